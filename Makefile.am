@@ -1,0 +1,55 @@
+# One non-recursive build. Each folder lists its own files in a Makefile.inc.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CORE_CFLAGS)
+# Contraction would fuse a multiply and an add, and give other results than Java does.
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wno-unused-parameter $(WERROR)
+ARFLAGS = cr
+
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = autogen.sh LICENSE docs
+
+noinst_LIBRARIES = libmillrace.a libkernels.a
+libmillrace_a_SOURCES =
+LDADD = $(noinst_LIBRARIES) $(CORE_LIBS)
+
+# Kernels are compiled once for each instruction set; see engine/data/simd.h.
+kernel_sources =
+libkernels_a_SOURCES = $(kernel_sources)
+if X86_64
+avx2_flags = -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mmovbe
+noinst_LIBRARIES += libkernels-avx2.a libkernels-avx512.a
+libkernels_avx2_a_SOURCES = $(kernel_sources)
+libkernels_avx2_a_CFLAGS = $(AM_CFLAGS) -DMR_KERNEL_AVX2 $(avx2_flags)
+libkernels_avx512_a_SOURCES = $(kernel_sources)
+libkernels_avx512_a_CFLAGS = $(AM_CFLAGS) -DMR_KERNEL_AVX512 $(avx2_flags) \
+	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
+endif
+
+# Every test prints TAP: programs by GLib's test framework, scripts by tests/tap.sh.
+script_tests =
+TESTS = $(check_PROGRAMS) $(script_tests)
+EXTRA_DIST += $(script_tests)
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
+	MILLRACE='$(abs_builddir)/millrace';
+
+include engine/data/Makefile.inc
+include engine/io/Makefile.inc
+include engine/expr/Makefile.inc
+include engine/run/Makefile.inc
+include formats/cobol/Makefile.inc
+include formats/text/Makefile.inc
+include formats/delimited/Makefile.inc
+include formats/json/Makefile.inc
+include components/Makefile.inc
+include jobs/Makefile.inc
+include lib/Makefile.inc
+include cli/Makefile.inc
+include tests/Makefile.inc

@@ -1,0 +1,4 @@
+include components/control/Makefile.inc
+include components/files/Makefile.inc
+include components/mainframe/Makefile.inc
+include components/rows/Makefile.inc

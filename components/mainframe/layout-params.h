@@ -1,0 +1,22 @@
+/* The parameters that describe records, which the mainframe components share: copybooks or inline columns,
+ * code page, dialect and the like. */
+#pragma once
+
+#include "engine/run/component.h"
+#include "formats/cobol/layout/layout.h"
+
+typedef struct {
+  char *copybook;
+} MrLayoutParams;
+
+/* Include it as early. */
+extern const MrParam mr_layout_params[];
+
+/* The layout, which the step owns. What the parameters leave open is taken from the notes of `bytes`, the
+ * field that holds the records, if there is one. `skip` is NULL, or names items, with commas between, that
+ * take no bytes. */
+const MrLayout *mr_layout_params_bind (MrStep *step, const MrLayoutParams *params, const MrField *bytes,
+                                       const char *skip, GError **error);
+
+/* Leaves code page, dialect and so on as notes on a `bytes` field, for the step that will decode it. */
+void mr_layout_params_note (const MrLayoutParams *params, const MrField *inherited, MrField *bytes);

@@ -1,0 +1,30 @@
+AC_PREREQ([2.69])
+AC_INIT([Millrace], [0.1.0], [], [millrace])
+AC_CONFIG_SRCDIR([engine/data/column.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([Millrace needs a 64-bit GCC or Clang])])
+AC_C_BIGENDIAN([AC_MSG_ERROR([Millrace needs a little-endian processor])])
+AC_SEARCH_LIBS([pow], [m])
+
+PKG_CHECK_MODULES([CORE],
+  [glib-2.0 >= 2.74 libuv >= 1.44 libxml-2.0 libpcre2-8 gmp zlib libzstd])
+# Other people's headers are not ours to warn about.
+CORE_CFLAGS=$(printf '%s\n' " $CORE_CFLAGS" | sed 's/ -I/ -isystem /g')
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,17 @@
+libmillrace_a_SOURCES += \
+	engine/data/arena.c engine/data/arena.h \
+	engine/data/batch.c engine/data/batch.h \
+	engine/data/column.c engine/data/column.h \
+	engine/data/cpu.c engine/data/cpu.h \
+	engine/data/error.c engine/data/error.h \
+	engine/data/rows.c engine/data/rows.h \
+	engine/data/schema.c engine/data/schema.h \
+	engine/data/simd.h \
+	engine/data/text.c engine/data/text.h \
+	engine/data/type.c engine/data/type.h \
+	engine/data/value.c engine/data/value.h
+
+libmillrace_a_SOURCES += \
+	engine/data/convert.h \
+	engine/data/datetime.h \
+	engine/data/decimal.h

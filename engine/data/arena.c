@@ -1,0 +1,121 @@
+#include "engine/data/arena.h"
+
+#include <string.h>
+
+enum { FIRST_BLOCK = 16 << 10, LARGEST_DOUBLED_BLOCK = 2 << 20, FIRST_CAPACITY = 8 };
+
+struct MrArenaBlock {
+  MrArenaBlock *next;
+  gsize size;  /* without the padding */
+  char data[]; /* MR_PAD bytes, `size` bytes, MR_PAD bytes */
+};
+
+static MrArenaBlock *
+block_new (gsize size, MrArenaBlock *next)
+{
+  MrArenaBlock *block = g_malloc (sizeof *block + MR_PAD + size + MR_PAD);
+
+  block->next = next;
+  block->size = size;
+  return block;
+}
+
+static void
+enter (MrArena *arena, MrArenaBlock *block)
+{
+  arena->current = block;
+  arena->next = block->data + MR_PAD;
+  arena->end = arena->next + block->size;
+}
+
+MrArena *
+mr_arena_new (void)
+{
+  MrArena *arena = g_new (MrArena, 1);
+
+  arena->first = block_new (FIRST_BLOCK, NULL);
+  enter (arena, arena->first);
+  return arena;
+}
+
+void
+mr_arena_free (MrArena *arena)
+{
+  if (!arena)
+    return;
+  for (MrArenaBlock *block = arena->first, *next; block; block = next) {
+    next = block->next;
+    g_free (block);
+  }
+  g_free (arena);
+}
+
+void
+mr_arena_reset (MrArena *arena)
+{
+  enter (arena, arena->first);
+}
+
+MrArenaMark
+mr_arena_mark (const MrArena *arena)
+{
+  return *arena;
+}
+
+void
+mr_arena_rewind (MrArena *arena, MrArenaMark mark)
+{
+  *arena = mark;
+}
+
+void
+mr_arena_grow (MrArena *arena, gsize size)
+{
+  MrArenaBlock *next = arena->current->next;
+
+  /* A spare block that is too small is replaced, not skipped, so the chain never outgrows one batch. */
+  if (!next || next->size < size) {
+    MrArenaBlock *rest = next ? next->next : NULL;
+    gsize doubled = MIN (arena->current->size * 2, LARGEST_DOUBLED_BLOCK);
+
+    g_free (next);
+    next = arena->current->next = block_new (MAX (doubled, size + size / 4), rest);
+  }
+  enter (arena, next);
+}
+
+void *
+mr_arena_alloc0 (MrArena *arena, gsize size)
+{
+  return memset (mr_arena_alloc (arena, size), 0, size);
+}
+
+void *
+mr_arena_extend (MrArena *arena, void *array, gsize count, gsize element_size)
+{
+  if (count == 0)
+    return mr_arena_alloc (arena, FIRST_CAPACITY * element_size);
+  if (count < FIRST_CAPACITY || (count & (count - 1)))
+    return array;
+  return memcpy (mr_arena_alloc (arena, 2 * count * element_size), array, count * element_size);
+}
+
+char *
+mr_arena_vprintf (MrArena *arena, const char *format, va_list args)
+{
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  gsize size = strlen (text) + 1;
+
+  return memcpy (mr_arena_bytes (arena, size), text, size);
+}
+
+char *
+mr_arena_printf (MrArena *arena, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  char *text = mr_arena_vprintf (arena, format, args);
+  va_end (args);
+  return text;
+}

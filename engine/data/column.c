@@ -1,0 +1,228 @@
+#include "engine/data/column.h"
+
+static gsize
+value_size (const MrColumn *column)
+{
+  static const guint8 sizes[] = {
+    [MR_STORAGE_FLAG] = sizeof (guint8),    [MR_STORAGE_INT] = sizeof (gint64),
+    [MR_STORAGE_REAL] = sizeof (double),    [MR_STORAGE_TEXT] = sizeof (MrText),
+    [MR_STORAGE_NESTED] = sizeof (guint32), [MR_STORAGE_DECIMAL] = sizeof (MrDecimal),
+    [MR_STORAGE_OBJECT] = sizeof (MrValue),
+  };
+
+  return sizes[mr_column_storage (column)];
+}
+
+MrColumn
+mr_column_new (MrType type, guint32 length, MrArena *arena)
+{
+  MrColumn column = { .type = type, .length = length };
+
+  column.data = mr_arena_alloc (arena, value_size (&column) * length);
+  return column;
+}
+
+MrColumn
+mr_column_new_null (const MrField *field, guint32 length, MrArena *arena)
+{
+  MrColumn column = { .type = field->type, .length = length, .scale = MAX (field->scale, 0) };
+
+  column.data = mr_arena_alloc0 (arena, value_size (&column) * (length + 1));
+  column.nulls = memset (mr_arena_alloc (arena, length), TRUE, length);
+  if (field->members) {
+    column.n_members = field->members->count;
+    column.members = mr_arena_array (arena, MrColumn, column.n_members);
+    for (guint i = 0; i < column.n_members; i++)
+      column.members[i] = mr_column_new_null (field->members->fields[i], 0, arena);
+  }
+  return column;
+}
+
+void
+mr_column_set_null (MrColumn *column, guint32 row, MrArena *arena)
+{
+  if (!column->nulls)
+    column->nulls = mr_arena_alloc0 (arena, column->length);
+  column->nulls[row] = TRUE;
+}
+
+void
+mr_column_widen (MrColumn *column, MrArena *arena)
+{
+  if (column->wide)
+    return;
+
+  MrDecimal *decimals = mr_arena_array (arena, MrDecimal, column->length);
+  for (guint32 row = 0; row < column->length; row++)
+    decimals[row] = mr_decimal_of (column->ints[row], column->scale);
+  column->decimals = decimals;
+  column->wide = TRUE;
+}
+
+MrValue
+mr_column_get (const MrColumn *column, guint32 row)
+{
+  MrValue value = { .type = column->type, .null = mr_column_is_null (column, row) };
+
+  if (value.null)
+    return value;
+  switch (mr_type_storage (column->type)) {
+  case MR_STORAGE_FLAG:
+    value.integer = column->flags[row];
+    break;
+  case MR_STORAGE_INT:
+    value.integer = column->ints[row];
+    break;
+  case MR_STORAGE_REAL:
+    value.real = column->reals[row];
+    break;
+  case MR_STORAGE_TEXT:
+    value.text = column->texts[row];
+    break;
+  case MR_STORAGE_DECIMAL:
+    value.decimal = mr_column_decimal (column, row);
+    break;
+  case MR_STORAGE_OBJECT:
+    return column->objects[row];
+  case MR_STORAGE_NESTED:
+    g_assert_not_reached ();
+  }
+  return value;
+}
+
+static void
+set_decimal (MrColumn *column, guint32 row, MrDecimal value, MrArena *arena)
+{
+  if (!column->wide && !value.n_limbs && value.scale == column->scale
+      && value.unscaled == (gint64) value.unscaled) {
+    column->ints[row] = (gint64) value.unscaled;
+    return;
+  }
+  mr_column_widen (column, arena);
+  column->decimals[row] = value;
+}
+
+void
+mr_column_set (MrColumn *column, guint32 row, const MrValue *value, MrArena *arena)
+{
+  if (value->null) {
+    mr_column_set_null (column, row, arena);
+    return;
+  }
+  if (column->nulls)
+    column->nulls[row] = FALSE;
+  switch (mr_type_storage (column->type)) {
+  case MR_STORAGE_FLAG:
+    column->flags[row] = value->integer != 0;
+    break;
+  case MR_STORAGE_INT:
+    column->ints[row] = value->integer;
+    break;
+  case MR_STORAGE_REAL:
+    column->reals[row] = value->real;
+    break;
+  case MR_STORAGE_TEXT:
+    column->texts[row] = value->text;
+    break;
+  case MR_STORAGE_DECIMAL:
+    set_decimal (column, row, value->decimal, arena);
+    break;
+  case MR_STORAGE_OBJECT:
+    column->objects[row] = *value;
+    break;
+  case MR_STORAGE_NESTED:
+    g_assert_not_reached ();
+  }
+}
+
+static guint8 *
+take_nulls (const MrColumn *column, const guint32 *rows, guint32 count, MrArena *arena)
+{
+  guint8 *nulls = mr_arena_alloc (arena, count), any = FALSE;
+  const guint8 *from = column->nulls;
+
+  for (guint32 i = 0; i < count; i++)
+    any |= nulls[i] = rows[i] == MR_NO_ROW || (from && from[rows[i]]);
+  return any ? nulls : NULL;
+}
+
+/* MR_NO_ROW reads row 0, which padding makes readable even in an empty column. */
+static inline void
+take_values (char *to, const char *from, gsize size, const guint32 *rows, guint32 count)
+{
+  for (guint32 i = 0; i < count; i++)
+    memcpy (to + i * size, from + (rows[i] == MR_NO_ROW ? 0 : rows[i]) * size, size);
+}
+
+static void
+take_entries (MrColumn *taken, const MrColumn *list, const guint32 *rows, MrArena *arena)
+{
+  guint32 *offsets = taken->offsets, total = 0;
+
+  for (guint32 i = 0; i < taken->length; i++) {
+    offsets[i] = total;
+    if (!mr_column_is_null (taken, i))
+      total += list->offsets[rows[i] + 1] - list->offsets[rows[i]];
+  }
+  offsets[taken->length] = total;
+
+  guint32 *entries = mr_arena_array (arena, guint32, total);
+  for (guint32 i = 0; i < taken->length; i++)
+    for (guint32 at = offsets[i]; at < offsets[i + 1]; at++)
+      entries[at] = list->offsets[rows[i]] + at - offsets[i];
+  taken->members = mr_arena_array (arena, MrColumn, 1);
+  taken->members[0] = mr_column_take (&list->members[0], entries, total, arena);
+}
+
+MrColumn
+mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrArena *arena)
+{
+  MrColumn taken = *column;
+  gsize size = value_size (column);
+
+  taken.length = count;
+  taken.nulls = take_nulls (column, rows, count, arena);
+  taken.data = mr_arena_alloc (arena, size * (count + 1));
+  /* The common sizes are spelled out, so that each gets a loop of plain moves. */
+  if (column->type == MR_TYPE_LIST)
+    take_entries (&taken, column, rows, arena);
+  else if (column->type == MR_TYPE_STRUCT && !column->member_rows)
+    memcpy (taken.member_rows, rows, size * count);
+  else if (size == sizeof (gint64))
+    take_values (taken.data, column->data, sizeof (gint64), rows, count);
+  else if (size == sizeof (MrText))
+    take_values (taken.data, column->data, sizeof (MrText), rows, count);
+  else
+    take_values (taken.data, column->data, size, rows, count);
+  return taken;
+}
+
+static guint32 *
+no_rows (guint32 count, MrArena *arena)
+{
+  return memset (mr_arena_array (arena, guint32, count), 0xFF, sizeof (guint32) * count);
+}
+
+MrColumn
+mr_column_member (const MrColumn *column, guint member, MrRows rows, MrArena *arena)
+{
+  if (!column->nulls && !column->member_rows)
+    return column->members[member];
+
+  guint32 *from = no_rows (column->length, arena);
+  MR_EACH_ROW (row, rows)
+    if (!mr_column_is_null (column, row))
+      from[row] = column->member_rows ? column->member_rows[row] : row;
+  return mr_column_take (&column->members[member], from, column->length, arena);
+}
+
+MrColumn
+mr_column_entry (const MrColumn *column, guint32 entry, MrRows rows, MrArena *arena)
+{
+  guint32 *from = no_rows (column->length, arena);
+
+  MR_EACH_ROW (row, rows)
+    if (!mr_column_is_null (column, row) && entry < column->offsets[row + 1] - column->offsets[row])
+      from[row] = column->offsets[row] + entry;
+  return mr_column_take (&column->members[0], from, column->length, arena);
+}

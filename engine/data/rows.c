@@ -1,0 +1,87 @@
+#include "engine/data/rows.h"
+
+const guint32 *
+mr_rows_index (MrRows rows, MrArena *arena)
+{
+  if (rows.index)
+    return rows.index;
+
+  guint32 *index = mr_arena_array (arena, guint32, rows.count);
+  for (guint32 i = 0; i < rows.count; i++)
+    index[i] = i;
+  return index;
+}
+
+MrRows
+mr_rows_where (MrRows rows, const guint8 *flags, gboolean wanted, MrArena *arena)
+{
+  guint32 *index = mr_arena_array (arena, guint32, rows.count), count = 0;
+
+  MR_EACH_ROW (row, rows) {
+    index[count] = row;
+    count += !flags[row] == !wanted;
+  }
+  return count == rows.count ? rows : (MrRows){ index, count };
+}
+
+/* One more than the highest row number. */
+static guint32
+extent (MrRows rows)
+{
+  return rows.count ? mr_rows_at (rows, rows.count - 1) + 1 : 0;
+}
+
+MrRows
+mr_rows_except (MrRows rows, MrRows unwanted, MrArena *arena)
+{
+  if (unwanted.count == 0)
+    return rows;
+
+  guint8 *gone = mr_arena_alloc0 (arena, MAX (extent (rows), extent (unwanted)));
+  MR_EACH_ROW (row, unwanted)
+    gone[row] = TRUE;
+  return mr_rows_where (rows, gone, FALSE, arena);
+}
+
+void
+mr_faults_add (MrFaults *faults, MrArena *arena, MrFault fault)
+{
+  mr_arena_append (arena, faults->items, faults->count, fault);
+}
+
+MrRows
+mr_faults_spare (const MrFaults *faults, guint32 first, MrRows rows, MrArena *arena)
+{
+  if (first == faults->count)
+    return rows;
+
+  guint32 end = extent (rows);
+  guint8 *bad = mr_arena_alloc0 (arena, end);
+  for (guint32 i = first; i < faults->count; i++)
+    if (faults->items[i].row < end)
+      bad[faults->items[i].row] = TRUE;
+  return mr_rows_where (rows, bad, FALSE, arena);
+}
+
+static int
+compare_faults (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  guint32 x = ((const MrFault *) a)->row, y = ((const MrFault *) b)->row;
+
+  return (x > y) - (x < y);
+}
+
+void
+mr_faults_settle (MrFaults *faults)
+{
+  if (faults->count < 2)
+    return;
+
+  /* GLib's sort is stable. */
+  g_qsort_with_data (faults->items, (int) faults->count, sizeof (MrFault), compare_faults, NULL);
+  guint32 kept = 1;
+  for (guint32 i = 1; i < faults->count; i++)
+    if (faults->items[i].row != faults->items[kept - 1].row)
+      faults->items[kept++] = faults->items[i];
+  faults->count = kept;
+}

@@ -1,0 +1,48 @@
+/* A view of text or bytes that something else owns.
+ *
+ * Text is UTF-8, in which a lone surrogate may stand as its three bytes. It may hold NUL, and none ends it.
+ * A view in a column always points into padded memory (see arena.h), even when it is empty. */
+#pragma once
+
+#include "engine/data/arena.h"
+
+#include <string.h>
+
+typedef struct {
+  const char *data;
+  gsize size;
+} MrText;
+
+/* Empty and padded. */
+extern const MrText mr_text_empty;
+
+/* A view of a C string. It is not padded: copy it before it goes into a column. */
+static inline MrText
+mr_text_of (const char *string)
+{
+  return (MrText){ string, strlen (string) };
+}
+
+static inline MrText
+mr_text_copy (MrText text, MrArena *arena)
+{
+  return (MrText){ memcpy (mr_arena_bytes (arena, text.size), text.data, text.size), text.size };
+}
+
+static inline gboolean
+mr_text_equal (MrText a, MrText b)
+{
+  return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
+}
+
+/* The number of characters. */
+gsize mr_text_length (MrText text);
+
+/* Two upper-case digits for each byte. */
+MrText mr_text_hex (MrText bytes, MrArena *arena);
+
+/* `00 4B 12` for a message, cut short after `most` bytes. */
+const char *mr_text_show_bytes (MrText bytes, gsize most, MrArena *arena);
+
+/* `"a\tb"` for a message: quoted, cut short if long, and with control characters spelled out. */
+const char *mr_text_show (MrText text, MrArena *arena);

@@ -1,0 +1,29 @@
+/* What expressions see of the run that they are part of: its contexts, its globalMap and its time zone.
+ * Any number of threads may read at once. The engine runs whatever writes on its own. */
+#pragma once
+
+#include "engine/data/value.h"
+
+typedef struct MrEnv MrEnv;
+
+typedef struct {
+  const char *job_name;
+  GTimeZone *zone;        /* NULL for UTC */
+  gboolean wrap_overflow; /* whole numbers wrap as in Java, where by default the row is bad */
+} MrEnvSettings;
+
+MrEnv *mr_env_new (const MrEnvSettings *settings);
+void mr_env_free (MrEnv *env);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrEnv, mr_env_free)
+
+const MrEnvSettings *mr_env_settings (const MrEnv *env);
+
+/* The first call for a name declares the variable and fixes its type. The value, null or not, is copied. */
+void mr_env_set_context (MrEnv *env, const char *name, const MrValue *value);
+
+/* NULL if there is no such variable. */
+const MrValue *mr_env_context (const MrEnv *env, const char *name);
+
+/* globalMap. The value is copied; a key that was never put gives NULL. */
+void mr_env_put (MrEnv *env, const char *key, const MrValue *value);
+const MrValue *mr_env_get (const MrEnv *env, const char *key);

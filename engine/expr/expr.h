@@ -1,0 +1,88 @@
+/* Expressions and statements in a typed subset of Java, evaluated a column at a time.
+ *
+ * Describe the visible rows in an MrScope, compile once, then evaluate over any number of frames. A compiled
+ * expression is immutable and does not need its scope, so threads share it. Whatever is outside the subset
+ * is refused by the compiler. What Java would throw is a fault of its row, and the other rows go on. */
+#pragma once
+
+#include "engine/data/column.h"
+#include "engine/expr/env.h"
+
+typedef struct MrScope MrScope;
+typedef struct MrExpr MrExpr;
+
+/* The contexts of `env` are declared by now. */
+MrScope *mr_scope_new (const MrEnv *env);
+void mr_scope_free (MrScope *scope);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrScope, mr_scope_free)
+
+/* Makes a row's columns visible as `name.column`, and bare where that is unambiguous. Gives its slot in a
+ * frame; slots count from 0. The schema may grow between compilations, as the variables of a map do. */
+guint mr_scope_add_row (MrScope *scope, const char *name, const MrSchema *schema);
+
+/* Bare names resolve among the rows added from now on only if no earlier row has them. */
+void mr_scope_add_fallback (MrScope *scope);
+
+/* Makes `byteAt(n)` give byte n (from 0) of a `bytes` column as 0 to 255, or -1 past its end. */
+void mr_scope_set_record (MrScope *scope, guint slot, guint column);
+
+/* Errors give the position: `column 7: unknown name "prize". Did you mean "price"?`, with `line 2, ` before
+ * it if the source has several. */
+MrExpr *mr_expr_compile (const MrScope *scope, const char *source, GError **error);
+
+/* Converts the result as an assignment would. Numbers convert among each other where the value stays the
+ * same, and otherwise the row is bad. */
+MrExpr *mr_expr_compile_as (const MrScope *scope, const char *source, MrType type, GError **error);
+
+/* Declarations, assignments, calls, blocks and `if`. There is no result. */
+MrExpr *mr_expr_compile_statements (const MrScope *scope, const char *source, GError **error);
+
+/* Text with `${expression}` in it, in which a bare name is a context variable and `$${` stands for `${`.
+ * The result is a string. A null inside is a fault that names the expression. */
+MrExpr *mr_expr_compile_template (const MrScope *scope, const char *source, GError **error);
+
+void mr_expr_free (MrExpr *expr);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrExpr, mr_expr_free)
+
+/* The result as a field. An expression that only names a column keeps all that is known of it, and may be
+ * a struct or list. */
+MrField *mr_expr_field (const MrExpr *expr, const char *name);
+
+typedef enum {
+  MR_EXPR_READS_STATE = 1 << 0,  /* globalMap, the clock or random numbers: it varies while a job runs */
+  MR_EXPR_WRITES_STATE = 1 << 1, /* globalMap or a context variable: give it one row at a time, alone */
+  MR_EXPR_PRINTS = 1 << 2,
+} MrExprEffects;
+
+MrExprEffects mr_expr_effects (const MrExpr *expr);
+
+/* Sets `used[column]` for each column of the slot that the expression reads. No other is ever touched. */
+void mr_expr_mark_used (const MrExpr *expr, guint slot, gboolean *used);
+
+/* Text for System.out or System.err. */
+typedef struct {
+  guint32 row;
+  gboolean to_stderr;
+  MrText text;
+} MrPrint;
+
+/* One batch under evaluation. Faults and prints pile up over the calls, each row's in program order. */
+typedef struct {
+  MrEnv *env;
+  MrArena *arena;
+  guint32 length;               /* of every column */
+  const MrColumn *const *slots; /* the columns of each row of the scope */
+  MrFaults *faults;
+  MrPrint *prints;
+  guint32 n_prints;
+} MrFrame;
+
+/* Evaluates for `*rows`, and takes the rows that failed out of it. Statements give an empty header. */
+MrColumn mr_expr_eval (const MrExpr *expr, MrFrame *frame, MrRows *rows);
+
+typedef struct {
+  MrRows yes, no;
+} MrSplit;
+
+/* Splits rows by a boolean. A row that fails, or gives null, is a fault and on neither side. */
+MrSplit mr_expr_test (const MrExpr *expr, MrFrame *frame, MrRows rows);

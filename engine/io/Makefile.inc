@@ -1,0 +1,6 @@
+libmillrace_a_SOURCES += \
+	engine/io/cancel.c engine/io/cancel.h \
+	engine/io/sys.c engine/io/sys.h
+
+libmillrace_a_SOURCES += \
+	engine/io/input.h

@@ -1,0 +1,23 @@
+/* A request to stop, which also wakes a thread that waits for a pipe. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct MrCancel MrCancel;
+
+/* The new token is also set whenever `parent`, which may be NULL, is. */
+MrCancel *mr_cancel_new (const MrCancel *parent);
+void mr_cancel_free (MrCancel *cancel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrCancel, mr_cancel_free)
+
+/* Safe in a signal handler. */
+void mr_cancel_set (MrCancel *cancel);
+
+/* Takes back mr_cancel_set(), once nothing waits any more. */
+void mr_cancel_reset (MrCancel *cancel);
+
+/* FALSE with MR_ERROR_STOPPED once the token is set. A NULL token never is. */
+gboolean mr_cancel_check (const MrCancel *cancel, GError **error);
+
+/* Waits until `fd` is ready for the poll() `events`, or fails as mr_cancel_check() does. */
+gboolean mr_cancel_wait (const MrCancel *cancel, int fd, short events, GError **error);

@@ -1,0 +1,38 @@
+/* Reads a file, a pipe or standard input from start to end, decompressing on the way. */
+#pragma once
+
+#include "engine/io/cancel.h"
+
+typedef struct MrInput MrInput;
+
+typedef enum {
+  MR_COMPRESSION_AUTO,
+  MR_COMPRESSION_NONE,
+  MR_COMPRESSION_GZIP,
+  MR_COMPRESSION_ZSTD
+} MrCompression;
+
+/* In the order of MrCompression, ending in NULL. */
+extern const char *const mr_compression_names[];
+
+/* "-" is standard input. `cancel`, which may be NULL, ends any wait for a pipe. */
+MrInput *mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error);
+void mr_input_close (MrInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
+
+/* What messages call it. */
+const char *mr_input_name (const MrInput *input);
+
+/* Gives the bytes read, 0 at the end, or -1. It is short only at the end, or when a pipe has no more yet. */
+gssize mr_input_read (MrInput *input, void *buffer, gsize size, GError **error);
+
+/* Bytes of the file as stored, for progress: those read so far, and all (0 if unknown). */
+guint64 mr_input_position (const MrInput *input);
+guint64 mr_input_size (const MrInput *input);
+
+/* The whole of a small file, such as a job or a copybook. One of more than `limit` bytes is refused. */
+GString *mr_input_slurp (const char *path, gsize limit, GError **error);
+
+/* The files that match a pattern with `*`, `?` or `[`, by name; the path itself if it exists or is no
+ * pattern. No match is an error. */
+GStrv mr_input_expand (const char *pattern, GError **error);

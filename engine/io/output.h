@@ -1,0 +1,41 @@
+/* Writes a file so that it appears whole or not at all.
+ *
+ * Open, write, prepare, commit, close. Until the commit the bytes are in a file without a name, in the
+ * target's folder, so closing early or being killed leaves the old file and no litter. A symbolic link is
+ * followed, and the old file's mode and owner are kept. Pipes and devices are written directly.
+ * One thread uses an output at a time. */
+#pragma once
+
+#include "engine/io/cancel.h"
+
+typedef struct MrOutput MrOutput;
+
+/* Makes missing folders. `cancel`, which may be NULL, ends any wait for a pipe. */
+MrOutput *mr_output_open (const char *path, const MrCancel *cancel, GError **error);
+
+/* Writes directly to a descriptor that stays open afterwards. */
+MrOutput *mr_output_wrap (int fd, const char *name, const MrCancel *cancel);
+
+/* Drops whatever was not flushed or committed. */
+void mr_output_close (MrOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrOutput, mr_output_close)
+
+/* Small writes are gathered. After one failure, everything but closing fails the same way. */
+gboolean mr_output_write (MrOutput *output, const void *data, gsize size, GError **error);
+
+/* Sends gathered bytes on if someone may be waiting for them, that is, if the output is direct. */
+gboolean mr_output_flush (MrOutput *output, GError **error);
+
+/* Forgets gathered bytes. */
+void mr_output_discard (MrOutput *output);
+
+/* Does all that can fail for want of space, and makes the bytes durable. */
+gboolean mr_output_prepare (MrOutput *output, GError **error);
+
+/* Gives the file its name, durably. */
+gboolean mr_output_commit (MrOutput *output, GError **error);
+
+/* Whether both would end up in the same file, pipe or terminal. */
+gboolean mr_output_same (const MrOutput *a, const MrOutput *b);
+
+gboolean mr_output_is_direct (const MrOutput *output);

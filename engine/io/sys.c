@@ -1,0 +1,83 @@
+#include "engine/io/sys.h"
+
+#include "engine/data/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static MrSysHook installed_hook;
+
+void
+mr_sys_set_hook (MrSysHook hook)
+{
+  installed_hook = hook;
+}
+
+static gboolean
+refused (MrSysCall call, gsize *size)
+{
+  gsize none = 0;
+  int code = installed_hook ? installed_hook (call, size ? size : &none) : 0;
+
+  if (code)
+    errno = code;
+  return code != 0;
+}
+
+int
+mr_sys_open (const char *path, int flags, int mode)
+{
+  return refused (MR_SYS_OPEN, NULL) ? -1 : (int) TEMP_FAILURE_RETRY (open (path, flags | O_CLOEXEC, mode));
+}
+
+gssize
+mr_sys_read (int fd, void *buffer, gsize size)
+{
+  return refused (MR_SYS_READ, &size) ? -1 : TEMP_FAILURE_RETRY (read (fd, buffer, size));
+}
+
+gssize
+mr_sys_write (int fd, const void *data, gsize size)
+{
+  return refused (MR_SYS_WRITE, &size) ? -1 : TEMP_FAILURE_RETRY (write (fd, data, size));
+}
+
+int
+mr_sys_sync (int fd)
+{
+  return refused (MR_SYS_SYNC, NULL) ? -1 : (int) TEMP_FAILURE_RETRY (fsync (fd));
+}
+
+int
+mr_sys_link (int fd, const char *path)
+{
+  char name[32];
+
+  g_snprintf (name, sizeof name, "/proc/self/fd/%d", fd);
+  return refused (MR_SYS_LINK, NULL) ? -1 : linkat (AT_FDCWD, name, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+int
+mr_sys_rename (const char *from, const char *to)
+{
+  return refused (MR_SYS_RENAME, NULL) ? -1 : rename (from, to);
+}
+
+int
+mr_sys_close (int fd)
+{
+  int result = close (fd);
+
+  return refused (MR_SYS_CLOSE, NULL) ? -1 : result;
+}
+
+gboolean
+mr_sys_fail (GError **error, const char *path, const char *verb)
+{
+  int code = errno;
+
+  return mr_fail (error, code == EPIPE ? MR_ERROR_CLOSED : MR_ERROR_IO, "%s: cannot %s: %s", path, verb,
+                  g_strerror (code));
+}

@@ -1,0 +1,162 @@
+/* All that a component needs: its descriptor, the step that it is in a job, and the task that it is for one
+ * batch.
+ *
+ * A step is bound once, upstream first, which fixes its outputs and their columns; `need` then runs
+ * downstream first. Each run of its subjob is open (downstream first), frame and push for every batch,
+ * finish (upstream first, and only if all went well), and close. The engine commits files after finish.
+ *
+ * Counting, timing, rejects, cancellation and saying where an error is are the engine's work. A GError ends
+ * the job. A bad row is a fault: add it to mr_task_faults() and leave it out of the outputs. */
+#pragma once
+
+#include "engine/data/batch.h"
+#include "engine/data/error.h"
+#include "engine/io/output.h"
+#include "engine/run/param.h"
+
+typedef struct MrStep MrStep;
+typedef struct MrTask MrTask;
+
+typedef struct {
+  const char *name;
+  const char *doc;
+  gboolean optional; /* an input that may be left out: the step then runs once, for one row of no columns */
+} MrPort;
+
+#define MR_PORTS(...) ((const MrPort[]){ __VA_ARGS__, { .name = NULL } })
+
+/* Works on one batch, which is never empty. It may read the step's parameters and state, but change the
+ * state only in an ordered stage. */
+typedef void (*MrStageFunc) (MrStep *step, MrTask *task, const MrBatch *batch);
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  const char *family;       /* as listed by `millrace components` */
+  gboolean outside_effects; /* it writes, prints or sends, so a preview must not run it */
+  const MrPort *inputs;
+  const MrPort *outputs; /* the first is the main one; each has the input's columns unless bind says so */
+
+  /* The struct that `params` describes. It may have further members for what bind works out. */
+  gsize params_size;
+  const MrParam *params;
+  /* A struct for one run of the subjob, zeroed before open. */
+  gsize state_size;
+
+  /* Every callback is optional. */
+  gboolean (*bind) (MrStep *step, GError **error);
+  /* Says which input columns the step reads, given mr_step_needed() of its outputs. Without this callback
+   * it reads them all. Those that its expressions name are counted already. */
+  void (*need) (MrStep *step);
+  gboolean (*open) (MrStep *step, GError **error);
+  /* Makes the step a source. Cuts the next records from the input, at most `most` of them, into the task's
+   * arena, and gives a count of 0 at the end. Calls come one at a time. The stages then get a batch of one
+   * row for each record, and no columns. */
+  gboolean (*frame) (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error);
+  /* One parallel stage, for a step that adds none in bind. */
+  MrStageFunc push;
+  gboolean (*finish) (MrStep *step, GError **error);
+  /* Follows every open, even one that failed. */
+  void (*close) (MrStep *step);
+} MrComponent;
+
+/* At any time */
+
+void *mr_step_params (const MrStep *step);
+void *mr_step_state (const MrStep *step);
+const char *mr_step_id (const MrStep *step);
+MrEnv *mr_step_env (const MrStep *step);
+
+/* The columns of the input; none if there is no input. */
+const MrSchema *mr_step_input (const MrStep *step);
+
+/* Says something in the closing summary, or in `check` if it is said in bind. Not from a stage. */
+void mr_step_note (MrStep *step, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* In bind */
+
+/* Gives `data` back, and destroys it with the step. */
+void *mr_step_own (MrStep *step, void *data, GDestroyNotify destroy);
+
+/* Makes the error that bind is about to give point at a child element. Gives FALSE. */
+gboolean mr_step_blame (MrStep *step, const MrNode *element);
+
+void mr_step_set_schema (MrStep *step, guint port, const MrSchema *schema);
+
+/* An output beyond the declared ones. Gives its number, or -1 if the name is taken. */
+int mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GError **error);
+
+typedef enum {
+  MR_STAGE_PARALLEL, /* any number of batches at once */
+  MR_STAGE_ORDERED,  /* one batch at a time, in input order */
+} MrStageKind;
+
+/* Each stage of a step gets the step's input batch; they pass work on through mr_task_slot(). */
+void mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func);
+
+/* A scope with the input row in slot 0. */
+MrScope *mr_step_scope (const MrStep *step);
+
+/* Takes over an expression whose slot 0 is the input row, and plans for what it reads and does. */
+const MrExpr *mr_step_adopt (MrStep *step, MrExpr *expr);
+
+/* A count for the closing summary, which prints the number and then `what`. */
+guint mr_step_add_tally (MrStep *step, const char *what);
+
+/* In need, and later */
+
+gboolean mr_step_connected (const MrStep *step, guint port);
+
+/* For each column of an output, whether anything reads it. One that nothing reads may be left zeroed. */
+const gboolean *mr_step_needed (const MrStep *step, guint port);
+
+void mr_step_need (MrStep *step, guint column);
+
+/* Needs whatever is needed of an output that has the input's columns. */
+void mr_step_need_for (MrStep *step, guint port);
+
+/* From open to close */
+
+/* A file that the engine commits with the subjob, or standard output for "-". Open and finish write to it
+ * directly; a stage does so through mr_task_write(). */
+MrOutput *mr_step_open_output (MrStep *step, const char *path, GError **error);
+
+/* For mr_input_open(). It is set when the subjob ends early, for whatever reason. */
+const MrCancel *mr_step_cancel (const MrStep *step);
+
+/* Records the value that open found for a parameter that was not given, for `--print-job`. */
+void mr_step_worked_out (MrStep *step, const char *param, const char *value);
+
+/* How far a source is, in bytes. The total is 0 if unknown. From frame. */
+void mr_step_progress (MrStep *step, guint64 done, guint64 total);
+
+/* In finish: NB_LINE. */
+guint64 mr_step_lines (const MrStep *step);
+
+/* In frame and the stages. Rows are those of the step's input batch. */
+
+/* It lives until the batch has left the last step. */
+MrArena *mr_task_arena (MrTask *task);
+
+const MrOrigin *mr_task_origin (const MrTask *task);
+MrFaults *mr_task_faults (MrTask *task);
+
+/* The step's own pointer for this batch, at first NULL. */
+void **mr_task_slot (MrTask *task);
+
+/* Has the input row in slot 0. Its faults are the task's, and its prints reach the console. */
+MrFrame *mr_task_frame (MrTask *task);
+
+/* At most once for each output. */
+void mr_task_emit (MrTask *task, guint port, MrBatch batch);
+
+/* Accounts for rows that are left out on purpose. At most once. */
+void mr_task_filter (MrTask *task, MrRows rows);
+
+/* Writes the lines once every earlier row has passed every step. At most once. */
+void mr_task_write (MrTask *task, MrOutput *output, MrLines lines);
+
+void mr_task_tally (MrTask *task, guint tally, guint64 count);
+
+/* Fails the subjob at a row, whatever becomes of bad rows. An `exit_code` of 0 means the usual one. */
+void mr_task_fail (MrTask *task, guint32 row, int exit_code, const char *reason);

@@ -1,0 +1,77 @@
+/* The one declaration of a parameter. Validation, defaults, `millrace components` and the options of
+ * `decode` all come from tables of these, and the engine fills in the struct that a table describes. */
+#pragma once
+
+#include "engine/expr/expr.h"
+#include "engine/run/node.h"
+
+typedef enum {
+  MR_PARAM_TEXT,       /* char *; NULL if not given */
+  MR_PARAM_PATH,       /* char *, mapped and resolved, ready to open; "-" stays */
+  MR_PARAM_BOOLEAN,    /* gboolean */
+  MR_PARAM_INTEGER,    /* gint64; MR_UNSET if not given */
+  MR_PARAM_CHOICE,     /* an int or enum: the number of the choice, or MR_UNSET if not given */
+  MR_PARAM_COLUMN,     /* int: the number of a column of the input, or MR_UNSET if not given */
+  MR_PARAM_EXPR,       /* MrExpr * over the input row */
+  MR_PARAM_STATEMENTS, /* MrExpr * over the input row, written as the element's text */
+  MR_PARAM_SOURCE,     /* char *: an expression that the component compiles in a scope of its own */
+  MR_PARAM_ELEMENTS,   /* GPtrArray of structs, one for each child element of this name */
+  MR_PARAM_INCLUDE,    /* a struct that another table describes; it has no name of its own */
+} MrParamKind;
+
+typedef struct MrParam MrParam;
+struct MrParam {
+  const char *name;
+  const char *doc;      /* whole sentences */
+  const char *fallback; /* the default, as a job would write it */
+  gboolean required;
+  /* `${...}` is evaluated anew each time the step opens. A parameter that shapes columns is early instead:
+   * it is evaluated once, before bind, and cannot depend on what the job computes. All the parameters of
+   * an early element or included table are early. */
+  gboolean early;
+
+  /* The macros below set the rest. */
+  MrParamKind kind;
+  gsize offset;
+  gint64 least, most;
+  const char *const *choices;
+  MrType type;
+  const MrParam *table;
+  gsize element_size;
+};
+
+#define MR_PARAMS(...) ((const MrParam[]){ __VA_ARGS__, { .kind = MR_PARAM_TEXT } })
+#define MR_CHOICES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static inline gboolean
+mr_param_ends_table (const MrParam *param)
+{
+  return !param->name && param->kind != MR_PARAM_INCLUDE;
+}
+
+#define MR_MEMBER_(Struct, member, kind_) .kind = (kind_), .offset = offsetof (Struct, member)
+#define MR_TEXT(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_TEXT)
+#define MR_PATH(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_PATH)
+#define MR_BOOLEAN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_BOOLEAN)
+#define MR_INTEGER(Struct, member, least_, most_)                                                            \
+  MR_MEMBER_ (Struct, member, MR_PARAM_INTEGER), .least = (least_), .most = (most_)
+#define MR_CHOICE(Struct, member, choices_)                                                                  \
+  MR_MEMBER_ (Struct, member, MR_PARAM_CHOICE), .choices = (choices_)
+#define MR_COLUMN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_COLUMN), .early = TRUE
+#define MR_EXPR(Struct, member, type_) MR_MEMBER_ (Struct, member, MR_PARAM_EXPR), .type = (type_)
+#define MR_STATEMENTS(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_STATEMENTS)
+#define MR_SOURCE(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SOURCE)
+#define MR_INCLUDE(Struct, member, table_) MR_MEMBER_ (Struct, member, MR_PARAM_INCLUDE), .table = (table_)
+
+/* An element's struct starts with `const MrNode *node`, which the engine sets. An element that has `column`
+ * elements also takes `schema="FILE"`, whose columns come first. */
+#define MR_ELEMENTS(Struct, member, Element, table_)                                                         \
+  MR_MEMBER_ (Struct, member, MR_PARAM_ELEMENTS), .element_size = sizeof (Element), .table = (table_)
+
+/* Calls `visit` for each named parameter, those of included tables too, with its offset in the outermost
+ * struct and with `early` passed down. Stops at the first FALSE, and gives that. */
+typedef gboolean (*MrParamVisitor) (const MrParam *param, gsize offset, gboolean early, gpointer data);
+gboolean mr_params_visit (const MrParam *table, MrParamVisitor visit, gpointer data);
+
+/* The attribute, or with `element` the child element, of that name. */
+const MrParam *mr_params_find (const MrParam *table, const char *name, gboolean element);

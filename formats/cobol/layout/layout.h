@@ -1,0 +1,81 @@
+/* What a copybook means: a tree of items for each record type, with every size and offset worked out.
+ * Copybooks, inline columns and Talend's xc2j files all end up here. A finished layout is immutable. */
+#pragma once
+
+#include "engine/data/schema.h"
+#include "formats/cobol/layout/codepage.h"
+
+typedef enum { MR_DIALECT_IBM, MR_DIALECT_GNUCOBOL, MR_DIALECT_MICROFOCUS, MR_DIALECT_FUJITSU } MrDialect;
+typedef enum { MR_TRIM_RIGHT, MR_TRIM_BOTH, MR_TRIM_NONE, MR_TRIM_LEFT } MrTrim;
+
+/* How the bytes of an item hold its value. */
+typedef enum {
+  MR_CODING_GROUP,
+  MR_CODING_TEXT,   /* in `code_page`; also PIC N, G and U, each with a code page that suits it */
+  MR_CODING_BYTES,  /* left as they are */
+  MR_CODING_ZONED,  /* a digit a character */
+  MR_CODING_PACKED, /* a digit a half byte */
+  MR_CODING_BINARY,
+  MR_CODING_HEX_FLOAT,
+  MR_CODING_IEEE_FLOAT,
+  MR_CODING_EDITED,
+} MrCoding;
+
+typedef enum {
+  MR_SIGN_NONE, /* no S; a packed item still has its last half byte, unless it is `signless` */
+  MR_SIGN_TRAILING,
+  MR_SIGN_LEADING,
+  MR_SIGN_TRAILING_SEPARATE,
+  MR_SIGN_LEADING_SEPARATE,
+} MrSign;
+
+typedef struct MrItem MrItem;
+struct MrItem {
+  char *name; /* as written; "FILLER" for an item without one */
+  gboolean filler;
+  guint level;
+  char *where;       /* "accounts.cpy:12" */
+  char *description; /* "S9(11)V99 COMP-3" */
+  guint id;          /* from 0, unique in the layout, for tables that others keep beside it */
+  MrItem *parent;
+  GPtrArray *children; /* of MrItem, in order; empty for an elementary item */
+
+  /* Place, with every table at its full size. */
+  guint32 offset; /* from the start of the record, in the first entry of any table around it */
+  guint32 size;   /* of one entry, with the slack that SYNC adds to its end */
+  gboolean table; /* it has OCCURS */
+  guint32 least_entries, most_entries; /* 1 and 1 without OCCURS */
+  const MrItem *depending_on;
+  gboolean varies;         /* it has DEPENDING ON, or holds an item that has */
+  const MrItem *redefines; /* the first item of the area that it shares; NULL for that item itself */
+  gboolean redefined;      /* it is the first item of a shared area */
+  guint32 area_size;       /* size x most_entries, and for a shared area that of its longest item */
+  gboolean renames;        /* level 66: another view of bytes that other items hold */
+
+  /* Value. */
+  MrCoding coding;
+  MrType type;  /* of its column: string, bytes, long, decimal or double, or struct for a group */
+  guint digits; /* stored digits, as the picture has them */
+  gint32 scale; /* value = stored number x 10^-scale; P on the right makes it negative */
+  MrSign sign;
+  gboolean signless;           /* COMP-6 */
+  gboolean little_endian;      /* binary and floats */
+  const MrCodePage *code_page; /* for every item, since "never set" means its spaces */
+  MrTrim trim;
+  GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL */
+};
+
+typedef struct {
+  GPtrArray *records; /* of MrItem: the 01 levels, each always a group that starts at offset 0 */
+  guint n_items;
+} MrLayout;
+
+void mr_layout_free (MrLayout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLayout, mr_layout_free)
+
+/* Finds `NAME`, `OUTER.NAME` or `NAME OF OUTER`, in any case and with `_` for `-`: under `within` first, if
+ * it is given, then everywhere. An unknown or ambiguous name is an error. */
+const MrItem *mr_layout_find (const MrLayout *layout, const MrItem *within, const char *name, GError **error);
+
+/* The field of an elementary item, with its type, length, scale and conditions. */
+MrField *mr_item_field (const MrItem *item, const char *name);

@@ -1,0 +1,14 @@
+EXTRA_DIST += tests/tap.sh
+
+include tests/engine/data/Makefile.inc
+include tests/engine/io/Makefile.inc
+include tests/engine/expr/Makefile.inc
+include tests/engine/run/Makefile.inc
+include tests/formats/cobol/layout/Makefile.inc
+include tests/formats/cobol/framing/Makefile.inc
+include tests/formats/cobol/decode/Makefile.inc
+include tests/formats/cobol/encode/Makefile.inc
+include tests/formats/text/Makefile.inc
+include tests/components/Makefile.inc
+include tests/cli/Makefile.inc
+include tests/bench/Makefile.inc
