@@ -3,4 +3,5 @@ libmillrace_a_SOURCES += \
 	engine/io/sys.c engine/io/sys.h
 
 libmillrace_a_SOURCES += \
-	engine/io/input.h
+	engine/io/inflate.c engine/io/inflate.h \
+	engine/io/input.c engine/io/input.h

@@ -23,7 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
 /* What messages call it. */
 const char *mr_input_name (const MrInput *input);
 
-/* Gives the bytes read, 0 at the end, or -1. It is short only at the end, or when a pipe has no more yet. */
+/* Gives the bytes read, 0 at the end, or -1. It is short only at the end, before a failure, or when a pipe
+ * has no more yet. */
 gssize mr_input_read (MrInput *input, void *buffer, gsize size, GError **error);
 
 /* Bytes of the file as stored, for progress: those read so far, and all (0 if unknown). */

@@ -1,0 +1,330 @@
+#include "engine/io/input.h"
+
+#include "engine/data/error.h"
+#include "engine/io/inflate.h"
+#include "engine/io/sys.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { STORED_BUFFER = 64 << 10, PIPE_BUFFER = 1 << 20, LONGEST_MAGIC = 8, SLURP_STEP = 16 << 10 };
+
+const char *const mr_compression_names[] = { "auto", "none", "gzip", "zstd", NULL };
+
+struct MrInput {
+  char *name;
+  int fd;
+  gboolean owns_fd;
+  gboolean waits; /* it is no regular file, so a read may block */
+  gboolean ended; /* a terminal says so only once */
+  const MrCancel *cancel;
+  guint64 position, size;
+
+  MrCompression compression; /* "auto" until the first read */
+  MrInflater *inflater;
+  guint8 *buffer;
+  MrWindow stored; /* bytes in `buffer` that are read but not yet passed on */
+  GError *failure; /* held back until the good bytes before it are taken */
+};
+
+/* How compressed files start. Those that are not read here are known too, so that nobody takes one for data.
+ */
+static const struct {
+  const char *bytes;
+  gsize size;
+  MrCompression compression;
+  const char *unpacker;
+} magics[] = {
+  { "\x1F\x8B\x08", 3, MR_COMPRESSION_GZIP, NULL },
+  { "\x28\xB5\x2F\xFD", 4, MR_COMPRESSION_ZSTD, NULL },
+  { "\x50\x2A\x4D\x18\x04\0\0\0", 8, MR_COMPRESSION_ZSTD, NULL }, /* the index that pzstd puts first */
+  { "BZh91AY&", 8, MR_COMPRESSION_NONE, "bzip2 -dc" },
+  { "\xFD\x37zXZ\0", 6, MR_COMPRESSION_NONE, "xz -dc" },
+};
+
+static gboolean
+examine (MrInput *input, GError **error)
+{
+  struct stat status;
+
+  if (fstat (input->fd, &status) != 0)
+    return mr_sys_fail (error, input->name, "read");
+  if (S_ISDIR (status.st_mode))
+    return mr_fail (error, MR_ERROR_IO, "%s: is a folder, not a file", input->name);
+  input->waits = !S_ISREG (status.st_mode);
+  if (S_ISREG (status.st_mode))
+    input->size = MAX (status.st_size - (input->owns_fd ? 0 : lseek (input->fd, 0, SEEK_CUR)), 0);
+  /* Fewer and larger reads. If the system says no, the pipe works all the same. */
+  if (S_ISFIFO (status.st_mode) && fcntl (input->fd, F_GETPIPE_SZ) < PIPE_BUFFER)
+    fcntl (input->fd, F_SETPIPE_SZ, PIPE_BUFFER);
+  return TRUE;
+}
+
+MrInput *
+mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error)
+{
+  gboolean standard = g_str_equal (path, "-");
+  /* Without O_NONBLOCK, opening a named pipe would wait for its writer beyond the reach of `cancel`. */
+  int fd = standard ? STDIN_FILENO : mr_sys_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+
+  if (fd < 0) {
+    mr_sys_fail (error, path, "open");
+    return NULL;
+  }
+
+  g_autoptr (MrInput) input = g_new0 (MrInput, 1);
+
+  input->name = g_strdup (standard ? "standard input" : path);
+  input->fd = fd;
+  input->owns_fd = !standard;
+  input->cancel = cancel;
+  input->compression = compression;
+  return examine (input, error) ? g_steal_pointer (&input) : NULL;
+}
+
+void
+mr_input_close (MrInput *input)
+{
+  if (!input)
+    return;
+  if (input->owns_fd)
+    mr_sys_close (input->fd);
+  g_clear_pointer (&input->inflater, mr_inflater_free);
+  g_clear_error (&input->failure);
+  g_free (input->buffer);
+  g_free (input->name);
+  g_free (input);
+}
+
+const char *
+mr_input_name (const MrInput *input)
+{
+  return input->name;
+}
+
+guint64
+mr_input_position (const MrInput *input)
+{
+  return __atomic_load_n (&input->position, __ATOMIC_RELAXED);
+}
+
+guint64
+mr_input_size (const MrInput *input)
+{
+  return input->size;
+}
+
+/* One read of the file as stored, which moves `to` on unless the file has ended. */
+static gboolean
+read_stored (MrInput *input, MrWindow *to, GError **error)
+{
+  gssize got = 0;
+
+  while (!input->ended) {
+    if (input->waits && !mr_cancel_wait (input->cancel, input->fd, POLLIN, error))
+      return FALSE;
+    got = mr_sys_read (input->fd, to->next, to->end - to->next);
+    if (got > 0)
+      break;
+    if (got < 0 && !(errno == EAGAIN && input->waits))
+      return mr_sys_fail (error, input->name, "read");
+    input->ended = got == 0;
+  }
+  to->next += got;
+  __atomic_store_n (&input->position, input->position + got, __ATOMIC_RELAXED);
+  return TRUE;
+}
+
+/* The first of the magics that agrees with the bytes at hand as far as both go, or -1. */
+static int
+find_magic (MrWindow start)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (magics); i++)
+    if (memcmp (start.next, magics[i].bytes, MIN ((gsize) (start.end - start.next), magics[i].size)) == 0)
+      return (int) i;
+  return -1;
+}
+
+/* Waits for no more bytes than it needs, so that a short line in a pipe is not held up. */
+static gboolean
+recognise (MrInput *input, GError **error)
+{
+  MrWindow room = { input->buffer, input->buffer + LONGEST_MAGIC };
+  int magic;
+
+  input->compression = MR_COMPRESSION_NONE;
+  do {
+    if (!read_stored (input, &room, error))
+      return FALSE;
+    input->stored = (MrWindow){ input->buffer, room.next };
+    magic = find_magic (input->stored);
+    if (magic < 0 || input->ended)
+      return TRUE;
+  } while (room.next < input->buffer + magics[magic].size);
+
+  if (magics[magic].unpacker)
+    return mr_fail (error, MR_ERROR_DATA,
+                    "%s: is compressed, but not with gzip or zstd. Unpack it first, or pipe it through `%s`.",
+                    input->name, magics[magic].unpacker);
+  input->compression = magics[magic].compression;
+  return TRUE;
+}
+
+static gboolean
+start (MrInput *input, GError **error)
+{
+  input->buffer = g_malloc (STORED_BUFFER);
+  input->stored = (MrWindow){ input->buffer, input->buffer };
+  if (input->compression == MR_COMPRESSION_AUTO && !recognise (input, error))
+    return FALSE;
+  if (input->compression != MR_COMPRESSION_NONE)
+    input->inflater = mr_inflater_new (input->compression);
+  return TRUE;
+}
+
+/* Whether to stop with the bytes given so far, since a pipe has no more yet. */
+static gboolean
+should_pause (const MrInput *input, gboolean has_given)
+{
+  struct pollfd watched = { .fd = input->fd, .events = POLLIN };
+
+  return has_given && input->waits && poll (&watched, 1, 0) <= 0;
+}
+
+static gboolean
+read_plain (MrInput *input, MrWindow *to, GError **error)
+{
+  const guint8 *first = to->next;
+  gsize held = MIN (input->stored.end - input->stored.next, to->end - to->next);
+
+  to->next = mempcpy (to->next, input->stored.next, held);
+  input->stored.next += held;
+  while (to->next < to->end && !input->ended && !should_pause (input, to->next > first))
+    if (!read_stored (input, to, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_compressed (MrInput *input, MrWindow *to, GError **error)
+{
+  const guint8 *first = to->next;
+  const char *kind = mr_compression_names[input->compression];
+
+  while (to->next < to->end) {
+    const guint8 *before = to->next;
+    const char *damage = mr_inflater_run (input->inflater, &input->stored, to);
+
+    if (damage)
+      return mr_fail (error, MR_ERROR_DATA,
+                      "%s: the %s data is damaged (%s). Fetch the file again, in binary mode. If it is not "
+                      "compressed at all, set compression to none.",
+                      input->name, kind, damage);
+    if (to->next > before || input->stored.next < input->stored.end)
+      continue;
+    if (input->ended)
+      return mr_inflater_is_complete (input->inflater)
+             || mr_fail (error, MR_ERROR_DATA,
+                         "%s: the %s data is cut short after %" G_GUINT64_FORMAT
+                         " bytes. Fetch the file again.",
+                         input->name, kind, input->position);
+    if (should_pause (input, to->next > first))
+      break;
+
+    MrWindow room = { input->buffer, input->buffer + STORED_BUFFER };
+
+    if (!mr_cancel_check (input->cancel, error) || !read_stored (input, &room, error))
+      return FALSE;
+    input->stored = (MrWindow){ input->buffer, room.next };
+  }
+  return TRUE;
+}
+
+gssize
+mr_input_read (MrInput *input, void *buffer, gsize size, GError **error)
+{
+  MrWindow to = { buffer, (guint8 *) buffer + size };
+
+  if (!input->failure && (input->buffer || start (input, &input->failure)))
+    (input->inflater ? read_compressed : read_plain) (input, &to, &input->failure);
+  if (input->failure && to.next == buffer) {
+    g_propagate_error (error, g_error_copy (input->failure));
+    return -1;
+  }
+  return to.next - (guint8 *) buffer;
+}
+
+GString *
+mr_input_slurp (const char *path, gsize limit, GError **error)
+{
+  g_autoptr (MrInput) input = mr_input_open (path, MR_COMPRESSION_NONE, NULL, error);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (!input)
+    return NULL;
+  while (MAX (text->len, input->size) <= limit) {
+    gsize used = text->len;
+
+    g_string_set_size (text, used + SLURP_STEP);
+
+    gssize got = mr_input_read (input, text->str + used, SLURP_STEP, error);
+
+    if (got < 0)
+      return NULL;
+    g_string_truncate (text, used + got);
+    if (got == 0)
+      return g_steal_pointer (&text);
+  }
+  g_set_error (error, MR_ERROR, MR_ERROR_INVALID,
+               "%s: is larger than the limit of %" G_GSIZE_FORMAT " bytes. Is it the right file?",
+               input->name, limit);
+  return NULL;
+}
+
+/* A folder that cannot be read may hold files that match, so it is no mere lack of a match. */
+static int
+stop_at_unreadable (const char *path, int code)
+{
+  errno = code;
+  return code != ENOENT && code != ENOTDIR;
+}
+
+static int
+compare_names (const void *a, const void *b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+GStrv
+mr_input_expand (const char *pattern, GError **error)
+{
+  g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
+  glob_t found = { 0 };
+  gsize count = 0;
+
+  if (!strpbrk (pattern, "*?[") || g_file_test (pattern, G_FILE_TEST_EXISTS)) {
+    g_strv_builder_add (files, pattern);
+    return g_strv_builder_end (files);
+  }
+
+  int status = glob (pattern, GLOB_MARK | GLOB_NOSORT, stop_at_unreadable, &found);
+
+  if (status == 0)
+    qsort (found.gl_pathv, found.gl_pathc, sizeof (char *), compare_names);
+  for (gsize i = 0; status == 0 && i < found.gl_pathc; i++)
+    if (!g_str_has_suffix (found.gl_pathv[i], "/")) {
+      g_strv_builder_add (files, found.gl_pathv[i]);
+      count++;
+    }
+  if (status != 0 && status != GLOB_NOMATCH)
+    mr_sys_fail (error, pattern, "list the files");
+  else if (count == 0)
+    g_set_error (error, MR_ERROR, MR_ERROR_IO, "%s: no file matches", pattern);
+  globfree (&found);
+  return count ? g_strv_builder_end (files) : NULL;
+}
