@@ -1,0 +1,16 @@
+# `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
+EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
+CLEANFILES += tests/bench/gen tests/bench/measure
+tests_bench_gen_LDADD =
+tests_bench_measure_LDADD =
+
+EXTRA_DIST += \
+	tests/bench/bench.py tests/bench/inputs.py tests/bench/layouts.py tests/bench/model.py \
+	tests/bench/ruff.toml tests/bench/workloads.py \
+	tests/bench/peers/accounts.py tests/bench/peers/gnucobol.py tests/bench/peers/numpy_polars.py
+
+PYTHON = python3
+
+.PHONY: bench
+bench: all tests/bench/gen tests/bench/measure
+	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
