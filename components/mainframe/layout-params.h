@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/run/component.h"
+#include "engine/run/declared.h"
 #include "formats/cobol/layout/layout.h"
 
 typedef struct {
@@ -20,3 +21,8 @@ const MrLayout *mr_layout_params_bind (MrStep *step, const MrLayoutParams *param
 
 /* Leaves code page, dialect and so on as notes on a `bytes` field, for the step that will decode it. */
 void mr_layout_params_note (const MrLayoutParams *params, const MrField *inherited, MrField *bytes);
+
+/* The field that an elementary item gives under a declaration such as `type="date" pattern="yyyyMMdd"`, or an
+ * error if its values cannot become that. Numbers convert among each other by value; anything else converts
+ * through its text, in which a whole number that becomes a date or timestamp has all of item->digits. */
+MrField *mr_layout_params_retype (const MrItem *item, const MrDeclared *declared, GError **error);

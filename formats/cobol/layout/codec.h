@@ -6,17 +6,22 @@
 #include "formats/cobol/layout/layout.h"
 
 typedef enum {
-  MR_CELL_GOOD,
-  MR_CELL_NEVER_SET, /* a zoned or packed item of spaces, low-values or high-values: the value is null */
+  MR_CELL_GOOD, /* the value is null only under MR_MINUS_NULL */
+  /* A number of spaces, low-values or high-values, or text of high-values that its code page lacks. The value
+   * is null, or zero under MR_NEVER_SET_ZERO. */
+  MR_CELL_NEVER_SET,
   MR_CELL_BAD,
 } MrCellState;
 
-/* Reads the item->size bytes at `bytes` as an item->type. Text is trimmed as the item says. */
+/* Reads the item->size bytes at `bytes` as an item->type. A decimal has the scale
+ * MAX (item->scale, 0). Trimming takes spaces and low-values. A binary item may exceed its picture; a packed
+ * one may not, so the half byte that pads an even number of digits must be 0. */
 MrCellState mr_cell_decode (const MrItem *item, const guint8 *bytes, MrArena *arena, MrValue *value);
 
 /* Why a cell is bad: `BALANCE (S9(11)V99 COMP-3) holds 00 00 4B 12 50 00 0C, which is not packed decimal`. */
 const char *mr_cell_explain (const MrItem *item, const guint8 *bytes, MrArena *arena);
 
 /* Writes item->size bytes, and gives NULL; or gives why the value does not fit. Nothing is ever cut or
- * rounded. A null becomes spaces. */
+ * rounded, but that a float takes the nearest value it has. Text stands for the number that it spells, or for
+ * bytes in hexadecimal. A null becomes spaces, and is refused where they would read back as a number. */
 const char *mr_cell_encode (const MrItem *item, const MrValue *value, guint8 *bytes, MrArena *arena);

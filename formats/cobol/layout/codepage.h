@@ -9,9 +9,22 @@ typedef struct {
   gboolean single_byte; /* each byte is one character, so the tables below are filled in */
   guint8 space;
 
-  guint8 to_ascii[256];   /* the ASCII character, or 0x80 for any other; filled in for every code page */
-  guint8 to_utf8[256][4]; /* up to three bytes, then their number, which is 0 if the byte means nothing */
+  guint8 to_ascii[256];    /* the ASCII character, or 0x80 for any other; filled in for every code page */
+  guint8 to_utf8[256][4];  /* up to three bytes, then their number, which is 0 if the byte means nothing */
+  gint16 from_latin1[256]; /* the one byte for each of U+0000 to U+00FF, or -1; for every code page */
+
+  gboolean mixed;   /* 0E starts double-byte text and 0F ends it */
+  gboolean shifted; /* the double-byte half of a mixed code page, without 0E and 0F */
+  guint unit;       /* bytes in a space: more than 1 for UTF-16, UTF-32 and a shifted page */
+  guint8 pad[4];    /* those bytes */
 } MrCodePage;
 
 /* Takes any name that iconv does, and `cp037` or `037` for IBM037. */
 const MrCodePage *mr_code_page (const char *name, GError **error);
+
+/* The double-byte half of a mixed code page, as PIC G holds it. */
+const MrCodePage *mr_code_page_shifted (const MrCodePage *mixed);
+
+/* To and from UTF-8, each call from the initial shift state. FALSE if anything has no exact counterpart. */
+gboolean mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrText *text);
+gboolean mr_code_page_encode (const MrCodePage *page, MrText text, MrArena *arena, MrText *bytes);

@@ -18,7 +18,7 @@ typedef enum {
   MR_CODING_BINARY,
   MR_CODING_HEX_FLOAT,
   MR_CODING_IEEE_FLOAT,
-  MR_CODING_EDITED,
+  MR_CODING_EDITED, /* also digits that are USAGE NATIONAL or BLANK WHEN ZERO, or have a written point */
 } MrCoding;
 
 typedef enum {
@@ -28,6 +28,20 @@ typedef enum {
   MR_SIGN_TRAILING_SEPARATE,
   MR_SIGN_LEADING_SEPARATE,
 } MrSign;
+
+/* How a sign shares a byte with a digit in a code page that is not EBCDIC. The first two do not clash, so
+ * both are always read, and the choice says which is written. */
+typedef enum {
+  MR_OVERPUNCH_EBCDIC,  /* translated: { and A to I are plus, } and J to R are minus */
+  MR_OVERPUNCH_ASCII,   /* digits are plus, p to y are minus */
+  MR_OVERPUNCH_FUJITSU, /* @ and A to I are plus, P to Y are minus */
+} MrOverpunch;
+
+/* What becomes of a number that holds only spaces, low-values or high-values. */
+typedef enum { MR_NEVER_SET_NULL, MR_NEVER_SET_ZERO, MR_NEVER_SET_REJECT } MrNeverSet;
+
+/* What becomes of a minus in an item without S. A plus there is always taken. */
+typedef enum { MR_MINUS_REJECT, MR_MINUS_KEEP, MR_MINUS_IGNORE, MR_MINUS_NULL } MrMinus;
 
 typedef struct MrItem MrItem;
 struct MrItem {
@@ -51,10 +65,11 @@ struct MrItem {
   gboolean redefined;      /* it is the first item of a shared area */
   guint32 area_size;       /* size x most_entries, and for a shared area that of its longest item */
   gboolean renames;        /* level 66: another view of bytes that other items hold */
+  const MrItem *renamed;   /* where that view starts; level 66 items are their record's last children */
 
   /* Value. */
   MrCoding coding;
-  MrType type;  /* of its column: string, bytes, long, decimal or double, or struct for a group */
+  MrType type;  /* of its column: string, bytes, long, decimal, float or double, or struct for a group */
   guint digits; /* stored digits, as the picture has them */
   gint32 scale; /* value = stored number x 10^-scale; P on the right makes it negative */
   MrSign sign;
@@ -63,11 +78,33 @@ struct MrItem {
   const MrCodePage *code_page; /* for every item, since "never set" means its spaces */
   MrTrim trim;
   GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL */
+
+  /* What a job declared for the column, if that is more than mr_item_field() says; otherwise NULL. Cells are
+   * still read and written as `type`. */
+  MrField *declared;
+
+  /* Of a record from an xc2j file with several: the text that its first bytes hold. Otherwise NULL. */
+  char *distinguishing_value;
+
+  /* A kernel leaves to the codec every cell that these bear on. */
+  MrOverpunch overpunch;
+  MrNeverSet never_set;
+  MrMinus unsigned_minus;
+  gboolean blank_binary;    /* a binary item of spaces counts as never set */
+  gboolean loose_digits;    /* digits may have blanks around them */
+  gboolean justified;       /* text is written at the right */
+  gboolean blank_when_zero; /* edited */
+  char *picture;            /* edited: a symbol for each character, and V where a point is implied */
+  gboolean decimal_comma;   /* edited: the data has `,` where `picture` has `.`, and the reverse */
+  guint16 currency;         /* edited: the code of the character that `$` stands for */
 };
 
 typedef struct {
   GPtrArray *records; /* of MrItem: the 01 levels, each always a group that starts at offset 0 */
   guint n_items;
+  guint32 distinguishing_size; /* xc2j: how many bytes at the start of a record tell its type, or 0 */
+  guint32 new_line_size;       /* xc2j: bytes after each record that belong to none */
+  GPtrArray *notes;            /* of text: what the user should know about how the copybook was read */
 } MrLayout;
 
 void mr_layout_free (MrLayout *layout);
@@ -77,5 +114,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLayout, mr_layout_free)
  * it is given, then everywhere. An unknown or ambiguous name is an error. */
 const MrItem *mr_layout_find (const MrLayout *layout, const MrItem *within, const char *name, GError **error);
 
-/* The field of an elementary item, with its type, length, scale and conditions. */
+/* The field of an elementary item, with its type, length, scale and conditions. It takes no account of
+ * `declared`. */
 MrField *mr_item_field (const MrItem *item, const char *name);
