@@ -4,16 +4,28 @@
 #include "engine/data/column.h"
 #include "engine/data/datetime.h"
 
-/* How dates and times are spelled. All zero means ISO 8601 in UTC. */
-typedef struct {
-  const MrDatePattern *pattern;
-  GTimeZone *zone;
-} MrSpelling;
-
 /* Reads `text` as a `type`, strictly. Gives NULL, or why not: `"1,5" is not a decimal number`.
  * Bytes are read from hexadecimal. Both the value and the reason live in `arena` or in `text`. */
 const char *mr_value_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena,
                             MrValue *result);
+
+/* Whether a byte, short, int, long or char can hold the number. */
+static inline gboolean
+mr_whole_fits (MrType type, gint64 value)
+{
+  switch (type) {
+  case MR_TYPE_BYTE:
+    return value == (gint8) value;
+  case MR_TYPE_SHORT:
+    return value == (gint16) value;
+  case MR_TYPE_CHAR:
+    return value == (guint16) value;
+  case MR_TYPE_INT:
+    return value == (gint32) value;
+  default:
+    return TRUE;
+  }
+}
 
 /* Decimals are plain, floats as in Java with the fewest digits that read back, and bytes hexadecimal.
  * The value is neither null nor nested. The result is padded if the value's own text is. */

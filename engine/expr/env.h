@@ -24,6 +24,10 @@ void mr_env_set_context (MrEnv *env, const char *name, const MrValue *value);
 /* NULL if there is no such variable. */
 const MrValue *mr_env_context (const MrEnv *env, const char *name);
 
+/* The names, ending in NULL. Free the array alone. */
+const char **mr_env_context_names (const MrEnv *env);
+
 /* globalMap. The value is copied; a key that was never put gives NULL. */
 void mr_env_put (MrEnv *env, const char *key, const MrValue *value);
 const MrValue *mr_env_get (const MrEnv *env, const char *key);
+void mr_env_remove (MrEnv *env, const char *key);

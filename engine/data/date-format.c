@@ -1,0 +1,234 @@
+/* Writes dates and timestamps. */
+#include "engine/data/date-pattern.h"
+#include "engine/data/digits.h"
+
+enum { MOST_ISO_SIZE = sizeof "-292277-01-01T00:00:00.000000+00:00:00" };
+
+static const MrDateStencil iso_date = { "0000-00-00", 10, { 0, 2, 5, 8, 10, 10, 10 } };
+static const MrDateStencil iso_timestamp = { "0000-00-00T00:00:00", 19, { 0, 2, 5, 8, 11, 14, 17 } };
+
+static inline MrLocalTime
+local_time (MrType type, gint64 value, GTimeZone *zone)
+{
+  return type == MR_TYPE_DATE ? (MrLocalTime){ .days = value, .label = "UTC" } : mr_local_time (value, zone);
+}
+
+static inline gboolean
+has_four_digits (gint32 year)
+{
+  return year >= 1 && year <= 9999;
+}
+
+static inline char *
+put_stencil (char *out, const MrDateStencil *stencil, MrCivil civil, guint second)
+{
+  memcpy (out, stencil->text, sizeof stencil->text);
+  mr_put_pair (out + stencil->places[MR_PAIR_CENTURY], (guint) civil.year / 100);
+  mr_put_pair (out + stencil->places[MR_PAIR_YEAR], (guint) civil.year % 100);
+  mr_put_pair (out + stencil->places[MR_PAIR_MONTH], civil.month);
+  mr_put_pair (out + stencil->places[MR_PAIR_DAY], civil.day);
+  mr_put_pair (out + stencil->places[MR_PAIR_HOUR], second / 3600);
+  mr_put_pair (out + stencil->places[MR_PAIR_MINUTE], second / 60 % 60);
+  mr_put_pair (out + stencil->places[MR_PAIR_SECOND], second % 60);
+  return out + stencil->size;
+}
+
+/* +01, +0100 or +01:00, for a style of 1, 2 or 3. */
+static char *
+put_offset (char *out, gint32 offset, guint style)
+{
+  *out++ = offset <= -60 ? '-' : '+';
+  out = mr_put_pair (out, ABS (offset) / 3600);
+  if (style == 3)
+    *out++ = ':';
+  return style == 1 ? out : mr_put_pair (out, ABS (offset) / 60 % 60);
+}
+
+/* The fraction and the zone. */
+static inline char *
+put_iso_tail (char *out, const MrLocalTime *local)
+{
+  if (local->micro) {
+    *out++ = '.';
+    out = local->micro % 1000 ? mr_put_digits (out, local->micro, 6)
+                              : mr_put_digits (out, local->micro / 1000, 3);
+  }
+  if (!local->offset) {
+    *out = 'Z';
+    return out + 1;
+  }
+  out = put_offset (out, local->offset, 3);
+  if (local->offset % 60 == 0)
+    return out;
+  *out = ':';
+  return mr_put_pair (out + 1, ABS (local->offset) % 60);
+}
+
+static char *
+put_iso (char *out, MrType type, const MrLocalTime *local, MrCivil civil)
+{
+  if (civil.year < 0 || civil.year > 9999)
+    *out++ = civil.year < 0 ? '-' : '+';
+  if (ABS (civil.year) > 9999)
+    out = mr_put_digits (out, ABS (civil.year) / 10000, 1);
+  civil.year = ABS (civil.year) % 10000;
+  if (type == MR_TYPE_DATE)
+    return put_stencil (out, &iso_date, civil, 0);
+  return put_iso_tail (put_stencil (out, &iso_timestamp, civil, local->second), local);
+}
+
+static gint64
+first_day_of (gint32 year)
+{
+  return mr_civil_to_days ((MrCivil){ year, 1, 1 });
+}
+
+/* A week starts on Sunday, and belongs to the year of its Saturday. */
+static gint64
+field_number (MrDateItem item, const MrLocalTime *local, MrCivil civil)
+{
+  gint32 hour = local->second / 3600, weekday = mr_weekday (local->days);
+  gint64 saturday = local->days + 6 - weekday;
+
+  switch (item.letter) {
+  case 'y':
+  case 'Y': {
+    gint32 year = item.letter == 'y' ? civil.year : mr_civil_from_days (saturday).year;
+    year = year > 0 ? year : 1 - year;
+    return item.count == 2 ? year % 100 : year;
+  }
+  case 'w':
+    return (saturday - first_day_of (mr_civil_from_days (saturday).year)) / 7 + 1;
+  case 'W':
+    return (civil.day + 5 - weekday) / 7 + 1;
+  case 'D':
+    return local->days - first_day_of (civil.year) + 1;
+  case 'd':
+    return civil.day;
+  case 'F':
+    return (civil.day + 6) / 7;
+  case 'u':
+    return weekday ? weekday : 7;
+  case 'H':
+    return hour;
+  case 'k':
+    return hour ? hour : 24;
+  case 'K':
+    return hour % 12;
+  case 'h':
+    return (hour + 11) % 12 + 1;
+  case 'm':
+    return local->second / 60 % 60;
+  case 's':
+    return local->second % 60;
+  case 'S':
+    return local->micro / 1000;
+  default:
+    return civil.month;
+  }
+}
+
+static char *
+put_name (char *out, const char *name, gsize most)
+{
+  return mempcpy (out, name, strnlen (name, most));
+}
+
+static char *
+put_item (char *out, MrDateItem item, const MrLocalTime *local, MrCivil civil)
+{
+  gsize name_size = item.count < 4 ? 3 : G_MAXUINT8;
+
+  if (item.letter == 'S' && item.count > 3) {
+    mr_put_digits (memset (out, '0', item.count), local->micro, 6);
+    return out + item.count;
+  }
+  if (mr_date_item_is_number (item))
+    return mr_put_digits (out, field_number (item, local, civil), item.count);
+  switch (item.letter) {
+  case 'G':
+    return g_stpcpy (out, civil.year > 0 ? "AD" : "BC");
+  case 'E':
+    return put_name (out, mr_weekday_names[mr_weekday (local->days)], name_size);
+  case 'a':
+    return g_stpcpy (out, local->second < MR_SECONDS_PER_DAY / 2 ? "AM" : "PM");
+  case 'z':
+    return put_name (out, local->label, 16);
+  case 'Z':
+    return put_offset (out, local->offset, 2);
+  case 'X':
+    return local->offset ? put_offset (out, local->offset, item.count) : g_stpcpy (out, "Z");
+  case 'M':
+  case 'L':
+    return put_name (out, mr_month_names[civil.month - 1], name_size);
+  default:
+    *out = item.literal;
+    return out + 1;
+  }
+}
+
+MrText
+mr_datetime_format (MrType type, gint64 value, const MrSpelling *spelling, MrArena *arena)
+{
+  const MrDatePattern *pattern = spelling->pattern;
+  MrLocalTime local = local_time (type, value, spelling->zone);
+  MrCivil civil = mr_civil_from_days (local.days);
+  char *start = mr_arena_reserve (arena, pattern ? pattern->most_size : MOST_ISO_SIZE), *out = start;
+
+  if (!pattern)
+    out = put_iso (out, type, &local, civil);
+  else if (pattern->stencil.size && has_four_digits (civil.year))
+    out = put_stencil (out, &pattern->stencil, civil, local.second);
+  else
+    for (guint i = 0; i < pattern->n_items; i++)
+      out = put_item (out, pattern->items[i], &local, civil);
+  mr_arena_keep (arena, out);
+  return (MrText){ start, out - start };
+}
+
+/* Inlined for each type, so that a date costs nothing for its time of day. */
+static inline __attribute__ ((always_inline)) void
+stencil_column (MrType type, const MrColumn *column, MrRows rows, const MrSpelling *spelling, gboolean by_row,
+                MrArena *arena, MrText *cells)
+{
+  const MrDateStencil stencil = spelling->pattern      ? spelling->pattern->stencil
+                                : type == MR_TYPE_DATE ? iso_date
+                                                       : iso_timestamp;
+  gboolean has_tail = type == MR_TYPE_TIMESTAMP && !spelling->pattern;
+  char *out = mr_arena_alloc (arena, (gsize) rows.count * (has_tail ? MOST_ISO_SIZE : stencil.size));
+  const guint8 *nulls = column->nulls;
+  const gint64 *values = column->ints;
+
+  for (guint32 i = 0; i < rows.count; i++) {
+    guint32 row = mr_rows_at (rows, i);
+    MrText *cell = &cells[by_row ? row : i];
+
+    if (nulls && nulls[row]) {
+      *cell = mr_text_empty;
+      continue;
+    }
+
+    MrLocalTime local = local_time (type, values[row], spelling->zone);
+    MrCivil civil = mr_civil_from_days (local.days);
+    if (G_UNLIKELY (!stencil.size || !has_four_digits (civil.year))) {
+      *cell = mr_datetime_format (type, values[row], spelling, arena);
+      continue;
+    }
+
+    char *end = put_stencil (out, &stencil, civil, local.second);
+    if (has_tail)
+      end = put_iso_tail (end, &local);
+    *cell = (MrText){ out, end - out };
+    out = end;
+  }
+}
+
+void
+mr_datetime_format_column (const MrColumn *column, MrRows rows, const MrSpelling *spelling, gboolean by_row,
+                           MrArena *arena, MrText *cells)
+{
+  if (column->type == MR_TYPE_DATE)
+    stencil_column (MR_TYPE_DATE, column, rows, spelling, by_row, arena, cells);
+  else
+    stencil_column (MR_TYPE_TIMESTAMP, column, rows, spelling, by_row, arena, cells);
+}

@@ -1,0 +1,47 @@
+/* The inside of a compiled date pattern. Private to date-*.c. */
+#pragma once
+
+#include "engine/data/datetime.h"
+
+/* A run of one letter, or one byte of literal text. */
+typedef struct {
+  char letter; /* 0 for a literal */
+  char literal;
+  guint16 count;
+} MrDateItem;
+
+typedef enum {
+  MR_PAIR_CENTURY,
+  MR_PAIR_YEAR,
+  MR_PAIR_MONTH,
+  MR_PAIR_DAY,
+  MR_PAIR_HOUR,
+  MR_PAIR_MINUTE,
+  MR_PAIR_SECOND,
+  MR_N_PAIRS
+} MrDatePair;
+
+/* Most patterns are fixed text with pairs of digits at fixed places, and are written with no branch. */
+typedef struct {
+  char text[32];
+  guint8 size;               /* 0 if the pattern is not of this kind */
+  guint8 places[MR_N_PAIRS]; /* `size` for a pair that the pattern lacks */
+} MrDateStencil;
+
+struct MrDatePattern {
+  char *source;
+  MrDateItem *items;
+  guint n_items;
+  gsize most_size;        /* of what it writes */
+  gint32 first_year;      /* of the hundred that two digits can mean */
+  const char *unreadable; /* why it can only write, or NULL */
+  MrDateStencil stencil;
+};
+
+static inline gboolean
+mr_date_item_is_number (MrDateItem item)
+{
+  if (item.letter == 'M' || item.letter == 'L')
+    return item.count < 3;
+  return item.letter && !strchr ("GEazZX", item.letter);
+}

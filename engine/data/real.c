@@ -1,0 +1,240 @@
+/* The shortest digits are found by Giulietti's Schubfach method: scale the interval of reals that round to
+ * the number by a power of ten, so that it holds at least one whole number and at most one multiple of ten.
+ */
+#include "engine/data/real.h"
+
+#include "engine/data/decimal-gmp.h"
+#include "engine/data/digits.h"
+#include "engine/data/numeral.h"
+
+#include <float.h>
+#include <locale.h>
+#include <math.h>
+
+enum { LEAST_POWER = -292, MOST_POWER = 324 };
+
+/* The top 128 bits of 10^power, rounded up. */
+static MrUint128
+power_bits (int power)
+{
+  static MrUint128 table[MOST_POWER - LEAST_POWER + 1];
+  static gsize ready;
+
+  if (g_once_init_enter (&ready)) {
+    for (int i = LEAST_POWER; i <= MOST_POWER; i++) {
+      g_auto (MrBig) bits = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (i, 0));
+      g_auto (MrBig) divisor = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (-i, 0));
+
+      mpz_mul_2exp (&bits, &bits, 128 + mpz_sizeinbase (&divisor, 2));
+      mpz_cdiv_q (&bits, &bits, &divisor);
+      mpz_cdiv_q_2exp (&bits, &bits, mpz_sizeinbase (&bits, 2) - 128);
+      table[i - LEAST_POWER] = (MrUint128) mpz_getlimbn (&bits, 1) << 64 | mpz_getlimbn (&bits, 0);
+    }
+    g_once_init_leave (&ready, TRUE);
+  }
+  return table[power - LEAST_POWER];
+}
+
+/* The top 64 bits of the product, made odd if the product is not whole. */
+static guint64
+multiply_to_odd (MrUint128 bits, guint64 factor)
+{
+  MrUint128 product = (bits >> 64) * factor + ((MrUint128) (guint64) bits * factor >> 64);
+
+  return (guint64) (product >> 64) | ((guint64) product > 1);
+}
+
+/* significand x 2^exponent */
+typedef struct {
+  guint64 significand;
+  int exponent;
+  gboolean nearer_below; /* a power of two, whose lower neighbour is half as far as its upper */
+} Binary;
+
+static Binary
+take_apart (double value, gboolean single)
+{
+  int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, least = (single ? FLT_MIN_EXP : DBL_MIN_EXP) - bits, top;
+  double fraction = frexp (fabs (value), &top);
+  int exponent = MAX (top - bits, least);
+
+  return (Binary){ (guint64) (gint64) (fraction * (double) (1LL << (top - exponent))), exponent,
+                   fraction == 0.5 && exponent > least };
+}
+
+/* The value is the result x 10^`*power`. All quantities are in quarters. */
+static guint64
+shortest_digits (Binary binary, int *power)
+{
+  /* The constants are log10(2), log10(4/3) and log2(10) in fixed point. */
+  *power = (binary.exponent * 1262611 - (binary.nearer_below ? 524031 : 0)) >> 22;
+  int shift = binary.exponent + (-*power * 1741647 >> 19) + 1;
+  MrUint128 bits = power_bits (-*power);
+  guint64 quarters = 4 * binary.significand, open = binary.significand & 1;
+  guint64 low = multiply_to_odd (bits, (quarters - 2 + binary.nearer_below) << shift) + open;
+  guint64 middle = multiply_to_odd (bits, quarters << shift);
+  guint64 high = multiply_to_odd (bits, (quarters + 2) << shift) - open;
+  guint64 below = middle / 4, tens = below / 10 * 10;
+
+  if (below >= 100 && (low <= 4 * tens) != (4 * (tens + 10) <= high))
+    return low <= 4 * tens ? tens : tens + 10;
+  if ((low <= 4 * below) != (4 * (below + 1) <= high))
+    return low <= 4 * below ? below : below + 1;
+  return below + (middle > 4 * below + 2 || (middle == 4 * below + 2 && (below & 1)));
+}
+
+/* |value| is the result x 10^`*power`, and the result does not end in 0. The value is not zero. */
+static guint64
+decimal_digits (double value, gboolean single, int *power)
+{
+  Binary binary = take_apart (value, single);
+  /* Java always writes two digits, so even the tiniest numbers get their nearest two. */
+  gboolean tiny = binary.significand < (single ? 8 : 3);
+
+  binary.significand *= tiny ? 10 : 1;
+  guint64 digits = shortest_digits (binary, power);
+  *power -= tiny;
+  for (; digits % 10000 == 0; digits /= 10000)
+    *power += 4;
+  for (; digits % 10 == 0; digits /= 10)
+    ++*power;
+  return digits;
+}
+
+/* What is written before any exponent, which has a digit after its point, and that exponent or 0. */
+static MrDecimal
+layout (double value, gboolean single, int *exponent)
+{
+  int power = 0;
+  MrDecimal shown = mr_decimal_of (value == 0 ? 0 : decimal_digits (value, single, &power), 0);
+  int leading = mr_decimal_precision (shown) - 1 + power;
+
+  *exponent = leading >= -3 && leading < 7 ? 0 : leading;
+  shown.scale = *exponent - power;
+  if (shown.scale < 1)
+    shown = mr_decimal_of (shown.unscaled * (MrInt128) mr_powers_of_ten[1 - shown.scale], 1);
+  return shown;
+}
+
+char *
+mr_put_real (char *out, double value, gboolean single)
+{
+  if (isnan (value))
+    return g_stpcpy (out, "NaN");
+  if (signbit (value))
+    *out++ = '-';
+  if (isinf (value))
+    return g_stpcpy (out, "Infinity");
+
+  int exponent;
+  MrDecimal shown = layout (value, single, &exponent);
+  char *end = mr_put_digits (out + 1, (guint64) shown.unscaled, shown.scale + 1);
+  for (; out < end - shown.scale - 1; out++)
+    out[0] = out[1];
+  *out = '.';
+  if (!exponent)
+    return end;
+  *end = 'E';
+  return mr_put_whole (end + 1, exponent);
+}
+
+MrDecimal
+mr_real_to_decimal (double value, gboolean single)
+{
+  int exponent;
+  MrDecimal shown = layout (value, single, &exponent);
+
+  return mr_decimal_of (value < 0 ? -shown.unscaled : shown.unscaled, shown.scale - exponent);
+}
+
+MrDecimal
+mr_real_to_exact_decimal (double value, MrArena *arena)
+{
+  if (value == 0)
+    return mr_decimal_of (0, 0);
+
+  Binary binary = take_apart (value, FALSE);
+  int zeros = __builtin_ctzll (binary.significand), exponent = binary.exponent + zeros;
+  gint64 odd = (gint64) (binary.significand >> zeros);
+  g_auto (MrBig) big;
+
+  /* A half is five tenths. */
+  mpz_init (&big);
+  mpz_ui_pow_ui (&big, exponent < 0 ? 5 : 2, ABS (exponent));
+  mpz_mul_si (&big, &big, value < 0 ? -odd : odd);
+  return mr_decimal_from_big (&big, MAX (-exponent, 0), arena);
+}
+
+/* If both the digits and the power of ten are exact in the type, one operation rounds correctly. */
+static gboolean
+convert_short (MrUint128 magnitude, gint64 scale, gboolean single, double *result)
+{
+  static const double powers[] = { 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
+
+  if (magnitude >> (single ? FLT_MANT_DIG : DBL_MANT_DIG) || ABS (scale) > (single ? 10 : 22))
+    return FALSE;
+
+  double digits = (double) (gint64) magnitude;
+  *result = scale < 0 ? digits * powers[-scale] : digits / powers[scale];
+  if (single)
+    *result = (float) *result;
+  return TRUE;
+}
+
+static double
+convert_long (MrText numeral, gboolean single)
+{
+  static locale_t c_locale;
+  char room[64];
+  g_autofree char *spill = numeral.size < sizeof room ? NULL : g_malloc (numeral.size + 1);
+  char *string = memcpy (spill ? spill : room, numeral.data, numeral.size);
+
+  if (g_once_init_enter (&c_locale))
+    g_once_init_leave (&c_locale, newlocale (LC_ALL_MASK, "C", NULL));
+  string[numeral.size] = '\0';
+  return single ? strtof_l (string, NULL, c_locale) : strtod_l (string, NULL, c_locale);
+}
+
+static gboolean
+parse_word (MrText text, double *result)
+{
+  static const struct {
+    const char *word;
+    double value;
+  } words[] = {
+    { "NaN", NAN }, { "Infinity", INFINITY }, { "+Infinity", INFINITY }, { "-Infinity", -INFINITY }
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    if (mr_text_equal (text, mr_text_of (words[i].word))) {
+      *result = words[i].value;
+      return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+mr_real_parse (MrText text, gboolean single, double *result)
+{
+  MrNumeral numeral;
+
+  if (!mr_numeral_scan (text, &numeral))
+    return parse_word (text, result);
+  if (numeral.n_significant > MR_NUMERAL_SMALL_DIGITS
+      || !convert_short (numeral.magnitude, numeral.scale, single, result))
+    *result = convert_long (text, single);
+  else if (numeral.negative)
+    *result = -*result;
+  return TRUE;
+}
+
+double
+mr_real_from_decimal (MrDecimal value, gboolean single, MrArena *arena)
+{
+  double result;
+
+  if (value.n_limbs || !convert_short (mr_decimal_magnitude (value), value.scale, single, &result))
+    return convert_long (mr_decimal_format_scientific (value, arena), single);
+  return value.unscaled < 0 ? -result : result;
+}
