@@ -4,8 +4,10 @@
 #include "engine/run/component.h"
 #include "formats/cobol/framing/framer.h"
 
-/* Describes an MrFraming. Include it as early. */
+/* Each describes an MrFraming: one for reading, one for writing. Include it as early, and call
+ * mr_framing_check() in bind. */
 extern const MrParam mr_framing_params[];
+extern const MrParam mr_framing_output_params[];
 
 /* Tells the step each value that `found` has and `given` lacks. */
 void mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFraming *found);

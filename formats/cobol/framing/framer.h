@@ -3,31 +3,14 @@
 
 #include "engine/data/batch.h"
 #include "engine/io/input.h"
+#include "formats/cobol/framing/framing.h"
 #include "formats/cobol/layout/codepage.h"
-
-typedef enum {
-  MR_FORMAT_FIXED,
-  MR_FORMAT_RDW,
-  MR_FORMAT_BLOCKED,
-  MR_FORMAT_SPANNED,
-  MR_FORMAT_TEXT,
-  MR_FORMAT_CONTENT,
-} MrRecordFormat;
-
-/* In the order of MrRecordFormat, ending in NULL. */
-extern const char *const mr_record_format_names[];
-
-/* How records lie in a file. A number that is not given is MR_UNSET. */
-typedef struct {
-  int format; /* an MrRecordFormat, or MR_UNSET to work it out */
-  gint64 record_length;
-  gint64 record_prefix; /* bytes before each record's layout; they stay part of the record */
-} MrFraming;
 
 /* What the layout knows about records. Each record given to a callback starts with its prefix. */
 typedef struct {
   const MrCodePage *code_page;
   guint32 shortest, longest; /* of the layouts, without the prefix */
+  gboolean holds_binary;     /* an item is packed, binary, a float or raw bytes, so any byte may be data */
 
   /* The length, prefix included, that the record at the start of `bytes` gives itself through its type, its
    * counts or a length field. More than bytes.size means "call again with that many". 0 means that it cannot
@@ -52,11 +35,12 @@ MrFramer *mr_framer_new (MrInput *input, const MrFraming *framing, const MrRecor
 void mr_framer_free (MrFramer *framer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrFramer, mr_framer_free)
 
-/* With what was worked out filled in. */
+/* With what was worked out filled in, and settled. */
 const MrFraming *mr_framer_framing (const MrFramer *framer);
 
 /* The next records, at most `most` unless a family needs more, in padded memory of `arena`; a count of 0 at
  * the end. `*ends_file` says whether the file's last record is among them. A fixed record that the end of the
- * file cuts short is given as it is. Damaged framing is an error once the records before it were given. */
+ * file cuts short is given as it is, with less than mr_framing_fixed_size(). Damaged framing is an error once
+ * the records before it were given. */
 gboolean mr_framer_next (MrFramer *framer, guint32 most, MrArena *arena, MrOrigin *records,
                          gboolean *ends_file, GError **error);
