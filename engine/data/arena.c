@@ -56,6 +56,16 @@ mr_arena_reset (MrArena *arena)
   enter (arena, arena->first);
 }
 
+gsize
+mr_arena_size (const MrArena *arena)
+{
+  gsize size = 0;
+
+  for (const MrArenaBlock *block = arena->first; block; block = block->next)
+    size += block->size;
+  return size;
+}
+
 MrArenaMark
 mr_arena_mark (const MrArena *arena)
 {

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrArena, mr_arena_free)
 /* Ends the life of all allocations. */
 void mr_arena_reset (MrArena *arena);
 
+/* The memory that it holds, in use or not. */
+gsize mr_arena_size (const MrArena *arena);
+
 /* Ends the life of the allocations made since the mark. */
 MrArenaMark mr_arena_mark (const MrArena *arena);
 void mr_arena_rewind (MrArena *arena, MrArenaMark mark);

@@ -180,6 +180,8 @@ mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrAr
   MrColumn taken = *column;
   gsize size = value_size (column);
 
+  if (!column->data && column->type != MR_TYPE_STRUCT)
+    return taken;
   taken.length = count;
   taken.nulls = take_nulls (column, rows, count, arena);
   taken.data = mr_arena_alloc (arena, size * (count + 1));

@@ -73,7 +73,8 @@ void mr_column_widen (MrColumn *column, MrArena *arena);
 MrValue mr_column_get (const MrColumn *column, guint32 row);
 void mr_column_set (MrColumn *column, guint32 row, const MrValue *value, MrArena *arena);
 
-/* A column of the given rows, which may repeat and be in any order or MR_NO_ROW. Text is not copied. */
+/* A column of the given rows, which may repeat and be in any order or MR_NO_ROW. Text is not copied.
+ * A header that was left zeroed, because nothing reads the column, stays so. */
 MrColumn mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrArena *arena);
 
 /* Member `member` of a struct, or entry `entry` (from 0) of a list, as a column with the parent's rows.

@@ -29,7 +29,7 @@ gboolean mr_output_flush (MrOutput *output, GError **error);
 /* Forgets gathered bytes. */
 void mr_output_discard (MrOutput *output);
 
-/* Does all that can fail for want of space, and makes the bytes durable. */
+/* Makes the bytes durable. A full disk shows here at the latest. */
 gboolean mr_output_prepare (MrOutput *output, GError **error);
 
 /* Gives the file its name, durably. */

@@ -1,0 +1,21 @@
+libmillrace_a_SOURCES += \
+	engine/run/bind.c \
+	engine/run/component.h \
+	engine/run/contexts.c \
+	engine/run/declared.c engine/run/declared.h \
+	engine/run/deliver.c \
+	engine/run/fill.c engine/run/fill.h \
+	engine/run/graph.c \
+	engine/run/node.c engine/run/node.h \
+	engine/run/param.c engine/run/param.h \
+	engine/run/paths.c engine/run/paths.h \
+	engine/run/plan.c engine/run/plan.h \
+	engine/run/rejects.c engine/run/rejects.h \
+	engine/run/run.c engine/run/run.h \
+	engine/run/scheduler.c \
+	engine/run/setting.c engine/run/setting.h \
+	engine/run/settle.c \
+	engine/run/step.c \
+	engine/run/subjob.c \
+	engine/run/task.c engine/run/task.h \
+	engine/run/vet.c engine/run/vet.h

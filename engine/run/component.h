@@ -34,6 +34,7 @@ typedef struct {
   const char *summary;
   const char *family;       /* as listed by `millrace components` */
   gboolean outside_effects; /* it writes, prints or sends, so a preview must not run it */
+  gboolean text_records;    /* a source whose records are UTF-8, so that rejects show them as text */
   const MrPort *inputs;
   const MrPort *outputs; /* the first is the main one; each has the input's columns unless bind says so */
 
@@ -45,6 +46,8 @@ typedef struct {
 
   /* Every callback is optional. */
   gboolean (*bind) (MrStep *step, GError **error);
+  /* The columns that the step would like, for a source that declares none. It comes before bind. */
+  const MrSchema *(*wants) (MrStep *step, GError **error);
   /* Says which input columns the step reads, given mr_step_needed() of its outputs. Without this callback
    * it reads them all. Those that its expressions name are counted already. */
   void (*need) (MrStep *step);
@@ -80,6 +83,9 @@ void *mr_step_own (MrStep *step, void *data, GDestroyNotify destroy);
 
 /* Makes the error that bind is about to give point at a child element. Gives FALSE. */
 gboolean mr_step_blame (MrStep *step, const MrNode *element);
+
+/* For a source: what a step that it feeds wants. NULL and no error if none says. */
+const MrSchema *mr_step_wanted_schema (MrStep *step, GError **error);
 
 void mr_step_set_schema (MrStep *step, guint port, const MrSchema *schema);
 

@@ -75,3 +75,6 @@ gboolean mr_params_visit (const MrParam *table, MrParamVisitor visit, gpointer d
 
 /* The attribute, or with `element` the child element, of that name. */
 const MrParam *mr_params_find (const MrParam *table, const char *name, gboolean element);
+
+/* Adds the names of the attributes, or with `element` of the child elements, to `names`. */
+void mr_params_list (const MrParam *table, gboolean element, GPtrArray *names);

@@ -1,0 +1,140 @@
+/* Writes a task's lines. Where several steps write to one output, as loggers do, their lines are merged so
+ * that each row has all of its own before the next row has any. */
+#include "engine/run/task.h"
+
+#include <uv.h>
+
+/* The lines of a block that are still to be merged. */
+typedef struct {
+  const MrLines *lines;
+  const MrLineage *lineage;
+  guint32 next, count;
+  gsize at; /* where line `next` starts */
+} Cursor;
+
+static Cursor
+cursor_new (const MrTask *task, const MrBlock *block, gboolean in_order)
+{
+  const MrLineage *lineage = task->visits[block->step->rank].input.lineage;
+  Cursor cursor = { &block->lines, lineage, 0,
+                    mr_task_reached (task, block->step, lineage, block->lines.rows), 0 };
+
+  if (in_order && cursor.count && block->lines.joiner && !block->step->wrote) {
+    cursor.at = block->lines.joiner;
+    block->step->wrote = TRUE;
+  }
+  return cursor;
+}
+
+static gsize
+cursor_size (const Cursor *cursor)
+{
+  return cursor->count ? cursor->lines->ends[cursor->count - 1] - cursor->at : 0;
+}
+
+static gboolean
+precedes (const Cursor *a, const Cursor *b)
+{
+  return mr_lineage_compare (a->lineage, mr_rows_at (a->lines->rows, a->next), b->lineage,
+                             mr_rows_at (b->lines->rows, b->next))
+         < 0;
+}
+
+/* The cursors are by rank, so the first wins a tie. */
+static MrText
+merge (Cursor *cursors, guint n_cursors, MrArena *arena)
+{
+  gsize size = 0;
+
+  for (guint i = 0; i < n_cursors; i++)
+    size += cursor_size (&cursors[i]);
+
+  char *start = mr_arena_bytes (arena, size);
+  for (char *out = start; out < start + size;) {
+    Cursor *first = NULL;
+
+    for (Cursor *cursor = cursors; cursor < cursors + n_cursors; cursor++)
+      if (cursor->next < cursor->count && (!first || precedes (cursor, first)))
+        first = cursor;
+    if (!first)
+      break;
+
+    gsize end = first->lines->ends[first->next++];
+    out = mempcpy (out, first->lines->data + first->at, end - first->at);
+    first->at = end;
+  }
+  return (MrText){ start, size };
+}
+
+static gboolean
+is_assembled (const MrTask *task, const MrOutput *output)
+{
+  for (guint32 i = 0; i < task->n_deliveries; i++)
+    if (task->deliveries[i].output == output)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+assemble (MrTask *task, gboolean in_order)
+{
+  Cursor *cursors = mr_arena_array (task->arena, Cursor, task->n_blocks);
+
+  task->deliveries = mr_arena_array (task->arena, MrDelivery, task->n_blocks);
+  task->n_deliveries = 0;
+  for (guint32 i = 0; i < task->n_blocks; i++) {
+    const MrBlock *block = &task->blocks[i];
+    guint n = 0;
+
+    if (is_assembled (task, block->output))
+      continue;
+    cursors[n++] = cursor_new (task, block, in_order);
+    for (guint32 k = i + 1; k < task->n_blocks; k++)
+      if (task->blocks[k].output == block->output)
+        cursors[n++] = cursor_new (task, &task->blocks[k], in_order);
+
+    MrText bytes = n == 1 ? (MrText){ block->lines.data + cursors->at, cursor_size (cursors) }
+                          : merge (cursors, n, task->arena);
+    task->deliveries[task->n_deliveries++] = (MrDelivery){ block->step, block->output, bytes };
+  }
+}
+
+void
+mr_task_assemble (MrTask *task)
+{
+  assemble (task, FALSE);
+}
+
+/* Assembling ahead cannot know of a limit on rejects being passed, nor which line is a step's first. */
+static gboolean
+needs_reassembly (const MrTask *task)
+{
+  for (guint32 i = 0; i < task->n_blocks; i++)
+    if (task->blocks[i].lines.joiner && !task->blocks[i].step->wrote)
+      return TRUE;
+  return task->failed_step != NULL;
+}
+
+gboolean
+mr_task_deliver (MrTask *task)
+{
+  MrRun *run = task->subjob->run;
+
+  if (needs_reassembly (task))
+    assemble (task, TRUE);
+  for (guint32 i = 0; i < task->n_deliveries; i++) {
+    const MrDelivery *delivery = &task->deliveries[i];
+    guint64 started = uv_hrtime ();
+    GError *error = NULL;
+
+    if (delivery->bytes.size == 0)
+      continue;
+    if (delivery->output == run->err)
+      mr_run_clear_console (run);
+    if (!mr_output_write (delivery->output, delivery->bytes.data, delivery->bytes.size, &error)
+        || !mr_output_flush (delivery->output, &error))
+      return mr_subjob_fail (task->subjob, delivery->step, error);
+    delivery->step->result.nanoseconds += uv_hrtime () - started;
+  }
+  return TRUE;
+}

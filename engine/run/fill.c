@@ -1,0 +1,204 @@
+#include "engine/run/fill.h"
+
+#include "engine/run/setting.h"
+#include "engine/run/vet.h"
+
+typedef struct {
+  MrRun *run;
+  MrStep *step;
+  const MrNode *node;
+  char *target;
+  gboolean early;
+} Filler;
+
+static gboolean fill_param (const MrParam *param, gsize offset, gboolean early, gpointer data);
+
+static void
+complain (GPtrArray *list, const MrSetting *setting, const MrStep *step, const GError *error)
+{
+  mr_run_remark (list, setting->node, setting->line, step, "%s: %s", setting->param->name, error->message);
+}
+
+/* NULL if the job leaves the parameter out. */
+static MrSetting *
+find_setting (const Filler *filler, const MrParam *param, void *member)
+{
+  const MrNode *node = filler->node;
+  const MrAttribute *attribute = mr_node_attribute (node, param->name);
+  MrSetting setting = { .run = filler->run, .node = node, .param = param, .member = member };
+
+  mr_setting_reset (&setting);
+  if (attribute) {
+    setting.text = attribute->value;
+    setting.line = attribute->line;
+    setting.from_command_line = attribute->from_command_line;
+  } else if (param->kind == MR_PARAM_STATEMENTS && node->text) {
+    setting.text = node->text;
+    setting.line = node->text_line;
+  } else {
+    if (param->required)
+      mr_run_remark (filler->run->problems, node, node->line, filler->step, "<%s> needs \"%s\". %s",
+                     node->name, param->name, param->doc);
+    return NULL;
+  }
+  return mr_run_own (filler->run, g_memdup2 (&setting, sizeof setting), (GDestroyNotify) mr_setting_free);
+}
+
+static gboolean
+apply (const Filler *filler, MrSetting *setting, gboolean early, GError **error)
+{
+  if (!mr_setting_compile (setting, error))
+    return FALSE;
+
+  gboolean varies = setting->template && (mr_expr_effects (setting->template) & MR_EXPR_READS_STATE);
+  if (setting->template && (mr_expr_effects (setting->template) & (MR_EXPR_WRITES_STATE | MR_EXPR_PRINTS)))
+    return mr_fail (error, MR_ERROR_INVALID, "${...} cannot print or change anything; use a <java> step");
+  /* What lies outside the steps is evaluated once anyway, so it may as well read the clock. */
+  if (varies && early && filler->step)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "this must be known before the job starts, so it can use context variables only");
+
+  gboolean late = setting->template && !early;
+  if (late || mr_setting_needs_input (setting))
+    g_ptr_array_add (filler->step->pending, setting);
+  if (mr_setting_needs_input (setting) || (late && varies))
+    return TRUE;
+  if (!late)
+    return mr_setting_assign (setting, filler->step, error);
+
+  g_autoptr (GError) doubt = NULL;
+  if (!mr_setting_assign (setting, filler->step, &doubt))
+    complain (filler->run->doubts, setting, filler->step, doubt);
+  return TRUE;
+}
+
+static void
+fill_attribute (const Filler *filler, const MrParam *param, void *member, gboolean early)
+{
+  MrSetting *setting = find_setting (filler, param, member);
+  g_autoptr (GError) error = NULL;
+
+  if (setting && !apply (filler, setting, early, &error))
+    complain (filler->run->problems, setting, filler->step, error);
+}
+
+static void
+add_elements (const Filler *filler, const MrParam *param, const MrNode *parent, GPtrArray *elements,
+              gboolean early)
+{
+  for (guint i = 0; i < parent->children->len; i++) {
+    const MrNode *child = parent->children->pdata[i];
+
+    if (strcmp (child->name, param->name) != 0)
+      continue;
+    Filler inner = { filler->run, filler->step, child, g_malloc0 (param->element_size), early };
+    *(const MrNode **) inner.target = child;
+    g_ptr_array_add (elements, inner.target);
+    mr_vet (filler->run, filler->step, child, param->table, NULL, parent != filler->node);
+    mr_params_visit (param->table, fill_param, &inner);
+  }
+}
+
+/* The root of the file that the element's `schema` names, or NULL. */
+static const MrNode *
+read_shared_schema (const Filler *filler)
+{
+  static const MrParam path_param = { .name = "schema", .kind = MR_PARAM_PATH };
+  static const MrParam contents[] = { { .name = "column", .kind = MR_PARAM_ELEMENTS }, { .name = NULL } };
+  MrRun *run = filler->run;
+  char **path = mr_run_own (run, g_new0 (char *, 1), g_free);
+  g_autoptr (GError) error = NULL;
+
+  fill_attribute (filler, &path_param, path, TRUE);
+  if (!*path)
+    return NULL;
+
+  MrNode *root = run->options.read_file (*path, &error);
+  if (root && strcmp (root->name, "schema") != 0)
+    mr_fail (&error, MR_ERROR_INVALID, "%s starts with <%s>, not <schema>", *path, root->name);
+  if (root)
+    mr_run_own (run, root, (GDestroyNotify) mr_node_free);
+  if (!root || error) {
+    mr_run_remark (run->problems, filler->node, mr_node_attribute (filler->node, "schema")->line,
+                   filler->step, "schema: %s", error->message);
+    return NULL;
+  }
+  mr_vet (run, filler->step, root, NULL, contents, FALSE);
+  return root;
+}
+
+static void
+fill_elements (const Filler *filler, const MrParam *param, GPtrArray **member, gboolean early)
+{
+  const MrNode *node = filler->node;
+  gboolean has_schema = strcmp (param->name, "column") == 0 && mr_node_get (node, "schema");
+  const MrNode *shared = has_schema ? read_shared_schema (filler) : NULL;
+
+  *member =
+      mr_run_own (filler->run, g_ptr_array_new_with_free_func (g_free), (GDestroyNotify) g_ptr_array_unref);
+  if (shared)
+    add_elements (filler, param, shared, *member, early);
+  add_elements (filler, param, node, *member, early);
+  if (param->required && (*member)->len == 0 && !has_schema)
+    mr_run_remark (filler->run->problems, node, node->line, filler->step, "<%s> needs at least one <%s>. %s",
+                   node->name, param->name, param->doc);
+}
+
+static gboolean
+fill_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
+{
+  const Filler *filler = data;
+  void *member = filler->target + offset;
+
+  if (param->kind == MR_PARAM_ELEMENTS)
+    fill_elements (filler, param, member, early || filler->early);
+  else
+    fill_attribute (filler, param, member, early || filler->early);
+  return TRUE;
+}
+
+gboolean
+mr_fill_part (MrRun *run, MrStep *step, const MrNode *node, const MrParam *table, void *target)
+{
+  guint before = run->problems->len;
+
+  mr_params_visit (table, fill_param, &(Filler){ run, step, node, target, step == NULL });
+  return run->problems->len == before;
+}
+
+gboolean
+mr_fill (MrRun *run, MrStep *step, const MrNode *node, const MrParam *table, const MrParam *also,
+         void *target)
+{
+  /* A misspelled attribute is one mistake, not also a missing one. */
+  return mr_vet (run, step, node, table, also, FALSE) && mr_fill_part (run, step, node, table, target);
+}
+
+gboolean
+mr_fill_bind (MrStep *step)
+{
+  guint before = step->run->problems->len;
+
+  for (guint i = 0; i < step->pending->len; i++) {
+    MrSetting *setting = step->pending->pdata[i];
+    g_autoptr (GError) error = NULL;
+
+    if (mr_setting_needs_input (setting) && !mr_setting_assign (setting, step, &error))
+      complain (step->run->problems, setting, step, error);
+  }
+  return step->run->problems->len == before;
+}
+
+gboolean
+mr_fill_open (MrStep *step, GError **error)
+{
+  for (guint i = 0; i < step->pending->len; i++) {
+    MrSetting *setting = step->pending->pdata[i];
+
+    if (!mr_setting_needs_input (setting) && !mr_setting_assign (setting, step, error)) {
+      g_prefix_error (error, "%s: ", setting->param->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}

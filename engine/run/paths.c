@@ -1,0 +1,60 @@
+#include "engine/run/paths.h"
+
+#include <string.h>
+
+static gboolean
+is_slash (char c)
+{
+  return c == '/' || c == '\\';
+}
+
+/* Whole names only: C:/data does not match C:/database. */
+static gboolean
+starts_with (const char *path, const char *from, gsize size)
+{
+  for (gsize i = 0; i < size; i++)
+    if (path[i] != from[i] && !(is_slash (path[i]) && is_slash (from[i])))
+      return FALSE;
+  return !path[size] || is_slash (path[size]) || is_slash (from[size - 1]);
+}
+
+char *
+mr_path_map (const char *path, const char *const *maps)
+{
+  const char *best = NULL;
+  gsize longest = 0;
+
+  for (; maps && *maps; maps++) {
+    gsize size = strcspn (*maps, "=");
+
+    if (size > longest && (*maps)[size] && starts_with (path, *maps, size)) {
+      best = *maps + size + 1;
+      longest = size;
+    }
+  }
+  if (!best)
+    return NULL;
+
+  g_autofree char *rest = g_strdelimit (g_strdup (path + longest), "\\", '/');
+  return g_build_filename (*best ? best : ".", rest, NULL);
+}
+
+char *
+mr_path_resolve (const char *path, const char *job_file, const char *const *maps)
+{
+  char *mapped = mr_path_map (path, maps);
+
+  if (mapped)
+    return mapped;
+  if (!job_file || !*path || strcmp (path, "-") == 0 || g_path_is_absolute (path))
+    return g_strdup (path);
+
+  g_autofree char *folder = g_path_get_dirname (job_file);
+  if (strcmp (folder, ".") == 0)
+    return g_strdup (path);
+
+  /* A map may be meant for the whole path, of which the job spells only the end. */
+  g_autofree char *joined = g_build_filename (folder, path, NULL);
+  mapped = mr_path_map (joined, maps);
+  return mapped ? mapped : g_steal_pointer (&joined);
+}

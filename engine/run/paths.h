@@ -1,0 +1,10 @@
+/* From a path as a job spells it to one that can be opened. `maps` are the FROM=TO of --map-path, or NULL. */
+#pragma once
+
+#include <glib.h>
+
+/* The path with its start rewritten by the longest map that matches, or NULL if none does. */
+char *mr_path_map (const char *path, const char *const *maps);
+
+/* Maps the path, or else makes it relative to the folder of `job_file`, if one is given. "-" stays. */
+char *mr_path_resolve (const char *path, const char *job_file, const char *const *maps);

@@ -1,0 +1,72 @@
+/* Works out, for a job that has bound, which columns are read and which stages a batch passes through. */
+#include "engine/run/plan.h"
+
+static void
+need_columns (MrStep *step)
+{
+  if (step->component->need) {
+    step->component->need (step);
+    mr_step_need_for (step, mr_step_reject_port (step));
+  } else {
+    for (guint column = 0; column < step->input->count; column++)
+      mr_step_need (step, column);
+  }
+  for (guint i = 0; i < step->exprs->len && step->upstream; i++)
+    mr_expr_mark_used (step->exprs->pdata[i], 0, step->input_needed);
+
+  for (guint column = 0; column < step->input->count; column++)
+    mr_step_outlet (step->upstream, step->upstream_port)->needed[column] |= step->input_needed[column];
+}
+
+static gboolean
+writes_state (const MrStep *step)
+{
+  for (guint i = 0; i < step->exprs->len; i++)
+    if (mr_expr_effects (step->exprs->pdata[i]) & MR_EXPR_WRITES_STATE)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+prepare_outlets (MrStep *step)
+{
+  for (guint port = 0; port < step->outlets->len; port++) {
+    MrOutlet *outlet = mr_step_outlet (step, port);
+    gboolean added_by_job = !step->component->outputs && port != mr_step_reject_port (step);
+
+    outlet->needed = g_new0 (gboolean, outlet->schema->count + 1);
+    g_array_append_val (step->result.outputs, ((MrTally){ g_strdup (outlet->name), 0 }));
+    if (added_by_job && !outlet->connected)
+      mr_step_note (step, "nothing takes the rows of its output \"%s\"", outlet->name);
+  }
+}
+
+static void
+plan_subjob (MrSubjob *subjob)
+{
+  const GPtrArray *steps = subjob->steps;
+
+  for (guint i = 0; i < steps->len; i++)
+    prepare_outlets (steps->pdata[i]);
+  for (guint i = steps->len; i-- > 0;)
+    need_columns (steps->pdata[i]);
+  for (guint i = 0; i < steps->len; i++) {
+    const MrStep *step = steps->pdata[i];
+
+    subjob->row_by_row |= writes_state (step);
+    for (guint k = 0; k < step->stages->len; k++) {
+      MrStage stage = g_array_index (step->stages, MrStage, k);
+
+      stage.first = k == 0;
+      stage.last = k == step->stages->len - 1;
+      g_array_append_val (subjob->stages, stage);
+    }
+  }
+}
+
+void
+mr_plan_subjobs (MrRun *run)
+{
+  for (guint i = 0; i < run->subjobs->len; i++)
+    plan_subjob (run->subjobs->pdata[i]);
+}

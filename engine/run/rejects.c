@@ -1,0 +1,199 @@
+#include "engine/run/rejects.h"
+
+enum { REASON, STEP, COLUMN, FILE_NAME, RECORD, OFFSET, ORIGINAL, N_DETAILS };
+
+static const struct {
+  const char *name;
+  MrType type;
+} details[N_DETAILS] = {
+  [REASON] = { "reason", MR_TYPE_STRING },    [STEP] = { "step", MR_TYPE_STRING },
+  [COLUMN] = { "column", MR_TYPE_STRING },    [FILE_NAME] = { "file", MR_TYPE_STRING },
+  [RECORD] = { "record", MR_TYPE_LONG },      [OFFSET] = { "offset", MR_TYPE_LONG },
+  [ORIGINAL] = { "original", MR_TYPE_BYTES },
+};
+
+MrSchema *
+mr_rejects_schema (const MrSchema *input, gboolean text_records)
+{
+  MrSchema *schema = mr_schema_new ();
+
+  for (guint i = 0; i < input->count; i++)
+    mr_schema_add (schema, mr_field_ref (input->fields[i]));
+  for (guint i = 0; i < N_DETAILS; i++) {
+    g_autoptr (GString) name = g_string_new (details[i].name);
+
+    while (mr_schema_find (input, name->str) >= 0)
+      g_string_prepend (name, "reject_");
+    mr_schema_add (
+        schema, mr_field_new (name->str, i == ORIGINAL && text_records ? MR_TYPE_STRING : details[i].type));
+  }
+  return schema;
+}
+
+gboolean
+mr_rejects_read_limit (MrStep *step, GError **error)
+{
+  const char *text = step->common.max_rejects;
+  char *end = NULL;
+
+  step->most_rejects = G_MAXUINT64;
+  step->most_reject_share = 1;
+  if (!text || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT64, &step->most_rejects, NULL))
+    return TRUE;
+
+  double percent = g_ascii_strtod (text, &end);
+  step->most_reject_share = percent / 100;
+  return (g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && percent <= 100)
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "max-rejects: \"%s\" is neither a number of rows nor a share such as 5%%", text);
+}
+
+static guint32
+record_of (const MrTask *task, const MrStep *step, const MrFault *fault)
+{
+  return mr_lineage_record (task->visits[step->rank].input.lineage, fault->row);
+}
+
+const char *
+mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault)
+{
+  const MrOrigin *origin = &task->origin;
+
+  if (!origin->file)
+    return fault->reason;
+
+  guint32 record = record_of (task, step, fault);
+  if (step->upstream)
+    return mr_arena_printf (task->arena, "%s: record %" G_GUINT64_FORMAT ": %s", origin->file,
+                            origin->first + record, fault->reason);
+  return mr_arena_printf (task->arena, "%s: record %" G_GUINT64_FORMAT ", byte %" G_GUINT64_FORMAT ": %s",
+                          origin->file, origin->first + record, origin->offsets[record] + fault->byte,
+                          fault->reason);
+}
+
+/* Names and reasons may quote any bytes, and a text column holds only UTF-8. */
+static void
+set_text (MrColumn *column, guint32 row, MrText text, MrArena *arena)
+{
+  if (!text.data) {
+    mr_column_set_null (column, row, arena);
+  } else if (column->type == MR_TYPE_BYTES || g_utf8_validate_len (text.data, text.size, NULL)) {
+    column->texts[row] = mr_text_copy (text, arena);
+  } else {
+    g_autofree char *valid = g_utf8_make_valid (text.data, (gssize) text.size);
+    column->texts[row] = mr_text_copy (mr_text_of (valid), arena);
+  }
+}
+
+static void
+describe (const MrTask *task, const MrStep *step, const MrFault *fault, MrColumn *columns, guint32 row)
+{
+  const MrOrigin *origin = &task->origin;
+  guint32 record = record_of (task, step, fault);
+  MrArena *arena = task->arena;
+
+  set_text (&columns[REASON], row, mr_text_of (fault->reason), arena);
+  set_text (&columns[STEP], row, mr_text_of (step->id), arena);
+  set_text (&columns[COLUMN], row, fault->column ? mr_text_of (fault->column) : (MrText){ 0 }, arena);
+  if (!origin->file) {
+    for (guint i = FILE_NAME; i < N_DETAILS; i++)
+      mr_column_set_null (&columns[i], row, arena);
+    return;
+  }
+  set_text (&columns[FILE_NAME], row, mr_text_of (origin->file), arena);
+  columns[RECORD].ints[row] = (gint64) (origin->first + record);
+  columns[OFFSET].ints[row] = (gint64) origin->offsets[record];
+  set_text (&columns[ORIGINAL], row, origin->records[record], arena);
+}
+
+static void
+emit_rejects (MrTask *task, const MrStep *step, const MrVisit *visit, const guint32 *rows)
+{
+  const MrOutlet *outlet = mr_step_outlet (step, mr_step_reject_port (step));
+  guint n_input = step->input->count;
+  guint32 count = visit->faults.count;
+  MrColumn *columns = mr_arena_array0 (task->arena, MrColumn, outlet->schema->count);
+
+  for (guint i = 0; i < n_input; i++)
+    if (outlet->needed[i])
+      columns[i] = mr_column_take (&visit->input.columns[i], rows, count, task->arena);
+  for (guint i = n_input; i < outlet->schema->count; i++)
+    columns[i] = mr_column_new (outlet->schema->fields[i]->type, count, task->arena);
+  for (guint32 i = 0; i < count; i++)
+    describe (task, step, &visit->faults.items[i], columns + n_input, i);
+  mr_task_emit (task, mr_step_reject_port (step),
+                mr_batch_derive (&visit->input, columns, rows, count, task->arena));
+}
+
+static void
+report_dropped (MrTask *task, const MrStep *step, const MrVisit *visit)
+{
+  MrPrint *warnings = mr_arena_array (task->arena, MrPrint, visit->faults.count);
+
+  for (guint32 i = 0; i < visit->faults.count; i++) {
+    const MrFault *fault = &visit->faults.items[i];
+    const char *message = mr_arena_printf (task->arena, "%s: dropped a row: %s", step->id,
+                                           mr_fault_message (task, step, fault));
+
+    warnings[i] =
+        (MrPrint){ fault->row, TRUE, mr_text_of (mr_log_line (MR_LOG_WARNING, message, task->arena)) };
+  }
+  mr_task_print (task, warnings, visit->faults.count);
+}
+
+void
+mr_rejects_route (MrTask *task)
+{
+  MrStep *step = task->step;
+  MrVisit *visit = &task->visits[step->rank];
+
+  if (visit->faults.count == 0)
+    return;
+  mr_faults_settle (&visit->faults);
+
+  guint32 *rows = mr_arena_array (task->arena, guint32, visit->faults.count);
+  for (guint32 i = 0; i < visit->faults.count; i++)
+    rows[i] = visit->faults.items[i].row;
+  visit->rejected = (MrRows){ rows, visit->faults.count };
+
+  if (mr_step_connected (step, mr_step_reject_port (step)))
+    emit_rejects (task, step, visit, rows);
+  else if (step->common.die_on_error)
+    mr_task_fail_at (task, step, visit->faults.items[0], 0);
+  else if (step->run->options.log_level >= MR_LOG_WARNING)
+    report_dropped (task, step, visit);
+}
+
+void
+mr_rejects_enforce_count (MrTask *task, MrStep *step)
+{
+  const MrFaults *faults = &task->visits[step->rank].faults;
+  guint64 allowed = step->most_rejects - step->counts.rejected;
+
+  if (faults->count <= allowed)
+    return;
+
+  MrFault fault = faults->items[allowed];
+  fault.reason = mr_arena_printf (task->arena, "%s (one bad row more than max-rejects=\"%s\" allows)",
+                                  fault.reason, step->common.max_rejects);
+  mr_task_fail_at (task, step, fault, 0);
+}
+
+gboolean
+mr_rejects_check_share (const MrStep *step, GError **error)
+{
+  const MrCounts *counts = &step->counts;
+
+  if (counts->rejected == 0)
+    return TRUE;
+  if (step->component->frame && counts->lines == 0)
+    return mr_fail (error, MR_ERROR_DATA,
+                    "no record is good, and %" G_GUINT64_FORMAT " are bad. The last: %s", counts->rejected,
+                    step->error_message);
+  if ((double) counts->rejected / (double) counts->rows_in > step->most_reject_share * (1 + 4 * DBL_EPSILON))
+    return mr_fail (error, MR_ERROR_DATA,
+                    "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
+                    " rows are bad, more than max-rejects=\"%s\" allows. The last: %s",
+                    counts->rejected, counts->rows_in, step->common.max_rejects, step->error_message);
+  return TRUE;
+}

@@ -1,0 +1,270 @@
+/* The life of a run, and the order of its subjobs. */
+#include "engine/run/task.h"
+
+#include <unistd.h>
+#include <uv.h>
+
+enum { MEMORY_SHARE = 4 };
+
+const char *const mr_log_level_names[] = { "error", "warning", "info", "debug", NULL };
+
+typedef struct {
+  void *data;
+  GDestroyNotify destroy;
+} Owned;
+
+void *
+mr_run_own (MrRun *run, void *data, GDestroyNotify destroy)
+{
+  if (data)
+    g_array_append_val (run->owned, ((Owned){ data, destroy }));
+  return data;
+}
+
+static void
+remark_free (gpointer data)
+{
+  MrRemark *remark = data;
+
+  g_free (remark->where);
+  g_free (remark->step);
+  g_free (remark->message);
+  g_free (remark);
+}
+
+void
+mr_run_remark (GPtrArray *list, const MrNode *node, guint line, const MrStep *step, const char *format, ...)
+{
+  MrRemark *remark = g_new0 (MrRemark, 1);
+  va_list args;
+
+  if (node && node->file)
+    remark->where = line ? g_strdup_printf ("%s:%u", node->file, line) : g_strdup (node->file);
+  remark->step = step ? g_strdup (step->id) : NULL;
+  va_start (args, format);
+  remark->message = g_strdup_vprintf (format, args);
+  va_end (args);
+  g_ptr_array_add (list, remark);
+}
+
+char *
+mr_remark_text (const MrRemark *remark)
+{
+  return g_strconcat (remark->where ? remark->where : "", remark->where ? ": " : "",
+                      remark->step ? remark->step : "", remark->step ? ": " : "", remark->message, NULL);
+}
+
+const char *
+mr_log_line (MrLogLevel level, const char *message, MrArena *arena)
+{
+  return mr_arena_printf (arena, "millrace: %s: %s\n", mr_log_level_names[level], message);
+}
+
+void
+mr_run_clear_console (MrRun *run)
+{
+  if (run->options.progress)
+    run->options.progress (NULL, run->options.progress_data);
+}
+
+void
+mr_run_log (MrRun *run, MrLogLevel level, const char *format, ...)
+{
+  if (level > run->options.log_level)
+    return;
+
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  va_list args;
+  va_start (args, format);
+  const char *line = mr_log_line (level, mr_arena_vprintf (arena, format, args), arena);
+  va_end (args);
+
+  mr_run_clear_console (run);
+  mr_output_write (run->log, line, strlen (line), NULL);
+  mr_output_flush (run->log, NULL);
+}
+
+static void
+settle_options (MrRun *run)
+{
+  MrRunOptions *options = &run->options;
+
+  run->cores = uv_available_parallelism ();
+  if (!options->threads)
+    options->threads = run->cores;
+  if (!options->memory) {
+    guint64 machine = uv_get_total_memory (), container = uv_get_constrained_memory ();
+    options->memory = (container && container < machine ? container : machine) / MEMORY_SHARE;
+  }
+}
+
+static void
+open_console (MrRun *run)
+{
+  /* Messages are written even after a stop. */
+  run->log = mr_output_wrap (STDERR_FILENO, "standard error", NULL);
+  run->out = mr_output_wrap (STDOUT_FILENO, "standard output", run->options.cancel);
+  run->err = mr_output_same (run->out, run->log) ? run->out : run->log;
+}
+
+MrRun *
+mr_run_new (MrNode *job, const MrRunOptions *options)
+{
+  MrRun *run = g_new0 (MrRun, 1);
+
+  run->options = *options;
+  run->job = job;
+  run->typed_contexts = g_hash_table_new (g_str_hash, g_str_equal);
+  run->steps = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_step_free);
+  run->steps_by_id = g_hash_table_new (g_str_hash, g_str_equal);
+  run->subjobs = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_subjob_free);
+  run->owned = g_array_new (FALSE, FALSE, sizeof (Owned));
+  run->problems = g_ptr_array_new_with_free_func (remark_free);
+  run->notes = g_ptr_array_new_with_free_func (remark_free);
+  run->doubts = g_ptr_array_new_with_free_func (remark_free);
+  run->halt = mr_cancel_new (options->cancel);
+  run->spare_tasks = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_task_free);
+  settle_options (run);
+  open_console (run);
+
+  mr_contexts_load (run);
+  if (run->problems->len == 0) {
+    mr_graph_load (run);
+    mr_bind_steps (run);
+  }
+  if (run->problems->len == 0)
+    mr_plan_subjobs (run);
+  return run;
+}
+
+void
+mr_run_free (MrRun *run)
+{
+  /* Last first, since what was made later may point into what was made earlier. */
+  for (guint i = run->owned->len; i-- > 0;) {
+    const Owned *owned = &g_array_index (run->owned, Owned, i);
+    owned->destroy (owned->data);
+  }
+  g_array_unref (run->owned);
+  g_ptr_array_unref (run->spare_tasks);
+  g_ptr_array_unref (run->subjobs);
+  g_hash_table_unref (run->steps_by_id);
+  g_ptr_array_unref (run->steps);
+  g_hash_table_unref (run->typed_contexts);
+  g_ptr_array_unref (run->problems);
+  g_ptr_array_unref (run->notes);
+  g_ptr_array_unref (run->doubts);
+  mr_output_close (run->out);
+  mr_output_close (run->log);
+  mr_cancel_free (run->halt);
+  mr_env_free (run->env);
+  g_free (run->name);
+  mr_node_free (run->job);
+  g_free (run);
+}
+
+static void
+put_text (MrRun *run, const char *key, const char *text)
+{
+  mr_env_put (run->env, key, &(MrValue){ .type = MR_TYPE_STRING, .text = mr_text_of (text) });
+}
+
+static void
+note_failure (MrRun *run, const MrFailure *failure)
+{
+  if (g_error_matches (failure->error, MR_ERROR, MR_ERROR_STOPPED)) {
+    run->end = MR_END_STOPPED;
+  } else if (g_error_matches (failure->error, MR_ERROR, MR_ERROR_CLOSED)
+             && !mr_output_flush (run->out, NULL)) {
+    run->end = MR_END_CLOSED;
+  } else {
+    mr_run_log (run, MR_LOG_ERROR, "%s: %s", failure->step->id, failure->error->message);
+    put_text (run, "FAILED_STEP", failure->step->id);
+    put_text (run, "FAILED_MESSAGE", failure->error->message);
+  }
+  /* A handler's `die` has the last word on the code. */
+  if (failure->exit_code || run->exit_code == MR_EXIT_DONE)
+    run->exit_code = failure->exit_code ? failure->exit_code : MR_EXIT_FAILED;
+}
+
+/* Runs the subjob and all that it triggers. Every handler of a failure runs, and then nothing else does. */
+static gboolean
+run_chain (MrSubjob *subjob)
+{
+  MrRun *run = subjob->run;
+
+  mr_run_log (run, MR_LOG_DEBUG, "%s: the subjob starts, with %u stages%s", mr_subjob_source (subjob)->id,
+              subjob->stages->len, subjob->row_by_row ? ", a row at a time" : "");
+  gboolean ok = mr_subjob_run (subjob);
+  if (!ok)
+    note_failure (run, &subjob->failure);
+  for (guint i = 0; i < subjob->triggers->len && run->end == MR_END_FINISHED; i++) {
+    const MrTrigger *trigger = &g_array_index (subjob->triggers, MrTrigger, i);
+
+    if (trigger->on == (ok ? MR_ON_SUBJOB_OK : MR_ON_SUBJOB_ERROR) && !run_chain (trigger->target) && ok)
+      return FALSE;
+  }
+  return ok;
+}
+
+int
+mr_run_execute (MrRun *run)
+{
+  if (run->problems->len)
+    return MR_EXIT_USAGE;
+
+  run->exit_code = MR_EXIT_DONE;
+  for (guint i = 0; i < run->subjobs->len; i++) {
+    MrSubjob *subjob = run->subjobs->pdata[i];
+
+    if (!subjob->triggered && !run_chain (subjob))
+      break;
+  }
+  mr_run_clear_console (run);
+  return run->exit_code;
+}
+
+const MrNode *
+mr_run_probe (MrRun *run, GError **error)
+{
+  for (guint i = 0; i < run->subjobs->len; i++)
+    if (!mr_subjob_probe (run->subjobs->pdata[i], error))
+      return NULL;
+  return run->job;
+}
+
+const char *
+mr_run_name (const MrRun *run)
+{
+  return run->name;
+}
+
+const GPtrArray *
+mr_run_problems (const MrRun *run)
+{
+  return run->problems;
+}
+
+const GPtrArray *
+mr_run_notes (const MrRun *run)
+{
+  return run->notes;
+}
+
+MrEnd
+mr_run_end (const MrRun *run)
+{
+  return run->end;
+}
+
+guint
+mr_run_n_steps (const MrRun *run)
+{
+  return run->steps->len;
+}
+
+const MrStepResult *
+mr_run_step (const MrRun *run, guint index)
+{
+  return &((const MrStep *) run->steps->pdata[index])->result;
+}

@@ -1,0 +1,107 @@
+/* One run of a job.
+ *
+ * mr_run_new() checks and binds the job, and touches no data. If it leaves no problems, mr_run_execute()
+ * runs it. The results can be read at any time afterwards. A run shares nothing with any other. */
+#pragma once
+
+#include "engine/run/component.h"
+
+typedef struct MrRun MrRun;
+
+enum { MR_EXIT_DONE, MR_EXIT_FAILED, MR_EXIT_USAGE };
+
+typedef enum { MR_LOG_ERROR, MR_LOG_WARNING, MR_LOG_INFO, MR_LOG_DEBUG } MrLogLevel;
+
+/* In the order of MrLogLevel, ending in NULL. */
+extern const char *const mr_log_level_names[];
+
+typedef struct {
+  const char *step;
+  guint64 records, bytes_done, bytes_total; /* the total is 0 if unknown */
+} MrProgress;
+
+/* Everything in it outlives the run. Lists end in NULL, and may be NULL. */
+typedef struct {
+  const MrComponent *const *components;
+  MrNode *(*read_file) (const char *path, GError **error); /* for shared schemas */
+
+  const char *context_set;
+  const char *const *contexts;  /* NAME=VALUE */
+  const char *const *overrides; /* STEP.PARAM=VALUE */
+  const char *const *path_maps; /* FROM=TO */
+
+  guint threads;      /* 0 for one for each core */
+  guint32 batch_rows; /* the most rows in a batch; 0 for the usual */
+  guint64 memory;     /* for the batches under way; 0 for a share of the machine's */
+
+  MrLogLevel log_level;
+  const MrCancel *cancel;
+  /* After each batch, from any one thread at a time; and with NULL before the console is written to. */
+  void (*progress) (const MrProgress *progress, gpointer data);
+  gpointer progress_data;
+} MrRunOptions;
+
+/* A problem or a note. */
+typedef struct {
+  char *where; /* "job.xml:12", or NULL */
+  char *step;  /* or NULL */
+  char *message;
+} MrRemark;
+
+/* Rows that went through a step. Each that came in has left by an output, or was filtered or rejected, unless
+ * the step is a sink. A source takes in records. */
+typedef struct {
+  guint64 lines; /* NB_LINE */
+  guint64 rows_in, filtered, rejected;
+} MrCounts;
+
+typedef struct {
+  char *name;
+  guint64 count;
+} MrTally;
+
+/* Summed over all the runs of the step's subjob. */
+typedef struct {
+  const char *id;
+  const MrComponent *component;
+  guint64 runs;
+  MrCounts counts;
+  GArray *outputs;     /* of MrTally: the rows that left by each, `reject` last */
+  GArray *tallies;     /* of MrTally: the component's own */
+  char *error_message; /* of the failure, or else of the last bad row */
+  guint64 nanoseconds; /* of work, on all threads together */
+} MrStepResult;
+
+typedef enum {
+  MR_END_FINISHED, /* well or badly */
+  MR_END_STOPPED,  /* by `cancel` */
+  MR_END_CLOSED,   /* because the reader of standard output has gone */
+} MrEnd;
+
+/* Takes over `job`. */
+MrRun *mr_run_new (MrNode *job, const MrRunOptions *options);
+void mr_run_free (MrRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrRun, mr_run_free)
+
+const char *mr_run_name (const MrRun *run);
+
+/* Of MrRemark. */
+const GPtrArray *mr_run_problems (const MrRun *run);
+const GPtrArray *mr_run_notes (const MrRun *run);
+
+/* `where: step: message`, with the parts that it has. */
+char *mr_remark_text (const MrRemark *remark);
+
+/* Gives the exit code. It may be called again. */
+int mr_run_execute (MrRun *run);
+MrEnd mr_run_end (const MrRun *run);
+
+/* In the order of the job file. */
+guint mr_run_n_steps (const MrRun *run);
+const MrStepResult *mr_run_step (const MrRun *run, guint index);
+
+/* Opens and closes each source, and gives the job with what they worked out filled in. */
+const MrNode *mr_run_probe (MrRun *run, GError **error);
+
+/* The attributes that every step has, and those of the elements that are not steps. */
+extern const MrParam mr_step_params_table[], mr_job_params[], mr_context_params[], mr_trigger_params[];

@@ -1,0 +1,238 @@
+/* Carries the batches of a subjob through its stages, on as many threads as help.
+ *
+ * A worker frames a batch and takes it through stage after stage while it is hot in cache. An ordered stage
+ * admits batches by number. One that comes early waits in that stage's queue, and its worker goes on to other
+ * work; whoever lets the batch before it through wakes it. Settling is the last ordered stage.
+ *
+ * Every batch meets the stages in the same order, and the oldest is never refused, so there is no deadlock.
+ * The queues are bounded because a batch starts only within a window past the oldest. */
+#include "engine/run/task.h"
+
+#include <uv.h>
+
+enum {
+  USUAL_ROWS = 2048,
+  BATCHES_PER_THREAD = 3,
+  STACK_SIZE = 8 << 20,
+  /* Sleeping and waking cost more than most waits here last. */
+  SPIN_NANOSECONDS = 150 * 1000,
+};
+
+typedef struct {
+  guint64 next;     /* the number that it admits */
+  MrTask **waiting; /* by number, modulo the window */
+} Queue;
+
+typedef struct {
+  MrSubjob *subjob;
+  guint n_stages; /* without settling */
+  guint32 most_rows;
+  guint most_threads, window;
+  gboolean spins;
+  int failed; /* atomic: batches still under way only go through the motions */
+
+  /* The lock guards all below. It is libuv's, which thread sanitizers can see. */
+  uv_mutex_t lock;
+  uv_cond_t changed;
+  int changes; /* atomic: counts the broadcasts, for those that spin */
+  guint sleepers;
+  Queue *queues; /* for each stage, and for settling */
+  GQueue admitted;
+  guint64 started, settled;
+  gsize batch_size; /* the memory that the last settled one took */
+  gboolean framing, exhausted;
+  uv_thread_t *threads;
+  guint n_threads;
+} Scheduler;
+
+static void
+announce (Scheduler *self)
+{
+  g_atomic_int_inc (&self->changes);
+  if (self->sleepers)
+    uv_cond_broadcast (&self->changed);
+}
+
+static void
+await_change (Scheduler *self)
+{
+  int seen = g_atomic_int_get (&self->changes);
+
+  if (self->spins) {
+    guint64 until = uv_hrtime () + SPIN_NANOSECONDS;
+
+    uv_mutex_unlock (&self->lock);
+    while (g_atomic_int_get (&self->changes) == seen && uv_hrtime () < until)
+      continue;
+    uv_mutex_lock (&self->lock);
+  }
+  if (g_atomic_int_get (&self->changes) == seen) {
+    self->sleepers++;
+    uv_cond_wait (&self->changed, &self->lock);
+    self->sleepers--;
+  }
+}
+
+static gboolean
+is_ordered (const Scheduler *self, guint stage)
+{
+  return stage == self->n_stages
+         || g_array_index (self->subjob->stages, MrStage, stage).kind == MR_STAGE_ORDERED;
+}
+
+/* Runs the task's next stage, and the parallel ones after it if it is one. Called and left with the lock. */
+static void
+run_stages (Scheduler *self, MrTask *task)
+{
+  MrSubjob *subjob = self->subjob;
+  gboolean ordered = is_ordered (self, task->stage);
+
+  uv_mutex_unlock (&self->lock);
+  do {
+    if (g_atomic_int_get (&self->failed))
+      continue;
+    if (task->stage < self->n_stages) {
+      mr_task_run_stage (task, &g_array_index (subjob->stages, MrStage, task->stage));
+      if (task->stage + 1 == self->n_stages)
+        mr_task_assemble (task);
+    } else {
+      mr_task_settle (task);
+      if (subjob->failure.error) {
+        g_atomic_int_set (&self->failed, TRUE);
+        mr_cancel_set (subjob->run->halt);
+      }
+    }
+  } while (task->stage++, !ordered && !is_ordered (self, task->stage));
+  uv_mutex_lock (&self->lock);
+}
+
+/* Until the task is settled or has to wait. */
+static void
+carry (Scheduler *self, MrTask *task)
+{
+  while (task->stage <= self->n_stages) {
+    Queue *queue = is_ordered (self, task->stage) ? &self->queues[task->stage] : NULL;
+
+    if (queue && queue->next != task->number) {
+      queue->waiting[task->number % self->window] = task;
+      return;
+    }
+    run_stages (self, task);
+    if (queue) {
+      MrTask *successor = g_steal_pointer (&queue->waiting[++queue->next % self->window]);
+
+      if (successor)
+        g_queue_push_tail (&self->admitted, successor);
+      announce (self);
+    }
+  }
+  self->settled++;
+  self->batch_size = mr_arena_size (task->arena);
+  g_ptr_array_add (self->subjob->run->spare_tasks, task);
+}
+
+static gboolean
+may_start (const Scheduler *self)
+{
+  guint64 under_way = self->started - self->settled;
+
+  if (self->framing || self->exhausted || g_atomic_int_get (&self->failed))
+    return FALSE;
+  return under_way == 0
+         || (under_way < self->window
+             && (under_way + 1) * self->batch_size <= self->subjob->run->options.memory);
+}
+
+static void work (void *data);
+
+static void
+add_worker (Scheduler *self)
+{
+  uv_thread_options_t options = { .flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = STACK_SIZE };
+
+  /* Without it the job is slower, but the same. */
+  if (uv_thread_create_ex (&self->threads[self->n_threads], &options, work, self) == 0)
+    self->n_threads++;
+}
+
+/* NULL at the end of the input. */
+static MrTask *
+start_task (Scheduler *self)
+{
+  GPtrArray *spare = self->subjob->run->spare_tasks;
+  MrTask *task = spare->len ? g_ptr_array_steal_index (spare, spare->len - 1) : mr_task_new ();
+  guint64 number = self->started;
+
+  self->framing = TRUE;
+  uv_mutex_unlock (&self->lock);
+  gboolean has_work = mr_task_start (task, self->subjob, number, self->most_rows);
+  uv_mutex_lock (&self->lock);
+  self->framing = FALSE;
+  self->exhausted = !has_work || task->framing_error;
+  announce (self);
+  if (!has_work) {
+    g_ptr_array_add (spare, task);
+    return NULL;
+  }
+  /* Each batch after the first brings one more thread, so a tiny job starts none. */
+  if (self->started++ > 0 && self->n_threads + 1 < self->most_threads && !g_atomic_int_get (&self->failed))
+    add_worker (self);
+  return task;
+}
+
+static gboolean
+is_done (const Scheduler *self)
+{
+  return (self->exhausted || g_atomic_int_get (&self->failed)) && !self->framing
+         && self->started == self->settled;
+}
+
+static void
+work (void *data)
+{
+  Scheduler *self = data;
+
+  uv_mutex_lock (&self->lock);
+  while (!is_done (self)) {
+    MrTask *task = g_queue_pop_head (&self->admitted);
+
+    if (!task && may_start (self))
+      task = start_task (self);
+    else if (!task)
+      await_change (self);
+    if (task)
+      carry (self, task);
+  }
+  uv_mutex_unlock (&self->lock);
+}
+
+void
+mr_schedule (MrSubjob *subjob)
+{
+  const MrRun *run = subjob->run;
+  Scheduler self = { .subjob = subjob, .n_stages = subjob->stages->len };
+
+  self.most_rows = subjob->row_by_row ? 1 : run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
+  self.most_threads = subjob->row_by_row ? 1 : run->options.threads;
+  self.window = self.most_threads * BATCHES_PER_THREAD;
+  self.spins = self.most_threads <= run->cores;
+  self.threads = g_new (uv_thread_t, self.most_threads);
+  self.queues = g_new0 (Queue, self.n_stages + 1);
+  for (guint stage = 0; stage <= self.n_stages; stage++)
+    if (is_ordered (&self, stage))
+      self.queues[stage].waiting = g_new0 (MrTask *, self.window);
+  if (uv_mutex_init (&self.lock) != 0 || uv_cond_init (&self.changed) != 0)
+    g_error ("cannot make a lock");
+
+  work (&self);
+
+  for (guint i = 0; i < self.n_threads; i++)
+    uv_thread_join (&self.threads[i]);
+  mr_cancel_reset (run->halt);
+  uv_cond_destroy (&self.changed);
+  uv_mutex_destroy (&self.lock);
+  for (guint stage = 0; stage <= self.n_stages; stage++)
+    g_free (self.queues[stage].waiting);
+  g_free (self.queues);
+  g_free (self.threads);
+}

@@ -1,0 +1,176 @@
+#include "engine/run/setting.h"
+
+#include "engine/run/paths.h"
+
+void
+mr_setting_free (MrSetting *setting)
+{
+  g_clear_pointer (&setting->template, mr_expr_free);
+  g_free (setting->string);
+  g_free (setting);
+}
+
+static gboolean
+is_code (MrParamKind kind)
+{
+  return kind == MR_PARAM_EXPR || kind == MR_PARAM_STATEMENTS || kind == MR_PARAM_SOURCE;
+}
+
+gboolean
+mr_setting_needs_input (const MrSetting *setting)
+{
+  MrParamKind kind = setting->param->kind;
+
+  return kind == MR_PARAM_COLUMN || kind == MR_PARAM_EXPR || kind == MR_PARAM_STATEMENTS;
+}
+
+gboolean
+mr_setting_compile (MrSetting *setting, GError **error)
+{
+  if (!setting->run->env || is_code (setting->param->kind) || !strstr (setting->text, "${"))
+    return TRUE;
+
+  g_autoptr (MrScope) scope = mr_scope_new (setting->run->env);
+  setting->template = mr_expr_compile_template (scope, setting->text, error);
+  return setting->template != NULL;
+}
+
+static char *
+evaluate (const MrSetting *setting, GError **error)
+{
+  if (!setting->template)
+    return g_strdup (setting->text);
+
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrFaults faults = { 0 };
+  MrFrame frame = { .env = setting->run->env, .arena = arena, .length = 1, .faults = &faults };
+  MrRows rows = mr_rows_all (1);
+  MrColumn result = mr_expr_eval (setting->template, &frame, &rows);
+
+  if (faults.count)
+    mr_fail (error, MR_ERROR_INVALID, "%s", faults.items[0].reason);
+  else if (memchr (result.texts[0].data, 0, result.texts[0].size))
+    mr_fail (error, MR_ERROR_INVALID, "%s holds a NUL", mr_text_show (result.texts[0], arena));
+  else
+    return g_strndup (result.texts[0].data, result.texts[0].size);
+  return NULL;
+}
+
+/* Whether the start of the path was typed on the command line, as itself or as a context variable. */
+static gboolean
+starts_typed (const MrSetting *setting)
+{
+  const char *text = setting->text;
+
+  if (setting->from_command_line)
+    return TRUE;
+  if (!g_str_has_prefix (text, "${"))
+    return FALSE;
+  text += strlen ("${") + strspn (text + strlen ("${"), " ");
+  if (g_str_has_prefix (text, "context."))
+    text += strlen ("context.");
+
+  g_autofree char *name = g_strndup (text, strcspn (text, " +}"));
+  return g_hash_table_contains (setting->run->typed_contexts, name);
+}
+
+static gboolean
+store_string (MrSetting *setting, char *string)
+{
+  g_free (setting->string);
+  *(char **) setting->member = setting->string = string;
+  return TRUE;
+}
+
+static gboolean
+store_choice (const char *const *choices, const char *text, int *member, GError **error)
+{
+  for (int i = 0; choices[i]; i++)
+    if (g_ascii_strcasecmp (choices[i], text) == 0) {
+      *member = i;
+      return TRUE;
+    }
+
+  g_autofree char *list = g_strjoinv (", ", (char **) choices);
+  return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not one of: %s", text, list);
+}
+
+static gboolean
+store_column (const MrSchema *input, const char *name, int *member, GError **error)
+{
+  *member = mr_schema_find (input, name);
+  if (*member >= 0)
+    return TRUE;
+
+  g_autofree char *hint = mr_schema_suggest (input, name);
+  return mr_fail (error, MR_ERROR_INVALID, "the input has no column \"%s\".%s", name, hint);
+}
+
+static gboolean
+store_code (MrSetting *setting, MrStep *step, const char *source, GError **error)
+{
+  g_autoptr (MrScope) scope = mr_step_scope (step);
+  MrExpr *expr = setting->param->kind == MR_PARAM_EXPR
+                     ? mr_expr_compile_as (scope, source, setting->param->type, error)
+                     : mr_expr_compile_statements (scope, source, error);
+
+  *(const MrExpr **) setting->member = expr ? mr_step_adopt (step, expr) : NULL;
+  return expr != NULL;
+}
+
+static gboolean
+store (MrSetting *setting, MrStep *step, const char *text, GError **error)
+{
+  const MrParam *param = setting->param;
+
+  switch (param->kind) {
+  case MR_PARAM_TEXT:
+  case MR_PARAM_SOURCE:
+    return store_string (setting, g_strdup (text));
+  case MR_PARAM_PATH:
+    if (!*text)
+      return mr_fail (error, MR_ERROR_INVALID, "the path is empty");
+    return store_string (setting, mr_path_resolve (text, starts_typed (setting) ? NULL : setting->node->file,
+                                                   setting->run->options.path_maps));
+  case MR_PARAM_BOOLEAN:
+    return store_choice (MR_CHOICES ("false", "true"), text, setting->member, error);
+  case MR_PARAM_CHOICE:
+    return store_choice (param->choices, text, setting->member, error);
+  case MR_PARAM_INTEGER:
+    return g_ascii_string_to_signed (text, 10, param->least, param->most, setting->member, NULL)
+           || mr_fail (error, MR_ERROR_INVALID,
+                       "\"%s\" is not a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, text,
+                       param->least, param->most);
+  case MR_PARAM_COLUMN:
+    return store_column (mr_step_input (step), text, setting->member, error);
+  case MR_PARAM_EXPR:
+  case MR_PARAM_STATEMENTS:
+    return store_code (setting, step, text, error);
+  default:
+    g_assert_not_reached ();
+  }
+}
+
+void
+mr_setting_reset (MrSetting *setting)
+{
+  const MrParam *param = setting->param;
+
+  if (param->kind == MR_PARAM_INTEGER)
+    *(gint64 *) setting->member = MR_UNSET;
+  else if (param->kind == MR_PARAM_CHOICE || param->kind == MR_PARAM_COLUMN)
+    *(int *) setting->member = MR_UNSET;
+
+  if (param->fallback && (param->kind == MR_PARAM_TEXT || param->kind == MR_PARAM_SOURCE))
+    *(const char **) setting->member = param->fallback;
+  else if (param->fallback && !store (setting, NULL, param->fallback, NULL))
+    g_error ("the default of the parameter \"%s\" is not valid", param->name);
+}
+
+gboolean
+mr_setting_assign (MrSetting *setting, MrStep *step, GError **error)
+{
+  g_autofree char *text = evaluate (setting, error);
+
+  return text && store (setting, step, text, error);
+}

@@ -1,0 +1,30 @@
+/* One parameter of one element: from its text in the job to its member of a struct. */
+#pragma once
+
+#include "engine/run/plan.h"
+
+typedef struct {
+  MrRun *run;
+  const MrNode *node;
+  const MrParam *param;
+  void *member;
+  const char *text; /* as written */
+  guint line;
+  gboolean from_command_line;
+  MrExpr *template; /* if the text has `${...}` */
+  char *string;     /* the member's value, if that is a string */
+} MrSetting;
+
+void mr_setting_free (MrSetting *setting);
+
+/* Gives the member the value that it has when the parameter is left out. */
+void mr_setting_reset (MrSetting *setting);
+
+/* Compiles the text if it has `${...}` and the parameter's kind evaluates that. */
+gboolean mr_setting_compile (MrSetting *setting, GError **error);
+
+/* Whether the kind can be assigned only once the step's input is known. */
+gboolean mr_setting_needs_input (const MrSetting *setting);
+
+/* Evaluates, checks and stores. `step` matters only to the kinds that need its input. */
+gboolean mr_setting_assign (MrSetting *setting, MrStep *step, GError **error);

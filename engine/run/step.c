@@ -1,0 +1,303 @@
+/* What a component can ask of its step; see component.h. */
+#include "engine/run/plan.h"
+
+static void
+outlet_free (gpointer data)
+{
+  MrOutlet *outlet = data;
+
+  g_free (outlet->name);
+  mr_schema_unref (outlet->schema);
+  g_free (outlet->needed);
+  g_free (outlet);
+}
+
+static void
+tally_clear (gpointer data)
+{
+  g_free (((MrTally *) data)->name);
+}
+
+static GArray *
+tallies_new (void)
+{
+  GArray *tallies = g_array_new (FALSE, FALSE, sizeof (MrTally));
+
+  g_array_set_clear_func (tallies, tally_clear);
+  return tallies;
+}
+
+MrStep *
+mr_step_new (MrRun *run, MrNode *node, const MrComponent *component, const char *id)
+{
+  MrStep *step = g_new0 (MrStep, 1);
+
+  step->run = run;
+  step->node = node;
+  step->component = component;
+  step->id = g_strdup (id);
+  step->params = component ? g_malloc0 (component->params_size) : NULL;
+  step->state = component ? g_malloc0 (component->state_size) : NULL;
+  step->pending = g_ptr_array_new ();
+  step->consumers = g_ptr_array_new ();
+  step->outlets = g_ptr_array_new_with_free_func (outlet_free);
+  step->stages = g_array_new (FALSE, FALSE, sizeof (MrStage));
+  step->exprs = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_expr_free);
+  step->result = (MrStepResult){
+    .id = step->id, .component = component, .outputs = tallies_new (), .tallies = tallies_new ()
+  };
+  return step;
+}
+
+void
+mr_step_free (MrStep *step)
+{
+  g_free (step->id);
+  g_free (step->params);
+  g_free (step->state);
+  g_ptr_array_unref (step->pending);
+  g_ptr_array_unref (step->consumers);
+  g_clear_pointer (&step->input, mr_schema_unref);
+  g_free (step->input_needed);
+  g_ptr_array_unref (step->outlets);
+  g_array_unref (step->stages);
+  g_ptr_array_unref (step->exprs);
+  g_free (step->error_message);
+  g_array_unref (step->result.outputs);
+  g_array_unref (step->result.tallies);
+  g_free (step->result.error_message);
+  g_free (step);
+}
+
+void *
+mr_step_params (const MrStep *step)
+{
+  return step->params;
+}
+
+void *
+mr_step_state (const MrStep *step)
+{
+  return step->state;
+}
+
+const char *
+mr_step_id (const MrStep *step)
+{
+  return step->id;
+}
+
+MrEnv *
+mr_step_env (const MrStep *step)
+{
+  return step->run->env;
+}
+
+const MrSchema *
+mr_step_input (const MrStep *step)
+{
+  return step->input;
+}
+
+void
+mr_step_note (MrStep *step, const char *format, ...)
+{
+  enum { MOST_NOTES = 200 };
+  GPtrArray *notes = step->run->notes;
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *message = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  /* A subjob that runs many times would say the same each time. */
+  for (guint i = 0; i < notes->len; i++) {
+    const MrRemark *note = notes->pdata[i];
+    if (i == MOST_NOTES || (g_strcmp0 (note->step, step->id) == 0 && strcmp (note->message, message) == 0))
+      return;
+  }
+  mr_run_remark (notes, NULL, 0, step, "%s", message);
+}
+
+void *
+mr_step_own (MrStep *step, void *data, GDestroyNotify destroy)
+{
+  return mr_run_own (step->run, data, destroy);
+}
+
+gboolean
+mr_step_blame (MrStep *step, const MrNode *element)
+{
+  step->blamed = element;
+  return FALSE;
+}
+
+const MrSchema *
+mr_step_wanted_schema (MrStep *step, GError **error)
+{
+  for (guint i = 0; i < step->consumers->len; i++) {
+    MrStep *consumer = step->consumers->pdata[i];
+
+    if (consumer->broken || !consumer->component->wants
+        || g_str_has_suffix (consumer->common.from, ".reject"))
+      continue;
+    const MrSchema *schema = consumer->component->wants (consumer, error);
+    if (!schema)
+      mr_step_blame (step, consumer->blamed ? consumer->blamed : consumer->node);
+    return schema;
+  }
+  return NULL;
+}
+
+void
+mr_step_add_outlet (MrStep *step, const char *name, const MrSchema *schema)
+{
+  MrOutlet outlet = { .name = g_strdup (name), .schema = mr_schema_ref (schema) };
+
+  g_ptr_array_add (step->outlets, g_memdup2 (&outlet, sizeof outlet));
+}
+
+int
+mr_step_find_outlet (const MrStep *step, const char *name)
+{
+  for (guint port = 0; port < step->outlets->len; port++)
+    if (mr_name_equal (mr_step_outlet (step, port)->name, name))
+      return (int) port;
+  return -1;
+}
+
+void
+mr_step_set_schema (MrStep *step, guint port, const MrSchema *schema)
+{
+  MrOutlet *outlet = mr_step_outlet (step, port);
+  g_autoptr (MrSchema) old = outlet->schema;
+
+  outlet->schema = mr_schema_ref (schema);
+}
+
+int
+mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GError **error)
+{
+  if (strcmp (name, "reject") == 0) {
+    mr_fail (error, MR_ERROR_INVALID, "\"reject\" is every step's output of bad rows; choose another name");
+    return -1;
+  }
+  if (mr_step_find_outlet (step, name) >= 0) {
+    mr_fail (error, MR_ERROR_INVALID, "two outputs are named \"%s\"", name);
+    return -1;
+  }
+  mr_step_add_outlet (step, name, schema);
+  return (int) step->outlets->len - 1;
+}
+
+void
+mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func)
+{
+  g_array_append_val (step->stages, ((MrStage){ .step = step, .kind = kind, .func = func }));
+}
+
+MrScope *
+mr_step_scope (const MrStep *step)
+{
+  MrScope *scope = mr_scope_new (step->run->env);
+
+  if (step->upstream)
+    mr_scope_add_row (scope, step->common.as ? step->common.as : step->upstream->id, step->input);
+  return scope;
+}
+
+const MrExpr *
+mr_step_adopt (MrStep *step, MrExpr *expr)
+{
+  step->run->writes_state |= (mr_expr_effects (expr) & MR_EXPR_WRITES_STATE) != 0;
+  g_ptr_array_add (step->exprs, expr);
+  return expr;
+}
+
+guint
+mr_step_add_tally (MrStep *step, const char *what)
+{
+  g_array_append_val (step->result.tallies, ((MrTally){ g_strdup (what), 0 }));
+  return step->result.tallies->len - 1;
+}
+
+gboolean
+mr_step_connected (const MrStep *step, guint port)
+{
+  return mr_step_outlet (step, port)->connected;
+}
+
+const gboolean *
+mr_step_needed (const MrStep *step, guint port)
+{
+  return mr_step_outlet (step, port)->needed;
+}
+
+void
+mr_step_need (MrStep *step, guint column)
+{
+  step->input_needed[column] = TRUE;
+}
+
+void
+mr_step_need_for (MrStep *step, guint port)
+{
+  for (guint column = 0; column < step->input->count; column++)
+    step->input_needed[column] |= mr_step_needed (step, port)[column];
+}
+
+MrOutput *
+mr_step_open_output (MrStep *step, const char *path, GError **error)
+{
+  MrRun *run = step->run;
+  GArray *files = step->subjob->files;
+
+  if (strcmp (path, "-") == 0 || strcmp (path, "/dev/stdout") == 0)
+    return run->out;
+  if (strcmp (path, "/dev/stderr") == 0)
+    return run->err;
+
+  g_autoptr (MrOutput) output = mr_output_open (path, run->options.cancel, error);
+  if (!output)
+    return NULL;
+  for (guint i = 0; i < files->len; i++) {
+    const MrStagedFile *other = &g_array_index (files, MrStagedFile, i);
+
+    if (!mr_output_same (output, other->output))
+      continue;
+    if (mr_output_is_direct (output))
+      return other->output;
+    mr_fail (error, MR_ERROR_INVALID, "%s: the step %s writes this file too, and one would replace the other",
+             path, other->step->id);
+    return NULL;
+  }
+  g_array_append_val (files, ((MrStagedFile){ step, output, FALSE }));
+  return g_steal_pointer (&output);
+}
+
+const MrCancel *
+mr_step_cancel (const MrStep *step)
+{
+  return step->run->halt;
+}
+
+void
+mr_step_worked_out (MrStep *step, const char *param, const char *value)
+{
+  if (!mr_node_get (step->node, param))
+    mr_node_set_literal (step->node, param, value);
+  mr_run_log (step->run, MR_LOG_DEBUG, "%s: worked out %s=\"%s\"", step->id, param, value);
+}
+
+void
+mr_step_progress (MrStep *step, guint64 done, guint64 total)
+{
+  step->subjob->bytes_done = done;
+  step->subjob->bytes_total = total;
+}
+
+guint64
+mr_step_lines (const MrStep *step)
+{
+  return step->counts.lines;
+}

@@ -1,0 +1,245 @@
+/* One run of a subjob: open, rows, finish, commit, close. A failure before the commit publishes nothing but
+ * the rejects. */
+#include "engine/run/fill.h"
+#include "engine/run/rejects.h"
+
+static void
+staged_file_clear (gpointer data)
+{
+  mr_output_close (((MrStagedFile *) data)->output);
+}
+
+MrSubjob *
+mr_subjob_new (MrRun *run)
+{
+  MrSubjob *subjob = g_new0 (MrSubjob, 1);
+
+  subjob->run = run;
+  subjob->steps = g_ptr_array_new ();
+  subjob->stages = g_array_new (FALSE, FALSE, sizeof (MrStage));
+  subjob->triggers = g_array_new (FALSE, FALSE, sizeof (MrTrigger));
+  subjob->files = g_array_new (FALSE, FALSE, sizeof (MrStagedFile));
+  g_array_set_clear_func (subjob->files, staged_file_clear);
+  return subjob;
+}
+
+void
+mr_subjob_free (MrSubjob *subjob)
+{
+  g_ptr_array_unref (subjob->steps);
+  g_array_unref (subjob->stages);
+  g_array_unref (subjob->triggers);
+  g_array_unref (subjob->files);
+  g_clear_error (&subjob->failure.error);
+  g_free (subjob);
+}
+
+gboolean
+mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error)
+{
+  if (subjob->failure.error)
+    g_error_free (error);
+  else
+    subjob->failure = (MrFailure){ step, error, 0 };
+  return FALSE;
+}
+
+static gboolean
+open_step (MrStep *step, GError **error)
+{
+  if (!mr_fill_open (step, error))
+    return FALSE;
+  if (step->state)
+    memset (step->state, 0, step->component->state_size);
+  step->opened = TRUE;
+  return !step->component->open || step->component->open (step, error);
+}
+
+static void
+close_step (MrStep *step)
+{
+  if (step->opened && step->component->close)
+    step->component->close (step);
+  step->opened = FALSE;
+}
+
+/* Downstream first, and branches in the order of the job. */
+static gboolean
+open_from (MrStep *step)
+{
+  GError *error = NULL;
+
+  for (guint i = 0; i < step->consumers->len; i++)
+    if (!open_from (step->consumers->pdata[i]))
+      return FALSE;
+  return open_step (step, &error) || mr_subjob_fail (step->subjob, step, error);
+}
+
+static gboolean
+finish_step (MrStep *step, GError **error)
+{
+  step->finished = TRUE;
+  return !step->component->finish || step->component->finish (step, error);
+}
+
+static gboolean
+finish_steps (MrSubjob *subjob)
+{
+  GError *error = NULL;
+
+  mr_run_clear_console (subjob->run);
+  /* A limit that was passed is known before any step prints or completes its work. */
+  for (guint i = 0; i < subjob->steps->len; i++)
+    if (!mr_rejects_check_share (subjob->steps->pdata[i], &error))
+      return mr_subjob_fail (subjob, subjob->steps->pdata[i], error);
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+
+    if (!finish_step (step, &error) || !mr_output_flush (subjob->run->out, &error))
+      return mr_subjob_fail (subjob, step, error);
+  }
+  return TRUE;
+}
+
+static gboolean
+commit_files (MrSubjob *subjob)
+{
+  GArray *files = subjob->files;
+  GError *error = NULL;
+
+  for (guint i = 0; i < files->len; i++) {
+    const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
+
+    if (!mr_output_prepare (file->output, &error))
+      return mr_subjob_fail (subjob, file->step, error);
+  }
+  /* The last moment at which a stop leaves everything as it was. */
+  if (!mr_cancel_check (subjob->run->options.cancel, &error))
+    return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
+  for (guint i = 0; i < files->len; i++) {
+    MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
+
+    file->committed = TRUE;
+    if (!mr_output_commit (file->output, &error))
+      return mr_subjob_fail (subjob, file->step, error);
+  }
+  return TRUE;
+}
+
+/* The bad rows say why a subjob failed, so their files are published all the same. An empty one would only
+ * replace what an earlier run had to say. */
+static void
+publish_rejects (MrSubjob *subjob)
+{
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+    g_autoptr (GError) error = NULL;
+
+    if (!step->keeps_rejects || step->counts.rows_in == 0 || step == subjob->failure.step)
+      continue;
+    if (!step->finished)
+      finish_step (step, &error);
+    for (guint k = 0; k < subjob->files->len && !error; k++) {
+      const MrStagedFile *file = &g_array_index (subjob->files, MrStagedFile, k);
+
+      if (file->step == step && !file->committed && mr_output_prepare (file->output, &error))
+        mr_output_commit (file->output, &error);
+    }
+    if (error)
+      mr_run_log (subjob->run, MR_LOG_ERROR, "%s: %s", step->id, error->message);
+  }
+}
+
+static void
+put_global (const MrStep *step, const char *suffix, const MrValue *value)
+{
+  g_autofree char *key = g_strconcat (step->id, suffix, NULL);
+
+  mr_env_put (step->run->env, key, value);
+}
+
+/* An Integer, as Talend's jobs expect, for as long as that can hold it. */
+static MrValue
+count_value (guint64 count)
+{
+  return (MrValue){ .type = count > G_MAXINT32 ? MR_TYPE_LONG : MR_TYPE_INT, .integer = (gint64) count };
+}
+
+static void
+publish_counts (MrStep *step)
+{
+  const MrFailure *failure = &step->subjob->failure;
+  const char *message = failure->step == step ? failure->error->message : step->error_message;
+  MrValue lines = count_value (step->counts.lines), rejected = count_value (step->counts.rejected);
+  MrValue text = { .type = MR_TYPE_STRING, .null = !message, .text = mr_text_of (message ? message : "") };
+  MrStepResult *result = &step->result;
+
+  put_global (step, "_NB_LINE", &lines);
+  put_global (step, "_NB_LINE_REJECT", &rejected);
+  put_global (step, "_ERROR_MESSAGE", &text);
+
+  result->runs++;
+  result->counts.lines += step->counts.lines;
+  result->counts.rows_in += step->counts.rows_in;
+  result->counts.filtered += step->counts.filtered;
+  result->counts.rejected += step->counts.rejected;
+  if (message) {
+    g_free (result->error_message);
+    result->error_message = g_strdup (message);
+  }
+}
+
+static void
+begin (MrSubjob *subjob)
+{
+  g_clear_error (&subjob->failure.error);
+  subjob->failure = (MrFailure){ 0 };
+  subjob->bytes_done = subjob->bytes_total = 0;
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+
+    step->counts = (MrCounts){ 0 };
+    step->wrote = step->finished = FALSE;
+    g_clear_pointer (&step->error_message, g_free);
+  }
+}
+
+gboolean
+mr_subjob_run (MrSubjob *subjob)
+{
+  MrRun *run = subjob->run;
+
+  begin (subjob);
+  if (open_from (mr_subjob_source (subjob)))
+    mr_schedule (subjob);
+  else
+    /* A header is not printed for rows that will never come. */
+    mr_output_discard (run->out);
+
+  if (!subjob->failure.error && finish_steps (subjob))
+    commit_files (subjob);
+
+  const GError *error = subjob->failure.error;
+  if (error && !g_error_matches (error, MR_ERROR, MR_ERROR_STOPPED)
+      && !g_error_matches (error, MR_ERROR, MR_ERROR_CLOSED))
+    publish_rejects (subjob);
+  mr_output_flush (run->out, NULL);
+  mr_output_flush (run->err, NULL);
+
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    close_step (subjob->steps->pdata[i]);
+    publish_counts (subjob->steps->pdata[i]);
+  }
+  g_array_set_size (subjob->files, 0);
+  return !error;
+}
+
+gboolean
+mr_subjob_probe (MrSubjob *subjob, GError **error)
+{
+  MrStep *source = mr_subjob_source (subjob);
+  gboolean ok = !source->component->frame || open_step (source, error);
+
+  close_step (source);
+  return ok;
+}

@@ -1,0 +1,88 @@
+/* One batch on its way through a subjob, with all that the steps have made of it. For engine/run only.
+ *
+ * A task has no effect outside itself until it is settled, which happens in input order. So it does not
+ * matter how far later batches, or later rows of this one, had come when a row fails the job: the outcome is
+ * that of a loop which takes one row at a time, depth first, and stops there. */
+#pragma once
+
+#include "engine/run/plan.h"
+
+typedef struct {
+  guint tally;
+  guint64 count;
+} MrTallied;
+
+/* What one step did with the batch. */
+typedef struct {
+  MrBatch input;
+  MrBatch *outputs; /* for each port; NULL until the step has had rows */
+  MrFaults faults;
+  MrRows filtered, rejected;
+  MrFrame *frame;
+  void *slot;
+  MrTallied *tallied;
+  guint32 n_tallied;
+  guint64 nanoseconds;
+} MrVisit;
+
+/* Lines that wait to be written. */
+typedef struct {
+  MrStep *step;
+  MrOutput *output;
+  MrLines lines;
+} MrBlock;
+
+/* All that the task has for one output, in the order of rows. */
+typedef struct {
+  MrStep *step; /* the one that a failure to write is laid to */
+  MrOutput *output;
+  MrText bytes;
+} MrDelivery;
+
+struct MrTask {
+  MrArena *arena;
+  MrSubjob *subjob;
+  guint64 number; /* in the input, from 0 */
+  guint stage;    /* the next one */
+  MrOrigin origin;
+  guint64 bytes_done, bytes_total;
+  GError *framing_error; /* then it has no records */
+
+  MrStep *step;    /* whose stage is running */
+  MrVisit *visits; /* by rank */
+  MrBlock *blocks; /* by rank */
+  guint32 n_blocks;
+  MrDelivery *deliveries;
+  guint32 n_deliveries;
+
+  /* The earliest failure so far, by row and then by rank. */
+  MrStep *failed_step;
+  MrFault failure;
+  int exit_code;
+};
+
+MrTask *mr_task_new (void);
+void mr_task_free (MrTask *task);
+
+/* Forgets the last batch, and has the source frame the next. FALSE at the end of the input. */
+gboolean mr_task_start (MrTask *task, MrSubjob *subjob, guint64 number, guint32 most);
+
+void mr_task_run_stage (MrTask *task, const MrStage *stage);
+
+/* Notes a failure at a row of the step's input, unless there is an earlier one. */
+void mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault, int exit_code);
+
+/* How many of the rows, which are at the step or leave it, the row-by-row loop would reach. */
+guint32 mr_task_reached (const MrTask *task, const MrStep *step, const MrLineage *lineage, MrRows rows);
+
+/* Queues text for the console, for the current step. It may be in any order of rows. */
+void mr_task_print (MrTask *task, MrPrint *prints, guint32 count);
+
+/* deliver.c: merges the blocks into deliveries. This can be done ahead, in parallel. */
+void mr_task_assemble (MrTask *task);
+
+/* deliver.c: writes them, in input order. */
+gboolean mr_task_deliver (MrTask *task);
+
+/* settle.c: counts, delivers, and fails the subjob if the task has failed. In input order. */
+void mr_task_settle (MrTask *task);
