@@ -119,6 +119,20 @@ mr_input_size (const MrInput *input)
   return input->size;
 }
 
+guint64
+mr_input_length (const MrInput *input)
+{
+  return input->inflater ? 0 : input->size;
+}
+
+gboolean
+mr_input_is_ready (const MrInput *input)
+{
+  struct pollfd watched = { .fd = input->fd, .events = POLLIN };
+
+  return !input->waits || poll (&watched, 1, 0) > 0;
+}
+
 /* One read of the file as stored, which moves `to` on unless the file has ended. */
 static gboolean
 read_stored (MrInput *input, MrWindow *to, GError **error)
@@ -187,15 +201,6 @@ start (MrInput *input, GError **error)
   return TRUE;
 }
 
-/* Whether to stop with the bytes given so far, since a pipe has no more yet. */
-static gboolean
-should_pause (const MrInput *input, gboolean has_given)
-{
-  struct pollfd watched = { .fd = input->fd, .events = POLLIN };
-
-  return has_given && input->waits && poll (&watched, 1, 0) <= 0;
-}
-
 static gboolean
 read_plain (MrInput *input, MrWindow *to, GError **error)
 {
@@ -204,7 +209,7 @@ read_plain (MrInput *input, MrWindow *to, GError **error)
 
   to->next = mempcpy (to->next, input->stored.next, held);
   input->stored.next += held;
-  while (to->next < to->end && !input->ended && !should_pause (input, to->next > first))
+  while (to->next < to->end && !input->ended && (to->next == first || mr_input_is_ready (input)))
     if (!read_stored (input, to, error))
       return FALSE;
   return TRUE;
@@ -233,7 +238,7 @@ read_compressed (MrInput *input, MrWindow *to, GError **error)
                          "%s: the %s data is cut short after %" G_GUINT64_FORMAT
                          " bytes. Fetch the file again.",
                          input->name, kind, input->position);
-    if (should_pause (input, to->next > first))
+    if (to->next > first && !mr_input_is_ready (input))
       break;
 
     MrWindow room = { input->buffer, input->buffer + STORED_BUFFER };

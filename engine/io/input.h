@@ -27,6 +27,12 @@ const char *mr_input_name (const MrInput *input);
  * has no more yet. */
 gssize mr_input_read (MrInput *input, void *buffer, gsize size, GError **error);
 
+/* Whether a read is sure not to wait for a pipe's writer. */
+gboolean mr_input_is_ready (const MrInput *input);
+
+/* After the first read: the bytes that all reads will give together, or 0 if that cannot be known. */
+guint64 mr_input_length (const MrInput *input);
+
 /* Bytes of the file as stored, for progress: those read so far, and all (0 if unknown). */
 guint64 mr_input_position (const MrInput *input);
 guint64 mr_input_size (const MrInput *input);

@@ -1,0 +1,581 @@
+/* Every framing that the parameters allow is tried on the sample. Two kinds of evidence decide:
+ *
+ * - Structure: a chain of length words, or line ends where they belong. Chance does not make much of it.
+ * - Fit: how many records decode. A layout of text fits any bytes at all, so fit alone proves little.
+ *
+ * So clear structure wins, even over a better fit, and then tells the user exactly which record is bad.
+ * Without it, the format that fits wins. A format may be flawed, by a few bad records or a cut end, and still
+ * win if nothing is better. Only two flawless formats of the same standing that give different records are
+ * refused as ambiguous. */
+#include "formats/cobol/framing/detect.h"
+
+#include "engine/data/error.h"
+
+enum {
+  SAMPLE_BYTES = 64 << 10,
+  SAMPLE_RECORDS = 5, /* that the sample holds at least */
+  MOST_CUT = 1024,
+  MOST_DECODED = 64,
+  CLEAR_MARKS = 3, /* this many line ends or length words in a row are no accident */
+  MOST_TRIALS = 64,
+};
+
+/* Each wins over those before it. */
+typedef enum {
+  UNFIT,
+  LAST_RESORT, /* lines of binary data, in which any line end may be a number */
+  PLAUSIBLE,
+  LINES,
+  WORDS,
+} Standing;
+
+typedef struct {
+  MrCutter cutter;
+  MrCuts cuts;
+  gboolean ends_file;
+  gboolean cut_short;   /* its last fixed record is */
+  guint32 decoded, fit; /* of the whole records */
+  const char *reason;   /* why the first that does not fit does not */
+  Standing standing;
+} Trial;
+
+typedef struct {
+  const MrFraming *given;
+  const MrRecordGuide *guide;
+  const MrSample *sample;
+  MrArena *arena;
+  Trial trials[MOST_TRIALS]; /* of those that give the same records, the first is taken */
+  guint count;
+} Search;
+
+static const struct {
+  const char *word;
+  MrLengthCounts counts;
+  gboolean has_blocks;
+} known_words[] = {
+  { "ibm", MR_COUNTS_AUTO, TRUE },         { "gnucobol", MR_COUNTS_AUTO, TRUE },
+  { "microfocus", MR_COUNTS_AUTO, FALSE }, { "fujitsu", MR_COUNTS_AUTO, FALSE },
+  { "BBBB", MR_COUNTS_AUTO, TRUE },        { "BBBB", MR_COUNTS_ALL, TRUE },
+  { "LLLL", MR_COUNTS_AUTO, TRUE },        { "LLLL", MR_COUNTS_ALL, TRUE },
+  { "00LL", MR_COUNTS_AUTO, TRUE },        { "00LL", MR_COUNTS_ALL, TRUE },
+  { "BB", MR_COUNTS_AUTO, FALSE },
+};
+
+static MrFraming
+settle (const MrFraming *framing, const MrRecordGuide *guide)
+{
+  return mr_framing_settle (framing, guide->longest, guide->code_page->ebcdic);
+}
+
+static gboolean
+is_line_byte (guint8 byte, gboolean ebcdic)
+{
+  return byte == 0x0A || byte == 0x0D || (ebcdic && (byte == 0x15 || byte == 0x25));
+}
+
+gsize
+mr_framing_sample_size (const MrFraming *given, const MrRecordGuide *guide, const MrStretch *start)
+{
+  gsize record =
+      MAX (given->record_length, MAX (given->record_prefix, 0) + guide->longest + given->record_suffix);
+  gsize full = MAX (SAMPLE_BYTES, SAMPLE_RECORDS * (record + 2 * MR_LONGEST_WORD));
+
+  if (given->format == MR_UNSET)
+    return full;
+  if (mr_format_has_length_words (given->format))
+    return given->length_word ? 0 : full;
+  if (given->line_end != MR_LINE_END_AUTO || given->format == MR_FORMAT_CONTENT)
+    return 0;
+
+  /* So as not to hold up a slow pipe, the first record alone may show that there is nothing more to learn. */
+  gboolean ebcdic = guide->code_page->ebcdic;
+
+  if (given->format == MR_FORMAT_FIXED) {
+    gsize length = settle (given, guide).record_length;
+
+    if (mr_stretch_size (start) <= length
+        || (!is_line_byte (start->at[length], ebcdic)
+            && (guint8) start->at[0] != 0xEF /* a byte order mark */))
+      return length + 1;
+  }
+  return full;
+}
+
+/* What a trial shows */
+
+static gboolean
+is_clean (const Trial *trial)
+{
+  return !trial->cutter.damage && !trial->cut_short && trial->fit == trial->decoded;
+}
+
+static gboolean
+half_fit (const Trial *trial)
+{
+  return trial->fit * 2 >= trial->decoded;
+}
+
+static int
+format_of (const Trial *trial)
+{
+  return trial->cutter.framing.format;
+}
+
+static gboolean
+same_records (const Trial *a, const Trial *b)
+{
+  /* Framings differ in how much they must see of what follows a record, so one may lack the sample's last. */
+  if (a->cuts.count != b->cuts.count && (a->ends_file || b->ends_file))
+    return FALSE;
+  for (guint32 i = 0; i < MIN (a->cuts.count, b->cuts.count); i++)
+    if (a->cuts.offsets[i] != b->cuts.offsets[i] || a->cuts.records[i].size != b->cuts.records[i].size)
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether the records hold more control bytes than the odd one that gets into text. Low-values do not count.
+ */
+static gboolean
+looks_binary (const Search *search, const Trial *trial)
+{
+  const MrCodePage *code_page = search->guide->code_page;
+  guint8 tab = code_page->ebcdic ? 0x05 : 0x09;
+  guint32 count = MIN (trial->cuts.count, MOST_DECODED);
+  gsize controls = 0;
+
+  for (guint32 i = 0; i < count; i++)
+    for (gsize j = 0; j < trial->cuts.records[i].size; j++) {
+      guint8 byte = trial->cuts.records[i].data[j];
+      gboolean shifts = byte == 0x0E || byte == 0x0F;
+
+      controls += byte && byte < code_page->space && byte != tab && !is_line_byte (byte, code_page->ebcdic)
+                  && !(shifts && !code_page->single_byte);
+    }
+  return controls * 4 > count;
+}
+
+static gboolean
+holds_line_end (const Trial *trial)
+{
+  MrLineEndBytes line_end = mr_line_end_bytes (trial->cutter.framing.line_end);
+
+  for (guint32 i = 0; i < trial->cuts.count; i++) {
+    MrText record = trial->cuts.records[i];
+
+    if (memchr (record.data, line_end.last, record.size)
+        || memchr (record.data, line_end.other_last, record.size))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gsize
+longest_record (const Trial *trial)
+{
+  gsize longest = 0;
+
+  for (guint32 i = 0; i < trial->cuts.count; i++)
+    longest = MAX (longest, trial->cuts.records[i].size);
+  return longest;
+}
+
+static gsize
+longest_layout (const Search *search, const Trial *trial)
+{
+  return trial->cutter.framing.record_prefix + search->guide->longest;
+}
+
+/* The standing of each kind of framing */
+
+static Standing
+judge_words (const Search *search, const Trial *trial)
+{
+  const MrCutter *cutter = &trial->cutter;
+  gboolean many = cutter->marks >= CLEAR_MARKS;
+
+  if (cutter->word.micro_focus)
+    return cutter->started ? WORDS : UNFIT;
+  /* Low-values are a chain of empty records. */
+  if (cutter->marks * 2 <= trial->cuts.count)
+    return UNFIT;
+  /* Any two bytes are a length, whereas longer words have zeros that text has not. */
+  if (cutter->word.size <= 2
+      && (!half_fit (trial) || longest_record (trial) > longest_layout (search, trial)))
+    return UNFIT;
+  if (half_fit (trial))
+    return many || is_clean (trial) || !search->guide->holds_binary ? WORDS : PLAUSIBLE;
+  if (cutter->damage)
+    return UNFIT;
+  /* Small binary numbers can make a chain too, but hardly one of IBM's words. */
+  return many && (cutter->word.ibm_shape || !search->guide->holds_binary) ? WORDS : PLAUSIBLE;
+}
+
+static Standing
+judge_text (const Search *search, const Trial *trial)
+{
+  guint64 marks = trial->cutter.marks;
+  gboolean ends_in_line_end = marks == trial->cuts.count;
+
+  if (marks == 0)
+    return UNFIT;
+  if (search->guide->holds_binary || looks_binary (search, trial))
+    return half_fit (trial) ? LAST_RESORT : UNFIT;
+  if (trial->fit * 4 >= trial->decoded * 3 && (marks >= CLEAR_MARKS || ends_in_line_end))
+    return LINES;
+  /* Lines that do not fit are still lines, unless they are so long that they are rather stray bytes. */
+  return longest_record (trial) <= 4 * longest_layout (search, trial) + 256
+                 && (half_fit (trial) || ends_in_line_end)
+             ? PLAUSIBLE
+             : UNFIT;
+}
+
+static Standing
+judge_fixed_lines (const Search *search, const Trial *trial)
+{
+  guint64 marks = trial->cutter.marks;
+  gboolean many = marks >= CLEAR_MARKS;
+  gboolean optional = mr_line_end_bytes (trial->cutter.framing.line_end).cr == MR_CR_MAYBE;
+
+  if (marks == 0)
+    return UNFIT;
+  /* Short lines of text can add up to a record by chance. */
+  if ((optional || !many || trial->cutter.damage) && !search->guide->holds_binary && holds_line_end (trial)
+      && !looks_binary (search, trial))
+    return UNFIT;
+  if (!optional)
+    return many || (!trial->cutter.damage && !trial->cut_short) ? LINES : UNFIT;
+  /* A record that merely starts with such a byte puts all later ones out of place, and they may still fit. */
+  if (many && marks * 2 >= trial->cuts.count && half_fit (trial))
+    return LINES;
+  return is_clean (trial) && trial->ends_file ? PLAUSIBLE : UNFIT;
+}
+
+static Standing
+judge (const Search *search, const Trial *trial)
+{
+  if (mr_format_has_length_words (format_of (trial)))
+    return judge_words (search, trial);
+  if (format_of (trial) == MR_FORMAT_TEXT)
+    return judge_text (search, trial);
+  if (format_of (trial) == MR_FORMAT_CONTENT)
+    return trial->cuts.count && half_fit (trial) ? PLAUSIBLE : UNFIT;
+  if (trial->cutter.framing.line_end != MR_LINE_END_NONE)
+    return judge_fixed_lines (search, trial);
+
+  gboolean divides = !trial->cut_short && (trial->ends_file || search->sample->size);
+
+  return half_fit (trial) || (divides && (trial->fit || trial->decoded < CLEAR_MARKS)) ? PLAUSIBLE : UNFIT;
+}
+
+/* Trying */
+
+static guint32
+count_fitting (const Search *search, const Trial *trial, guint32 count, const char **reason)
+{
+  MrOrigin records = { search->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets };
+
+  return search->guide->count_fitting (search->guide->data, &records,
+                                       trial->ends_file && count == trial->cuts.count, search->arena, reason);
+}
+
+static void
+decode (const Search *search, Trial *trial)
+{
+  const MrFraming *framing = &trial->cutter.framing;
+  guint32 count = trial->cuts.count;
+
+  if (framing->format == MR_FORMAT_FIXED && count) {
+    trial->cut_short = trial->cuts.records[count - 1].size < mr_framing_fixed_size (framing);
+    count -= trial->cut_short;
+    if (!trial->ends_file && framing->line_end == MR_LINE_END_NONE)
+      trial->cut_short = search->sample->size % framing->record_length != 0;
+  }
+  /* The last record of a sample may be the file's last, which can have a layout of its own. */
+  trial->decoded = MIN (count - (count > 1 && !trial->ends_file), MOST_DECODED);
+  if (trial->decoded)
+    trial->fit = count_fitting (search, trial, trial->decoded, &trial->reason);
+}
+
+static void
+attempt (Search *search, MrFraming framing)
+{
+  const MrFraming *given = search->given;
+
+  if ((given->format != MR_UNSET && given->format != framing.format)
+      || (given->line_end != MR_LINE_END_AUTO && given->line_end != framing.line_end)
+      || !mr_framing_check (&framing, NULL))
+    return;
+
+  Trial *trial = &search->trials[search->count++];
+  MrStretch from = search->sample->start;
+  guint32 room = MIN (mr_stretch_size (&from), MOST_CUT);
+  MrArenaMark mark = mr_arena_mark (search->arena);
+
+  framing = settle (&framing, search->guide);
+  *trial = (Trial){ .cutter = mr_cutter_new (&framing, search->guide),
+                    .cuts = { mr_arena_array (search->arena, MrText, room),
+                              mr_arena_array (search->arena, guint64, room), 0, room } };
+  mr_cutter_run (&trial->cutter, &from, &trial->cuts, search->arena);
+  trial->ends_file = from.last && from.at == from.end && !trial->cutter.damage;
+  if (trial->cutter.joined)
+    trial->cutter.framing.format = given->format == MR_UNSET ? MR_FORMAT_SPANNED : given->format;
+
+  /* Most variants show no mark at all. They are not worth decoding, nor a word in a message. */
+  gboolean is_variant = search->count > 1 && format_of (trial - 1) == format_of (trial);
+
+  if (is_variant && !trial->cutter.marks && !(trial->cutter.word.micro_focus && trial->cutter.started)) {
+    mr_arena_rewind (search->arena, mark);
+    search->count--;
+    return;
+  }
+  if (trial->cutter.marks || framing.format == MR_FORMAT_FIXED || framing.format == MR_FORMAT_CONTENT)
+    decode (search, trial);
+  trial->standing = judge (search, trial);
+}
+
+static void
+try_words (Search *search, MrRecordFormat format)
+{
+  MrFraming framing = *search->given;
+
+  framing.format = format;
+  if (framing.length_word) {
+    attempt (search, framing);
+    return;
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (known_words); i++) {
+    framing.length_word = known_words[i].word;
+    if (search->given->length_counts == MR_COUNTS_AUTO)
+      framing.length_counts = known_words[i].counts;
+    if (format == MR_FORMAT_RDW || known_words[i].has_blocks)
+      attempt (search, framing);
+  }
+}
+
+/* `line_ends` ends in "auto". One that is given stands for them all. */
+static void
+try_line_ends (Search *search, MrRecordFormat format, const MrLineEnd *line_ends)
+{
+  MrFraming framing = *search->given;
+
+  framing.format = format;
+  if (framing.line_end != MR_LINE_END_AUTO) {
+    attempt (search, framing);
+    return;
+  }
+  for (; *line_ends != MR_LINE_END_AUTO; line_ends++) {
+    framing.line_end = *line_ends;
+    if (*line_ends < MR_LINE_END_EBCDIC_NL || search->guide->code_page->ebcdic)
+      attempt (search, framing);
+  }
+}
+
+#define LINE_ENDS(...) ((const MrLineEnd[]){ __VA_ARGS__, MR_LINE_END_AUTO })
+
+static void
+try_all (Search *search)
+{
+  try_words (search, search->given->format == MR_FORMAT_SPANNED ? MR_FORMAT_SPANNED : MR_FORMAT_BLOCKED);
+  try_words (search, MR_FORMAT_RDW);
+  try_line_ends (search, MR_FORMAT_TEXT, LINE_ENDS (MR_LINE_END_EBCDIC_ANY, MR_LINE_END_ANY, MR_LINE_END_CR));
+  try_line_ends (search, MR_FORMAT_FIXED,
+                 LINE_ENDS (MR_LINE_END_NONE, MR_LINE_END_LF, MR_LINE_END_CRLF, MR_LINE_END_EBCDIC_NL,
+                            MR_LINE_END_EBCDIC_LF, MR_LINE_END_EBCDIC_CRLF, MR_LINE_END_CR, MR_LINE_END_ANY,
+                            MR_LINE_END_EBCDIC_ANY));
+  if (search->guide->shortest != search->guide->longest && search->given->record_length == MR_UNSET)
+    try_line_ends (search, MR_FORMAT_CONTENT, LINE_ENDS (MR_LINE_END_NONE));
+}
+
+/* Choosing */
+
+/* Whether the records of `outer` are those of `inner` with their words, and are long enough for the layout.
+ * The copybook may then describe those words as fields, and they are no evidence against `outer`. */
+static gboolean
+takes_in_words (const Search *search, const Trial *outer, const Trial *inner)
+{
+  gsize least = outer->cutter.framing.record_prefix + search->guide->shortest;
+  guint32 count = MIN (outer->cuts.count, inner->cuts.count);
+
+  for (guint32 i = 0; i < count; i++)
+    if (outer->cuts.offsets[i] + inner->cutter.word.size != inner->cuts.offsets[i]
+        || outer->cuts.records[i].size != inner->cuts.records[i].size + inner->cutter.word.size
+        || outer->cuts.records[i].size < least)
+      return FALSE;
+  return count > 0;
+}
+
+static gboolean
+has_blocks (const Trial *trial)
+{
+  return format_of (trial) == MR_FORMAT_BLOCKED || format_of (trial) == MR_FORMAT_SPANNED;
+}
+
+/* Corrects the standing of `trial` for what `other` shows. */
+static void
+weigh (const Search *search, Trial *trial, const Trial *other)
+{
+  if (trial->standing == UNFIT || other->standing != WORDS || !mr_format_has_length_words (format_of (other)))
+    return;
+  if (takes_in_words (search, trial, other))
+    trial->standing = WORDS;
+  else if (format_of (trial) == MR_FORMAT_RDW && has_blocks (other)
+           && other->cutter.marks >= trial->cutter.marks)
+    trial->standing = UNFIT; /* blocks have the words that records have, and more inside */
+}
+
+/* More than 0 if `a` is better. */
+static gint64
+compare (const Trial *a, const Trial *b)
+{
+  gint64 by_fit = (gint64) a->fit * MAX (b->decoded, 1) - (gint64) b->fit * MAX (a->decoded, 1);
+
+  /* Flawless lines of binary data beat a framing that is only flawed. */
+  if (MAX (a->standing, b->standing) == PLAUSIBLE && MIN (a->standing, b->standing) == LAST_RESORT) {
+    const Trial *lines = a->standing == LAST_RESORT ? a : b, *other = lines == a ? b : a;
+
+    if (is_clean (lines) && other->fit * 4 < other->decoded * 3 && lines->cutter.marks == lines->cuts.count)
+      return lines == a ? 1 : -1;
+  }
+  if (a->standing != b->standing)
+    return (gint64) a->standing - b->standing;
+  if (is_clean (a) != is_clean (b))
+    return is_clean (a) - is_clean (b);
+  return by_fit ? by_fit : !a->cutter.damage - !b->cutter.damage;
+}
+
+/* Lines that are plainly text, of which some do not fit, are no less likely than fixed records that fit
+ * because anything would. */
+static gboolean
+are_rivals (const Trial *best, const Trial *other)
+{
+  gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0;
+
+  return other->standing == best->standing && is_clean (best) && (is_clean (other) || are_lines)
+         && !same_records (best, other);
+}
+
+/* Explaining */
+
+static void
+append_name (GString *text, const Trial *trial)
+{
+  const MrFraming *framing = &trial->cutter.framing;
+
+  g_string_append_printf (text, "\n  %s", mr_record_format_names[framing->format]);
+  if (framing->format == MR_FORMAT_FIXED)
+    g_string_append_printf (text, ", record-length %" G_GINT64_FORMAT, framing->record_length);
+  if (framing->line_end != MR_LINE_END_NONE)
+    g_string_append_printf (text, ", line-end %s", mr_line_end_names[framing->line_end]);
+  if (framing->length_word)
+    g_string_append_printf (text, ", length-word %s", framing->length_word);
+  if (framing->length_counts != MR_COUNTS_AUTO)
+    g_string_append_printf (text, ", length-counts %s", mr_length_counts_names[framing->length_counts]);
+  g_string_append (text, ": ");
+}
+
+/* From 1. */
+static guint32
+first_misfit (const Search *search, const Trial *trial)
+{
+  const char *reason = NULL;
+  guint32 count = 1;
+
+  while (count < trial->decoded && count_fitting (search, trial, count, &reason) == count)
+    count++;
+  return count;
+}
+
+static void
+append_outcome (GString *text, const Search *search, const Trial *trial)
+{
+  const MrCutter *cutter = &trial->cutter;
+
+  append_name (text, trial);
+  if (cutter->damage && half_fit (trial)) {
+    g_string_append_printf (text, "record %u, byte %" G_GUINT64_FORMAT ": %s", trial->cuts.count + 1,
+                            cutter->damage_offset, cutter->damage);
+  } else if (trial->decoded == 0) {
+    g_string_append (text, format_of (trial) == MR_FORMAT_TEXT ? "there is no line end"
+                                                               : "there is no whole record");
+  } else {
+    g_string_append_printf (text, "%u of the first %u records fit", trial->fit, trial->decoded);
+    if (trial->cut_short)
+      g_string_append (text, ", and the file is no whole number of them");
+    if (trial->fit < trial->decoded)
+      g_string_append_printf (text, "; record %u: %s", first_misfit (search, trial), trial->reason);
+    else if (trial->standing == UNFIT)
+      g_string_append (text, ", but by chance");
+    else
+      g_string_append_printf (text, "; the first has %" G_GSIZE_FORMAT " bytes", trial->cuts.records[0].size);
+  }
+}
+
+static gboolean
+fail_unfit (const Search *search, GError **error)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int format = 0; mr_record_format_names[format]; format++)
+    for (guint i = 0; i < search->count; i++)
+      if (format_of (&search->trials[i]) == format)
+        append_outcome (text, search, &search->trials[i]);
+  return mr_fail (error, MR_ERROR_DATA,
+                  "%s: no record format fits both the file and the copybook. These were tried:%s\n"
+                  "Are the copybook and the encoding right? Give --record-format, or try: millrace inspect",
+                  search->sample->file, text->str);
+}
+
+static gboolean
+fail_ambiguous (const Search *search, const Trial *a, const Trial *b, GError **error)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  append_outcome (text, search, a);
+  append_outcome (text, search, b);
+  return mr_fail (error, MR_ERROR_DATA,
+                  "%s: more than one record format fits, and they give different records:%s\n"
+                  "Say which is right with --record-format and the options shown.",
+                  search->sample->file, text->str);
+}
+
+static const Trial *
+find_best (Search *search)
+{
+  const Trial *best = NULL;
+
+  for (guint i = 0; i < search->count; i++)
+    for (guint j = 0; j < search->count; j++)
+      if (i != j)
+        weigh (search, &search->trials[i], &search->trials[j]);
+  for (guint i = 0; i < search->count; i++)
+    if (search->trials[i].standing != UNFIT && (!best || compare (&search->trials[i], best) > 0))
+      best = &search->trials[i];
+  return best;
+}
+
+gboolean
+mr_framing_detect (const MrFraming *given, const MrRecordGuide *guide, const MrSample *sample,
+                   MrFraming *found, GError **error)
+{
+  *found = settle (given, guide);
+  if (mr_stretch_size (&sample->start) == 0)
+    return TRUE;
+
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  Search search = { .given = given, .guide = guide, .sample = sample, .arena = arena };
+
+  try_all (&search);
+
+  const Trial *best = find_best (&search);
+
+  /* What was given is followed even so: reading will say exactly where it goes wrong. */
+  if (!best)
+    return given->format != MR_UNSET || given->record_length != MR_UNSET || fail_unfit (&search, error);
+  for (guint i = 0; i < search.count; i++)
+    if (are_rivals (best, &search.trials[i]))
+      return given->format != MR_UNSET && best == search.trials
+                 ? TRUE
+                 : fail_ambiguous (&search, best, &search.trials[i], error);
+  *found = best->cutter.framing;
+  return TRUE;
+}

@@ -1,0 +1,26 @@
+/* The questions that framing asks about records, which whoever has the layout answers. */
+#pragma once
+
+#include "engine/data/batch.h"
+#include "formats/cobol/layout/codepage.h"
+
+/* What the layout knows about records. Each record given to a callback starts with its prefix. */
+typedef struct {
+  const MrCodePage *code_page;
+  guint32 shortest, longest; /* of the layouts, without the prefix */
+  gboolean holds_binary;     /* an item is packed, binary, a float or raw bytes, so any byte may be data */
+
+  /* The length, prefix included, that the record at the start of `bytes` gives itself through its type, its
+   * counts or a length field. More than bytes.size means "call again with that many". 0 means that it cannot
+   * be told, and sets `*reason`. */
+  gsize (*measure) (gpointer data, MrText bytes, MrArena *arena, const char **reason);
+
+  /* How many of the records decode, for working out the format. `*reason` is why the first other does not. */
+  guint32 (*count_fitting) (gpointer data, const MrOrigin *records, gboolean ends_file, MrArena *arena,
+                            const char **reason);
+
+  /* Optional: how many of the records may go into one batch without parting a family. 0 asks for more. */
+  guint32 (*count_whole) (gpointer data, const MrOrigin *records, MrArena *arena);
+
+  gpointer data;
+} MrRecordGuide;
