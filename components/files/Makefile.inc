@@ -1,0 +1,1 @@
+libmillrace_a_SOURCES += components/files/file-input-json.c

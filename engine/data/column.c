@@ -1,7 +1,7 @@
 #include "engine/data/column.h"
 
-static gsize
-value_size (const MrColumn *column)
+gsize
+mr_column_value_size (const MrColumn *column)
 {
   static const guint8 sizes[] = {
     [MR_STORAGE_FLAG] = sizeof (guint8),    [MR_STORAGE_INT] = sizeof (gint64),
@@ -18,7 +18,7 @@ mr_column_new (MrType type, guint32 length, MrArena *arena)
 {
   MrColumn column = { .type = type, .length = length };
 
-  column.data = mr_arena_alloc (arena, value_size (&column) * length);
+  column.data = mr_arena_alloc (arena, mr_column_value_size (&column) * length);
   return column;
 }
 
@@ -27,7 +27,7 @@ mr_column_new_null (const MrField *field, guint32 length, MrArena *arena)
 {
   MrColumn column = { .type = field->type, .length = length, .scale = MAX (field->scale, 0) };
 
-  column.data = mr_arena_alloc0 (arena, value_size (&column) * (length + 1));
+  column.data = mr_arena_alloc0 (arena, mr_column_value_size (&column) * (length + 1));
   column.nulls = memset (mr_arena_alloc (arena, length), TRUE, length);
   if (field->members) {
     column.n_members = field->members->count;
@@ -178,7 +178,7 @@ MrColumn
 mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrArena *arena)
 {
   MrColumn taken = *column;
-  gsize size = value_size (column);
+  gsize size = mr_column_value_size (column);
 
   if (!column->data && column->type != MR_TYPE_STRUCT)
     return taken;

@@ -51,6 +51,9 @@ mr_column_storage (const MrColumn *column)
   return column->type == MR_TYPE_DECIMAL && !column->wide ? MR_STORAGE_INT : mr_type_storage (column->type);
 }
 
+/* The bytes that `data` has for each row. */
+gsize mr_column_value_size (const MrColumn *column);
+
 static inline gboolean
 mr_column_is_null (const MrColumn *column, guint32 row)
 {

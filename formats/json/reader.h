@@ -1,0 +1,27 @@
+/* Parses JSON objects into columns, directed by a schema. A reader is immutable, so threads share it.
+ *
+ * Keys may come in any order. An object fills a struct and an array a list; the members of a spliced struct
+ * are keys of the object around it. Where spliced variants share a key, each that the object fits is given.
+ * Decimals are exact. A number may be written as a string, and a string column takes any value's text. */
+#pragma once
+
+#include "engine/data/column.h"
+
+typedef struct MrJsonReader MrJsonReader;
+
+typedef struct {
+  GTimeZone *zone; /* NULL for UTC */
+  /* Nothing may be lost or made up: an unknown key is a fault, and so is a missing one unless its field is a
+   * variant. Keys then match in any case and with `_` for `-`. Otherwise an unknown key is passed over, and a
+   * missing one gives null. */
+  gboolean lossless;
+} MrJsonReaderOptions;
+
+MrJsonReader *mr_json_reader_new (const MrSchema *schema, const MrJsonReaderOptions *options, GError **error);
+void mr_json_reader_free (MrJsonReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrJsonReader, mr_json_reader_free)
+
+/* Gives a column for each field, with a row for each of `count` lines. Each of `rows` is a line that holds
+ * one object, lies in padded memory, and is followed by a CR or LF; text may be a view of it. */
+MrColumn *mr_json_reader_read (const MrJsonReader *reader, const MrText *lines, guint32 count, MrRows rows,
+                               MrArena *arena, MrFaults *faults);
