@@ -76,10 +76,8 @@ take_sized (MrCutter *cutter, MrStretch *from, MrCuts *cuts, gsize length, MrAre
       mr_cutter_fail (cutter, &rest, arena,
                       "If lines differ in length, set record-format to text; if in their ends, set line-end "
                       "to any.",
-                      "the record's %" G_GSIZE_FORMAT " bytes are followed by %s, not by the line end %s",
-                      length,
-                      mr_text_show_bytes ((MrText){ rest.at, MIN (mr_stretch_size (&rest), 2) }, 2, arena),
-                      mr_line_end_names[cutter->framing.line_end]);
+                      "the record's %" G_GSIZE_FORMAT " bytes are followed by %02X, not by the line end %s",
+                      length, (guint8) *rest.at, mr_line_end_names[cutter->framing.line_end]);
       return FALSE;
     }
     cutter->marks += size > 0;

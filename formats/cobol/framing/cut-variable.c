@@ -70,7 +70,7 @@ mr_cut_rdw (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
     }
     mr_cuts_add (cuts, from, word.size, size);
     mr_stretch_skip (from, word.size + size + trailer);
-    cutter->marks += size > 0;
+    cutter->marks += size != word.to_data;
   }
 }
 
@@ -288,7 +288,7 @@ mr_cut_blocks (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
     else if (!join_segments (cutter, &after, &segment, cuts, arena))
       break;
     place = after;
-    cutter->marks += segment.size > 0;
+    cutter->marks += (gint64) segment.size != cutter->word.to_data;
   }
   *from = place.from;
   cutter->block_left = place.left;

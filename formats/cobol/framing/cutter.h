@@ -26,7 +26,7 @@ typedef struct {
   guint64 block_left; /* bytes of the current block that are still to come */
 
   /* Evidence for the format. */
-  guint64 marks;   /* line ends, and length words of records that are not empty */
+  guint64 marks;   /* line ends, and length words whose number is not zero */
   gboolean joined; /* a record had several segments */
 
   /* Once the framing is broken: what was found, where, and what to try. */

@@ -14,37 +14,15 @@
 enum {
   SAMPLE_BYTES = 64 << 10,
   SAMPLE_RECORDS = 5, /* that the sample holds at least */
-  MOST_CUT = 1024,
-  MOST_DECODED = 64,
-  CLEAR_MARKS = 3, /* this many line ends or length words in a row are no accident */
   MOST_TRIALS = 64,
 };
-
-/* Each wins over those before it. */
-typedef enum {
-  UNFIT,
-  LAST_RESORT, /* lines of binary data, in which any line end may be a number */
-  PLAUSIBLE,
-  LINES,
-  WORDS,
-} Standing;
-
-typedef struct {
-  MrCutter cutter;
-  MrCuts cuts;
-  gboolean ends_file;
-  gboolean cut_short;   /* its last fixed record is */
-  guint32 decoded, fit; /* of the whole records */
-  const char *reason;   /* why the first that does not fit does not */
-  Standing standing;
-} Trial;
 
 typedef struct {
   const MrFraming *given;
   const MrRecordGuide *guide;
   const MrSample *sample;
   MrArena *arena;
-  Trial trials[MOST_TRIALS]; /* of those that give the same records, the first is taken */
+  MrTrial trials[MOST_TRIALS]; /* of those that give the same records, the first is taken */
   guint count;
 } Search;
 
@@ -65,12 +43,6 @@ static MrFraming
 settle (const MrFraming *framing, const MrRecordGuide *guide)
 {
   return mr_framing_settle (framing, guide->longest, guide->code_page->ebcdic);
-}
-
-static gboolean
-is_line_byte (guint8 byte, gboolean ebcdic)
-{
-  return byte == 0x0A || byte == 0x0D || (ebcdic && (byte == 0x15 || byte == 0x25));
 }
 
 gsize
@@ -94,35 +66,21 @@ mr_framing_sample_size (const MrFraming *given, const MrRecordGuide *guide, cons
     gsize length = settle (given, guide).record_length;
 
     if (mr_stretch_size (start) <= length
-        || (!is_line_byte (start->at[length], ebcdic)
+        || (!mr_may_end_line (start->at[length], ebcdic)
             && (guint8) start->at[0] != 0xEF /* a byte order mark */))
       return length + 1;
   }
   return full;
 }
 
-/* What a trial shows */
-
-static gboolean
-is_clean (const Trial *trial)
-{
-  return !trial->cutter.damage && !trial->cut_short && trial->fit == trial->decoded;
-}
-
-static gboolean
-half_fit (const Trial *trial)
-{
-  return trial->fit * 2 >= trial->decoded;
-}
-
 static int
-format_of (const Trial *trial)
+format_of (const MrTrial *trial)
 {
   return trial->cutter.framing.format;
 }
 
 static gboolean
-same_records (const Trial *a, const Trial *b)
+same_records (const MrTrial *a, const MrTrial *b)
 {
   /* Framings differ in how much they must see of what follows a record, so one may lack the sample's last. */
   if (a->cuts.count != b->cuts.count && (a->ends_file || b->ends_file))
@@ -133,168 +91,7 @@ same_records (const Trial *a, const Trial *b)
   return TRUE;
 }
 
-/* Whether the records hold more control bytes than the odd one that gets into text. Low-values do not count.
- */
-static gboolean
-looks_binary (const Search *search, const Trial *trial)
-{
-  const MrCodePage *code_page = search->guide->code_page;
-  guint8 tab = code_page->ebcdic ? 0x05 : 0x09;
-  guint32 count = MIN (trial->cuts.count, MOST_DECODED);
-  gsize controls = 0;
-
-  for (guint32 i = 0; i < count; i++)
-    for (gsize j = 0; j < trial->cuts.records[i].size; j++) {
-      guint8 byte = trial->cuts.records[i].data[j];
-      gboolean shifts = byte == 0x0E || byte == 0x0F;
-
-      controls += byte && byte < code_page->space && byte != tab && !is_line_byte (byte, code_page->ebcdic)
-                  && !(shifts && !code_page->single_byte);
-    }
-  return controls * 4 > count;
-}
-
-static gboolean
-holds_line_end (const Trial *trial)
-{
-  MrLineEndBytes line_end = mr_line_end_bytes (trial->cutter.framing.line_end);
-
-  for (guint32 i = 0; i < trial->cuts.count; i++) {
-    MrText record = trial->cuts.records[i];
-
-    if (memchr (record.data, line_end.last, record.size)
-        || memchr (record.data, line_end.other_last, record.size))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gsize
-longest_record (const Trial *trial)
-{
-  gsize longest = 0;
-
-  for (guint32 i = 0; i < trial->cuts.count; i++)
-    longest = MAX (longest, trial->cuts.records[i].size);
-  return longest;
-}
-
-static gsize
-longest_layout (const Search *search, const Trial *trial)
-{
-  return trial->cutter.framing.record_prefix + search->guide->longest;
-}
-
-/* The standing of each kind of framing */
-
-static Standing
-judge_words (const Search *search, const Trial *trial)
-{
-  const MrCutter *cutter = &trial->cutter;
-  gboolean many = cutter->marks >= CLEAR_MARKS;
-
-  if (cutter->word.micro_focus)
-    return cutter->started ? WORDS : UNFIT;
-  /* Low-values are a chain of empty records. */
-  if (cutter->marks * 2 <= trial->cuts.count)
-    return UNFIT;
-  /* Any two bytes are a length, whereas longer words have zeros that text has not. */
-  if (cutter->word.size <= 2
-      && (!half_fit (trial) || longest_record (trial) > longest_layout (search, trial)))
-    return UNFIT;
-  if (half_fit (trial))
-    return many || is_clean (trial) || !search->guide->holds_binary ? WORDS : PLAUSIBLE;
-  if (cutter->damage)
-    return UNFIT;
-  /* Small binary numbers can make a chain too, but hardly one of IBM's words. */
-  return many && (cutter->word.ibm_shape || !search->guide->holds_binary) ? WORDS : PLAUSIBLE;
-}
-
-static Standing
-judge_text (const Search *search, const Trial *trial)
-{
-  guint64 marks = trial->cutter.marks;
-  gboolean ends_in_line_end = marks == trial->cuts.count;
-
-  if (marks == 0)
-    return UNFIT;
-  if (search->guide->holds_binary || looks_binary (search, trial))
-    return half_fit (trial) ? LAST_RESORT : UNFIT;
-  if (trial->fit * 4 >= trial->decoded * 3 && (marks >= CLEAR_MARKS || ends_in_line_end))
-    return LINES;
-  /* Lines that do not fit are still lines, unless they are so long that they are rather stray bytes. */
-  return longest_record (trial) <= 4 * longest_layout (search, trial) + 256
-                 && (half_fit (trial) || ends_in_line_end)
-             ? PLAUSIBLE
-             : UNFIT;
-}
-
-static Standing
-judge_fixed_lines (const Search *search, const Trial *trial)
-{
-  guint64 marks = trial->cutter.marks;
-  gboolean many = marks >= CLEAR_MARKS;
-  gboolean optional = mr_line_end_bytes (trial->cutter.framing.line_end).cr == MR_CR_MAYBE;
-
-  if (marks == 0)
-    return UNFIT;
-  /* Short lines of text can add up to a record by chance. */
-  if ((optional || !many || trial->cutter.damage) && !search->guide->holds_binary && holds_line_end (trial)
-      && !looks_binary (search, trial))
-    return UNFIT;
-  if (!optional)
-    return many || (!trial->cutter.damage && !trial->cut_short) ? LINES : UNFIT;
-  /* A record that merely starts with such a byte puts all later ones out of place, and they may still fit. */
-  if (many && marks * 2 >= trial->cuts.count && half_fit (trial))
-    return LINES;
-  return is_clean (trial) && trial->ends_file ? PLAUSIBLE : UNFIT;
-}
-
-static Standing
-judge (const Search *search, const Trial *trial)
-{
-  if (mr_format_has_length_words (format_of (trial)))
-    return judge_words (search, trial);
-  if (format_of (trial) == MR_FORMAT_TEXT)
-    return judge_text (search, trial);
-  if (format_of (trial) == MR_FORMAT_CONTENT)
-    return trial->cuts.count && half_fit (trial) ? PLAUSIBLE : UNFIT;
-  if (trial->cutter.framing.line_end != MR_LINE_END_NONE)
-    return judge_fixed_lines (search, trial);
-
-  gboolean divides = !trial->cut_short && (trial->ends_file || search->sample->size);
-
-  return half_fit (trial) || (divides && (trial->fit || trial->decoded < CLEAR_MARKS)) ? PLAUSIBLE : UNFIT;
-}
-
 /* Trying */
-
-static guint32
-count_fitting (const Search *search, const Trial *trial, guint32 count, const char **reason)
-{
-  MrOrigin records = { search->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets };
-
-  return search->guide->count_fitting (search->guide->data, &records,
-                                       trial->ends_file && count == trial->cuts.count, search->arena, reason);
-}
-
-static void
-decode (const Search *search, Trial *trial)
-{
-  const MrFraming *framing = &trial->cutter.framing;
-  guint32 count = trial->cuts.count;
-
-  if (framing->format == MR_FORMAT_FIXED && count) {
-    trial->cut_short = trial->cuts.records[count - 1].size < mr_framing_fixed_size (framing);
-    count -= trial->cut_short;
-    if (!trial->ends_file && framing->line_end == MR_LINE_END_NONE)
-      trial->cut_short = search->sample->size % framing->record_length != 0;
-  }
-  /* The last record of a sample may be the file's last, which can have a layout of its own. */
-  trial->decoded = MIN (count - (count > 1 && !trial->ends_file), MOST_DECODED);
-  if (trial->decoded)
-    trial->fit = count_fitting (search, trial, trial->decoded, &trial->reason);
-}
 
 static void
 attempt (Search *search, MrFraming framing)
@@ -306,31 +103,18 @@ attempt (Search *search, MrFraming framing)
       || !mr_framing_check (&framing, NULL))
     return;
 
-  Trial *trial = &search->trials[search->count++];
-  MrStretch from = search->sample->start;
-  guint32 room = MIN (mr_stretch_size (&from), MOST_CUT);
   MrArenaMark mark = mr_arena_mark (search->arena);
+  MrFraming settled = settle (&framing, search->guide);
+  MrTrial trial = mr_trial_run (&settled, search->guide, search->sample, search->arena);
+  gboolean is_variant = search->count && format_of (&search->trials[search->count - 1]) == framing.format;
 
-  framing = settle (&framing, search->guide);
-  *trial = (Trial){ .cutter = mr_cutter_new (&framing, search->guide),
-                    .cuts = { mr_arena_array (search->arena, MrText, room),
-                              mr_arena_array (search->arena, guint64, room), 0, room } };
-  mr_cutter_run (&trial->cutter, &from, &trial->cuts, search->arena);
-  trial->ends_file = from.last && from.at == from.end && !trial->cutter.damage;
-  if (trial->cutter.joined)
-    trial->cutter.framing.format = given->format == MR_UNSET ? MR_FORMAT_SPANNED : given->format;
-
-  /* Most variants show no mark at all. They are not worth decoding, nor a word in a message. */
-  gboolean is_variant = search->count > 1 && format_of (trial - 1) == format_of (trial);
-
-  if (is_variant && !trial->cutter.marks && !(trial->cutter.word.micro_focus && trial->cutter.started)) {
+  if (trial.cutter.joined && given->format == MR_UNSET)
+    trial.cutter.framing.format = MR_FORMAT_SPANNED;
+  /* Most variants show no mark at all, and are not worth a word in a message. */
+  if (is_variant && !trial.cutter.marks && trial.standing == MR_UNFIT)
     mr_arena_rewind (search->arena, mark);
-    search->count--;
-    return;
-  }
-  if (trial->cutter.marks || framing.format == MR_FORMAT_FIXED || framing.format == MR_FORMAT_CONTENT)
-    decode (search, trial);
-  trial->standing = judge (search, trial);
+  else
+    search->trials[search->count++] = trial;
 }
 
 static void
@@ -391,7 +175,7 @@ try_all (Search *search)
 /* Whether the records of `outer` are those of `inner` with their words, and are long enough for the layout.
  * The copybook may then describe those words as fields, and they are no evidence against `outer`. */
 static gboolean
-takes_in_words (const Search *search, const Trial *outer, const Trial *inner)
+takes_in_words (const Search *search, const MrTrial *outer, const MrTrial *inner)
 {
   gsize least = outer->cutter.framing.record_prefix + search->guide->shortest;
   guint32 count = MIN (outer->cuts.count, inner->cuts.count);
@@ -405,59 +189,61 @@ takes_in_words (const Search *search, const Trial *outer, const Trial *inner)
 }
 
 static gboolean
-has_blocks (const Trial *trial)
+has_blocks (const MrTrial *trial)
 {
   return format_of (trial) == MR_FORMAT_BLOCKED || format_of (trial) == MR_FORMAT_SPANNED;
 }
 
 /* Corrects the standing of `trial` for what `other` shows. */
 static void
-weigh (const Search *search, Trial *trial, const Trial *other)
+weigh (const Search *search, MrTrial *trial, const MrTrial *other)
 {
-  if (trial->standing == UNFIT || other->standing != WORDS || !mr_format_has_length_words (format_of (other)))
+  if (trial->standing == MR_UNFIT || other->standing != MR_HAS_WORDS
+      || !mr_format_has_length_words (format_of (other)))
     return;
   if (takes_in_words (search, trial, other))
-    trial->standing = WORDS;
+    trial->standing = MR_HAS_WORDS;
   else if (format_of (trial) == MR_FORMAT_RDW && has_blocks (other)
            && other->cutter.marks >= trial->cutter.marks)
-    trial->standing = UNFIT; /* blocks have the words that records have, and more inside */
+    trial->standing = MR_UNFIT; /* blocks have the words that records have, and more inside */
 }
 
 /* More than 0 if `a` is better. */
 static gint64
-compare (const Trial *a, const Trial *b)
+compare (const MrTrial *a, const MrTrial *b)
 {
   gint64 by_fit = (gint64) a->fit * MAX (b->decoded, 1) - (gint64) b->fit * MAX (a->decoded, 1);
 
   /* Flawless lines of binary data beat a framing that is only flawed. */
-  if (MAX (a->standing, b->standing) == PLAUSIBLE && MIN (a->standing, b->standing) == LAST_RESORT) {
-    const Trial *lines = a->standing == LAST_RESORT ? a : b, *other = lines == a ? b : a;
+  if (MAX (a->standing, b->standing) == MR_PLAUSIBLE && MIN (a->standing, b->standing) == MR_LAST_RESORT) {
+    const MrTrial *lines = a->standing == MR_LAST_RESORT ? a : b, *other = lines == a ? b : a;
 
-    if (is_clean (lines) && other->fit * 4 < other->decoded * 3 && lines->cutter.marks == lines->cuts.count)
+    if (mr_trial_is_clean (lines) && other->fit * 4 < other->decoded * 3
+        && lines->cutter.marks == lines->cuts.count)
       return lines == a ? 1 : -1;
   }
   if (a->standing != b->standing)
     return (gint64) a->standing - b->standing;
-  if (is_clean (a) != is_clean (b))
-    return is_clean (a) - is_clean (b);
+  if (mr_trial_is_clean (a) != mr_trial_is_clean (b))
+    return mr_trial_is_clean (a) - mr_trial_is_clean (b);
   return by_fit ? by_fit : !a->cutter.damage - !b->cutter.damage;
 }
 
 /* Lines that are plainly text, of which some do not fit, are no less likely than fixed records that fit
  * because anything would. */
 static gboolean
-are_rivals (const Trial *best, const Trial *other)
+are_rivals (const MrTrial *best, const MrTrial *other)
 {
   gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0;
 
-  return other->standing == best->standing && is_clean (best) && (is_clean (other) || are_lines)
-         && !same_records (best, other);
+  return other->standing == best->standing && mr_trial_is_clean (best)
+         && (mr_trial_is_clean (other) || are_lines) && !same_records (best, other);
 }
 
 /* Explaining */
 
 static void
-append_name (GString *text, const Trial *trial)
+append_name (GString *text, const MrTrial *trial)
 {
   const MrFraming *framing = &trial->cutter.framing;
 
@@ -473,25 +259,13 @@ append_name (GString *text, const Trial *trial)
   g_string_append (text, ": ");
 }
 
-/* From 1. */
-static guint32
-first_misfit (const Search *search, const Trial *trial)
-{
-  const char *reason = NULL;
-  guint32 count = 1;
-
-  while (count < trial->decoded && count_fitting (search, trial, count, &reason) == count)
-    count++;
-  return count;
-}
-
 static void
-append_outcome (GString *text, const Search *search, const Trial *trial)
+append_outcome (GString *text, const Search *search, const MrTrial *trial)
 {
   const MrCutter *cutter = &trial->cutter;
 
   append_name (text, trial);
-  if (cutter->damage && half_fit (trial)) {
+  if (cutter->damage && mr_trial_half_fits (trial)) {
     g_string_append_printf (text, "record %u, byte %" G_GUINT64_FORMAT ": %s", trial->cuts.count + 1,
                             cutter->damage_offset, cutter->damage);
   } else if (trial->decoded == 0) {
@@ -502,8 +276,9 @@ append_outcome (GString *text, const Search *search, const Trial *trial)
     if (trial->cut_short)
       g_string_append (text, ", and the file is no whole number of them");
     if (trial->fit < trial->decoded)
-      g_string_append_printf (text, "; record %u: %s", first_misfit (search, trial), trial->reason);
-    else if (trial->standing == UNFIT)
+      g_string_append_printf (text, "; record %u: %s", mr_trial_first_misfit (trial, search->arena),
+                              trial->reason);
+    else if (trial->standing == MR_UNFIT)
       g_string_append (text, ", but by chance");
     else
       g_string_append_printf (text, "; the first has %" G_GSIZE_FORMAT " bytes", trial->cuts.records[0].size);
@@ -526,7 +301,7 @@ fail_unfit (const Search *search, GError **error)
 }
 
 static gboolean
-fail_ambiguous (const Search *search, const Trial *a, const Trial *b, GError **error)
+fail_ambiguous (const Search *search, const MrTrial *a, const MrTrial *b, GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -538,17 +313,17 @@ fail_ambiguous (const Search *search, const Trial *a, const Trial *b, GError **e
                   search->sample->file, text->str);
 }
 
-static const Trial *
+static const MrTrial *
 find_best (Search *search)
 {
-  const Trial *best = NULL;
+  const MrTrial *best = NULL;
 
   for (guint i = 0; i < search->count; i++)
     for (guint j = 0; j < search->count; j++)
       if (i != j)
         weigh (search, &search->trials[i], &search->trials[j]);
   for (guint i = 0; i < search->count; i++)
-    if (search->trials[i].standing != UNFIT && (!best || compare (&search->trials[i], best) > 0))
+    if (search->trials[i].standing != MR_UNFIT && (!best || compare (&search->trials[i], best) > 0))
       best = &search->trials[i];
   return best;
 }
@@ -566,7 +341,7 @@ mr_framing_detect (const MrFraming *given, const MrRecordGuide *guide, const MrS
 
   try_all (&search);
 
-  const Trial *best = find_best (&search);
+  const MrTrial *best = find_best (&search);
 
   /* What was given is followed even so: reading will say exactly where it goes wrong. */
   if (!best)

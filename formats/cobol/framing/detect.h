@@ -1,13 +1,7 @@
 /* Works out what the parameters leave open about framing, from the start of a file and its layout. */
 #pragma once
 
-#include "formats/cobol/framing/cutter.h"
-
-typedef struct {
-  const char *file;
-  MrStretch start; /* after the file's prefix */
-  guint64 size;    /* of all the file's records together, or 0 if that is not known */
-} MrSample;
+#include "formats/cobol/framing/trial.h"
 
 /* How many bytes to look at, if the file has them; 0 if there is nothing to work out. Call it again with
  * those, since they may show that more are needed. */

@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/formats/cobol/framing/test-framer

@@ -1,0 +1,202 @@
+#include "formats/cobol/framing/trial.h"
+
+enum {
+  MOST_CUT = 1024,
+  MOST_DECODED = 64,
+  CLEAR_MARKS = 3, /* this many line ends or length words in a row are no accident */
+};
+
+/* Whether the records hold more control bytes than the odd one that gets into text. Low-values do not count.
+ */
+static gboolean
+looks_binary (const MrTrial *trial)
+{
+  const MrCodePage *code_page = trial->cutter.guide->code_page;
+  guint8 tab = code_page->ebcdic ? 0x05 : 0x09;
+  guint32 count = MIN (trial->cuts.count, MOST_DECODED);
+  gsize controls = 0;
+
+  for (guint32 i = 0; i < count; i++)
+    for (gsize j = 0; j < trial->cuts.records[i].size; j++) {
+      guint8 byte = trial->cuts.records[i].data[j];
+      gboolean shifts = byte == 0x0E || byte == 0x0F;
+
+      controls += byte && byte < code_page->space && byte != tab && !mr_may_end_line (byte, code_page->ebcdic)
+                  && !(shifts && !code_page->single_byte);
+    }
+  return controls * 4 > count;
+}
+
+static gboolean
+holds_line_end (const MrTrial *trial)
+{
+  MrLineEndBytes line_end = mr_line_end_bytes (trial->cutter.framing.line_end);
+
+  for (guint32 i = 0; i < trial->cuts.count; i++) {
+    MrText record = trial->cuts.records[i];
+
+    if (memchr (record.data, line_end.last, record.size)
+        || memchr (record.data, line_end.other_last, record.size))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gsize
+longest_record (const MrTrial *trial)
+{
+  gsize longest = 0;
+
+  for (guint32 i = 0; i < trial->cuts.count; i++)
+    longest = MAX (longest, trial->cuts.records[i].size);
+  return longest;
+}
+
+static gsize
+longest_layout (const MrTrial *trial)
+{
+  return trial->cutter.framing.record_prefix + trial->cutter.guide->longest;
+}
+
+/* The standing of each kind of framing */
+
+static MrStanding
+judge_words (const MrTrial *trial)
+{
+  const MrCutter *cutter = &trial->cutter;
+  gboolean many = cutter->marks >= CLEAR_MARKS;
+
+  if (cutter->word.micro_focus)
+    return cutter->started ? MR_HAS_WORDS : MR_UNFIT;
+  /* Low-values are a chain of empty records. */
+  if (cutter->marks * 2 <= trial->cuts.count)
+    return MR_UNFIT;
+  /* Any two bytes are a length, whereas longer words have zeros that text has not. */
+  if (cutter->word.size <= 2
+      && (!mr_trial_half_fits (trial) || longest_record (trial) > longest_layout (trial)))
+    return MR_UNFIT;
+  if (mr_trial_half_fits (trial))
+    return many || mr_trial_is_clean (trial) || !trial->cutter.guide->holds_binary ? MR_HAS_WORDS
+                                                                                   : MR_PLAUSIBLE;
+  if (cutter->damage)
+    return MR_UNFIT;
+  /* Small binary numbers can make a chain too, but hardly one of IBM's words. */
+  return many && (cutter->word.ibm_shape || !trial->cutter.guide->holds_binary) ? MR_HAS_WORDS : MR_PLAUSIBLE;
+}
+
+static MrStanding
+judge_text (const MrTrial *trial)
+{
+  guint64 marks = trial->cutter.marks;
+  gboolean ends_in_line_end = marks == trial->cuts.count;
+
+  if (marks == 0)
+    return MR_UNFIT;
+  if (trial->cutter.guide->holds_binary || looks_binary (trial))
+    return mr_trial_half_fits (trial) ? MR_LAST_RESORT : MR_UNFIT;
+  if (trial->fit * 4 >= trial->decoded * 3 && (marks >= CLEAR_MARKS || ends_in_line_end))
+    return MR_HAS_LINES;
+  /* Lines that do not fit are still lines, unless they are so long that they are rather stray bytes. */
+  return longest_record (trial) <= 4 * longest_layout (trial) + 256
+                 && (mr_trial_half_fits (trial) || ends_in_line_end)
+             ? MR_PLAUSIBLE
+             : MR_UNFIT;
+}
+
+static MrStanding
+judge_fixed_lines (const MrTrial *trial)
+{
+  guint64 marks = trial->cutter.marks;
+  gboolean many = marks >= CLEAR_MARKS;
+  gboolean optional = mr_line_end_bytes (trial->cutter.framing.line_end).cr == MR_CR_MAYBE;
+
+  if (marks == 0)
+    return MR_UNFIT;
+  /* Short lines of text can add up to a record by chance. */
+  if ((optional || !many || trial->cutter.damage) && !trial->cutter.guide->holds_binary
+      && holds_line_end (trial) && !looks_binary (trial))
+    return MR_UNFIT;
+  if (!optional)
+    return many || (!trial->cutter.damage && !trial->cut_short) ? MR_HAS_LINES : MR_UNFIT;
+  /* A record that merely starts with such a byte puts all later ones out of place, and they may still fit. */
+  if (many && marks * 2 >= trial->cuts.count && mr_trial_half_fits (trial))
+    return MR_HAS_LINES;
+  return mr_trial_is_clean (trial) && trial->ends_file ? MR_PLAUSIBLE : MR_UNFIT;
+}
+
+static MrStanding
+judge (const MrTrial *trial)
+{
+  if (mr_format_has_length_words (trial->cutter.framing.format))
+    return judge_words (trial);
+  if (trial->cutter.framing.format == MR_FORMAT_TEXT)
+    return judge_text (trial);
+  if (trial->cutter.framing.format == MR_FORMAT_CONTENT)
+    return trial->cuts.count && mr_trial_half_fits (trial) ? MR_PLAUSIBLE : MR_UNFIT;
+  if (trial->cutter.framing.line_end != MR_LINE_END_NONE)
+    return judge_fixed_lines (trial);
+
+  gboolean divides = !trial->cut_short && (trial->ends_file || trial->sample->size);
+
+  return mr_trial_half_fits (trial) || (divides && (trial->fit || trial->decoded < CLEAR_MARKS))
+             ? MR_PLAUSIBLE
+             : MR_UNFIT;
+}
+
+static guint32
+count_fitting (const MrTrial *trial, guint32 count, MrArena *arena, const char **reason)
+{
+  MrOrigin records = { trial->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets };
+
+  return trial->cutter.guide->count_fitting (trial->cutter.guide->data, &records,
+                                             trial->ends_file && count == trial->cuts.count, arena, reason);
+}
+
+static void
+decode (MrTrial *trial, MrArena *arena)
+{
+  const MrFraming *framing = &trial->cutter.framing;
+  guint32 count = trial->cuts.count;
+
+  if (framing->format == MR_FORMAT_FIXED && count) {
+    trial->cut_short = trial->cuts.records[count - 1].size < mr_framing_fixed_size (framing);
+    count -= trial->cut_short;
+    if (!trial->ends_file && framing->line_end == MR_LINE_END_NONE)
+      trial->cut_short = trial->sample->size % framing->record_length != 0;
+  }
+  /* The last record of a sample may be the file's last, which can have a layout of its own. */
+  trial->decoded = MIN (count - (count > 1 && !trial->ends_file), MOST_DECODED);
+  if (trial->decoded)
+    trial->fit = count_fitting (trial, trial->decoded, arena, &trial->reason);
+}
+
+guint32
+mr_trial_first_misfit (const MrTrial *trial, MrArena *arena)
+{
+  const char *reason = NULL;
+  guint32 count = 1;
+
+  while (count < trial->decoded && count_fitting (trial, count, arena, &reason) == count)
+    count++;
+  return count;
+}
+
+MrTrial
+mr_trial_run (const MrFraming *framing, const MrRecordGuide *guide, const MrSample *sample, MrArena *arena)
+{
+  MrStretch from = sample->start;
+  guint32 room = MIN (mr_stretch_size (&from), MOST_CUT);
+  MrTrial trial = {
+    .sample = sample,
+    .cutter = mr_cutter_new (framing, guide),
+    .cuts = { mr_arena_array (arena, MrText, room), mr_arena_array (arena, guint64, room), 0, room },
+  };
+
+  mr_cutter_run (&trial.cutter, &from, &trial.cuts, arena);
+  trial.ends_file = from.last && from.at == from.end && !trial.cutter.damage;
+  /* A framing that has marks is out if none is there, and decoding costs more than all the rest. */
+  if (trial.cutter.marks || (framing->line_end == MR_LINE_END_NONE && !framing->length_word))
+    decode (&trial, arena);
+  trial.standing = judge (&trial);
+  return trial;
+}
