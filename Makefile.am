@@ -10,7 +10,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = autogen.sh LICENSE docs
+EXTRA_DIST = autogen.sh quickstart LICENSE docs
 
 noinst_LIBRARIES = libmillrace.a libkernels.a
 libmillrace_a_SOURCES =
@@ -39,6 +39,11 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
 	MILLRACE='$(abs_builddir)/millrace';
+
+# Also the programs that only tests and benchmarks need, without running any.
+.PHONY: everything
+everything: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 include engine/data/Makefile.inc
 include engine/io/Makefile.inc

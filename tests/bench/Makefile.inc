@@ -6,7 +6,7 @@ tests_bench_measure_LDADD =
 
 EXTRA_DIST += \
 	tests/bench/bench.py tests/bench/inputs.py tests/bench/layouts.py tests/bench/model.py \
-	tests/bench/ruff.toml tests/bench/workloads.py \
+	tests/bench/workloads.py \
 	tests/bench/peers/accounts.py tests/bench/peers/gnucobol.py tests/bench/peers/numpy_polars.py
 
 PYTHON = python3
