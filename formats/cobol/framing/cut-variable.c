@@ -270,6 +270,29 @@ join_segments (MrCutter *cutter, Place *place, const Segment *first, MrCuts *cut
   return TRUE;
 }
 
+/* The common case, made quick: records of one segment, up to anything else. */
+static void
+take_whole_records (MrCutter *cutter, Place *place, MrCuts *cuts)
+{
+  const MrLengthWord word = cutter->word;
+  MrStretch from = place->from;
+  MrCuts added = *cuts;
+  gsize at_hand = MIN (MIN (place->left, mr_stretch_size (&from)), MR_LONGEST_RECORD), taken = 0;
+
+  while (added.count < added.room) {
+    gint64 size = mr_length_word_read (&word, from.at + taken, word.zeros);
+
+    if (size <= MAX (word.to_data, 0) || taken + word.size + size > at_hand)
+      break;
+    mr_cuts_add (&added, &from, taken + word.size, size);
+    taken += word.size + size;
+  }
+  cutter->marks += added.count - cuts->count;
+  *cuts = added;
+  mr_stretch_skip (&place->from, taken);
+  place->left -= taken;
+}
+
 /* A block need not be at hand as a whole, so its size is free. Blocked records are spanned ones that happen
  * to have one segment each, and so either name reads both. */
 void
@@ -289,6 +312,7 @@ mr_cut_blocks (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
       break;
     place = after;
     cutter->marks += (gint64) segment.size != cutter->word.to_data;
+    take_whole_records (cutter, &place, cuts);
   }
   *from = place.from;
   cutter->block_left = place.left;
