@@ -4,17 +4,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
+static char *scratch;
+
 static char *
 place (const char *name)
 {
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_data_dir (), 0700), ==, 0);
-  return g_build_filename (g_get_user_data_dir (), name, NULL);
+  return g_build_filename (scratch, name, NULL);
 }
 
 static char *
@@ -160,7 +162,7 @@ test_refusals (void)
   g_autofree char *bzip2 = put_file ("bzip2", "BZh91AY&SY", 10);
 
   assert_refused (missing, "cannot open: No such file");
-  assert_refused (g_get_user_data_dir (), "is a folder");
+  assert_refused (scratch, "is a folder");
   assert_refused (bzip2, "bzip2 -dc");
   mr_sys_set_hook (fail_reads);
   assert_refused (bzip2, "cannot read: Input/output error");
@@ -223,10 +225,17 @@ test_expand (void)
   g_assert_error (error, MR_ERROR, MR_ERROR_IO);
 }
 
+static int
+remove_entry (const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+  return g_remove (path);
+}
+
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
+  scratch = g_dir_make_tmp (NULL, NULL);
   g_test_add_data_func ("/input/gzip/members", GINT_TO_POINTER (MR_COMPRESSION_GZIP), test_members);
   g_test_add_data_func ("/input/zstd/frames", GINT_TO_POINTER (MR_COMPRESSION_ZSTD), test_members);
   g_test_add_data_func ("/input/gzip/cut-or-damaged", GINT_TO_POINTER (MR_COMPRESSION_GZIP),
@@ -238,5 +247,10 @@ main (int argc, char **argv)
   g_test_add_func ("/input/named-pipe", test_named_pipe);
   g_test_add_func ("/input/slurp", test_slurp);
   g_test_add_func ("/input/expand", test_expand);
-  return g_test_run ();
+
+  int status = g_test_run ();
+
+  nftw (scratch, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+  g_free (scratch);
+  return status;
 }
