@@ -105,6 +105,7 @@ typedef struct {
   guint32 distinguishing_size; /* xc2j: how many bytes at the start of a record tell its type, or 0 */
   guint32 new_line_size;       /* xc2j: bytes after each record that belong to none */
   GPtrArray *notes;            /* of text: what the user should know about how the copybook was read */
+  GPtrArray *lost_conditions;  /* of text: each 88 level that could not be made a test, and why */
 } MrLayout;
 
 void mr_layout_free (MrLayout *layout);
