@@ -4,10 +4,14 @@
 
 #include "engine/run/component.h"
 #include "engine/run/declared.h"
-#include "formats/cobol/layout/layout.h"
+#include "formats/cobol/layout/options.h"
 
 typedef struct {
   char *copybook;
+  char *xc2j;
+  int margins;
+  MrLayoutOptions options;
+  GPtrArray *copybooks, *columns, *items;
 } MrLayoutParams;
 
 /* Include it as early. */
