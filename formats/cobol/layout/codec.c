@@ -49,6 +49,13 @@ is_blank (const MrCodePage *page, const guint8 *unit)
                          : memcmp (unit, page->pad, page->unit) == 0 || is_all (unit, page->unit, LOW_VALUE);
 }
 
+/* Double-byte spaces stand before the last shift byte. */
+static gboolean
+is_shift (const MrCodePage *page, guint8 byte)
+{
+  return page->mixed && (byte == MR_SHIFT_OUT || byte == MR_SHIFT_IN);
+}
+
 static MrText
 trimmed (const MrItem *item, const guint8 *start)
 {
@@ -56,7 +63,7 @@ trimmed (const MrItem *item, const guint8 *start)
   const guint8 *end = start + item->size;
 
   if (item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH)
-    while (end - start >= page->unit && is_blank (page, end - page->unit))
+    while (end - start >= page->unit && (is_blank (page, end - page->unit) || is_shift (page, end[-1])))
       end -= page->unit;
   if (item->trim == MR_TRIM_LEFT || item->trim == MR_TRIM_BOTH)
     while (end - start >= page->unit && is_blank (page, start))

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <iconv.h>
 
-enum { SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, SUBSTITUTE = 0x1A, NOT_ASCII = 0x80, LENGTH = 3 };
+enum { SUBSTITUTE = 0x1A, NOT_ASCII = 0x80, LENGTH = 3 };
 
 /* No character set makes more bytes of one byte than this, escapes included. */
 enum { MOST_GROWTH = 12 };
@@ -135,7 +135,7 @@ fill_tables (Page *self, const Converter *converter, MrArena *arena)
       continue;
     if (failure || text.size > LENGTH || mr_text_length (text) != 1) {
       page->single_byte = FALSE;
-      page->mixed |= page->ebcdic && byte == SHIFT_OUT;
+      page->mixed |= page->ebcdic && byte == MR_SHIFT_OUT;
     } else if (!is_stand_in (converter, in, text, arena)) {
       add_character (self, byte, text);
     }
@@ -290,7 +290,7 @@ mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrTex
   if (page->shifted) {
     char *marked = mr_arena_bytes (arena, bytes.size + 1);
 
-    marked[0] = SHIFT_OUT;
+    marked[0] = MR_SHIFT_OUT;
     memcpy (marked + 1, bytes.data, bytes.size);
     bytes = (MrText){ marked, bytes.size + 1 };
   }
@@ -323,8 +323,8 @@ unshift (MrText *bytes)
 {
   if (bytes->size == 0)
     return TRUE;
-  if (bytes->data[0] != SHIFT_OUT
-      || memchr (bytes->data, SHIFT_IN, bytes->size) != bytes->data + bytes->size - 1)
+  if (bytes->data[0] != MR_SHIFT_OUT
+      || memchr (bytes->data, MR_SHIFT_IN, bytes->size) != bytes->data + bytes->size - 1)
     return FALSE;
   *bytes = (MrText){ bytes->data + 1, bytes->size - 2 };
   return TRUE;

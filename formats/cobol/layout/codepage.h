@@ -3,6 +3,8 @@
 
 #include "engine/data/text.h"
 
+enum { MR_SHIFT_OUT = 0x0E, MR_SHIFT_IN = 0x0F };
+
 typedef struct {
   const char *name;     /* iconv's */
   gboolean ebcdic;      /* its digits are F0 to F9; otherwise they are ASCII's */
