@@ -100,7 +100,7 @@ static const MrParam column_params[] = {
     .doc = "Talend's code, in place of a picture: X text, 9 zoned, 3 packed, B binary, 1 and 2 IEEE floats, "
            "T bytes." },
   { .name = "original-length",
-    MR_INTEGER (ColumnElement, original_length, 0, MR_LONGEST_RECORD),
+    MR_INTEGER (ColumnElement, original_length, 0, MR_LONGEST_LAYOUT),
     .doc = "With type-code, the size in bytes." },
   { .name = "precision",
     MR_INTEGER (ColumnElement, precision, 0, MR_MOST_DIGITS),

@@ -158,7 +158,7 @@ read_byte_length (Parser *parser)
 
   parser->at++;
   take (parser, "IS");
-  if (!g_ascii_string_to_unsigned (parser->at->text, 10, 1, MR_LONGEST_RECORD, &size, NULL))
+  if (!g_ascii_string_to_unsigned (parser->at->text, 10, 1, MR_LONGEST_LAYOUT, &size, NULL))
     return expected (parser, "a number of bytes");
   parser->at++;
   parser->entry->size = size;

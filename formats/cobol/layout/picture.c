@@ -31,8 +31,8 @@ read_repetition (const char **at, guint64 *times, GError **error)
 
   const char *close = strchr (*at, ')');
   g_autofree char *number = close ? g_strndup (*at + 1, close - *at - 1) : NULL;
-  if (!number || !g_ascii_string_to_unsigned (number, 10, 1, MR_LONGEST_RECORD, times, NULL))
-    return refuse (error, "its brackets must hold a number from 1 to %d", MR_LONGEST_RECORD);
+  if (!number || !g_ascii_string_to_unsigned (number, 10, 1, MR_LONGEST_LAYOUT, times, NULL))
+    return refuse (error, "its brackets must hold a number from 1 to %d", MR_LONGEST_LAYOUT);
   *at = close + 1;
   return TRUE;
 }
@@ -100,8 +100,8 @@ read_text (const Expanded *expanded, MrPicture *picture, GError **error)
     return refuse (error, "it mixes characters of different sizes");
 
   guint64 length = expanded->total - count_of (expanded, "SVP");
-  if (length == 0 || length > MR_LONGEST_RECORD)
-    return refuse (error, "it must have from 1 to %d characters", MR_LONGEST_RECORD);
+  if (length == 0 || length > MR_LONGEST_LAYOUT)
+    return refuse (error, "it must have from 1 to %d characters", MR_LONGEST_LAYOUT);
   picture->length = length;
   return TRUE;
 }

@@ -3,7 +3,7 @@
 
 #include "engine/data/arena.h"
 
-enum { MR_MOST_DIGITS = 38, MR_LONGEST_EDITED = 255, MR_LONGEST_RECORD = 16 << 20 };
+enum { MR_MOST_DIGITS = 38, MR_LONGEST_EDITED = 255, MR_LONGEST_LAYOUT = 16 << 20 };
 
 typedef enum {
   MR_PICTURE_TEXT,

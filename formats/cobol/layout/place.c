@@ -181,9 +181,9 @@ check_redefines (const GPtrArray *children, guint first, guint index, const char
 static gboolean
 check_size (const MrItem *item, guint64 end, GError **error)
 {
-  return end <= MR_LONGEST_RECORD
+  return end <= MR_LONGEST_LAYOUT
          || mr_item_fail (item, error, "ends at byte %" G_GUINT64_FORMAT ", but a record may have %d at most",
-                          end, MR_LONGEST_RECORD);
+                          end, MR_LONGEST_LAYOUT);
 }
 
 static gboolean place (MrTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **error);

@@ -61,9 +61,9 @@ mr_talend_describe (MrEntry *entry, const MrTalendType *type, MrArena *arena, GE
     return type->size <= 0 || type->size == entry->usage->size
            || mr_fail (error, MR_ERROR_INVALID, "type code %c has %u bytes", code, entry->usage->size);
   }
-  if (type->size < 1 || type->size > (code == 'B' ? WIDEST_BINARY : MR_LONGEST_RECORD))
+  if (type->size < 1 || type->size > (code == 'B' ? WIDEST_BINARY : MR_LONGEST_LAYOUT))
     return mr_fail (error, MR_ERROR_INVALID, "type code %c needs a size from 1 to %d bytes", code,
-                    code == 'B' ? WIDEST_BINARY : MR_LONGEST_RECORD);
+                    code == 'B' ? WIDEST_BINARY : MR_LONGEST_LAYOUT);
 
   entry->size = type->size;
   if (code == 'X') {
@@ -123,9 +123,9 @@ read_number (const Reader *reader, const xmlNode *node, const char *name, gint64
 {
   const char *text = attribute (reader, node, name);
 
-  return !text || g_ascii_string_to_signed (text, 10, 0, MR_LONGEST_RECORD, number, NULL)
+  return !text || g_ascii_string_to_signed (text, 10, 0, MR_LONGEST_LAYOUT, number, NULL)
          || mr_fail (reader->error, MR_ERROR_INVALID, "%s: %s must be a number from 0 to %d, not \"%s\"",
-                     place_of (reader, node), name, MR_LONGEST_RECORD, text);
+                     place_of (reader, node), name, MR_LONGEST_LAYOUT, text);
 }
 
 static gboolean
