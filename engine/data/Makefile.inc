@@ -4,6 +4,7 @@ libmillrace_a_SOURCES += \
 	engine/data/column.c engine/data/column.h \
 	engine/data/cpu.c engine/data/cpu.h \
 	engine/data/error.c engine/data/error.h \
+	engine/data/flatten.c engine/data/flatten.h \
 	engine/data/rows.c engine/data/rows.h \
 	engine/data/schema.c engine/data/schema.h \
 	engine/data/simd.h \

@@ -199,10 +199,23 @@ mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrAr
   return taken;
 }
 
-static guint32 *
-no_rows (guint32 count, MrArena *arena)
+const guint32 *
+mr_column_descend (const MrColumn *column, guint32 entry, const guint32 *from, MrRows rows, guint32 length,
+                   MrArena *arena)
 {
-  return memset (mr_arena_array (arena, guint32, count), 0xFF, sizeof (guint32) * count);
+  guint32 *inner = memset (mr_arena_array (arena, guint32, length), 0xFF, sizeof (guint32) * length);
+
+  MR_EACH_ROW (row, rows) {
+    guint32 at = from ? from[row] : row;
+
+    if (at == MR_NO_ROW || mr_column_is_null (column, at))
+      continue;
+    if (column->type == MR_TYPE_STRUCT)
+      inner[row] = column->member_rows ? column->member_rows[at] : at;
+    else if (entry < column->offsets[at + 1] - column->offsets[at])
+      inner[row] = column->offsets[at] + entry;
+  }
+  return inner;
 }
 
 MrColumn
@@ -210,21 +223,15 @@ mr_column_member (const MrColumn *column, guint member, MrRows rows, MrArena *ar
 {
   if (!column->nulls && !column->member_rows)
     return column->members[member];
-
-  guint32 *from = no_rows (column->length, arena);
-  MR_EACH_ROW (row, rows)
-    if (!mr_column_is_null (column, row))
-      from[row] = column->member_rows ? column->member_rows[row] : row;
-  return mr_column_take (&column->members[member], from, column->length, arena);
+  return mr_column_take (&column->members[member],
+                         mr_column_descend (column, 0, NULL, rows, column->length, arena), column->length,
+                         arena);
 }
 
 MrColumn
 mr_column_entry (const MrColumn *column, guint32 entry, MrRows rows, MrArena *arena)
 {
-  guint32 *from = no_rows (column->length, arena);
-
-  MR_EACH_ROW (row, rows)
-    if (!mr_column_is_null (column, row) && entry < column->offsets[row + 1] - column->offsets[row])
-      from[row] = column->offsets[row] + entry;
-  return mr_column_take (&column->members[0], from, column->length, arena);
+  return mr_column_take (&column->members[0],
+                         mr_column_descend (column, entry, NULL, rows, column->length, arena), column->length,
+                         arena);
 }

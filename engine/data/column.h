@@ -84,3 +84,9 @@ MrColumn mr_column_take (const MrColumn *column, const guint32 *rows, guint32 co
  * It is null where the parent is null or the list is shorter. Only `rows` are defined. */
 MrColumn mr_column_member (const MrColumn *column, guint member, MrRows rows, MrArena *arena);
 MrColumn mr_column_entry (const MrColumn *column, guint32 entry, MrRows rows, MrArena *arena);
+
+/* One level down from a struct, or to an entry of a list. `from` gives the column's row for each of `length`
+ * outer rows, or is NULL for the same row; the result gives their rows in the members. Any may be MR_NO_ROW,
+ * and those outside `rows` are. */
+const guint32 *mr_column_descend (const MrColumn *column, guint32 entry, const guint32 *from, MrRows rows,
+                                  guint32 length, MrArena *arena);

@@ -289,3 +289,17 @@ mr_column_fit (MrColumn *column, MrRows rows, const MrField *field, MrArena *are
     fit_texts (&fit, column, present);
   return mr_faults_spare (faults, first, rows, arena);
 }
+
+MrSpelling
+mr_spelling_of (const MrField *field, GTimeZone *zone)
+{
+  return (MrSpelling){ .pattern = field->pattern ? mr_date_pattern_new (field->pattern, NULL) : NULL,
+                       .zone = zone };
+}
+
+void
+mr_spelling_clear (MrSpelling *spelling)
+{
+  if (spelling->pattern)
+    mr_date_pattern_free ((MrDatePattern *) g_steal_pointer (&spelling->pattern));
+}

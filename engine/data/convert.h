@@ -4,6 +4,10 @@
 #include "engine/data/column.h"
 #include "engine/data/datetime.h"
 
+/* The spelling of a field, whose pattern was checked where it was declared. Clear it after use. */
+MrSpelling mr_spelling_of (const MrField *field, GTimeZone *zone);
+void mr_spelling_clear (MrSpelling *spelling);
+
 /* Reads `text` as a `type`, strictly. Gives NULL, or why not: `"1,5" is not a decimal number`.
  * Bytes are read from hexadecimal. Both the value and the reason live in `arena` or in `text`. */
 const char *mr_value_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena,

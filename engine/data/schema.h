@@ -21,7 +21,7 @@ typedef struct {
   gboolean required;   /* a null is a bad row */
   char *pattern;       /* how a date or timestamp is written, or NULL for ISO 8601 */
   MrSchema *members;   /* a struct's fields, or the one field that describes a list's entries */
-  guint32 max_entries; /* of a list */
+  guint32 max_entries; /* of a list; 0 if it has no limit */
   gboolean variant;    /* one of several alternatives: where it is null it does not apply, and is left out */
   gboolean spliced;    /* a struct whose members are written as if they were its parent's */
   GPtrArray *conditions; /* of MrCondition, or NULL */

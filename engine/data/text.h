@@ -35,6 +35,17 @@ mr_text_equal (MrText a, MrText b)
   return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
 }
 
+/* The lone surrogate that starts at byte `at`, or 0. */
+static inline gunichar
+mr_text_surrogate_at (MrText text, gsize at)
+{
+  const guint8 *bytes = (const guint8 *) text.data + at;
+
+  if (bytes[0] != 0xED || at + 2 >= text.size || bytes[1] < 0xA0)
+    return 0;
+  return 0xD000 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
+}
+
 /* The number of characters. */
 gsize mr_text_length (MrText text);
 

@@ -35,6 +35,27 @@ mr_node_free (MrNode *node)
 }
 
 MrNode *
+mr_node_copy (const MrNode *node)
+{
+  MrNode *copy = mr_node_new (node->name);
+
+  copy->file = node->file ? g_ref_string_acquire (node->file) : NULL;
+  copy->line = node->line;
+  copy->text = g_strdup (node->text);
+  copy->text_line = node->text_line;
+  for (guint i = 0; i < node->attributes->len; i++) {
+    MrAttribute *attribute = g_memdup2 (node->attributes->pdata[i], sizeof *attribute);
+
+    attribute->name = g_strdup (attribute->name);
+    attribute->value = g_strdup (attribute->value);
+    g_ptr_array_add (copy->attributes, attribute);
+  }
+  for (guint i = 0; i < node->children->len; i++)
+    g_ptr_array_add (copy->children, mr_node_copy (node->children->pdata[i]));
+  return copy;
+}
+
+MrNode *
 mr_node_add (MrNode *parent, const char *name)
 {
   MrNode *child = mr_node_new (name);

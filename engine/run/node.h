@@ -24,6 +24,8 @@ MrNode *mr_node_new (const char *name);
 void mr_node_free (MrNode *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrNode, mr_node_free)
 
+MrNode *mr_node_copy (const MrNode *node);
+
 /* A new last child. */
 MrNode *mr_node_add (MrNode *parent, const char *name);
 

@@ -1,6 +1,6 @@
 #include "engine/run/param.h"
 
-#include <string.h>
+#include "engine/data/error.h"
 
 static gboolean
 visit_from (const MrParam *table, gsize base, gboolean early, MrParamVisitor visit, gpointer data)
@@ -56,4 +56,17 @@ void
 mr_params_list (const MrParam *table, gboolean element, GPtrArray *names)
 {
   mr_params_visit (table, search_on, &(Search){ .element = element, .names = names });
+}
+
+gboolean
+mr_choose (const char *const *choices, const char *text, int *choice, GError **error)
+{
+  for (int i = 0; choices[i]; i++)
+    if (g_ascii_strcasecmp (choices[i], text) == 0) {
+      *choice = i;
+      return TRUE;
+    }
+
+  g_autofree char *list = g_strjoinv (", ", (char **) choices);
+  return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not one of: %s", text, list);
 }

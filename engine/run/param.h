@@ -49,6 +49,13 @@ mr_param_ends_table (const MrParam *param)
   return !param->name && param->kind != MR_PARAM_INCLUDE;
 }
 
+/* Whether the text is Java, in which `${` means nothing. */
+static inline gboolean
+mr_param_is_code (const MrParam *param)
+{
+  return param->kind == MR_PARAM_EXPR || param->kind == MR_PARAM_STATEMENTS || param->kind == MR_PARAM_SOURCE;
+}
+
 #define MR_MEMBER_(Struct, member, kind_) .kind = (kind_), .offset = offsetof (Struct, member)
 #define MR_TEXT(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_TEXT)
 #define MR_PATH(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_PATH)
@@ -78,3 +85,6 @@ const MrParam *mr_params_find (const MrParam *table, const char *name, gboolean 
 
 /* Adds the names of the attributes, or with `element` of the child elements, to `names`. */
 void mr_params_list (const MrParam *table, gboolean element, GPtrArray *names);
+
+/* Finds `text` among the choices, in any case. */
+gboolean mr_choose (const char *const *choices, const char *text, int *choice, GError **error);

@@ -224,13 +224,13 @@ mr_run_execute (MrRun *run)
   return run->exit_code;
 }
 
-const MrNode *
+gboolean
 mr_run_probe (MrRun *run, GError **error)
 {
   for (guint i = 0; i < run->subjobs->len; i++)
     if (!mr_subjob_probe (run->subjobs->pdata[i], error))
-      return NULL;
-  return run->job;
+      return FALSE;
+  return TRUE;
 }
 
 const char *

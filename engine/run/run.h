@@ -100,8 +100,8 @@ MrEnd mr_run_end (const MrRun *run);
 guint mr_run_n_steps (const MrRun *run);
 const MrStepResult *mr_run_step (const MrRun *run, guint index);
 
-/* Opens and closes each source, and gives the job with what they worked out filled in. */
-const MrNode *mr_run_probe (MrRun *run, GError **error);
+/* Opens and closes each source, which fills in the job with what they work out. */
+gboolean mr_run_probe (MrRun *run, GError **error);
 
 /* The attributes that every step has, and those of the elements that are not steps. */
 extern const MrParam mr_step_params_table[], mr_job_params[], mr_context_params[], mr_trigger_params[];

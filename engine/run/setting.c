@@ -10,12 +10,6 @@ mr_setting_free (MrSetting *setting)
   g_free (setting);
 }
 
-static gboolean
-is_code (MrParamKind kind)
-{
-  return kind == MR_PARAM_EXPR || kind == MR_PARAM_STATEMENTS || kind == MR_PARAM_SOURCE;
-}
-
 gboolean
 mr_setting_needs_input (const MrSetting *setting)
 {
@@ -27,7 +21,7 @@ mr_setting_needs_input (const MrSetting *setting)
 gboolean
 mr_setting_compile (MrSetting *setting, GError **error)
 {
-  if (!setting->run->env || is_code (setting->param->kind) || !strstr (setting->text, "${"))
+  if (!setting->run->env || mr_param_is_code (setting->param) || !strstr (setting->text, "${"))
     return TRUE;
 
   g_autoptr (MrScope) scope = mr_scope_new (setting->run->env);
@@ -83,19 +77,6 @@ store_string (MrSetting *setting, char *string)
 }
 
 static gboolean
-store_choice (const char *const *choices, const char *text, int *member, GError **error)
-{
-  for (int i = 0; choices[i]; i++)
-    if (g_ascii_strcasecmp (choices[i], text) == 0) {
-      *member = i;
-      return TRUE;
-    }
-
-  g_autofree char *list = g_strjoinv (", ", (char **) choices);
-  return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not one of: %s", text, list);
-}
-
-static gboolean
 store_column (const MrSchema *input, const char *name, int *member, GError **error)
 {
   *member = mr_schema_find (input, name);
@@ -133,9 +114,9 @@ store (MrSetting *setting, MrStep *step, const char *text, GError **error)
     return store_string (setting, mr_path_resolve (text, starts_typed (setting) ? NULL : setting->node->file,
                                                    setting->run->options.path_maps));
   case MR_PARAM_BOOLEAN:
-    return store_choice (MR_CHOICES ("false", "true"), text, setting->member, error);
+    return mr_choose (MR_CHOICES ("false", "true"), text, setting->member, error);
   case MR_PARAM_CHOICE:
-    return store_choice (param->choices, text, setting->member, error);
+    return mr_choose (param->choices, text, setting->member, error);
   case MR_PARAM_INTEGER:
     return g_ascii_string_to_signed (text, 10, param->least, param->most, setting->member, NULL)
            || mr_fail (error, MR_ERROR_INVALID,

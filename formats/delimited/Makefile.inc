@@ -1,0 +1,1 @@
+libmillrace_a_SOURCES += formats/delimited/writer.c formats/delimited/writer.h

@@ -6,3 +6,4 @@ libmillrace_a_SOURCES += \
 	formats/json/shape.c formats/json/shape.h \
 	formats/json/slots.c formats/json/slots.h
 kernel_sources += formats/json/read-kernel.c
+libmillrace_a_SOURCES += formats/json/writer.c formats/json/writer.h

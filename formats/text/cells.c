@@ -1,0 +1,72 @@
+#include "formats/text/cells.h"
+
+enum { MOST_LANES = 8 };
+
+static MrCells
+format_numbers (const MrColumn *column, MrTile tile, MrArena *arena)
+{
+  guint32 room = (tile.count + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
+  MrText *cells = mr_arena_array (arena, MrText, room);
+  const gint64 *values = column->ints + tile.first;
+
+  if (tile.index || column->nulls) {
+    gint64 *picked = mr_arena_array (arena, gint64, room);
+
+    /* What a null row holds could make every number take the longest path. */
+    for (guint32 i = 0; i < tile.count; i++) {
+      guint32 row = mr_tile_row (tile, i);
+      picked[i] = column->ints[row] & -(gint64) !mr_column_is_null (column, row);
+    }
+    values = picked;
+  }
+
+  char *slots = mr_arena_reserve (arena, (gsize) room * MR_NUMBER_SLOT);
+  gsize slot_size = MR_KERNELS (mr_text_kernels)
+                        ->format_numbers (values, tile.count,
+                                          column->type == MR_TYPE_DECIMAL ? column->scale : 0, slots, cells);
+  mr_arena_keep (arena, slots + room * slot_size);
+  for (guint32 i = 0; column->nulls && i < tile.count; i++)
+    cells[i].size &= -(gsize) !column->nulls[mr_tile_row (tile, i)];
+  return (MrCells){ cells, cells, slot_size * tile.count };
+}
+
+static MrCells
+pick_texts (const MrColumn *column, MrTile tile, MrArena *arena)
+{
+  if (!tile.index && !column->nulls)
+    return (MrCells){ .texts = column->texts + tile.first };
+
+  MrText *cells = mr_arena_array (arena, MrText, tile.count);
+  for (guint32 i = 0; i < tile.count; i++) {
+    guint32 row = mr_tile_row (tile, i);
+    cells[i] = *(mr_column_is_null (column, row) ? &mr_text_empty : &column->texts[row]);
+  }
+  return (MrCells){ .texts = cells, .own = cells };
+}
+
+MrCells
+mr_cells_format (const MrColumn *column, MrTile tile, const MrSpelling *spelling, MrArena *arena)
+{
+  if (column->type == MR_TYPE_STRING)
+    return pick_texts (column, tile, arena);
+  if (mr_type_is_whole (column->type)
+      || (column->type == MR_TYPE_DECIMAL && !column->wide && column->scale >= 0
+          && column->scale <= MR_MOST_KERNEL_SCALE))
+    return format_numbers (column, tile, arena);
+
+  guint32 *rows = mr_arena_array (arena, guint32, tile.count);
+  MrText *cells = mr_arena_array (arena, MrText, tile.count);
+  for (guint32 i = 0; i < tile.count; i++)
+    rows[i] = mr_tile_row (tile, i);
+  mr_column_format (column, (MrRows){ rows, tile.count }, spelling, arena, cells);
+  return (MrCells){ .texts = cells, .own = cells };
+}
+
+MrText *
+mr_cells_edit (MrCells *cells, guint32 count, MrArena *arena)
+{
+  if (!cells->own)
+    cells->texts = cells->own =
+        memcpy (mr_arena_array (arena, MrText, count), cells->texts, count * sizeof (MrText));
+  return cells->own;
+}

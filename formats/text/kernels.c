@@ -1,0 +1,281 @@
+#include "formats/text/kernels.h"
+
+#include "engine/data/simd.h"
+
+#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
+#define E8 G_GUINT64_CONSTANT (100000000)
+#define E16 (E8 * E8)
+
+/* Numbers are written right-aligned into one to three words of eight characters, a number to a lane. */
+enum { MOST_WORDS = 3 };
+
+static inline gsize
+slot_size_of (int words)
+{
+  return words == MOST_WORDS ? MR_NUMBER_SLOT : 8 * words;
+}
+
+/* What a scale means for each word. A mask has FF at the characters that it is about. */
+typedef struct {
+  guint64 whole[MOST_WORDS];    /* left of the point, where the digits move up to make room for it */
+  guint64 fraction[MOST_WORDS]; /* where they stay */
+  guint64 shown[MOST_WORDS];    /* written even if zero */
+  guint64 zeros[MOST_WORDS];    /* the characters of the number 0 */
+} Shape;
+
+/* The characters from `position` on, in a word that starts at position 0. */
+static inline guint64
+from_position (int position)
+{
+  return position <= 0 ? G_MAXUINT64 : position >= 8 ? 0 : G_MAXUINT64 << (8 * position);
+}
+
+MR_SPECIALISED Shape
+shape_of (int words, int scale)
+{
+  Shape shape;
+
+  for (int k = 0; k < words; k++) {
+    int point = 8 * (words - k) - 1 - scale;
+
+    shape.whole[k] = scale ? ~from_position (point) : 0;
+    shape.fraction[k] = scale ? from_position (point + 1) : G_MAXUINT64;
+    shape.shown[k] = from_position (scale ? point - 1 : point);
+    shape.zeros[k] = EACH_BYTE ('0') ^ (~(shape.whole[k] | shape.fraction[k]) & EACH_BYTE ('0' ^ '.'));
+  }
+  return shape;
+}
+
+/* Divides by multiplying the top 32 bits, which may come out one short, and leaves the remainder. */
+MR_SPECIALISED MrU64s
+divide (MrU64s *value, guint64 divisor, int dropped_bits, int shift)
+{
+  guint32 reciprocal = ((unsigned __int128) 1 << (dropped_bits + shift)) / divisor;
+  MrU64s quotient = mr_multiply_low (*value >> dropped_bits, reciprocal) >> shift;
+  MrU64s rest = *value - mr_multiply_low (quotient, (guint32) divisor);
+
+  if (divisor >> 32)
+    rest -= mr_multiply_low (quotient, divisor >> 32) << 32;
+
+  MrU64s short_by_one = (MrU64s) ((MrI64s) rest >= (gint64) divisor);
+  *value = rest - (short_by_one & divisor);
+  return quotient - short_by_one;
+}
+
+/* The eight digits of numbers under 10^8, each 0 to 9, the first in the lowest byte. */
+static inline MrU64s
+spread_digits (MrU64s value)
+{
+  MrU64s high = mr_multiply_low (value, 109951163) >> 40; /* / 10000 */
+  MrU16s fours = (MrU16s) (high | (value - mr_multiply_low (high, 10000)) << 32);
+  MrU16s hundreds = mr_multiply_high (fours, 5243) >> 3;
+  MrU16s pairs = hundreds | (MrU16s) ((MrU32s) (fours - hundreds * 100) << 16);
+  MrU16s tens = mr_multiply_high (pairs, 6554);
+
+  return (MrU64s) (tens | (pairs - tens * 10) << 8);
+}
+
+MR_SPECIALISED void
+store_slots (char *slots, const MrU64s *word, int words)
+{
+  MrU64s pair[2], odd[2], even[2];
+
+  if (words == 1) {
+    mr_store (slots, word[0]);
+  } else if (words == 2) {
+    mr_zip (word[0], word[1], pair);
+    memcpy (slots, pair, sizeof pair);
+  } else {
+    mr_zip (word[0], word[1], even);
+    mr_zip (word[0], word[2], odd);
+    for (int half = 0; half < 2; half++) {
+      mr_zip (even[half], odd[half], pair);
+      memcpy (slots + half * sizeof pair, pair, sizeof pair);
+    }
+  }
+}
+
+/* Gives the lengths. `word` has a zero after the last. */
+MR_SPECIALISED MrU64s
+spell (MrU64s *word, MrU64s negative, const Shape *shape, int words, gboolean has_point)
+{
+  MrU64s shown[MOST_WORDS + 1], begun = { 0 }, ones = { 0 };
+
+#pragma GCC unroll 3
+  for (int k = 0; k < words; k++) {
+    if (has_point)
+      word[k] = ((word[k] >> 8 | word[k + 1] << 56) & shape->whole[k]) | (word[k] & shape->fraction[k]);
+    MrU64s nonzero = (MrU64s) ((MrI8s) word[k] > 0) | shape->shown[k];
+    shown[k] = nonzero | -nonzero | begun;
+    begun = (MrU64s) ((MrI64s) shown[k] < 0);
+    ones += shown[k] & EACH_BYTE (1);
+  }
+  shown[words] = begun;
+#pragma GCC unroll 3
+  for (int k = 0; k < words; k++) {
+    MrU64s sign = (shown[k] >> 8 | shown[k + 1] << 56) & ~shown[k] & negative;
+    word[k] = (word[k] | shape->zeros[k]) ^ (sign & EACH_BYTE ('0' ^ '-'));
+  }
+  return mr_sum_bytes (ones) - negative;
+}
+
+MR_SPECIALISED void
+format_words (const gint64 *values, guint32 count, guint scale, char *slots, MrText *cells, int words,
+              gboolean has_point)
+{
+  const gsize slot_size = slot_size_of (words);
+  Shape shape = shape_of (words, has_point ? (int) scale : 0);
+  MrU64s slot_ends, pair[2];
+
+  for (int lane = 0; lane < MR_LANES; lane++)
+    slot_ends[lane] = (guintptr) slots + (lane + 1) * slot_size;
+
+  for (guint32 i = 0; i < count; i += MR_LANES) {
+    MrU64s value = mr_load (values + i), negative = (MrU64s) ((MrI64s) value < 0);
+    MrU64s word[MOST_WORDS + 1] = { { 0 } };
+
+    value = (value ^ negative) - negative;
+    if (words == 3)
+      word[0] = spread_digits (divide (&value, E16, 32, 53));
+    if (words >= 2)
+      word[words - 2] = spread_digits (divide (&value, E8, 22, 36));
+    word[words - 1] = spread_digits (value);
+
+    MrU64s length = spell (word, negative, &shape, words, has_point);
+    store_slots (slots + i * slot_size, word, words);
+    mr_zip (slot_ends - length, length, pair);
+    memcpy (cells + i, pair, sizeof pair);
+    slot_ends += MR_LANES * slot_size;
+  }
+}
+
+/* The words that the longest of the values needs. */
+static int
+count_words (const gint64 *values, guint32 count, guint scale)
+{
+  /* By the characters that the point takes: what one and two words hold, without and with a sign. */
+  static const gint64 limits[2][4] = { { E8, E8 / 10, E16, E16 / 10 },
+                                       { E8 / 10, E8 / 100, E16 / 10, E16 / 100 } };
+  const gint64 *limit = limits[scale > 0];
+  MrI64s past_one = { 0 }, past_two = { 0 }, signs = { 0 }, lanes;
+
+  for (int lane = 0; lane < MR_LANES; lane++)
+    lanes[lane] = lane;
+  for (guint32 i = 0; i < count; i += MR_LANES) {
+    MrI64s value = (MrI64s) mr_load (values + i) & (lanes < (gint64) (count - i));
+
+    past_one |= (value >= limit[0]) | (value <= -limit[1]);
+    past_two |= (value >= limit[2]) | (value <= -limit[3]);
+    signs |= value < 0;
+  }
+
+  int by_digits = 1 + mr_any ((MrU64s) past_one) + mr_any ((MrU64s) past_two);
+  int by_scale = scale ? ((int) scale + 2 + mr_any ((MrU64s) signs) + 7) / 8 : 1;
+  return MAX (by_digits, by_scale);
+}
+
+static gsize
+format_numbers (const gint64 *values, guint32 count, guint scale, char *slots, MrText *cells)
+{
+  int words = count_words (values, count, scale);
+
+  if (words == 1)
+    scale ? format_words (values, count, scale, slots, cells, 1, TRUE)
+          : format_words (values, count, scale, slots, cells, 1, FALSE);
+  else if (words == 2)
+    scale ? format_words (values, count, scale, slots, cells, 2, TRUE)
+          : format_words (values, count, scale, slots, cells, 2, FALSE);
+  else
+    scale ? format_words (values, count, scale, slots, cells, 3, TRUE)
+          : format_words (values, count, scale, slots, cells, 3, FALSE);
+  return slot_size_of (words);
+}
+
+static inline guint64
+watched_bits (const char *at, MrWatched watched)
+{
+  enum { TO_ZERO = 0x100 - 0xED };
+  MrCell bytes = mr_load_cell (at);
+
+  return mr_cell_bits (
+      (MrCell) ((bytes == watched.first) | (bytes == watched.second)
+                | ((MrCell) (bytes + TO_ZERO) <= (guint8) (watched.last_control + TO_ZERO))));
+}
+
+static guint32
+find_watched (const MrText *cells, guint32 count, MrWatched watched, guint32 *found, gsize *size)
+{
+  guint32 n_found = 0;
+  gsize total = 0;
+
+  for (guint32 i = 0; i < count; i++) {
+    const char *at = cells[i].data;
+    gsize left = cells[i].size;
+    guint64 bits = 0;
+
+    total += left;
+    for (; G_UNLIKELY (left > MR_CELL_SIZE); at += MR_CELL_SIZE, left -= MR_CELL_SIZE)
+      bits |= watched_bits (at, watched);
+    bits |= watched_bits (at, watched) & ((G_GUINT64_CONSTANT (1) << left) - 1);
+    if (G_UNLIKELY (bits))
+      found[n_found++] = i;
+  }
+  *size += total;
+  return n_found;
+}
+
+/* Copies whole vectors; what spills over is overwritten by whatever comes next. */
+static inline char *
+put (char *out, MrText text)
+{
+  mr_store_cell (out, mr_load_cell (text.data));
+  if (G_UNLIKELY (text.size > MR_CELL_SIZE))
+    for (gsize done = MR_CELL_SIZE; done < text.size; done += MR_VECTOR_SIZE)
+      mr_store (out + done, mr_load (text.data + done));
+  return out + text.size;
+}
+
+MR_SPECIALISED void
+stitch_lines (const MrStrand *strands, guint n_strands, MrText end, guint32 count, char *data, gsize at,
+              gsize *ends, gboolean one_byte_glue)
+{
+  const MrStrand *last = strands + n_strands;
+  char *out = data + at;
+  char separator = one_byte_glue ? *strands[1].glue.data : 0;
+
+  for (guint32 row = 0; row < count; row++) {
+    const MrStrand *strand = strands;
+
+    if (one_byte_glue) {
+      out = put (put (out, strand->glue), strand->cells[row]);
+      strand++;
+    }
+    for (; strand < last; strand++) {
+      MrText cell = strand->cells[row];
+
+      if (one_byte_glue)
+        *out++ = separator;
+      else
+        out = put (out, strand->glue);
+      out = put (out, cell);
+    }
+    out = put (out, end);
+    ends[row] = out - data;
+  }
+}
+
+static void
+stitch (const MrStrand *strands, guint n_strands, MrText end, guint32 count, char *data, gsize at,
+        gsize *ends)
+{
+  gboolean one_byte_glue = n_strands > 1;
+
+  for (guint i = 1; i < n_strands && one_byte_glue; i++)
+    one_byte_glue = strands[i].glue.size == 1 && *strands[i].glue.data == *strands[1].glue.data;
+  if (one_byte_glue)
+    stitch_lines (strands, n_strands, end, count, data, at, ends, TRUE);
+  else
+    stitch_lines (strands, n_strands, end, count, data, at, ends, FALSE);
+}
+
+const MrTextKernels MR_KERNEL (mr_text_kernels) = { format_numbers, find_watched, stitch };
