@@ -1,0 +1,1 @@
+libmillrace_a_SOURCES += jobs/xml/reader.c jobs/xml/writer.c jobs/xml/xml.h

@@ -1,0 +1,1 @@
+libmillrace_a_SOURCES += lib/components.c lib/millrace.c lib/millrace.h

@@ -1,1 +1,4 @@
 libmillrace_a_SOURCES += components/files/file-input-json.c
+libmillrace_a_SOURCES += \
+	components/files/file-output-delimited.c \
+	components/files/file-output-json.c

@@ -1,0 +1,3 @@
+libmillrace_a_SOURCES += \
+	components/rows/filter.c \
+	components/rows/map.c

@@ -1,0 +1,90 @@
+/* millrace check */
+#include "cli/commands.h"
+#include "cli/launch.h"
+#include "formats/json/writer.h"
+
+#include <stdio.h>
+
+static void
+print_json (const char *path, const GPtrArray *problems, const GPtrArray *notes)
+{
+  g_autoptr (GString) json = g_string_new ("{\"file\": ");
+
+  mr_json_append_string (json, path);
+  g_string_append_printf (json, ", \"ok\": %s, \"problems\": [", problems->len ? "false" : "true");
+  for (guint i = 0; i < problems->len; i++) {
+    const MrRemark *problem = problems->pdata[i];
+    g_autofree char *message = mr_remark_text (&(MrRemark){ problem->where, NULL, problem->message });
+
+    g_string_append_printf (json, "%s{\"step\": ", i ? ", " : "");
+    mr_json_append_string (json, problem->step);
+    g_string_append (json, ", \"message\": ");
+    mr_json_append_string (json, message);
+    g_string_append_c (json, '}');
+  }
+  g_string_append (json, "], \"notes\": [");
+  for (guint i = 0; notes && i < notes->len; i++) {
+    g_autofree char *note = mr_remark_text (notes->pdata[i]);
+
+    g_string_append (json, i ? ", " : "");
+    mr_json_append_string (json, note);
+  }
+  printf ("%s]}\n", json->str);
+}
+
+static void
+print_text (const char *path, const GPtrArray *problems, const GPtrArray *notes)
+{
+  for (guint i = 0; i < problems->len; i++) {
+    g_autofree char *problem = mr_remark_text (problems->pdata[i]);
+    puts (problem);
+  }
+  for (guint i = 0; notes && i < notes->len; i++) {
+    g_autofree char *note = mr_remark_text (notes->pdata[i]);
+    printf ("%s: note: %s\n", path, note);
+  }
+  if (problems->len == 0)
+    printf ("%s: ok\n", path);
+}
+
+static gboolean
+check (MrLaunch *launch, const char *path, gboolean as_json)
+{
+  void (*print) (const char *, const GPtrArray *, const GPtrArray *) = as_json ? print_json : print_text;
+  g_autoptr (GError) error = NULL;
+  MrNode *job = mr_job_read (path, &error);
+
+  if (!job) {
+    g_autoptr (GPtrArray) problems = g_ptr_array_new ();
+    MrRemark problem = { .message = error->message };
+
+    g_ptr_array_add (problems, &problem);
+    print (path, problems, NULL);
+    return FALSE;
+  }
+
+  g_autoptr (MrRun) run = mr_launch_bind (launch, job);
+  print (path, mr_run_problems (run), mr_run_notes (run));
+  return mr_run_problems (run)->len == 0;
+}
+
+int
+mr_command_check (int argc, char **argv)
+{
+  g_autoptr (MrOptions) options = mr_options_new (
+      "check [--json] JOB...",
+      "Says whether the jobs would run, given their data. It reads no data and writes nothing.");
+  g_autoptr (MrLaunch) launch = mr_launch_new ();
+  gboolean as_json = FALSE;
+  int exit_code;
+
+  mr_options_add_heading (options, "Output");
+  mr_options_add (options,
+                  (MrOption){ "json", 0, NULL, "One JSON object for each job.", mr_option_flag, &as_json });
+  mr_launch_add_job_options (launch, options);
+
+  for (char **path = mr_options_parse (options, argc, argv, 1, G_MAXINT, &exit_code); path && *path; path++)
+    if (!check (launch, *path, as_json))
+      exit_code = MR_EXIT_FAILED;
+  return exit_code;
+}

@@ -1,0 +1,7 @@
+/* The subcommands. Each gets the arguments from its own name on, and gives the exit code. */
+#pragma once
+
+int mr_command_run (int argc, char **argv);
+int mr_command_check (int argc, char **argv);
+int mr_command_decode (int argc, char **argv);
+int mr_command_components (int argc, char **argv);

@@ -1,0 +1,114 @@
+/* millrace components: the reference, straight from the descriptors. */
+#include "cli/commands.h"
+#include "cli/step-options.h"
+#include "cli/terminal.h"
+#include "lib/millrace.h"
+
+/* What a job holds besides steps. */
+static const MrComponent other_elements[] = {
+  { .name = "job", .summary = "The root of a job file.", .params = mr_job_params },
+  { .name = "context", .summary = "Declare a variable that -c can set.", .params = mr_context_params },
+  { .name = "trigger", .summary = "Run one subjob after another.", .params = mr_trigger_params },
+};
+
+static void print_params (const MrParam *table, int indent);
+
+typedef struct {
+  int indent;
+  gboolean elements;
+} Pass;
+
+static gboolean
+print_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
+{
+  const Pass *pass = data;
+
+  if ((param->kind == MR_PARAM_ELEMENTS) != pass->elements)
+    return TRUE;
+
+  g_autofree char *term = g_strdup_printf (pass->elements ? "<%s>" : "%s", param->name);
+  g_autofree char *doc = mr_param_describe (param);
+  mr_print_entry (term, doc, pass->indent);
+  if (pass->elements)
+    print_params (param->table, pass->indent + 2);
+  return TRUE;
+}
+
+static void
+print_params (const MrParam *table, int indent)
+{
+  mr_params_visit (table, print_param, &(Pass){ indent, FALSE });
+  if (mr_params_find (table, "column", TRUE))
+    mr_print_entry ("schema", "A file of <column> elements that jobs share.", indent);
+  mr_params_visit (table, print_param, &(Pass){ indent, TRUE });
+}
+
+static void
+describe (const MrComponent *component)
+{
+  printf ("<%s>: %s\n\nParameters:\n", component->name, component->summary);
+  print_params (component->params, 2);
+  if (!component->family)
+    return;
+
+  puts ("\nOf every step:");
+  for (const MrParam *param = mr_step_params_table; param->name; param++)
+    if (component->inputs || !g_strv_contains (MR_CHOICES ("from", "as"), param->name))
+      print_param (param, 0, TRUE, &(Pass){ 2, FALSE });
+  puts ("\nOutputs:");
+  for (const MrPort *port = component->outputs; port && port->name; port++)
+    mr_print_entry (port->name, port->doc, 2);
+  if (mr_params_find (component->params, "output", TRUE))
+    mr_print_entry ("NAME", "One for each <output>.", 2);
+  mr_print_entry ("reject", "Bad rows, each with its reason, file, record number and original bytes.", 2);
+}
+
+static void
+list (void)
+{
+  const char *family = "";
+
+  for (const MrComponent *const *component = mr_components; *component; component++) {
+    if (strcmp (family, (*component)->family) != 0)
+      printf ("%s:\n", family = (*component)->family);
+    mr_print_entry ((*component)->name, (*component)->summary, 2);
+  }
+  puts ("other elements:");
+  for (gsize i = 0; i < G_N_ELEMENTS (other_elements); i++)
+    mr_print_entry (other_elements[i].name, other_elements[i].summary, 2);
+}
+
+static int
+describe_by_name (const char *name)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  const MrComponent *found = mr_component_find (name);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (other_elements); i++)
+    if (strcmp (name, other_elements[i].name) == 0)
+      found = &other_elements[i];
+  if (found) {
+    describe (found);
+    return MR_EXIT_DONE;
+  }
+  for (const MrComponent *const *component = mr_components; *component; component++)
+    g_ptr_array_add (names, (char *) (*component)->name);
+
+  g_autofree char *hint = mr_suggest (name, (const char *const *) names->pdata);
+  return mr_complain (MR_EXIT_USAGE, "there is no component \"%s\".%s", name, hint);
+}
+
+int
+mr_command_components (int argc, char **argv)
+{
+  g_autoptr (MrOptions) options =
+      mr_options_new ("components [NAME]", "Lists the components, or describes one.");
+  int exit_code;
+  char **operands = mr_options_parse (options, argc, argv, 0, 1, &exit_code);
+
+  if (operands && operands[0])
+    return describe_by_name (operands[0]);
+  if (operands)
+    list ();
+  return exit_code;
+}

@@ -1,0 +1,153 @@
+#include "cli/report.h"
+
+#include "cli/terminal.h"
+#include "formats/json/writer.h"
+
+#include <unistd.h>
+
+enum { MOST_TALLIES_SHOWN = 20 };
+
+static void
+append_count (GString *text, const char *before, guint64 count, const char *after)
+{
+  g_autofree char *number = mr_format_count (count);
+
+  g_string_append_printf (text, "%s%s %s", before, number, after);
+}
+
+static void
+append_step (GString *text, const MrStepResult *step, int id_width)
+{
+  const MrCounts *counts = &step->counts;
+  guint n_tallies = 0;
+
+  g_string_append_printf (text, "  %-*s", id_width, step->id);
+  append_count (text, "  ", counts->lines, counts->lines == 1 ? "row" : "rows");
+  if (counts->filtered)
+    append_count (text, ", ", counts->filtered, "filtered out");
+  if (counts->rejected)
+    append_count (text, ", ", counts->rejected, "rejected");
+  g_string_append_c (text, '\n');
+
+  for (guint i = 0; i < step->tallies->len; i++) {
+    const MrTally *tally = &g_array_index (step->tallies, MrTally, i);
+
+    if (tally->count && ++n_tallies <= MOST_TALLIES_SHOWN) {
+      append_count (text, "    ", tally->count, tally->name);
+      g_string_append_c (text, '\n');
+    }
+  }
+  if (n_tallies > MOST_TALLIES_SHOWN)
+    append_count (text, "    and ", n_tallies - MOST_TALLIES_SHOWN,
+                  "more such counts, which --report lists\n");
+}
+
+static gboolean
+had_rows (const MrStepResult *step)
+{
+  return step->runs
+         && (step->counts.rows_in || step->component->frame
+             || (step->component->inputs && !step->component->inputs->optional));
+}
+
+void
+mr_summary_print (const MrRun *run, int exit_code, double seconds)
+{
+  const char *verb = mr_run_end (run) == MR_END_STOPPED ? "stopped after"
+                     : exit_code                        ? "failed after"
+                                                        : "done in";
+  g_autoptr (GString) text = g_string_new (NULL);
+  const GPtrArray *notes = mr_run_notes (run);
+  int id_width = 0;
+
+  g_string_printf (text, "millrace: %s %s %.3f s\n", mr_run_name (run), verb, seconds);
+  for (guint i = 0; i < mr_run_n_steps (run); i++)
+    if (had_rows (mr_run_step (run, i)))
+      id_width = MAX (id_width, (int) strlen (mr_run_step (run, i)->id));
+  for (guint i = 0; i < mr_run_n_steps (run); i++)
+    if (had_rows (mr_run_step (run, i)))
+      append_step (text, mr_run_step (run, i), id_width);
+  for (guint i = 0; i < notes->len; i++) {
+    g_autofree char *note = mr_remark_text (notes->pdata[i]);
+    g_string_append_printf (text, "  note: %s\n", note);
+  }
+  fputs (text->str, stderr);
+}
+
+/* Not from getrusage(), which also counts what the process held before it became this program. */
+static guint64
+peak_memory (void)
+{
+  g_autofree char *status = NULL;
+  const char *line =
+      g_file_get_contents ("/proc/self/status", &status, NULL, NULL) ? strstr (status, "VmHWM:") : NULL;
+
+  return line ? g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+static void
+append_tallies (GString *json, const GArray *tallies, gboolean with_zeros)
+{
+  const char *joiner = "";
+
+  g_string_append_c (json, '{');
+  for (guint i = 0; i < tallies->len; i++) {
+    const MrTally *tally = &g_array_index (tallies, MrTally, i);
+
+    if (tally->count || with_zeros) {
+      g_string_append (json, joiner);
+      mr_json_append_string (json, tally->name);
+      g_string_append_printf (json, ": %" G_GUINT64_FORMAT, tally->count);
+      joiner = ", ";
+    }
+  }
+  g_string_append_c (json, '}');
+}
+
+static void
+append_step_json (GString *json, const MrStepResult *step)
+{
+  const MrCounts *counts = &step->counts;
+
+  g_string_append (json, "\n  {\"id\": ");
+  mr_json_append_string (json, step->id);
+  g_string_append_printf (json,
+                          ", \"component\": \"%s\", \"NB_LINE\": %" G_GUINT64_FORMAT
+                          ", \"NB_LINE_REJECT\": %" G_GUINT64_FORMAT ", \"ERROR_MESSAGE\": ",
+                          step->component->name, counts->lines, counts->rejected);
+  mr_json_append_string (json, step->error_message);
+  g_string_append_printf (
+      json,
+      ", \"runs\": %" G_GUINT64_FORMAT ", \"rows_in\": %" G_GUINT64_FORMAT ", \"rows_out\": ", step->runs,
+      counts->rows_in);
+  append_tallies (json, step->outputs, TRUE);
+  g_string_append_printf (
+      json, ", \"filtered\": %" G_GUINT64_FORMAT ", \"rejected\": %" G_GUINT64_FORMAT ", \"counts\": ",
+      counts->filtered, counts->rejected);
+  append_tallies (json, step->tallies, FALSE);
+  g_string_append_printf (json, ", \"seconds\": %.6f}", (double) step->nanoseconds / 1e9);
+}
+
+gboolean
+mr_report_write (const char *path, const MrRun *run, const char *name, int exit_code, double seconds,
+                 GError **error)
+{
+  guint n_steps = run && mr_run_problems (run)->len == 0 ? mr_run_n_steps (run) : 0;
+  g_autoptr (GString) json = g_string_new ("{\"job\": ");
+
+  mr_json_append_string (json, run ? mr_run_name (run) : name);
+  g_string_append_printf (
+      json, ", \"exit_code\": %d, \"seconds\": %.6f, \"peak_memory\": %" G_GUINT64_FORMAT ", \"steps\": [",
+      exit_code, seconds, peak_memory ());
+  for (guint i = 0; i < n_steps; i++) {
+    g_string_append (json, i ? "," : "");
+    append_step_json (json, mr_run_step (run, i));
+  }
+  g_string_append (json, "]}\n");
+
+  g_autoptr (MrOutput) output = strcmp (path, "-") == 0
+                                    ? mr_output_wrap (STDOUT_FILENO, "standard output", NULL)
+                                    : mr_output_open (path, NULL, error);
+  return output && mr_output_write (output, json->str, json->len, error) && mr_output_prepare (output, error)
+         && mr_output_commit (output, error);
+}

@@ -1,0 +1,20 @@
+/* The list of components. A new one is a file under components/ and a line here. */
+#include "lib/millrace.h"
+
+/* clang-format off */
+#define EACH_COMPONENT(X) \
+  X (file_output_delimited) \
+  X (file_output_json) \
+  X (filter) \
+  X (map) \
+  X (die) \
+  X (java) \
+  X (log_row)
+/* clang-format on */
+
+#define DECLARE(name) extern const MrComponent mr_##name;
+#define LIST(name) &mr_##name,
+
+EACH_COMPONENT (DECLARE)
+
+const MrComponent *const mr_components[] = { EACH_COMPONENT (LIST) NULL };

@@ -1,0 +1,35 @@
+#include "lib/millrace.h"
+
+#include "jobs/xml/xml.h"
+
+const MrComponent *
+mr_component_find (const char *name)
+{
+  const MrComponent *const *component = mr_components;
+
+  while (*component && strcmp ((*component)->name, name) != 0)
+    component++;
+  return *component;
+}
+
+MrNode *
+mr_job_read (const char *path, GError **error)
+{
+  return mr_xml_read (path, error);
+}
+
+char *
+mr_job_write (const MrNode *job)
+{
+  return mr_xml_write (job);
+}
+
+MrRun *
+mr_job_bind (MrNode *job, const MrRunOptions *options)
+{
+  MrRunOptions complete = *options;
+
+  complete.components = mr_components;
+  complete.read_file = mr_xml_read;
+  return mr_run_new (job, &complete);
+}
