@@ -1,6 +1,7 @@
 #include "engine/io/output.h"
 
 #include "engine/data/error.h"
+#include "engine/io/huge-pages.h"
 #include "engine/io/sys.h"
 
 #include <errno.h>
@@ -28,7 +29,9 @@ struct MrOutput {
   ino_t inode;
   const MrCancel *cancel;
   GString *gathered;
-  guint64 written, written_behind;
+  _Atomic guint64 written;
+  guint64 written_behind;
+  MrHugePages huge_pages;
   GError *failure;
 };
 
@@ -138,16 +141,17 @@ open_staged (MrOutput *output, const struct stat *old, GError **error)
   /* A file without a name can be given one only through /proc, and not every file system has them. */
   errno = EOPNOTSUPP;
   if (access ("/proc/self/fd", F_OK) == 0)
-    output->fd = mr_sys_open (folder, O_WRONLY | O_TMPFILE, mode);
+    output->fd = mr_sys_open (folder, O_RDWR | O_TMPFILE, mode);
   if (output->fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR || errno == ENOENT)) {
     g_autofree char *temporary = temporary_name (output->target);
 
-    output->fd = mr_sys_open (temporary, O_WRONLY | O_CREAT | O_EXCL, mode);
+    output->fd = mr_sys_open (temporary, O_RDWR | O_CREAT | O_EXCL, mode);
     if (output->fd >= 0)
       output->temporary = g_steal_pointer (&temporary);
   }
   if (output->fd < 0)
     return mr_sys_fail (error, output->name, "create it");
+  output->huge_pages = mr_huge_pages_for (output->fd);
   if (!old)
     return TRUE;
 
@@ -258,6 +262,12 @@ mr_output_write (MrOutput *output, const void *data, gsize size, GError **error)
   return is_sound (output, error);
 }
 
+void
+mr_output_make_room (MrOutput *output)
+{
+  mr_huge_pages_extend (&output->huge_pages, output->fd, output->written);
+}
+
 gboolean
 mr_output_flush (MrOutput *output, GError **error)
 {
@@ -276,7 +286,8 @@ gboolean
 mr_output_prepare (MrOutput *output, GError **error)
 {
   send_gathered (output);
-  if (output->target && !output->failure && mr_sys_sync (output->fd) != 0)
+  if (output->target && !output->failure
+      && (ftruncate (output->fd, (off_t) output->written) != 0 || mr_sys_sync (output->fd) != 0))
     mr_sys_fail (&output->failure, output->name, "write");
   return is_sound (output, error);
 }

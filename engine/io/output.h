@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrOutput, mr_output_close)
 /* Small writes are gathered. After one failure, everything but closing fails the same way. */
 gboolean mr_output_write (MrOutput *output, const void *data, gsize size, GError **error);
 
+/* Work that makes later writes faster. It alone may be called while another thread writes. */
+void mr_output_make_room (MrOutput *output);
+
 /* Sends gathered bytes on if someone may be waiting for them, that is, if the output is direct. */
 gboolean mr_output_flush (MrOutput *output, GError **error);
 

@@ -138,3 +138,10 @@ mr_task_deliver (MrTask *task)
   }
   return TRUE;
 }
+
+void
+mr_task_make_room (MrTask *task)
+{
+  for (guint32 i = 0; i < task->n_deliveries; i++)
+    mr_output_make_room (task->deliveries[i].output);
+}

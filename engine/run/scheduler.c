@@ -128,6 +128,9 @@ carry (Scheduler *self, MrTask *task)
   }
   self->settled++;
   self->batch_size = mr_arena_size (task->arena);
+  uv_mutex_unlock (&self->lock);
+  mr_task_make_room (task);
+  uv_mutex_lock (&self->lock);
   g_ptr_array_add (self->subjob->run->spare_tasks, task);
 }
 

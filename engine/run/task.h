@@ -84,5 +84,9 @@ void mr_task_assemble (MrTask *task);
 /* deliver.c: writes them, in input order. */
 gboolean mr_task_deliver (MrTask *task);
 
+/* deliver.c: prepares those outputs for more. It can take long, so no batch should be waiting on the caller.
+ */
+void mr_task_make_room (MrTask *task);
+
 /* settle.c: counts, delivers, and fails the subjob if the task has failed. In input order. */
 void mr_task_settle (MrTask *task);

@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/formats/text/test-lines
