@@ -13,22 +13,28 @@ void mr_spelling_clear (MrSpelling *spelling);
 const char *mr_value_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena,
                             MrValue *result);
 
-/* Whether a byte, short, int, long or char can hold the number. */
-static inline gboolean
-mr_whole_fits (MrType type, gint64 value)
+/* The low bits that a byte, short, int, long or char holds. */
+static inline gint64
+mr_whole_wrap (MrType type, gint64 value)
 {
   switch (type) {
   case MR_TYPE_BYTE:
-    return value == (gint8) value;
+    return (gint8) value;
   case MR_TYPE_SHORT:
-    return value == (gint16) value;
+    return (gint16) value;
   case MR_TYPE_CHAR:
-    return value == (guint16) value;
+    return (guint16) value;
   case MR_TYPE_INT:
-    return value == (gint32) value;
+    return (gint32) value;
   default:
-    return TRUE;
+    return value;
   }
+}
+
+static inline gboolean
+mr_whole_fits (MrType type, gint64 value)
+{
+  return mr_whole_wrap (type, value) == value;
 }
 
 /* Decimals are plain, floats as in Java with the fewest digits that read back, and bytes hexadecimal.

@@ -1,3 +1,35 @@
 libmillrace_a_SOURCES += \
+	engine/expr/check/calls.c \
+	engine/expr/check/checker.c engine/expr/check/checker.h \
+	engine/expr/check/conversions.c \
+	engine/expr/check/names.c \
+	engine/expr/check/operators.c \
+	engine/expr/check/scope.c engine/expr/check/scope.h \
+	engine/expr/check/statements.c \
 	engine/expr/env.c engine/expr/env.h \
-	engine/expr/expr.h
+	engine/expr/eval/eval.c engine/expr/eval/eval.h \
+	engine/expr/eval/tree.h \
+	engine/expr/eval/vector.c engine/expr/eval/vector.h \
+	engine/expr/expr.c engine/expr/expr.h \
+	engine/expr/kind.c engine/expr/kind.h \
+	engine/expr/library/arithmetic.c \
+	engine/expr/library/bigdecimal.c \
+	engine/expr/library/boxed.c \
+	engine/expr/library/cache.c engine/expr/library/cache.h \
+	engine/expr/library/case.c \
+	engine/expr/library/cast.c \
+	engine/expr/library/compare.c \
+	engine/expr/library/date.c \
+	engine/expr/library/format.c \
+	engine/expr/library/function.c engine/expr/library/function.h \
+	engine/expr/library/math.c \
+	engine/expr/library/object.c \
+	engine/expr/library/operators.h \
+	engine/expr/library/regex.c \
+	engine/expr/library/string.c \
+	engine/expr/library/system.c \
+	engine/expr/library/table.c engine/expr/library/table.h \
+	engine/expr/syntax/lexer.c engine/expr/syntax/lexer.h \
+	engine/expr/syntax/parser.c engine/expr/syntax/parser.h \
+	engine/expr/syntax/source.c engine/expr/syntax/source.h \
+	engine/expr/utf16.c engine/expr/utf16.h

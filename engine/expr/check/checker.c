@@ -1,0 +1,227 @@
+#include "engine/expr/check/checker.h"
+
+#include "engine/data/error.h"
+#include "engine/expr/eval/eval.h"
+
+/* A longer string is not worth its memory as a constant. */
+enum { LONGEST_FOLDED = 4096 };
+
+MrTree *
+mr_check_tree (MrChecker *c, MrTreeKind kind, MrJavaType type, const MrSyntax *syntax)
+{
+  MrTree *tree = mr_arena_array (c->expr->arena, MrTree, 1);
+
+  *tree = (MrTree){ .kind = kind, .type = type, .source = syntax->span };
+  return tree;
+}
+
+void
+mr_check_add (MrChecker *c, MrTree *tree, MrTree *part)
+{
+  mr_arena_append (c->expr->arena, tree->parts, tree->n_parts, part);
+}
+
+static void
+make_constant (MrChecker *c, MrTree *tree, const MrValue *value)
+{
+  MrValue kept = mr_value_copy (value, c->expr->arena);
+
+  *tree = (MrTree){ .kind = MR_TREE_CONSTANT,
+                    .type = tree->type,
+                    .source = tree->source,
+                    .constant = mr_vector_scalar (mr_kind_holder (tree->type.kind), &kept, c->expr->arena) };
+}
+
+MrTree *
+mr_check_constant (MrChecker *c, MrKind kind, MrValue value, const MrSyntax *syntax)
+{
+  MrTree *tree = mr_check_tree (c, MR_TREE_CONSTANT, mr_java_type (kind, !value.null), syntax);
+
+  value.type = mr_kind_holder (kind);
+  make_constant (c, tree, &value);
+  return tree;
+}
+
+MrTree *
+mr_check_fail (MrChecker *c, const MrSyntax *syntax, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  mr_source_fail (c->source, syntax->at, "%s", mr_arena_vprintf (c->scratch, format, args));
+  va_end (args);
+  return mr_check_constant (c, MR_KIND_NULL, (MrValue){ .null = TRUE }, syntax);
+}
+
+const char *
+mr_check_suggest (MrChecker *c, const char *word, GPtrArray *names)
+{
+  g_ptr_array_add (names, NULL);
+
+  g_autofree char **known = (char **) g_ptr_array_free (names, FALSE);
+  g_autofree char *suggestion = mr_suggest (word, (const char *const *) known);
+  return mr_arena_printf (c->scratch, "%s", suggestion);
+}
+
+static gboolean
+is_foldable (const MrTree *tree)
+{
+  /* A String[] points at more than a value can keep. */
+  if (tree->type.kind == MR_KIND_STRINGS || tree->type.kind == MR_KIND_VOID)
+    return FALSE;
+  if (tree->function && (tree->function->effects || tree->function->flags & MR_FUNCTION_UNFOLDED))
+    return FALSE;
+  for (guint i = 0; i < tree->n_parts; i++)
+    if (tree->parts[i]->kind != MR_TREE_CONSTANT)
+      return FALSE;
+  return TRUE;
+}
+
+MrTree *
+mr_check_fold (MrChecker *c, MrTree *tree)
+{
+  c->unfolded = NULL;
+  if (c->source->error || !is_foldable (tree))
+    return tree;
+
+  MrArenaMark mark = mr_arena_mark (c->scratch);
+  MrValue value;
+  /* What fails is left as it is: it may be in a branch that no row takes. */
+  c->unfolded = mr_eval_constant (tree, c->scope->env, c->scratch, &value);
+  if (c->unfolded)
+    return tree;
+  if (value.null || mr_type_storage (value.type) != MR_STORAGE_TEXT || value.text.size <= LONGEST_FOLDED)
+    make_constant (c, tree, &value);
+  mr_arena_rewind (c->scratch, mark);
+  return tree;
+}
+
+MrTree *
+mr_check_call (MrChecker *c, const MrFunction *function, MrJavaType type, guint32 takes_null,
+               const MrSyntax *syntax)
+{
+  MrTree *call = mr_check_tree (c, MR_TREE_CALL, type, syntax);
+
+  call->function = function;
+  call->takes_null = takes_null;
+  c->expr->effects |= function->effects;
+  return call;
+}
+
+MrTree *
+mr_check_apply (MrChecker *c, const MrFunction *function, MrJavaType type, guint32 takes_null,
+                const MrSyntax *syntax, MrTree *a, MrTree *b)
+{
+  MrTree *call = mr_check_call (c, function, type, takes_null, syntax);
+
+  mr_check_add (c, call, a);
+  if (b)
+    mr_check_add (c, call, b);
+  return mr_check_fold (c, call);
+}
+
+MrJavaType
+mr_check_type (MrChecker *c, const MrSyntax *syntax)
+{
+  MrJavaType type;
+
+  /* The kinds with names in lower case, such as list, are not Java's. */
+  if (mr_java_type_find (syntax->name, &type)
+      && (type.primitive || type.kind == MR_TYPE_BYTES || g_ascii_isupper (syntax->name[0])))
+    return type;
+  mr_check_fail (c, syntax, "the type %s is not supported", syntax->name);
+  return (MrJavaType){ MR_TYPE_OBJECT, FALSE };
+}
+
+static MrTree *
+check_literal (MrChecker *c, const MrSyntax *syntax)
+{
+  MrTree *tree = mr_check_constant (c, syntax->literal->value.type, syntax->literal->value, syntax);
+
+  tree->written = syntax->literal->written;
+  return tree;
+}
+
+MrTree *
+mr_check (MrChecker *c, const MrSyntax *syntax)
+{
+  MrTree *first;
+
+  switch (c->source->error ? MR_SYNTAX_NULL : syntax->kind) {
+  case MR_SYNTAX_LITERAL:
+    return check_literal (c, syntax);
+  case MR_SYNTAX_NAME:
+    return mr_check_name (c, syntax);
+  case MR_SYNTAX_MEMBER:
+    return mr_check_member (c, syntax);
+  case MR_SYNTAX_METHOD:
+    return mr_check_method (c, syntax);
+  case MR_SYNTAX_FUNCTION:
+    return mr_check_function (c, syntax);
+  case MR_SYNTAX_NEW:
+    return mr_check_new (c, syntax);
+  case MR_SYNTAX_INDEX:
+    return mr_check_index (c, syntax);
+  case MR_SYNTAX_CAST: {
+    MrJavaType type = mr_check_type (c, syntax);
+    return mr_check_cast (c, mr_check (c, syntax->parts[0]), type, syntax);
+  }
+  case MR_SYNTAX_INSTANCEOF:
+    return mr_check_instanceof (c, syntax);
+  case MR_SYNTAX_UNARY:
+    return mr_check_unary (c, syntax);
+  case MR_SYNTAX_BINARY:
+    first = mr_check (c, syntax->parts[0]);
+    return mr_check_binary (c, syntax, first, mr_check (c, syntax->parts[1]));
+  case MR_SYNTAX_LOGICAL:
+    return mr_check_logical (c, syntax);
+  case MR_SYNTAX_CONDITIONAL:
+    return mr_check_conditional (c, syntax);
+  case MR_SYNTAX_ASSIGN:
+  case MR_SYNTAX_POSTFIX:
+    return mr_check_assignment (c, syntax);
+  case MR_SYNTAX_BLOCK:
+    return mr_check_block (c, syntax);
+  case MR_SYNTAX_TEMPLATE:
+    return mr_check_template (c, syntax);
+  default:
+    return mr_check_constant (c, MR_KIND_NULL, (MrValue){ .null = TRUE }, syntax);
+  }
+}
+
+/* The value of a whole expression, as something that a column can hold. */
+static MrTree *
+check_result (MrChecker *c, const MrSyntax *syntax, const MrType *type)
+{
+  MrTree *tree = mr_check (c, syntax);
+  MrSyntax whole = { .span = syntax->span, .at = syntax->span.data };
+
+  if (type)
+    return mr_check_assignable (c, tree, (MrJavaType){ *type, FALSE }, MR_CAST_EXACT, &whole);
+  if (tree->type.kind == MR_KIND_VOID)
+    return mr_check_fail (c, &whole, "%s has no value", mr_check_excerpt (c, tree));
+  if (tree->type.kind > MR_KIND_VOID)
+    return mr_check_fail (c, &whole, "a column cannot hold a %s", mr_java_type_name (tree->type));
+  return tree;
+}
+
+void
+mr_check_program (MrExpr *expr, const MrScope *scope, MrSource *source, const MrSyntax *syntax,
+                  const MrType *type, MrArena *scratch)
+{
+  g_autoptr (GHashTable) locals = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) declared = g_ptr_array_new ();
+  g_autoptr (GPtrArray) assigned = g_ptr_array_new ();
+  MrChecker c = { .source = source,
+                  .scope = scope,
+                  .expr = expr,
+                  .scratch = scratch,
+                  .locals = locals,
+                  .declared = declared,
+                  .assigned = assigned };
+
+  expr->root =
+      syntax->kind == MR_SYNTAX_BLOCK ? mr_check_block (&c, syntax) : check_result (&c, syntax, type);
+  if (expr->root->field)
+    expr->field = mr_field_ref (expr->root->field);
+}

@@ -1,0 +1,353 @@
+/* What names mean. A variable hides a row or column of the same name, and those hide `context` and classes.
+ */
+#include "engine/expr/check/checker.h"
+
+#include "engine/expr/library/table.h"
+
+static MrTree *
+typed_by (MrTree *tree, const MrField *field)
+{
+  tree->type = (MrJavaType){ field->type, FALSE };
+  tree->field = field;
+  return tree;
+}
+
+MrTree *
+mr_check_column (MrChecker *c, guint slot, guint column, const MrSyntax *syntax)
+{
+  MrTree *tree = mr_check_tree (c, MR_TREE_COLUMN, (MrJavaType){ 0 }, syntax);
+
+  tree->slot = slot;
+  tree->index = column;
+  mr_arena_append (c->expr->arena, c->expr->uses, c->expr->n_uses, (MrColumnUse){ slot, column });
+  return typed_by (tree, mr_scope_row (c->scope, slot)->schema->fields[column]);
+}
+
+/* The field at the end of a path from the struct `base`, or with none from the row in `slot`. */
+static MrTree *
+follow (MrChecker *c, MrTree *base, guint slot, const MrPath *path, const MrSyntax *syntax)
+{
+  if (!base && !path->parent)
+    return mr_check_column (c, slot, path->member, syntax);
+
+  MrTree *tree = mr_check_tree (c, MR_TREE_MEMBER, (MrJavaType){ 0 }, syntax);
+  tree->index = path->member;
+  mr_check_add (c, tree, path->parent ? follow (c, base, slot, path->parent, syntax) : base);
+  return typed_by (tree, path->field);
+}
+
+/* `subject != null && test`, where the test is a source of its own. */
+static MrTree *
+test_condition (MrChecker *c, MrTree *subject, const MrCondition *condition, const MrSyntax *syntax)
+{
+  const MrJavaType boolean_type = { MR_TYPE_BOOLEAN, TRUE };
+  MrTree *block = mr_check_tree (c, MR_TREE_BLOCK, boolean_type, syntax);
+  MrTree *both = mr_check_tree (c, MR_TREE_AND, boolean_type, syntax);
+  MrSource source = { mr_arena_printf (c->expr->arena, "%s", condition->test), NULL };
+  MrChecker inner = *c;
+
+  inner.source = &source;
+  inner.subject = mr_check_keep (c, block, subject, syntax);
+  mr_check_add (c, both, mr_check_is_null (c, inner.subject, FALSE, syntax));
+  mr_check_add (c, both, mr_check_condition (&inner, mr_parse_expression (&source, c->scratch)));
+  mr_check_add (c, block, both);
+
+  g_autoptr (GError) error = source.error;
+  return error ? mr_check_fail (c, syntax, "the condition %s cannot be used: in its test %s, %s",
+                                condition->name, mr_source_excerpt (mr_text_of (source.text), c->scratch),
+                                error->message)
+               : block;
+}
+
+static const char *
+spell_path (MrChecker *c, const char *start, const MrPath *path, gboolean is_end)
+{
+  const char *before = path->parent ? spell_path (c, start, path->parent, FALSE) : start;
+  const char *name = is_end && path->condition ? path->condition->name : path->field->name;
+
+  return mr_arena_printf (c->scratch, "%s%s%s", before, *before ? "." : "",
+                          mr_scope_spell (name, c->scratch));
+}
+
+static const char *
+spell_match (MrChecker *c, const MrTree *base, guint slot, const MrPath *path)
+{
+  return spell_path (c, base ? mr_check_excerpt (c, base) : mr_scope_row (c->scope, slot)->name, path, TRUE);
+}
+
+static MrTree *
+use_match (MrChecker *c, MrTree *base, const MrMatch *match, const char *name, const MrSyntax *syntax)
+{
+  const MrPath *path = match->path;
+
+  if (path->list) {
+    const char *list = mr_scope_spell (path->list->name, c->scratch);
+    return mr_check_fail (c, syntax, "\"%s\" is inside the list %s. Choose an entry, as in %s[0].%s", name,
+                          list, list, name);
+  }
+  if (match->rival) {
+    const char *one = spell_match (c, base, match->slot, path),
+               *other = spell_match (c, base, match->rival_slot, match->rival);
+    gboolean in_order = match->slot != match->rival_slot;
+    return mr_check_fail (c, syntax, "\"%s\" is ambiguous. Write %s or %s.", name, in_order ? one : other,
+                          in_order ? other : one);
+  }
+
+  MrTree *tree = follow (c, base, match->slot, path, syntax);
+  return path->condition ? test_condition (c, tree, path->condition, syntax) : tree;
+}
+
+/* A member of the struct `base`, or with none a column of the row in `slot`. */
+static MrTree *
+find_member (MrChecker *c, MrTree *base, guint slot, const char *name, const MrSyntax *syntax)
+{
+  const MrSchema *schema = base ? base->field->members : mr_scope_row (c->scope, slot)->schema;
+  MrMatch match = { 0 };
+
+  mr_scope_search (c->scope, schema, slot, name, &match);
+  if (match.path)
+    return use_match (c, base, &match, name, syntax);
+
+  GPtrArray *names = g_ptr_array_new ();
+  mr_scope_list_names (c->scope, schema, names);
+  return mr_check_fail (c, syntax, "%s has no %s \"%s\".%s",
+                        base ? mr_check_excerpt (c, base) : mr_scope_row (c->scope, slot)->name,
+                        base ? "member" : "column", name, mr_check_suggest (c, name, names));
+}
+
+static int
+compare_strings (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+static GPtrArray *
+context_names (MrChecker *c)
+{
+  g_autofree const char **all = mr_env_context_names (c->scope->env);
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (gsize i = 0; all[i]; i++)
+    g_ptr_array_add (names, (char *) all[i]);
+  g_ptr_array_sort (names, compare_strings);
+  return names;
+}
+
+/* The name of a context variable as it was declared, or NULL. */
+static const char *
+find_context (MrChecker *c, const char *name)
+{
+  if (mr_env_context (c->scope->env, name))
+    return name;
+
+  g_autoptr (GPtrArray) names = context_names (c);
+  guint found;
+  return g_ptr_array_find_with_equal_func (names, name, (GEqualFunc) mr_name_equal, &found)
+             ? names->pdata[found]
+             : NULL;
+}
+
+static MrTree *
+read_context (MrChecker *c, const MrSyntax *syntax)
+{
+  static const MrFunction read = { .run = mr_read_context, .flags = MR_FUNCTION_UNFOLDED };
+  const char *name = find_context (c, syntax->name);
+
+  if (!name)
+    return mr_check_fail (c, syntax, "unknown context variable \"%s\".%s", syntax->name,
+                          mr_check_suggest (c, syntax->name, context_names (c)));
+  return mr_check_apply (
+      c, &read, (MrJavaType){ mr_env_context (c->scope->env, name)->type, FALSE }, 0, syntax,
+      mr_check_constant (c, MR_TYPE_STRING, (MrValue){ .text = mr_text_of (name) }, syntax), NULL);
+}
+
+/* For ACCT-ID, which is read as a subtraction, ACCT_ID if there is such a name. */
+static const char *
+hyphenated_name (MrChecker *c, const MrSyntax *syntax)
+{
+  const char *end = syntax->at;
+
+  while (g_ascii_isalnum (*end) || *end == '-' || *end == '_')
+    end++;
+
+  char *name =
+      g_strdelimit (mr_arena_printf (c->scratch, "%.*s", (int) (end - syntax->at), syntax->at), "-", '_');
+  return mr_scope_find (c->scope, name).path || (c->in_template && find_context (c, name)) ? name : NULL;
+}
+
+static MrTree *
+unknown_name (MrChecker *c, const MrSyntax *syntax)
+{
+  const char *name = syntax->name, *joined = hyphenated_name (c, syntax);
+
+  if (joined)
+    return mr_check_fail (c, syntax, "unknown name \"%s\". Write a hyphen in a name as _: %s", name, joined);
+  if (find_context (c, name))
+    return mr_check_fail (c, syntax, "unknown name \"%s\". Did you mean \"context.%s\"?", name, name);
+  if (mr_scope_find_row (c->scope, name) >= 0)
+    return mr_check_fail (c, syntax, "%s is a row. Name one of its columns after a dot.", name);
+  if (strchr (name, '.'))
+    return mr_check_fail (c, syntax, "%s is not supported", name);
+
+  GPtrArray *names = c->in_template ? context_names (c) : g_ptr_array_new ();
+  for (guint i = 0; i < c->declared->len; i++)
+    g_ptr_array_add (names, (char *) ((const MrLocal *) c->declared->pdata[i])->name);
+  for (guint slot = 0; slot < c->scope->rows->len; slot++)
+    mr_scope_list_names (c->scope, mr_scope_row (c->scope, slot)->schema, names);
+  /* Before a dot, a row or a class may be meant. */
+  if (syntax->span.data[syntax->span.size] == '.') {
+    for (guint slot = 0; slot < c->scope->rows->len; slot++)
+      g_ptr_array_add (names, mr_scope_row (c->scope, slot)->name);
+    g_ptr_array_add (names, "context");
+    mr_overloads_list (NULL, names);
+  }
+  return mr_check_fail (c, syntax, "unknown name \"%s\".%s", name, mr_check_suggest (c, name, names));
+}
+
+static MrTree *
+read_local (MrChecker *c, const MrLocal *local, const MrSyntax *syntax)
+{
+  MrTree *tree = mr_check_tree (c, MR_TREE_LOCAL, local->type, syntax);
+
+  tree->index = local->index;
+  return local->assigned ? tree
+                         : mr_check_fail (c, syntax, "%s may not have been given a value", local->name);
+}
+
+MrTree *
+mr_check_name (MrChecker *c, const MrSyntax *syntax)
+{
+  const char *name = syntax->name;
+
+  if (c->subject)
+    return g_str_equal (name, "value") ? c->subject : mr_check_fail (c, syntax, "unknown name \"%s\"", name);
+
+  const MrLocal *local = g_hash_table_lookup (c->locals, name);
+  if (local)
+    return read_local (c, local, syntax);
+  if (c->in_template && find_context (c, name))
+    return read_context (c, syntax);
+
+  MrMatch match = mr_scope_find (c->scope, name);
+  if (match.path)
+    return use_match (c, NULL, &match, name, syntax);
+  if (!g_str_equal (name, "jobName"))
+    return unknown_name (c, syntax);
+  return mr_check_constant (
+      c, MR_TYPE_STRING, (MrValue){ .text = mr_text_of (mr_env_settings (c->scope->env)->job_name) }, syntax);
+}
+
+static gboolean
+names_value (MrChecker *c, const char *name)
+{
+  return g_hash_table_contains (c->locals, name) || (c->in_template && find_context (c, name))
+         || mr_scope_find (c->scope, name).path;
+}
+
+/* The slot of the row that `owner` names, or -1. A column of the row's name is meant if the row has no such
+ * member. */
+static int
+find_row (MrChecker *c, const MrSyntax *owner, const char *member)
+{
+  int slot = owner->kind == MR_SYNTAX_NAME && !c->subject ? mr_scope_find_row (c->scope, owner->name) : -1;
+  MrMatch match = { 0 };
+
+  if (slot < 0 || g_hash_table_contains (c->locals, owner->name))
+    return -1;
+  mr_scope_search (c->scope, mr_scope_row (c->scope, slot)->schema, slot, member, &match);
+  return match.path || !names_value (c, owner->name) ? slot : -1;
+}
+
+const char *
+mr_check_class (MrChecker *c, const MrSyntax *syntax)
+{
+  const char *name = syntax->name;
+
+  if (syntax->kind == MR_SYNTAX_MEMBER && syntax->parts[0]->kind == MR_SYNTAX_NAME) {
+    const char *outer = mr_check_class (c, syntax->parts[0]);
+    name = outer ? mr_arena_printf (c->scratch, "%s.%s", outer, name) : NULL;
+  } else if (syntax->kind != MR_SYNTAX_NAME || g_hash_table_contains (c->locals, name)) {
+    name = NULL;
+  }
+  /* Of the column Date and the class Date, only the column has a length(). */
+  return name && mr_overloads_has_owner (name) && !names_value (c, name) ? name : NULL;
+}
+
+gboolean
+mr_check_is_context (MrChecker *c, const MrSyntax *syntax)
+{
+  if (syntax->kind != MR_SYNTAX_MEMBER || syntax->parts[0]->kind != MR_SYNTAX_NAME
+      || !g_str_equal (syntax->parts[0]->name, "context"))
+    return FALSE;
+  return find_context (c, syntax->name) || !names_value (c, "context");
+}
+
+/* One of a field's own conditions, which is how those of a list's entry are reached. */
+static const MrCondition *
+own_condition (const MrTree *tree, const char *name)
+{
+  const GPtrArray *conditions = tree->field ? tree->field->conditions : NULL;
+
+  for (guint i = 0; conditions && i < conditions->len; i++)
+    if (mr_name_equal (((const MrCondition *) conditions->pdata[i])->name, name))
+      return conditions->pdata[i];
+  return NULL;
+}
+
+MrTree *
+mr_check_member (MrChecker *c, const MrSyntax *syntax)
+{
+  const MrSyntax *owner = syntax->parts[0];
+  int slot = find_row (c, owner, syntax->name);
+
+  if (slot >= 0)
+    return find_member (c, NULL, slot, syntax->name, syntax);
+  if (mr_check_is_context (c, syntax))
+    return read_context (c, syntax);
+
+  const char *class_name = mr_check_class (c, owner);
+  if (class_name)
+    return mr_check_field (c, class_name, NULL, syntax);
+
+  MrTree *base = mr_check (c, owner);
+  const MrCondition *condition = own_condition (base, syntax->name);
+  if (condition)
+    return test_condition (c, base, condition, syntax);
+  if (base->type.kind == MR_TYPE_STRUCT)
+    return find_member (c, base, 0, syntax->name, syntax);
+  return mr_check_field (c, mr_kind_class (base->type.kind), base, syntax);
+}
+
+MrTree *
+mr_check_element (MrChecker *c, MrTree *array, const MrSyntax *index, const MrSyntax *syntax)
+{
+  static const MrFunction element = { .run = mr_element };
+  MrKind kind = array->type.kind;
+
+  if (kind != MR_TYPE_LIST && kind != MR_TYPE_BYTES && kind != MR_KIND_STRINGS)
+    return mr_check_fail (c, syntax, "%s has the type %s, which has no elements", mr_check_excerpt (c, array),
+                          mr_java_type_name (array->type));
+
+  MrTree *place =
+      mr_check_assignable (c, mr_check (c, index), (MrJavaType){ MR_TYPE_LONG, FALSE }, MR_CAST_EXACT, index);
+  MrTree *tree =
+      mr_check_apply (c, &element, mr_java_type (kind == MR_TYPE_BYTES ? MR_TYPE_BYTE : MR_TYPE_STRING, TRUE),
+                      0, syntax, array, place);
+  return kind == MR_TYPE_LIST ? typed_by (tree, array->field->members->fields[0]) : tree;
+}
+
+MrTree *
+mr_check_index (MrChecker *c, const MrSyntax *syntax)
+{
+  const MrSyntax *owner = syntax->parts[0], *index = syntax->parts[1];
+
+  if (index->kind != MR_SYNTAX_LITERAL || index->literal->value.type != MR_TYPE_STRING)
+    return mr_check_element (c, mr_check (c, owner), index, syntax);
+
+  /* row["Unit price"] reaches a name that is not a Java identifier. */
+  MrText text = index->literal->value.text;
+  MrSyntax member = *syntax;
+  member.kind = MR_SYNTAX_MEMBER;
+  member.name = mr_arena_printf (c->scratch, "%.*s", (int) text.size, text.data);
+  return mr_check_member (c, &member);
+}

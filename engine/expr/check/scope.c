@@ -1,0 +1,181 @@
+#include "engine/expr/check/scope.h"
+
+/* The names in one schema. */
+typedef struct {
+  GHashTable *paths; /* by name, as expressions spell it */
+  GPtrArray *names;  /* in the order of the schema */
+  guint n_fields;    /* that are indexed so far */
+} Index;
+
+static void
+index_free (gpointer data)
+{
+  Index *index = data;
+
+  g_hash_table_unref (index->paths);
+  g_ptr_array_unref (index->names);
+  g_free (index);
+}
+
+MrScope *
+mr_scope_new (const MrEnv *env)
+{
+  MrScope *scope = g_new0 (MrScope, 1);
+
+  scope->env = env;
+  scope->rows = g_array_new (FALSE, FALSE, sizeof (MrScopeRow));
+  scope->indexes = g_hash_table_new_full (NULL, NULL, NULL, index_free);
+  scope->arena = mr_arena_new ();
+  return scope;
+}
+
+void
+mr_scope_free (MrScope *scope)
+{
+  if (!scope)
+    return;
+  for (guint slot = 0; slot < scope->rows->len; slot++)
+    mr_schema_unref (mr_scope_row (scope, slot)->schema);
+  g_array_unref (scope->rows);
+  g_hash_table_unref (scope->indexes);
+  mr_arena_free (scope->arena);
+  g_free (scope);
+}
+
+char *
+mr_scope_spell (const char *name, MrArena *arena)
+{
+  gsize size = strlen (name) + 1;
+
+  return g_strdelimit (memcpy (mr_arena_bytes (arena, size), name, size), "-", '_');
+}
+
+guint
+mr_scope_add_row (MrScope *scope, const char *name, const MrSchema *schema)
+{
+  MrScopeRow row = { mr_scope_spell (name ? name : "", scope->arena), mr_schema_ref (schema), scope->tier };
+
+  g_array_append_val (scope->rows, row);
+  return scope->rows->len - 1;
+}
+
+void
+mr_scope_add_fallback (MrScope *scope)
+{
+  scope->tier++;
+}
+
+void
+mr_scope_set_record (MrScope *scope, guint slot, guint column)
+{
+  scope->has_record = TRUE;
+  scope->record_slot = slot;
+  scope->record_column = column;
+}
+
+static const char *
+path_name (const MrPath *path)
+{
+  return path->condition ? path->condition->name : path->field->name;
+}
+
+static const MrPath *
+index_path (Index *index, MrPath path, MrArena *arena)
+{
+  char *name = mr_scope_spell (path_name (&path), arena);
+  MrPath *kept = mr_arena_array (arena, MrPath, 1);
+
+  path.namesake = g_hash_table_lookup (index->paths, name);
+  *kept = path;
+  if (g_hash_table_insert (index->paths, name, kept))
+    g_ptr_array_add (index->names, name);
+  return kept;
+}
+
+static void
+index_field (Index *index, MrPath path, MrArena *arena)
+{
+  const MrField *field = path.field;
+  const MrPath *self = index_path (index, path, arena);
+
+  for (guint i = 0; field->conditions && i < field->conditions->len; i++) {
+    path.condition = field->conditions->pdata[i];
+    index_path (index, path, arena);
+  }
+
+  MrPath inner = { .parent = self,
+                   .list = path.list || field->type != MR_TYPE_LIST ? path.list : field,
+                   .nested = path.nested || !field->spliced };
+  for (; field->members && inner.member < field->members->count; inner.member++) {
+    inner.field = field->members->fields[inner.member];
+    index_field (index, inner, arena);
+  }
+}
+
+static const Index *
+index_of (const MrScope *scope, const MrSchema *schema)
+{
+  Index *index = g_hash_table_lookup (scope->indexes, schema);
+
+  if (!index) {
+    index = g_new (Index, 1);
+    *index = (Index){ g_hash_table_new (g_str_hash, g_str_equal), g_ptr_array_new (), 0 };
+    g_hash_table_insert (scope->indexes, (gpointer) schema, index);
+  }
+  for (; index->n_fields < schema->count; index->n_fields++)
+    index_field (index, (MrPath){ .member = index->n_fields, .field = schema->fields[index->n_fields] },
+                 scope->arena);
+  return index;
+}
+
+/* A lower rank is better: outside lists, then of the lowest tier, then at the top, then spelled exactly. */
+static void
+search (const MrScope *scope, const MrSchema *schema, guint slot, guint tier, const char *name,
+        MrMatch *match)
+{
+  g_autofree char *key = g_strdelimit (g_strdup (name), "-", '_');
+
+  for (const MrPath *path = g_hash_table_lookup (index_of (scope, schema)->paths, key); path;
+       path = path->namesake) {
+    guint rank =
+        (path->list ? 1U << 31 : 0) + 4 * tier + 2 * path->nested + !g_str_equal (path_name (path), name);
+
+    if (!match->path || rank < match->rank) {
+      *match = (MrMatch){ .path = path, .slot = slot, .rank = rank };
+    } else if (rank == match->rank) {
+      match->rival = path;
+      match->rival_slot = slot;
+    }
+  }
+}
+
+void
+mr_scope_search (const MrScope *scope, const MrSchema *schema, guint slot, const char *name, MrMatch *match)
+{
+  search (scope, schema, slot, 0, name, match);
+}
+
+MrMatch
+mr_scope_find (const MrScope *scope, const char *name)
+{
+  MrMatch match = { 0 };
+
+  for (guint slot = 0; slot < scope->rows->len; slot++)
+    search (scope, mr_scope_row (scope, slot)->schema, slot, mr_scope_row (scope, slot)->tier, name, &match);
+  return match;
+}
+
+int
+mr_scope_find_row (const MrScope *scope, const char *name)
+{
+  for (guint slot = 0; slot < scope->rows->len; slot++)
+    if (g_str_equal (mr_scope_row (scope, slot)->name, name))
+      return (int) slot;
+  return -1;
+}
+
+void
+mr_scope_list_names (const MrScope *scope, const MrSchema *schema, GPtrArray *names)
+{
+  g_ptr_array_extend (names, index_of (scope, schema)->names, NULL, NULL);
+}

@@ -1,0 +1,93 @@
+/* Compiling is parsing (syntax/) and checking (check/). eval/ runs the result, with the code in library/. */
+#include "engine/data/error.h"
+#include "engine/expr/check/checker.h"
+
+static gboolean
+accept_source (const char *text, GError **error)
+{
+  if (strlen (text) > MR_SOURCE_MOST_BYTES)
+    return mr_fail (error, MR_ERROR_INVALID, "the code is past the limit of %d MiB",
+                    MR_SOURCE_MOST_BYTES >> 20);
+  return g_utf8_validate (text, -1, NULL) || mr_fail (error, MR_ERROR_INVALID, "the text is not valid UTF-8");
+}
+
+static MrExpr *
+compile (const MrScope *scope, const char *text, MrSyntax *(*parse) (MrSource *, MrArena *),
+         const MrType *type, GError **error)
+{
+  if (!accept_source (text, error))
+    return NULL;
+
+  g_autoptr (MrArena) scratch = mr_arena_new ();
+  g_autoptr (MrExpr) expr = g_new0 (MrExpr, 1);
+  expr->arena = mr_arena_new ();
+
+  MrSource source = { mr_arena_printf (expr->arena, "%s", text), NULL };
+  const MrSyntax *syntax = parse (&source, scratch);
+  if (!source.error)
+    mr_check_program (expr, scope, &source, syntax, type, scratch);
+  if (!source.error)
+    return g_steal_pointer (&expr);
+  g_propagate_error (error, source.error);
+  return NULL;
+}
+
+MrExpr *
+mr_expr_compile (const MrScope *scope, const char *source, GError **error)
+{
+  return compile (scope, source, mr_parse_expression, NULL, error);
+}
+
+MrExpr *
+mr_expr_compile_as (const MrScope *scope, const char *source, MrType type, GError **error)
+{
+  return compile (scope, source, mr_parse_expression, &type, error);
+}
+
+MrExpr *
+mr_expr_compile_statements (const MrScope *scope, const char *source, GError **error)
+{
+  return compile (scope, source, mr_parse_statements, NULL, error);
+}
+
+MrExpr *
+mr_expr_compile_template (const MrScope *scope, const char *source, GError **error)
+{
+  return compile (scope, source, mr_parse_template, NULL, error);
+}
+
+void
+mr_expr_free (MrExpr *expr)
+{
+  if (!expr)
+    return;
+  g_clear_pointer (&expr->field, mr_field_unref);
+  mr_arena_free (expr->arena);
+  g_free (expr);
+}
+
+MrField *
+mr_expr_field (const MrExpr *expr, const char *name)
+{
+  if (!expr->field)
+    return mr_field_new (name, mr_kind_holder (expr->root->type.kind));
+
+  MrField *field = mr_field_copy (expr->field, name);
+  /* A member is null wherever its struct is. */
+  field->required &= expr->root->kind == MR_TREE_COLUMN;
+  return field;
+}
+
+MrExprEffects
+mr_expr_effects (const MrExpr *expr)
+{
+  return expr->effects;
+}
+
+void
+mr_expr_mark_used (const MrExpr *expr, guint slot, gboolean *used)
+{
+  for (guint i = 0; i < expr->n_uses; i++)
+    if (expr->uses[i].slot == slot)
+      used[expr->uses[i].column] = TRUE;
+}

@@ -1,0 +1,71 @@
+#include "engine/expr/library/function.h"
+
+#include "engine/expr/syntax/source.h"
+
+void *
+mr_call_allocate (MrCall *call)
+{
+  MrColumn *result = &call->result;
+
+  if (result->type != MR_TYPE_DECIMAL) {
+    *result = mr_column_new (result->type, result->length, call->arena);
+  } else {
+    result->wide = TRUE;
+    result->decimals = mr_arena_array (call->arena, MrDecimal, result->length);
+  }
+  return result->data;
+}
+
+int
+mr_call_fail (MrCall *call, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  const char *reason = mr_arena_vprintf (call->arena, format, args);
+  va_end (args);
+  reason = mr_arena_printf (call->arena, "%s: %s", mr_source_excerpt (call->source, call->arena), reason);
+  mr_faults_add (call->faults, call->arena, (MrFault){ .row = call->row, .reason = reason });
+  return 0;
+}
+
+MrText
+mr_call_finish (MrCall *call, MrBuilder *builder)
+{
+  if (builder->too_long)
+    mr_call_fail (call, "the result is past the limit of %d MiB for a string", MR_MOST_TEXT >> 20);
+  return mr_builder_finish (builder);
+}
+
+gint64
+mr_call_overflow (MrCall *call, gint64 wrapped)
+{
+  if (mr_env_settings (call->frame->env)->wrap_overflow)
+    return wrapped;
+  return mr_call_fail (call, "the result is out of range for the type %s", mr_type_name (call->result.type));
+}
+
+void
+mr_give_constant (MrCall *call)
+{
+  MrValue value = { .type = call->result.type };
+
+  if (value.type == MR_TYPE_DECIMAL)
+    value.decimal = mr_decimal_of (call->function->variant, 0);
+  else if (mr_type_storage (value.type) == MR_STORAGE_REAL)
+    value.real = call->function->real;
+  else
+    value.integer = call->function->variant;
+  mr_call_allocate (call);
+  MR_EACH_CALL (call)
+    mr_column_set (&call->result, call->row, &value, call->arena);
+}
+
+void
+mr_give_argument (MrCall *call)
+{
+  MrType type = call->result.type;
+
+  call->result = call->args[0].column;
+  call->result.type = type;
+}

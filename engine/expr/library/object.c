@@ -1,0 +1,121 @@
+/* What every value can do, and arrays and lists. */
+#include "engine/data/convert.h"
+#include "engine/expr/library/operators.h"
+#include "engine/expr/library/table.h"
+
+MrText
+mr_call_to_string (MrCall *call, MrValue value)
+{
+  MrSpelling spelling = { 0 };
+
+  if (value.null)
+    return mr_text_copy (mr_text_of ("null"), call->arena);
+  if (value.type == MR_TYPE_DECIMAL)
+    return mr_decimal_format_scientific (value.decimal, call->arena);
+  if (value.type == MR_TYPE_TIMESTAMP)
+    spelling = (MrSpelling){ mr_call_date_pattern (call, mr_text_of ("EEE MMM dd HH:mm:ss zzz y")),
+                             mr_call_zone (call) };
+  return mr_value_format (&value, &spelling, call->arena);
+}
+
+void
+mr_to_string (MrCall *call)
+{
+  MrText *results = mr_call_allocate (call);
+
+  MR_EACH_CALL (call)
+    results[call->row] = mr_call_to_string (call, MR_VALUE (0));
+}
+
+void
+mr_to_plain_string (MrCall *call)
+{
+  const MrSpelling spelling = { .zone = mr_call_zone (call) };
+  MrText *results = mr_call_allocate (call);
+
+  MR_EACH_CALL (call) {
+    MrValue value = MR_VALUE (0);
+    results[call->row] = mr_value_format (&value, &spelling, call->arena);
+  }
+}
+
+/* Argument 0 is a list, or a String[] or byte[], whose views both count their elements. */
+static inline gint64
+length_of (const MrCall *call)
+{
+  const MrColumn *array = &call->args[0].column;
+
+  return array->type == MR_TYPE_LIST ? array->offsets[call->row + 1] - array->offsets[call->row]
+                                     : (gint64) MR_TEXT (0).size;
+}
+
+static inline gboolean
+has_element (MrCall *call)
+{
+  gint64 index = MR_INT (1), length = length_of (call);
+
+  return (index >= 0 && index < length)
+         || mr_call_fail (call, "index %" G_GINT64_FORMAT " is out of range for length %" G_GINT64_FORMAT,
+                          index, length);
+}
+
+static void
+list_element (MrCall *call)
+{
+  const MrColumn *list = &call->args[0].column;
+  guint32 *entries =
+      memset (mr_arena_array (call->arena, guint32, list->length), 0xFF, sizeof *entries * list->length);
+
+  MR_EACH_CALL (call)
+    if (has_element (call))
+      entries[call->row] = list->offsets[call->row] + MR_INT (1);
+  call->result = mr_column_take (&list->members[0], entries, list->length, call->arena);
+}
+
+MR_FUNCTION (byte_element, ints, has_element (call) ? (gint8) MR_TEXT (0).data[MR_INT (1)] : 0)
+MR_FUNCTION (string_element, texts,
+             has_element (call) ? ((const MrText *) MR_TEXT (0).data)[MR_INT (1)] : mr_text_empty)
+
+void
+mr_element (MrCall *call)
+{
+  if (call->args[0].column.type == MR_TYPE_LIST)
+    list_element (call);
+  else
+    (call->result.type == MR_TYPE_BYTE ? byte_element : string_element) (call);
+}
+
+void
+mr_byte_at (MrCall *call)
+{
+  gint64 *results = mr_call_allocate (call);
+
+  MR_EACH_CALL (call)
+    results[call->row] = (guint64) MR_INT (1) < MR_TEXT (0).size ? (guint8) MR_TEXT (0).data[MR_INT (1)] : -1;
+}
+
+MR_FUNCTION (length, ints, length_of (call))
+MR_FUNCTION (is_empty, flags, length_of (call) == 0)
+MR_FUNCTION (to_string_or, texts, !MR_IS_NULL (0) ? mr_call_to_string (call, MR_VALUE (0)) : MR_TEXT (1))
+
+const MrFunction mr_object_functions[] = {
+  { "boolean Object.equals(Object? other)", .run = mr_equals,
+    .help = "Whether both have one class and one value. For a BigDecimal the scale counts too." },
+  { "String Object.toString()", .run = mr_to_string, .help = "The value as text." },
+  { "static String String.valueOf(Object? value)", .run = mr_to_string,
+    .help = "The value as text, or `null`." },
+  { "static boolean Objects.equals(Object? a, Object? b)", .run = mr_equals,
+    .help = "Whether both are null, or equal." },
+  { "static boolean Objects.isNull(Object? value)", .run = mr_test_null, .variant = TRUE,
+    .help = "Whether it is null." },
+  { "static boolean Objects.nonNull(Object? value)", .run = mr_test_null, .variant = FALSE,
+    .help = "Whether it is not null." },
+  { "static String Objects.toString(Object? value, String ifNull)", .run = to_string_or,
+    .help = "The value as text, or `ifNull`." },
+  { "int list.length", .run = length, .help = "The number of elements." },
+  { "int list.size()", .run = length },
+  { "int String[].length", .run = length },
+  { "int byte[].length", .run = length },
+  { "boolean list.isEmpty()", .run = is_empty, .help = "Whether it has no elements." },
+  { 0 },
+};

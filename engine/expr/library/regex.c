@@ -1,0 +1,317 @@
+/* The methods of String that take a regular expression. Java's syntax is nearly PCRE2's. */
+#include "engine/data/error.h"
+#include "engine/expr/library/cache.h"
+#include "engine/expr/library/table.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { MOST_HEAP_KIB = 64 << 10 };
+
+typedef struct {
+  pcre2_code *code;
+  pcre2_match_data *match;
+  pcre2_match_context *context;
+} Regex;
+
+/* Java's names for classes, which PCRE2 spells otherwise. Those of POSIX are ASCII in both. */
+static const char *const posix_classes[] = { "Lower", "Upper", "ASCII", "Alpha", "Digit",  "Alnum", "Punct",
+                                             "Graph", "Print", "Blank", "Cntrl", "XDigit", "Space", NULL };
+
+/* `at` is on \p{ or \P{. Gives the end of what it translated. */
+static const char *
+translate_property (GString *out, const char *at, gboolean in_class)
+{
+  gsize size = strcspn (at + 3, "}");
+  g_autofree char *name = g_strndup (at + 3, size), *lower = g_ascii_strdown (name, -1);
+  gboolean negated = at[1] == 'P';
+
+  if (g_strv_contains (posix_classes, name))
+    g_string_append_printf (out, "%s[:%s%s:]%s", in_class ? "" : "[", negated ? "^" : "", lower,
+                            in_class ? "" : "]");
+  else if (g_str_equal (name, "InCombiningDiacriticalMarks") && !(negated && in_class))
+    g_string_append_printf (out, "%s\\x{300}-\\x{36F}%s",
+                            in_class  ? ""
+                            : negated ? "[^"
+                                      : "[",
+                            in_class ? "" : "]");
+  else
+    g_string_append_printf (out, "\\%c{%s%s", at[1], g_str_has_prefix (name, "Is") ? name + 2 : name,
+                            at[3 + size] ? "}" : "");
+  return at + 3 + size + (at[3 + size] != '\0');
+}
+
+/* The number that \uXXXX at `at` stands for, or -1. */
+static gint32
+read_unit (const char *at)
+{
+  gint32 unit = 0;
+
+  if (at[0] != '\\' || at[1] != 'u')
+    return -1;
+  for (guint i = 2; i < 6; i++) {
+    if (!g_ascii_isxdigit (at[i]))
+      return -1;
+    unit = unit * 16 + g_ascii_xdigit_value (at[i]);
+  }
+  return unit;
+}
+
+/* `at` is on a backslash, and the pattern ends in a NUL at `end`. Gives the end of what it translated. */
+static const char *
+translate_escape (GString *out, const char *at, const char *end, gboolean in_class)
+{
+  gint32 unit = read_unit (at), low = unit >> 10 == 0x36 ? read_unit (at + 6) : -1;
+  const char *stop = MIN (at + 2, end);
+
+  if (unit >= 0) {
+    gboolean paired = low >> 10 == 0x37;
+    g_string_append_printf (out, "\\x{%X}", paired ? 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF) : unit);
+    return at + (paired ? 12 : 6);
+  }
+  if ((at[1] == 'p' || at[1] == 'P') && at[2] == '{')
+    return translate_property (out, at, in_class);
+  if (at[1] == 'Q')
+    stop = (stop = memmem (stop, end - stop, "\\E", 2)) ? stop + 2 : end;
+  g_string_append_len (out, at, stop - at);
+  /* To Java, the hyphen of [\w-.] is itself, where PCRE2 sees a range that is wrong. */
+  if (in_class && at[1] && strchr ("dDsSwWhHvV", at[1]) && *stop == '-')
+    g_string_append_c (out, '\\');
+  return stop;
+}
+
+static gboolean
+translate (const char *at, const char *end, GString *out, GError **error)
+{
+  const char *class_start = NULL; /* where a ] would still be itself */
+
+  while (at < end) {
+    if (*at == '\\') {
+      at = translate_escape (out, at, end, class_start != NULL);
+      continue;
+    }
+    /* PCRE2 would take these as plain characters, and match other things than Java does. */
+    if (class_start && (*at == '[' || (at[0] == '&' && at[1] == '&')))
+      return mr_fail (
+          error, MR_ERROR_INVALID,
+          "a class inside a class, as in [a-z&&[^e]], is not supported. Write \\\\[ for a bracket.");
+    if (*at == '[')
+      class_start = at + 1 + (at[1] == '^');
+    else if (*at == ']' && at != class_start)
+      class_start = NULL;
+    g_string_append_c (out, *at++);
+  }
+  return TRUE;
+}
+
+static void
+regex_free (gpointer data)
+{
+  Regex *regex = data;
+
+  pcre2_match_context_free (regex->context);
+  pcre2_match_data_free (regex->match);
+  pcre2_code_free (regex->code);
+  g_free (regex);
+}
+
+static Regex *
+regex_new (MrText pattern, guint32 options, GError **error)
+{
+  g_autoptr (GString) source = g_string_new_len (pattern.data, (gssize) pattern.size);
+  g_autoptr (GString) translated = g_string_new (NULL);
+  PCRE2_SIZE offset;
+  int problem;
+
+  if (!translate (source->str, source->str + source->len, translated, error))
+    return NULL;
+
+  pcre2_compile_context *context = pcre2_compile_context_create (NULL);
+  pcre2_set_newline (context, PCRE2_NEWLINE_ANY);
+  pcre2_code *code = pcre2_compile ((PCRE2_SPTR) translated->str, translated->len,
+                                    options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
+                                    &problem, &offset, context);
+  pcre2_compile_context_free (context);
+  if (!code) {
+    PCRE2_UCHAR message[200];
+    pcre2_get_error_message (problem, message, sizeof message);
+    g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "the regular expression is wrong: %s", message);
+    return NULL;
+  }
+
+  Regex regex = { code, pcre2_match_data_create_from_pattern (code, NULL),
+                  pcre2_match_context_create (NULL) };
+  pcre2_set_heap_limit (regex.context, MOST_HEAP_KIB);
+  /* Where there is no JIT, pcre2_match() interprets. */
+  pcre2_jit_compile (code, PCRE2_JIT_COMPLETE);
+  return g_memdup2 (&regex, sizeof regex);
+}
+
+static gpointer
+compile_search (MrText pattern, GError **error)
+{
+  return regex_new (pattern, 0, error);
+}
+
+static gpointer
+compile_whole (MrText pattern, GError **error)
+{
+  return regex_new (pattern, PCRE2_ANCHORED | PCRE2_ENDANCHORED, error);
+}
+
+static MrCache searches = { MR_CACHE_ENTRIES, compile_search, regex_free };
+static MrCache wholes = { MR_CACHE_ENTRIES, compile_whole, regex_free };
+
+/* The matches of argument 1 in argument 0, one after the other. */
+typedef struct {
+  MrCall *call;
+  Regex *regex; /* NULL if the pattern is wrong */
+  MrText text;
+  gsize from;
+  const PCRE2_SIZE *spans; /* start and end of the match, and then of each group */
+} Matcher;
+
+static Matcher
+matcher_new (MrCall *call, MrCache *cache)
+{
+  Regex *regex = mr_cache_get (cache, call, MR_TEXT (1));
+
+  return (Matcher){ call, regex, MR_TEXT (0), 0, regex ? pcre2_get_ovector_pointer (regex->match) : NULL };
+}
+
+static gboolean
+find_next (Matcher *m)
+{
+  if (!m->regex || m->from > m->text.size)
+    return FALSE;
+
+  /* The JIT's stack is small and fast. The interpreter keeps its own on the heap. */
+  int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
+  for (guint32 options = 0; outcome == PCRE2_ERROR_JIT_STACKLIMIT; options = PCRE2_NO_JIT)
+    outcome = pcre2_match (m->regex->code, (PCRE2_SPTR) m->text.data, m->text.size, m->from, options,
+                           m->regex->match, m->regex->context);
+  if (outcome < 0)
+    return outcome != PCRE2_ERROR_NOMATCH
+           && mr_call_fail (m->call, "the regular expression needs too much backtracking for %s",
+                            mr_text_show (m->text, m->call->arena));
+
+  m->from = m->spans[1];
+  if (m->spans[0] == m->spans[1])
+    do
+      m->from++;
+    while (m->from < m->text.size && (m->text.data[m->from] & 0xC0) == 0x80);
+  return TRUE;
+}
+
+static MrText
+between (MrText text, gsize start, gsize end)
+{
+  return (MrText){ text.data + start, end - start };
+}
+
+/* `*at` is just past a $. Gives the number of the group that follows, or a negative one. */
+static int
+read_group (const Matcher *m, const char **at, const char *end)
+{
+  int n_groups = (int) pcre2_get_ovector_count (m->regex->match), group = 0;
+  const char *close = *at < end && **at == '{' ? memchr (*at, '}', end - *at) : NULL, *first = *at;
+
+  if (close) {
+    const char *name = mr_arena_printf (m->call->arena, "%.*s", (int) (close - first - 1), first + 1);
+    *at = close + 1;
+    return pcre2_substring_number_from_name (m->regex->code, (PCRE2_SPTR) name);
+  }
+  while (*at < end && g_ascii_isdigit (**at) && group * 10 + (**at - '0') < n_groups)
+    group = group * 10 + (*(*at)++ - '0');
+  return *at > first ? group : -1;
+}
+
+static gboolean
+add_replacement (const Matcher *m, MrBuilder *builder, MrText replacement)
+{
+  const char *at = replacement.data, *end = at + replacement.size, *plain = at;
+
+  while (at < end) {
+    char c = *at++;
+
+    if (c != '\\' && c != '$')
+      continue;
+    mr_builder_add (builder, (MrText){ plain, at - 1 - plain });
+    if (c == '\\' && at < end) {
+      plain = at++;
+      continue;
+    }
+
+    gssize group = c == '$' ? read_group (m, &at, end) : -1;
+    if (group < 0)
+      return mr_call_fail (
+          m->call, "in the replacement %s, $ must name a group and \\ must be followed by a character",
+          mr_text_show (replacement, builder->arena));
+    if (m->spans[2 * group] != PCRE2_UNSET)
+      mr_builder_add (builder, between (m->text, m->spans[2 * group], m->spans[2 * group + 1]));
+    plain = at;
+  }
+  mr_builder_add (builder, (MrText){ plain, end - plain });
+  return TRUE;
+}
+
+static MrText
+replaced (MrCall *call, gboolean all)
+{
+  Matcher m = matcher_new (call, &searches);
+  MrBuilder builder = { .arena = call->arena };
+  gsize done = 0;
+
+  if (!find_next (&m))
+    return m.text;
+  do {
+    mr_builder_add (&builder, between (m.text, done, m.spans[0]));
+    done = m.spans[1];
+  } while (add_replacement (&m, &builder, MR_TEXT (2)) && all && !builder.too_long && find_next (&m));
+  mr_builder_add (&builder, between (m.text, done, m.text.size));
+  return mr_call_finish (call, &builder);
+}
+
+static MrText
+pieces (MrCall *call, gint64 limit)
+{
+  Matcher m = matcher_new (call, &searches);
+  MrText *found = NULL;
+  gsize count = 0, done = 0;
+
+  while ((limit <= 0 || (gint64) count < limit - 1) && find_next (&m))
+    if (m.spans[1] > 0) {
+      mr_arena_append (call->arena, found, count, between (m.text, done, m.spans[0]));
+      done = m.spans[1];
+    }
+  mr_arena_append (call->arena, found, count, between (m.text, done, m.text.size));
+  while (limit == 0 && done > 0 && count > 0 && found[count - 1].size == 0)
+    count--;
+  return (MrText){ (const char *) found, count };
+}
+
+static gboolean
+matches_whole (MrCall *call)
+{
+  Matcher m = matcher_new (call, &wholes);
+
+  return find_next (&m);
+}
+
+MR_FUNCTION (matches, flags, matches_whole (call))
+MR_FUNCTION (replace, texts, replaced (call, call->function->variant))
+MR_FUNCTION (split, texts, pieces (call, call->n_args > 2 ? MR_INT (2) : 0))
+
+const MrFunction mr_regex_functions[] = {
+  { "boolean String.matches(String regex)", .run = matches, .pattern = 2,
+    .help = "Whether all of it matches." },
+  { "String String.replaceAll(String regex, String replacement)", .run = replace, .pattern = 2,
+    .variant = TRUE, .help = "With the matches replaced. `$1` and `${name}` stand for groups." },
+  { "String String.replaceFirst(String regex, String replacement)", .run = replace, .pattern = 2,
+    .variant = FALSE },
+  { "String[] String.split(String regex)", .run = split, .pattern = 2,
+    .help = "The pieces between the matches. Empty ones at the end are dropped, unless there is a limit, "
+            "which may be -1." },
+  { "String[] String.split(String regex, int limit)", .run = split, .pattern = 2 },
+  { 0 },
+};

@@ -1,0 +1,147 @@
+/* What reaches outside the row: contexts, globalMap, the console, the clock and the environment. Values from
+ * the run are copied, since a later put or assignment frees them. */
+#include "engine/expr/library/operators.h"
+#include "engine/expr/library/table.h"
+
+enum { TO_STDERR = 1, ENDS_LINE = 2, FORMATS = 4 };
+
+/* Argument 0 as a C string. */
+static const char *
+key_of (MrCall *call)
+{
+  MrText text = MR_TEXT (0);
+  char *key = memcpy (mr_arena_bytes (call->arena, text.size + 1), text.data, text.size);
+
+  key[text.size] = '\0';
+  if (strlen (key) < text.size)
+    mr_call_fail (call, "the name %s holds a NUL", mr_text_show (text, call->arena));
+  return key;
+}
+
+static MrValue
+copy_or_null (MrCall *call, const MrValue *value)
+{
+  return value ? mr_value_copy (value, call->arena) : (MrValue){ .null = TRUE };
+}
+
+void
+mr_read_context (MrCall *call)
+{
+  MrValue value = copy_or_null (call, mr_env_context (call->frame->env, key_of (call)));
+
+  call->result = mr_vector_scalar (call->result.type, &value, call->arena).column;
+}
+
+void
+mr_write_context (MrCall *call)
+{
+  mr_call_allocate (call);
+  MR_EACH_CALL (call) {
+    MrValue value = MR_VALUE (1);
+
+    mr_env_set_context (call->frame->env, key_of (call), &value);
+    mr_column_set (&call->result, call->row, &value, call->arena);
+  }
+}
+
+static MrValue
+got (MrCall *call)
+{
+  const MrValue *value = mr_env_get (call->frame->env, key_of (call));
+
+  return !value && call->n_args > 1 ? MR_VALUE (1) : copy_or_null (call, value);
+}
+
+/* Puts argument 1, or removes the key if there is none. Gives the value from before. */
+static MrValue
+exchanged (MrCall *call)
+{
+  MrEnv *env = call->frame->env;
+  const char *key = key_of (call);
+  MrValue before = copy_or_null (call, mr_env_get (env, key));
+
+  if (strlen (key) < MR_TEXT (0).size)
+    return before;
+  if (call->n_args == 1) {
+    mr_env_remove (env, key);
+  } else {
+    MrValue value = MR_VALUE (1);
+    mr_env_put (env, key, &value);
+  }
+  return before;
+}
+
+static void
+print (MrCall *call)
+{
+  MrFrame *frame = call->frame;
+  gint64 how = call->function->variant;
+
+  mr_call_allocate (call);
+  MR_EACH_CALL (call) {
+    MrBuilder line = { .arena = call->arena };
+    guint32 n_faults = call->faults->count;
+
+    if (call->n_args)
+      mr_builder_add (&line,
+                      how & FORMATS ? mr_call_format (call, 0) : mr_call_to_string (call, MR_VALUE (0)));
+    mr_builder_repeat (&line, mr_text_of ("\n"), how & ENDS_LINE ? 1 : 0);
+
+    MrPrint printed = { call->row, how & TO_STDERR, mr_call_finish (call, &line) };
+    if (call->faults->count == n_faults)
+      mr_arena_append (call->arena, frame->prints, frame->n_prints, printed);
+  }
+}
+
+static MrValue
+variable (MrCall *call)
+{
+  const char *text = g_getenv (key_of (call));
+
+  if (text && !g_utf8_validate (text, -1, NULL))
+    mr_call_fail (call, "the variable is not valid UTF-8");
+  return copy_or_null (call, text ? &(MrValue){ .type = MR_TYPE_STRING, .text = mr_text_of (text) } : NULL);
+}
+
+MR_VALUE_FUNCTION (get, got (call))
+MR_VALUE_FUNCTION (exchange, exchanged (call))
+MR_VALUE_FUNCTION (get_variable, variable (call))
+MR_FUNCTION (contains_key, flags, mr_env_get (call->frame->env, key_of (call)) != NULL)
+MR_FUNCTION (current_millis, ints, g_get_real_time () / 1000)
+MR_FUNCTION (nano_time, ints, g_get_monotonic_time () * 1000)
+MR_FUNCTION (line_separator, texts, mr_text_copy (mr_text_of ("\n"), call->arena))
+
+#define READS .effects = MR_EXPR_READS_STATE
+#define WRITES .effects = (MR_EXPR_READS_STATE | MR_EXPR_WRITES_STATE)
+#define PRINTS(how) .effects = MR_EXPR_PRINTS, .variant = (how)
+
+const MrFunction mr_system_functions[] = {
+  { "static Object globalMap.get(String key)", .run = get, READS,
+    .help = "The value that was put, or else null or `otherwise`." },
+  { "static Object globalMap.getOrDefault(String key, Object? otherwise)", .run = get, READS },
+  { "static boolean globalMap.containsKey(String key)", .run = contains_key, READS,
+    .help = "Whether a value was put." },
+  { "static Object globalMap.put(String key, Object? value)", .run = exchange, WRITES,
+    .help = "Changes the map, and gives the value from before." },
+  { "static Object globalMap.remove(String key)", .run = exchange, WRITES },
+  { "static void System.out.print(Object? value)", .run = print, PRINTS (0),
+    .help = "Writes to standard output." },
+  { "static void System.out.println(Object? value)", .run = print, PRINTS (ENDS_LINE) },
+  { "static void System.out.println()", .run = print, PRINTS (ENDS_LINE) },
+  { "static void System.out.printf(String format, Object... values)", .run = print, PRINTS (FORMATS),
+    .pattern = 1 },
+  { "static void System.err.print(Object? value)", .run = print, PRINTS (TO_STDERR),
+    .help = "Writes to standard error." },
+  { "static void System.err.println(Object? value)", .run = print, PRINTS (TO_STDERR | ENDS_LINE) },
+  { "static void System.err.println()", .run = print, PRINTS (TO_STDERR | ENDS_LINE) },
+  { "static void System.err.printf(String format, Object... values)", .run = print,
+    PRINTS (TO_STDERR | FORMATS), .pattern = 1 },
+  { "static String System.getenv(String name)", .run = get_variable, .flags = MR_FUNCTION_UNFOLDED,
+    .help = "An environment variable, or null." },
+  { "static long System.currentTimeMillis()", .run = current_millis, READS,
+    .help = "Milliseconds since 1970." },
+  { "static long System.nanoTime()", .run = nano_time, READS,
+    .help = "Nanoseconds on a clock that is never set." },
+  { "static String System.lineSeparator()", .run = line_separator, .help = "A line feed." },
+  { 0 },
+};

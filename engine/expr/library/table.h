@@ -1,0 +1,35 @@
+/* Every function that an expression can call by name. */
+#pragma once
+
+#include "engine/expr/library/function.h"
+
+/* One table for each file of the library, ending in an entry with no signature. */
+extern const MrFunction mr_string_functions[], mr_case_functions[], mr_regex_functions[],
+    mr_format_functions[], mr_boxed_functions[], mr_math_functions[], mr_decimal_functions[],
+    mr_date_functions[], mr_object_functions[], mr_system_functions[];
+
+/* All of those, ending in NULL. */
+extern const MrFunction *const mr_function_tables[];
+
+enum { MR_MOST_PARAMETERS = 4 };
+
+/* A signature, read. */
+typedef struct MrOverload MrOverload;
+struct MrOverload {
+  const MrFunction *function;
+  const char *owner, *name; /* a constructor's name is "new" */
+  gboolean is_static, is_field, variadic;
+  MrJavaType result, parameters[MR_MOST_PARAMETERS];
+  guint n_parameters; /* with the instance, and without `Object...` */
+  guint32 takes_null; /* a bit for each argument */
+  const MrOverload *next;
+};
+
+/* The first of the overloads of a member of a class, or NULL. */
+const MrOverload *mr_overloads_find (const char *owner, const char *name);
+
+/* Whether the name is a class with members, or something that is used like one: globalMap, System.out. */
+gboolean mr_overloads_has_owner (const char *owner);
+
+/* Adds the names of a class's members, or with NULL of the classes. */
+void mr_overloads_list (const char *owner, GPtrArray *names);

@@ -1,0 +1,24 @@
+/* The text being compiled, and the first thing found wrong with it.
+ *
+ * The parser and the checker do not unwind after an error. They note it here and go on with placeholders, and
+ * whatever else they then complain of is dropped. */
+#pragma once
+
+#include "engine/data/text.h"
+
+enum {
+  MR_SOURCE_MOST_BYTES = 1 << 20,
+  /* Of the syntax tree, in which each operator of a sum is a level. It bounds all recursion. */
+  MR_SOURCE_MOST_DEPTH = 2500,
+};
+
+typedef struct {
+  const char *text;
+  GError *error;
+} MrSource;
+
+/* `at` points into the text, and becomes `column 7: ` or `line 2, column 7: `. */
+void mr_source_fail (MrSource *source, const char *at, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* A piece of source for a message: on one line, and cut short if long. */
+const char *mr_source_excerpt (MrText span, MrArena *arena);
