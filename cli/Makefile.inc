@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS += millrace
+bin_PROGRAMS += millrace
 millrace_SOURCES = \
 	cli/check.c \
 	cli/commands.h \
