@@ -52,13 +52,13 @@ mr_cache_get (MrCache *cache, MrCall *call, MrText pattern)
 
   g_autoptr (GBytes) wanted = g_bytes_new (pattern.data, pattern.size);
   g_autoptr (GError) error = NULL;
-  gpointer key = wanted, compiled;
+  gpointer key, compiled;
   if (!g_hash_table_lookup_extended (entries->compiled, wanted, &key, &compiled)) {
     if (!(compiled = cache->compile (pattern, &error))) {
       mr_call_fail (call, "%s", error->message);
       return NULL;
     }
-    add_entry (entries, wanted, compiled);
+    add_entry (entries, key = wanted, compiled);
   }
   entries->last_pattern =
       pattern.size ? (MrText){ g_bytes_get_data (key, NULL), pattern.size } : mr_text_empty;
