@@ -206,6 +206,12 @@ mr_flattener_schema (const MrFlattener *flattener)
   return flattener->flat;
 }
 
+const MrField *
+mr_flattener_leaf (const MrFlattener *flattener, guint leaf)
+{
+  return flattener->flat->fields[g_array_index (flattener->targets, guint, leaf)];
+}
+
 typedef struct {
   const MrBatch *batch;
   MrArena *arena;

@@ -15,5 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrFlattener, mr_flattener_free)
 
 const MrSchema *mr_flattener_schema (const MrFlattener *flattener);
 
+/* The flat field of the Nth leaf, in the order of the schema with a list's entries one after the other. */
+const MrField *mr_flattener_leaf (const MrFlattener *flattener, guint leaf);
+
 /* The flat columns, which have the batch's rows. */
 const MrColumn *mr_flatten (const MrFlattener *flattener, const MrBatch *batch, MrArena *arena);

@@ -1,26 +1,18 @@
 #include "formats/text/kernels.h"
 
-#include "engine/data/simd.h"
+#include "engine/data/simd-digits.h"
 
 #define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
-#define E8 G_GUINT64_CONSTANT (100000000)
-#define E16 (E8 * E8)
 
-/* Numbers are written right-aligned into one to three words of eight characters, a number to a lane. */
-enum { MOST_WORDS = 3 };
-
-static inline gsize
-slot_size_of (int words)
-{
-  return words == MOST_WORDS ? MR_NUMBER_SLOT : 8 * words;
-}
+/* Numbers are written right-aligned into words of eight characters. */
+G_STATIC_ASSERT (MR_NUMBER_SLOT == 8 * (MR_MOST_WORDS + 1));
 
 /* What a scale means for each word. A mask has FF at the characters that it is about. */
 typedef struct {
-  guint64 whole[MOST_WORDS];    /* left of the point, where the digits move up to make room for it */
-  guint64 fraction[MOST_WORDS]; /* where they stay */
-  guint64 shown[MOST_WORDS];    /* written even if zero */
-  guint64 zeros[MOST_WORDS];    /* the characters of the number 0 */
+  guint64 whole[MR_MOST_WORDS];    /* left of the point, where the digits move up to make room for it */
+  guint64 fraction[MR_MOST_WORDS]; /* where they stay */
+  guint64 shown[MR_MOST_WORDS];    /* written even if zero */
+  guint64 zeros[MR_MOST_WORDS];    /* the characters of the number 0 */
 } Shape;
 
 /* The characters from `position` on, in a word that starts at position 0. */
@@ -46,60 +38,11 @@ shape_of (int words, int scale)
   return shape;
 }
 
-/* Divides by multiplying the top 32 bits, which may come out one short, and leaves the remainder. */
-MR_SPECIALISED MrU64s
-divide (MrU64s *value, guint64 divisor, int dropped_bits, int shift)
-{
-  guint32 reciprocal = ((unsigned __int128) 1 << (dropped_bits + shift)) / divisor;
-  MrU64s quotient = mr_multiply_low (*value >> dropped_bits, reciprocal) >> shift;
-  MrU64s rest = *value - mr_multiply_low (quotient, (guint32) divisor);
-
-  if (divisor >> 32)
-    rest -= mr_multiply_low (quotient, divisor >> 32) << 32;
-
-  MrU64s short_by_one = (MrU64s) ((MrI64s) rest >= (gint64) divisor);
-  *value = rest - (short_by_one & divisor);
-  return quotient - short_by_one;
-}
-
-/* The eight digits of numbers under 10^8, each 0 to 9, the first in the lowest byte. */
-static inline MrU64s
-spread_digits (MrU64s value)
-{
-  MrU64s high = mr_multiply_low (value, 109951163) >> 40; /* / 10000 */
-  MrU16s fours = (MrU16s) (high | (value - mr_multiply_low (high, 10000)) << 32);
-  MrU16s hundreds = mr_multiply_high (fours, 5243) >> 3;
-  MrU16s pairs = hundreds | (MrU16s) ((MrU32s) (fours - hundreds * 100) << 16);
-  MrU16s tens = mr_multiply_high (pairs, 6554);
-
-  return (MrU64s) (tens | (pairs - tens * 10) << 8);
-}
-
-MR_SPECIALISED void
-store_slots (char *slots, const MrU64s *word, int words)
-{
-  MrU64s pair[2], odd[2], even[2];
-
-  if (words == 1) {
-    mr_store (slots, word[0]);
-  } else if (words == 2) {
-    mr_zip (word[0], word[1], pair);
-    memcpy (slots, pair, sizeof pair);
-  } else {
-    mr_zip (word[0], word[1], even);
-    mr_zip (word[0], word[2], odd);
-    for (int half = 0; half < 2; half++) {
-      mr_zip (even[half], odd[half], pair);
-      memcpy (slots + half * sizeof pair, pair, sizeof pair);
-    }
-  }
-}
-
 /* Gives the lengths. `word` has a zero after the last. */
 MR_SPECIALISED MrU64s
 spell (MrU64s *word, MrU64s negative, const Shape *shape, int words, gboolean has_point)
 {
-  MrU64s shown[MOST_WORDS + 1], begun = { 0 }, ones = { 0 };
+  MrU64s shown[MR_MOST_WORDS + 1], begun = { 0 }, ones = { 0 };
 
 #pragma GCC unroll 3
   for (int k = 0; k < words; k++) {
@@ -123,7 +66,7 @@ MR_SPECIALISED void
 format_words (const gint64 *values, guint32 count, guint scale, char *slots, MrText *cells, int words,
               gboolean has_point)
 {
-  const gsize slot_size = slot_size_of (words);
+  const gsize slot_size = mr_words_slot (words);
   Shape shape = shape_of (words, has_point ? (int) scale : 0);
   MrU64s slot_ends, pair[2];
 
@@ -132,17 +75,12 @@ format_words (const gint64 *values, guint32 count, guint scale, char *slots, MrT
 
   for (guint32 i = 0; i < count; i += MR_LANES) {
     MrU64s value = mr_load (values + i), negative = (MrU64s) ((MrI64s) value < 0);
-    MrU64s word[MOST_WORDS + 1] = { { 0 } };
+    MrU64s word[MR_MOST_WORDS + 1] = { { 0 } };
 
-    value = (value ^ negative) - negative;
-    if (words == 3)
-      word[0] = spread_digits (divide (&value, E16, 32, 53));
-    if (words >= 2)
-      word[words - 2] = spread_digits (divide (&value, E8, 22, 36));
-    word[words - 1] = spread_digits (value);
+    mr_spread_words ((value ^ negative) - negative, word, words);
 
     MrU64s length = spell (word, negative, &shape, words, has_point);
-    store_slots (slots + i * slot_size, word, words);
+    mr_store_words (slots + i * slot_size, word, words);
     mr_zip (slot_ends - length, length, pair);
     memcpy (cells + i, pair, sizeof pair);
     slot_ends += MR_LANES * slot_size;
@@ -154,8 +92,8 @@ static int
 count_words (const gint64 *values, guint32 count, guint scale)
 {
   /* By the characters that the point takes: what one and two words hold, without and with a sign. */
-  static const gint64 limits[2][4] = { { E8, E8 / 10, E16, E16 / 10 },
-                                       { E8 / 10, E8 / 100, E16 / 10, E16 / 100 } };
+  static const gint64 limits[2][4] = { { MR_E8, MR_E8 / 10, MR_E16, MR_E16 / 10 },
+                                       { MR_E8 / 10, MR_E8 / 100, MR_E16 / 10, MR_E16 / 100 } };
   const gint64 *limit = limits[scale > 0];
   MrI64s past_one = { 0 }, past_two = { 0 }, signs = { 0 }, lanes;
 
@@ -188,7 +126,7 @@ format_numbers (const gint64 *values, guint32 count, guint scale, char *slots, M
   else
     scale ? format_words (values, count, scale, slots, cells, 3, TRUE)
           : format_words (values, count, scale, slots, cells, 3, FALSE);
-  return slot_size_of (words);
+  return mr_words_slot (words);
 }
 
 static inline guint64

@@ -175,6 +175,13 @@ check (const MrFrameWriter *writer, const MrText *records, MrRows rows, MrFaults
   return mr_faults_spare (faults, first_fault, rows, arena);
 }
 
+void
+mr_frame_writer_check (const MrFrameWriter *writer, const MrText *records, MrRows rows, MrFaults *faults,
+                       MrArena *arena)
+{
+  check (writer, records, rows, faults, &(gsize){ 0 }, arena);
+}
+
 /* Records on their own */
 
 static inline char *

@@ -23,6 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrFrameWriter, mr_frame_writer_free)
 MrText mr_frame_writer_start (const MrFrameWriter *writer);
 MrText mr_frame_writer_finish (MrFrameWriter *writer);
 
+/* The faults that framing these records would give, for one who must leave out several together. */
+void mr_frame_writer_check (const MrFrameWriter *writer, const MrText *records, MrRows rows, MrFaults *faults,
+                            MrArena *arena);
+
 /* Frames `records[row]` for each of `rows`: the bytes of the layout alone, in padded memory. Prefix, suffix
  * and the rest of a fixed record become spaces. A record that the format cannot hold is a fault, and has no
  * piece in the result. Fixed records that lie end to end and need nothing added are not copied. */

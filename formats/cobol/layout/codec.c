@@ -56,8 +56,8 @@ is_shift (const MrCodePage *page, guint8 byte)
   return page->mixed && (byte == MR_SHIFT_OUT || byte == MR_SHIFT_IN);
 }
 
-static MrText
-trimmed (const MrItem *item, const guint8 *start)
+MrText
+mr_cell_trim (const MrItem *item, const guint8 *start)
 {
   const MrCodePage *page = item->code_page;
   const guint8 *end = start + item->size;
@@ -76,7 +76,7 @@ trimmed (const MrItem *item, const guint8 *start)
 static MrCellState
 decode_text (const MrItem *item, const guint8 *bytes, MrArena *arena, MrValue *value)
 {
-  if (mr_code_page_decode (item->code_page, trimmed (item, bytes), arena, &value->text))
+  if (mr_code_page_decode (item->code_page, mr_cell_trim (item, bytes), arena, &value->text))
     return MR_CELL_GOOD;
   value->null = TRUE;
   return was_never_set (item, bytes) && item->never_set != MR_NEVER_SET_REJECT ? MR_CELL_NEVER_SET

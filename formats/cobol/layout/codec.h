@@ -18,6 +18,9 @@ typedef enum {
  * one may not, so the half byte that pads an even number of digits must be 0. */
 MrCellState mr_cell_decode (const MrItem *item, const guint8 *bytes, MrArena *arena, MrValue *value);
 
+/* The bytes of a text item that trimming leaves. */
+MrText mr_cell_trim (const MrItem *item, const guint8 *start);
+
 /* Why a cell is bad: `BALANCE (S9(11)V99 COMP-3) holds 00 00 4B 12 50 00 0C, which is not packed decimal`. */
 const char *mr_cell_explain (const MrItem *item, const guint8 *bytes, MrArena *arena);
 
