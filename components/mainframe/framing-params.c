@@ -32,7 +32,7 @@ static const MrParam shared_params[] = {
   { .name = "length-adjustment",
     MR_INTEGER (MrFraming, length_adjustment, -MR_LONGEST_RECORD, MR_LONGEST_RECORD),
     .fallback = "0",
-    .doc = "What to add to the number in a length word to get the true length." },
+    .doc = "What to add to the number in a length word or length field to get the true length." },
   { .name = NULL },
 };
 

@@ -154,12 +154,15 @@ mr_cut_content (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
   while (cuts->count < cuts->room && from->at < from->end) {
     gsize size = mr_stretch_size (from);
     const char *reason = NULL;
-    gsize measured = guide->measure (guide->data, (MrText){ from->at, size }, arena, &reason);
+    gsize measured = guide->measure (guide->data, (MrText){ from->at, size }, !cutter->measured, from->last,
+                                     arena, &reason);
     gsize length = measured + cutter->framing.record_suffix;
 
     if (measured && length <= MIN (size, MR_LONGEST_RECORD)) {
-      if (take_sized (cutter, from, cuts, length, arena))
+      if (take_sized (cutter, from, cuts, length, arena)) {
+        cutter->measured = TRUE;
         continue;
+      }
     } else if (!from->last && size <= MOST_LEFTOVERS) {
       /* These few bytes may yet turn out to be leftovers. */
     } else if (pass_leftovers (cutter, from)) {

@@ -23,6 +23,7 @@ typedef struct {
   const MrRecordGuide *guide;
   MrLengthWord word;
   gboolean started;   /* it is past any header or byte order mark */
+  gboolean measured;  /* it is past the first record of the format `content` */
   guint64 block_left; /* bytes of the current block that are still to come */
 
   /* Evidence for the format. */

@@ -312,7 +312,7 @@ count_ready (const MrFramer *framer, const MrCuts *cuts, guint32 most, MrArena *
 
   MrOrigin records = origin_of (framer, cuts, cuts->count - 1);
 
-  return guide->count_whole (guide->data, &records, arena);
+  return guide->count_whole (guide->data, &records, &framer->cutter.framing, arena);
 }
 
 /* Makes room for more of a family that has filled `cuts`. */

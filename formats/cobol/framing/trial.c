@@ -148,7 +148,7 @@ count_fitting (const MrTrial *trial, guint32 count, MrArena *arena, const char *
 {
   MrOrigin records = { trial->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets };
 
-  return trial->cutter.guide->count_fitting (trial->cutter.guide->data, &records,
+  return trial->cutter.guide->count_fitting (trial->cutter.guide->data, &records, &trial->cutter.framing,
                                              trial->ends_file && count == trial->cuts.count, arena, reason);
 }
 

@@ -23,22 +23,23 @@ static const MrCodePage ebcdic = { .name = "IBM037", .ebcdic = TRUE, .single_byt
 
 /* A record's first byte is a digit, which gives its length. */
 static gsize
-measure (gpointer data, MrText bytes, MrArena *arena, const char **reason)
+measure (gpointer data, MrText bytes, gboolean starts_file, gboolean ends_file, MrArena *arena,
+         const char **reason)
 {
   *reason = "no digit";
   return g_ascii_isdigit (bytes.data[0]) ? bytes.data[0] - '0' : 0;
 }
 
 static guint32
-count_fitting (gpointer data, const MrOrigin *records, gboolean ends_file, MrArena *arena,
-               const char **reason)
+count_fitting (gpointer data, const MrOrigin *records, const MrFraming *framing, gboolean ends_file,
+               MrArena *arena, const char **reason)
 {
   return records->count;
 }
 
 /* A family starts with a P. */
 static guint32
-count_whole (gpointer data, const MrOrigin *records, MrArena *arena)
+count_whole (gpointer data, const MrOrigin *records, const MrFraming *framing, MrArena *arena)
 {
   guint32 count = records->count - 1;
 
