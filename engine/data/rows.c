@@ -12,6 +12,16 @@ mr_rows_index (MrRows rows, MrArena *arena)
   return index;
 }
 
+const guint32 *
+mr_rows_compose (const guint32 *outer, const guint32 *inner, guint32 count, MrArena *arena)
+{
+  guint32 *composed = mr_arena_array (arena, guint32, count);
+
+  for (guint32 i = 0; i < count; i++)
+    composed[i] = outer[inner[i]];
+  return composed;
+}
+
 MrRows
 mr_rows_where (MrRows rows, const guint8 *flags, gboolean wanted, MrArena *arena)
 {

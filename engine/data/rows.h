@@ -28,6 +28,9 @@ mr_rows_at (MrRows rows, guint32 i)
 /* The row numbers as an array, also where the selection has none. */
 const guint32 *mr_rows_index (MrRows rows, MrArena *arena);
 
+/* `outer[inner[i]]` for each of `count` row numbers. */
+const guint32 *mr_rows_compose (const guint32 *outer, const guint32 *inner, guint32 count, MrArena *arena);
+
 MrRows mr_rows_except (MrRows rows, MrRows unwanted, MrArena *arena);
 
 /* The rows for which `flags[row]` is `wanted`. */

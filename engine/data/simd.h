@@ -131,6 +131,62 @@ mr_multiply_high (MrU16s vector, guint16 factor)
 #endif
 }
 
+/* In each 16-bit lane, the low byte plus `factor` times the high one. The sums are under 32,768. */
+static inline MrU64s
+mr_join_bytes (MrU64s vector, guint8 factor)
+{
+#if MR_VECTOR_SIZE == 64
+  return (MrU64s) _mm512_maddubs_epi16 ((__m512i) vector, _mm512_set1_epi16 ((short) (factor << 8 | 1)));
+#elif MR_VECTOR_SIZE == 32
+  return (MrU64s) _mm256_maddubs_epi16 ((__m256i) vector, _mm256_set1_epi16 ((short) (factor << 8 | 1)));
+#else
+  return (MrU64s) (((MrU16s) vector & 0xFF) + ((MrU16s) vector >> 8) * factor);
+#endif
+}
+
+/* In each 32-bit lane, the low half plus `factor` times the high one. All three are under 32,768. */
+static inline MrU64s
+mr_join_halves (MrU64s vector, guint16 factor)
+{
+#if MR_VECTOR_SIZE == 64
+  return (MrU64s) _mm512_madd_epi16 ((__m512i) vector, _mm512_set1_epi32 (factor << 16 | 1));
+#elif MR_VECTOR_SIZE == 32
+  return (MrU64s) _mm256_madd_epi16 ((__m256i) vector, _mm256_set1_epi32 (factor << 16 | 1));
+#elif defined(__SSE2__)
+  return (MrU64s) _mm_madd_epi16 ((__m128i) vector, _mm_set1_epi32 (factor << 16 | 1));
+#else
+  return (MrU64s) (((MrU32s) vector & 0xFFFF) + ((MrU32s) vector >> 16) * factor);
+#endif
+}
+
+/* A bit for each lane that is not zero, the first lane's lowest. */
+static inline guint64
+mr_lane_bits (MrU64s vector)
+{
+#if MR_VECTOR_SIZE == 64
+  return _mm512_test_epi64_mask ((__m512i) vector, (__m512i) vector);
+#elif MR_VECTOR_SIZE == 32
+  return _mm256_movemask_pd ((__m256d) (vector == 0)) ^ 15;
+#else
+  return (vector[0] != 0) | (vector[1] != 0) << 1;
+#endif
+}
+
+/* Reverses the bytes of each lane. */
+static inline MrU64s
+mr_swap_bytes (MrU64s vector)
+{
+#if MR_VECTOR_SIZE == 64
+  __m128i order = _mm_set_epi64x (0x08090A0B0C0D0E0F, 0x0001020304050607);
+  return (MrU64s) _mm512_shuffle_epi8 ((__m512i) vector, _mm512_broadcast_i32x4 (order));
+#elif MR_VECTOR_SIZE == 32
+  __m128i order = _mm_set_epi64x (0x08090A0B0C0D0E0F, 0x0001020304050607);
+  return (MrU64s) _mm256_shuffle_epi8 ((__m256i) vector, _mm256_broadcastsi128_si256 (order));
+#else
+  return (MrU64s){ GUINT64_SWAP_LE_BE (vector[0]), GUINT64_SWAP_LE_BE (vector[1]) };
+#endif
+}
+
 /* The sum of the eight bytes of each lane, which is under 256. */
 static inline MrU64s
 mr_sum_bytes (MrU64s vector)

@@ -1,0 +1,427 @@
+#include "formats/cobol/decode/cells.h"
+
+#include "formats/cobol/layout/codec.h"
+
+/* Planning */
+
+static void
+plan_text (MrCells *cells)
+{
+  const MrItem *item = cells->item;
+  const MrCodePage *page = item->code_page;
+  gboolean same = TRUE;
+
+  cells->kind = MR_CELLS_TEXT;
+  cells->never_bad = page->single_byte;
+  for (guint byte = 0; byte < 256; byte++) {
+    same &= page->to_ascii[byte] == MIN (byte, 0x80);
+    cells->never_bad &= page->to_utf8[byte][3] != 0;
+  }
+  cells->trim_left = item->trim == MR_TRIM_BOTH || item->trim == MR_TRIM_LEFT;
+  cells->text = (MrTextPlan){ .offset = item->offset,
+                              .size = item->size,
+                              .space = page->space,
+                              .trim = item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH,
+                              .to_ascii = same ? NULL : page->to_ascii };
+}
+
+gboolean
+mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd level, GError **error)
+{
+  MrNumberPiece pieces[MR_MOST_PIECES];
+
+  *cells = (MrCells){ .kind = MR_CELLS_OTHER,
+                      .type = item->type,
+                      .scale = MAX (item->scale, 0),
+                      .end = item->offset + item->size,
+                      .item = item,
+                      .kernels = MR_KERNELS_AT (mr_decode_kernels, level) };
+
+  guint n_pieces = mr_number_plan (item, cells->kernels, pieces);
+  if (n_pieces == 1) {
+    cells->kind = MR_CELLS_NUMBER;
+    cells->number = pieces[0];
+  } else if (n_pieces) {
+    cells->kind = MR_CELLS_LONG_NUMBER;
+    cells->pieces = g_memdup2 (pieces, n_pieces * sizeof *pieces);
+    cells->n_pieces = n_pieces;
+  } else if (item->coding == MR_CODING_BYTES) {
+    cells->kind = MR_CELLS_BYTES;
+    cells->never_bad = TRUE;
+  } else if (item->coding == MR_CODING_TEXT && item->code_page->unit == 1) {
+    plan_text (cells);
+  }
+  if (!field)
+    return TRUE;
+  cells->never_bad = FALSE;
+  cells->retype = mr_retype_new (item, field, error);
+  return cells->retype != NULL;
+}
+
+void
+mr_cells_clear (MrCells *cells)
+{
+  if (cells->kind == MR_CELLS_LONG_NUMBER)
+    g_free (cells->pieces);
+  g_clear_pointer (&cells->retype, mr_retype_free);
+}
+
+/* Reading */
+
+/* The work on one tile. Its rows count from `first`. */
+typedef struct {
+  const MrCells *cells;
+  const MrSite *site;
+  MrColumn *column;
+  guint32 first, count;
+  const MrBase *bases;
+  const guint32 *sizes; /* NULL, or how much of each cell there is */
+  MrTileBits done;      /* rows that are null whatever they hold */
+  guint32 tallies[MR_N_ODDITIES];
+} Tile;
+
+#define EACH_BIT(row, bits, count)                                                                           \
+  for (guint32 row##_word = 0, row; 64 * row##_word < (count); row##_word++)                                 \
+    for (guint64 row##_left = (bits).words[row##_word];                                                      \
+         row##_left && (row = 64 * row##_word + __builtin_ctzll (row##_left), TRUE);                         \
+         row##_left &= row##_left - 1)
+
+static inline gboolean
+is_done (const Tile *tile, guint32 row)
+{
+  return tile->done.words[row / 64] >> row % 64 & 1;
+}
+
+static inline void
+tally (Tile *tile, guint32 row, MrOddity oddity)
+{
+  const guint8 *tallied = tile->site->pass->tallied;
+
+  tile->tallies[oddity] += !tallied || !tallied[tile->site->records[tile->first + row]];
+}
+
+static inline void
+set_null (Tile *tile, guint32 row)
+{
+  if (tile->column->nulls)
+    tile->column->nulls[tile->first + row] = TRUE;
+  else
+    mr_column_set_null (tile->column, tile->first + row, tile->site->pass->arena);
+}
+
+static void
+blame (Tile *tile, guint32 row, MrTroubleKind kind, const guint8 *cell)
+{
+  const MrItem *item = tile->cells->item;
+  guint32 byte = (guint32) mr_site_byte (tile->site, tile->first + row, item->offset);
+
+  set_null (tile, row);
+  if (tile->site->trying)
+    tally (tile, row, MR_ODD_INVALID);
+  mr_site_blame (tile->site, tile->first + row, (MrTrouble){ kind, byte, item, .cell = cell });
+}
+
+/* Whether the `size` bytes are all `byte`. The memory is padded. */
+static inline gboolean
+is_filled (const guint8 *cell, guint32 size, guint8 byte)
+{
+  guint64 fill = G_GUINT64_CONSTANT (0x0101010101010101) * byte, word;
+
+  for (; size > sizeof word; size -= sizeof word, cell += sizeof word)
+    if (memcmp (cell, &fill, sizeof word) != 0)
+      return FALSE;
+  memcpy (&word, cell, sizeof word);
+  return GUINT64_FROM_LE (word ^ fill) << 8 * (sizeof word - size) == 0;
+}
+
+static void
+read_by_codec (Tile *tile, guint32 row)
+{
+  const MrItem *item = tile->cells->item;
+  const guint8 *cell = tile->bases[row] + item->offset;
+  MrArena *arena = tile->site->pass->arena;
+  MrCellState state;
+  MrValue value;
+
+  if (tile->sizes && tile->sizes[row] < item->size) {
+    MrItem part = *item;
+
+    part.size = tile->sizes[row];
+    state = mr_cell_decode (&part, part.size ? cell : (const guint8 *) mr_text_empty.data, arena, &value);
+  } else {
+    state = mr_cell_decode (item, cell, arena, &value);
+  }
+  if (state == MR_CELL_BAD) {
+    blame (tile, row, tile->sizes && tile->sizes[row] < item->size ? MR_TROUBLE_CUT : MR_TROUBLE_CELL, cell);
+    return;
+  }
+  if (state == MR_CELL_NEVER_SET)
+    tally (tile, row, MR_ODD_NEVER_SET);
+  else if (item->coding == MR_CODING_BINARY && item->size > 1
+           && is_filled (cell, item->size, item->code_page->space))
+    tally (tile, row, MR_ODD_BLANK_BINARY);
+  mr_column_set (tile->column, tile->first + row, &value, arena);
+}
+
+/* Some files leave half of their numbers unset, so those take a short cut. */
+static void
+read_odd_numbers (Tile *tile, const MrTileBits *odd)
+{
+  const MrItem *item = tile->cells->item;
+  gboolean may_be_null = item->never_set == MR_NEVER_SET_NULL && item->coding != MR_CODING_BINARY;
+  guint8 space = item->code_page->space;
+
+  EACH_BIT (row, *odd, tile->count) {
+    const guint8 *cell = tile->bases[row] + item->offset;
+    gboolean filler = (*cell == space) | (*cell == 0) | (*cell == 0xFF);
+
+    if (is_done (tile, row))
+      continue;
+    if (may_be_null && filler && is_filled (cell, item->size, *cell)) {
+      set_null (tile, row);
+      tally (tile, row, MR_ODD_NEVER_SET);
+    } else {
+      read_by_codec (tile, row);
+    }
+  }
+}
+
+static void
+read_number (Tile *tile)
+{
+  const MrNumberPiece *number = &tile->cells->number;
+  MrColumn *column = tile->column;
+  gint64 narrow[MR_TILE];
+  MrTileBits odd;
+
+  /* The codec widens a column for an unsigned binary value of 64 bits. */
+  gint64 *values = column->wide ? narrow : column->ints + tile->first;
+  gboolean any_odd = number->kernel (&number->plan, tile->bases, tile->count, values, &odd);
+  for (guint32 row = 0; column->wide && row < tile->count; row++)
+    column->decimals[tile->first + row] = mr_decimal_of (narrow[row], column->scale);
+  if (any_odd)
+    read_odd_numbers (tile, &odd);
+}
+
+/* Odd rows are zero, so that they widen no column. */
+static MrTileBits
+join_pieces (const Tile *tile, MrUint128 *values)
+{
+  gint64 digits[MR_TILE], minus[MR_TILE];
+  MrTileBits odd = { { 0 } };
+
+  memset (values, 0, tile->count * sizeof *values);
+  memset (minus, 0, tile->count * sizeof *minus);
+  for (guint i = tile->cells->n_pieces; i-- > 0;) {
+    const MrNumberPiece *piece = &tile->cells->pieces[i];
+    guint64 factor = (guint64) mr_powers_of_ten[piece->digits];
+    MrTileBits piece_odd = { { 0 } };
+
+    piece->kernel (&piece->plan, tile->bases, tile->count, digits, &piece_odd);
+    for (guint word = 0; word < G_N_ELEMENTS (odd.words); word++)
+      odd.words[word] |= piece_odd.words[word];
+    for (guint32 row = 0; row < tile->count; row++) {
+      gint64 complement = -(digits[row] < 0);
+
+      values[row] = values[row] * factor + (guint64) (digits[row] ^ complement);
+      minus[row] |= complement;
+    }
+  }
+  for (guint32 row = 0; row < tile->count; row++)
+    values[row] = (values[row] ^ (MrUint128) (MrInt128) minus[row]) - (MrUint128) (MrInt128) minus[row];
+  EACH_BIT (row, odd, tile->count)
+    values[row] = 0;
+  return odd;
+}
+
+static void
+read_long_number (Tile *tile)
+{
+  const MrUint128 largest = mr_powers_of_ten[MR_NARROW_DIGITS] - 1;
+  MrColumn *column = tile->column;
+  MrUint128 values[MR_TILE];
+  MrTileBits odd = join_pieces (tile, values);
+  gboolean fits = TRUE;
+
+  for (guint32 row = 0; row < tile->count; row++)
+    fits &= values[row] + largest <= 2 * largest;
+  if (!fits)
+    mr_column_widen (column, tile->site->pass->arena);
+  if (column->wide)
+    for (guint32 row = 0; row < tile->count; row++)
+      column->decimals[tile->first + row] = mr_decimal_of ((MrInt128) values[row], column->scale);
+  else
+    for (guint32 row = 0; row < tile->count; row++)
+      column->ints[tile->first + row] = (gint64) values[row];
+  read_odd_numbers (tile, &odd);
+}
+
+/* Replaces the kernel's attempt at a cell. FALSE if a byte means nothing. */
+static gboolean
+translate_again (const MrCodePage *page, const guint8 *cell, MrText *text, MrArena *arena)
+{
+  char *start = mr_arena_reserve (arena, 3 * text->size), *to = start;
+  gboolean meaningless = FALSE;
+
+  for (gsize i = 0; i < text->size; i++) {
+    const guint8 *utf8 = page->to_utf8[cell[i]];
+
+    memcpy (to, utf8, 4);
+    to += utf8[3];
+    meaningless |= !utf8[3];
+  }
+  mr_arena_keep (arena, to);
+  *text = (MrText){ start, to - start };
+  return !meaningless;
+}
+
+static void
+read_text (Tile *tile)
+{
+  MrArena *arena = tile->site->pass->arena;
+  MrText *texts = tile->column->texts + tile->first;
+  MrTextPlan plan = tile->cells->text;
+  gsize most = tile->sizes ? 0 : (gsize) plan.size * tile->count;
+  MrTileBits odd;
+
+  plan.sizes = tile->sizes;
+  for (guint32 row = 0; tile->sizes && row < tile->count; row++)
+    most += tile->sizes[row];
+  mr_arena_keep (arena, tile->cells->kernels->text (&plan, tile->bases, tile->count,
+                                                    mr_arena_reserve (arena, most), texts, &odd));
+  EACH_BIT (row, odd, tile->count) {
+    const MrCodePage *page = tile->cells->item->code_page;
+
+    if (!page->single_byte || !translate_again (page, tile->bases[row] + plan.offset, &texts[row], arena))
+      read_by_codec (tile, row);
+  }
+  for (guint32 row = 0; tile->cells->trim_left && row < tile->count; row++)
+    while (texts[row].size && (*texts[row].data == ' ' || *texts[row].data == '\0'))
+      texts[row] = (MrText){ texts[row].data + 1, texts[row].size - 1 };
+}
+
+static void
+read_bytes (Tile *tile)
+{
+  const MrItem *item = tile->cells->item;
+  MrText *texts = tile->column->texts + tile->first;
+
+  for (guint32 row = 0; row < tile->count; row++) {
+    gsize size = tile->sizes ? tile->sizes[row] : item->size;
+    texts[row] = size ? (MrText){ (const char *) tile->bases[row] + item->offset, size } : mr_text_empty;
+  }
+}
+
+static void
+read_tile (Tile *tile)
+{
+  switch (tile->cells->kind) {
+  case MR_CELLS_NUMBER:
+    read_number (tile);
+    break;
+  case MR_CELLS_TEXT:
+    read_text (tile);
+    break;
+  case MR_CELLS_LONG_NUMBER:
+    read_long_number (tile);
+    break;
+  case MR_CELLS_BYTES:
+    read_bytes (tile);
+    break;
+  case MR_CELLS_OTHER:
+    for (guint32 row = 0; row < tile->count; row++)
+      if (!is_done (tile, row))
+        read_by_codec (tile, row);
+    break;
+  }
+}
+
+/* A base at which the item holds `size` bytes of `cell`, and then spaces. */
+static MrBase
+pad_cell (const MrItem *item, const guint8 *cell, gsize size, MrArena *arena)
+{
+  const MrCodePage *page = item->code_page;
+  guint8 *padded = (guint8 *) mr_arena_bytes (arena, item->size);
+
+  for (gsize i = 0; i < item->size; i++)
+    padded[i] = i < size ? cell[i] : page->pad[i % page->unit];
+  return padded - item->offset;
+}
+
+/* Spaces would pass for a value there. */
+static gboolean
+takes_any_bytes (const MrItem *item)
+{
+  return item->coding == MR_CODING_BINARY || item->coding == MR_CODING_HEX_FLOAT
+         || item->coding == MR_CODING_IEEE_FLOAT || item->signless;
+}
+
+/* A tile in which records end before the item does. */
+static void
+read_cut_tile (Tile *tile)
+{
+  const MrItem *item = tile->cells->item;
+  MrPass *pass = tile->site->pass;
+  gboolean textual = item->coding == MR_CODING_TEXT || item->coding == MR_CODING_BYTES;
+  gboolean trimmed =
+      item->coding == MR_CODING_TEXT && (item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH);
+  gboolean shortened = pass->ending == MR_ENDS_PADDED ? trimmed : textual && pass->ending == MR_ENDS_IN_TEXT;
+  gboolean padded = pass->ending == MR_ENDS_PADDED && !takes_any_bytes (item);
+  MrBase bases[MR_TILE + MR_BASES_STEP], blank = shortened ? NULL : pad_cell (item, NULL, 0, pass->arena);
+  guint32 sizes[MR_TILE];
+
+  for (guint32 row = 0; row < tile->count; row++) {
+    gint64 left = mr_site_left (tile->site, tile->first + row, item->offset);
+
+    sizes[row] = CLAMP (left, 0, item->size);
+    bases[row] = tile->bases[row];
+    if (shortened || left >= item->size)
+      continue;
+    bases[row] = padded && left > 0 ? pad_cell (item, bases[row] + item->offset, left, pass->arena) : blank;
+    if (!padded) {
+      blame (tile, row, MR_TROUBLE_CUT, NULL);
+      tile->done.words[row / 64] |= G_GUINT64_CONSTANT (1) << row % 64;
+    }
+  }
+  for (guint32 i = 0; i < MR_BASES_STEP; i++)
+    bases[tile->count + i] = blank;
+
+  Tile cut = *tile;
+  cut.bases = bases;
+  cut.sizes = shortened ? sizes : NULL;
+  read_tile (&cut);
+  memcpy (tile->tallies, cut.tallies, sizeof cut.tallies);
+}
+
+void
+mr_cells_read (const MrCells *cells, const MrSite *site, guint32 first, MrColumn *column)
+{
+  Tile tile = {
+    cells, site, column, first, MIN (site->count - first, MR_TILE), .bases = site->bases + first
+  };
+  MrPass *pass = site->pass;
+
+  if (G_LIKELY (cells->end <= site->room))
+    read_tile (&tile);
+  else
+    read_cut_tile (&tile);
+  for (MrOddity oddity = 0; oddity < MR_N_ODDITIES; oddity++)
+    if (tile.tallies[oddity] && !site->silent)
+      mr_arena_append (pass->arena, pass->tallies, pass->n_tallies,
+                       (MrOddCells){ cells->item->id, oddity, tile.tallies[oddity] });
+}
+
+MrColumn
+mr_cells_probe (const MrCells *cells, const MrSite *site, MrVerdicts *verdicts)
+{
+  MrSite *found = mr_site_try (mr_site_reach (site, cells->item));
+  MrColumn column = mr_cells_start (cells, found);
+
+  found->silent = TRUE;
+  for (guint32 first = 0; first < found->count; first += MR_TILE)
+    mr_cells_read (cells, found, first, &column);
+  mr_cells_finish (cells, found, &column);
+  if (verdicts)
+    *verdicts = *found->verdicts;
+  return column;
+}

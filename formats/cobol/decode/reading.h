@@ -1,0 +1,50 @@
+/* One run of records on its way through a reader. Everything in it lives in the pass's arena. */
+#pragma once
+
+#include "engine/data/batch.h"
+#include "formats/cobol/decode/rules.h"
+#include "formats/cobol/framing/framing.h"
+
+/* A control total over one reading, or over a file so far. */
+typedef struct {
+  guint64 holders;
+  MrDecimal stated, found;
+} MrSubtotal;
+
+typedef struct {
+  const MrRules *rules;
+  MrPass *pass;
+  const char *file;
+  guint64 first_number; /* of the first record, in its file */
+  guint64 first_key;    /* the same over all the files of a run */
+
+  const guint32 *types;  /* see mr_rules_sort() */
+  const gint64 *parents; /* the key of each record's parent, or 0; NULL if no type has one */
+  MrText *carried;       /* for each carry, the last record of its type before these; no data if none */
+  MrSubtotal *subtotals;
+
+  /* What fails the file, whatever becomes of bad rows. */
+  const char *failure;
+  guint32 failed_record;
+} MrReading;
+
+/* `framing` is settled; NULL means variable records. */
+MrReading *mr_reading_new (const MrRules *rules, const MrOrigin *origin, const MrFraming *framing,
+                           gboolean ends_file, MrArena *arena);
+
+MrEnding mr_ending_of (const MrFraming *framing);
+
+static inline MrRows
+mr_reading_select (const MrReading *reading, const MrItem *type)
+{
+  return mr_rules_select (reading->rules, reading->pass, reading->types, type);
+}
+
+static inline const MrTrouble *
+mr_reading_trouble (const MrReading *reading, guint32 record)
+{
+  return mr_verdicts_get (&reading->pass->verdicts, record);
+}
+
+/* The earliest record's failure counts, and of its own the last. */
+void mr_reading_fail (MrReading *reading, guint32 record, const char *reason);

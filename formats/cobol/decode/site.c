@@ -1,0 +1,338 @@
+#include "formats/cobol/decode/site.h"
+
+#include "formats/cobol/layout/codec.h"
+
+static MrSite *
+site_copy (const MrSite *site)
+{
+  MrSite *copy = mr_arena_array (site->pass->arena, MrSite, 1);
+
+  *copy = *site;
+  copy->outer = site;
+  copy->outer_rows = NULL;
+  copy->table = NULL;
+  copy->verdicts = NULL;
+  return copy;
+}
+
+static MrBase *
+bases_new (const MrPass *pass, guint32 count)
+{
+  return mr_arena_array (pass->arena, MrBase, (gsize) count + MR_BASES_STEP);
+}
+
+/* Gives the site its bases, and works out its room. */
+static MrSite *
+settle (MrSite *site, MrBase *bases)
+{
+  const MrText *records = site->pass->records;
+  gint64 room = G_MAXINT64;
+
+  for (guint32 row = 0; row < site->count; row++) {
+    const MrText *record = &records[site->records[row]];
+    room = MIN (room, record->data + record->size - (const char *) bases[row]);
+  }
+  for (guint32 i = 0; site->count && i < MR_BASES_STEP; i++)
+    bases[site->count + i] = bases[site->count - 1];
+  site->bases = bases;
+  site->room = room;
+  return site;
+}
+
+MrText
+mr_pass_body (const MrPass *pass, guint32 record)
+{
+  MrText whole = pass->records[record];
+  gsize prefix = MIN (pass->prefix, whole.size);
+
+  return (MrText){ whole.data + prefix, whole.size - prefix };
+}
+
+static MrBase
+record_base (const MrPass *pass, guint32 record)
+{
+  return (MrBase) pass->records[record].data + pass->prefix;
+}
+
+MrSite *
+mr_site_new (MrPass *pass, const MrItem *record, MrRows records)
+{
+  MrSite *site = mr_arena_array (pass->arena, MrSite, 1);
+  MrBase *bases = bases_new (pass, records.count);
+
+  *site = (MrSite){ .pass = pass, .count = records.count, .records = mr_rows_index (records, pass->arena) };
+  for (guint32 row = 0; row < records.count; row++)
+    bases[row] = record_base (pass, site->records[row]);
+  if (record && record->varies) {
+    guint32 *spans = mr_arena_array (pass->arena, guint32, records.count);
+
+    for (guint32 row = 0; row < records.count; row++)
+      spans[row] =
+          mr_walk (pass->walker, record, mr_pass_body (pass, site->records[row]), &pass->trail, pass->arena);
+    site->spans = spans;
+  }
+  return settle (site, bases);
+}
+
+/* A site for rows that each come from one of `site`; the caller gives it bases and spans. */
+static MrSite *
+site_derive (const MrSite *site, const guint32 *rows, guint32 count)
+{
+  MrSite *derived = site_copy (site);
+
+  derived->count = count;
+  derived->outer_rows = rows;
+  derived->records = mr_rows_compose (site->records, rows, count, site->pass->arena);
+  derived->spans = NULL;
+  return derived;
+}
+
+MrSite *
+mr_site_pick (const MrSite *site, MrRows rows)
+{
+  if (rows.count == site->count)
+    return site_copy (site);
+
+  const guint32 *index = mr_rows_index (rows, site->pass->arena);
+  MrSite *picked = site_derive (site, index, rows.count);
+  MrBase *bases = bases_new (site->pass, rows.count);
+  for (guint32 i = 0; i < rows.count; i++)
+    bases[i] = site->bases[index[i]];
+  if (site->spans)
+    picked->spans = mr_rows_compose (site->spans, index, rows.count, site->pass->arena);
+  return settle (picked, bases);
+}
+
+MrSite *
+mr_site_try (const MrSite *site)
+{
+  MrSite *trial = site_copy (site);
+
+  trial->verdicts = mr_arena_array (site->pass->arena, MrVerdicts, 1);
+  *trial->verdicts = (MrVerdicts){ .count = site->count };
+  trial->trying = TRUE;
+  return trial;
+}
+
+MrSite *
+mr_site_enter (const MrSite *site)
+{
+  MrSite *inside = site_copy (site);
+  guint32 *spans = mr_arena_array (site->pass->arena, guint32, site->count);
+
+  for (guint32 row = 0; row < site->count; row++)
+    spans[row] = site->spans[row] + 1;
+  inside->spans = spans;
+  return inside;
+}
+
+MrSite *
+mr_site_pass (const MrSite *site, const MrItem *item)
+{
+  MrSite *after = site_copy (site);
+  MrBase *bases = bases_new (site->pass, site->count);
+  guint32 *spans = mr_arena_array (site->pass->arena, guint32, site->count);
+
+  for (guint32 row = 0; row < site->count; row++) {
+    const MrSpan *span = &site->pass->trail.spans[site->spans[row]];
+
+    bases[row] = site->bases[row] + mr_span_shift (span, item);
+    spans[row] = span->next;
+  }
+  after->spans = spans;
+  return settle (after, bases);
+}
+
+/* The entries that a row has of a table that varies; none if its count is bad. */
+static guint32
+counted_entries (const MrSite *site, guint32 row, const MrItem *table)
+{
+  const MrPass *pass = site->pass;
+  const MrSpan *span = &pass->trail.spans[site->spans[row]];
+  guint32 byte = pass->prefix + span->counter;
+
+  if (G_UNLIKELY (span->state == MR_COUNT_BAD)) {
+    MrBase counter = record_base (pass, site->records[row]) + span->counter;
+    const char *reason = mr_walker_explain (pass->walker, table, counter, pass->arena);
+
+    mr_site_blame (site, row, mr_trouble_said (table->depending_on, byte, reason));
+  } else if (G_UNLIKELY (span->state == MR_COUNT_CUT)) {
+    gboolean blank = pass->ending == MR_ENDS_PADDED && byte >= pass->records[site->records[row]].size;
+
+    if (!blank || table->least_entries)
+      mr_site_blame (site, row,
+                     (MrTrouble){ .kind = MR_TROUBLE_CUT, .byte = byte, .item = table->depending_on });
+  } else if (span->entries && pass->ending != MR_ENDS_PADDED && !mr_walker_entries_vary (pass->walker, table)
+             && G_UNLIKELY (mr_site_left (site, row, table->offset + (span->entries - 1) * table->size)
+                            <= 0)) {
+    /* Entries of text alone would otherwise pass for blank ones. */
+    gint64 left = MAX (mr_site_left (site, row, table->offset), 0);
+    const char *reason =
+        mr_arena_printf (pass->arena, "%s gives %s %u entries, but the record has room for %u",
+                         table->depending_on->name, table->name, span->entries, (guint) (left / table->size));
+
+    mr_site_blame (site, row, mr_trouble_said (table->depending_on, byte, reason));
+    return 0;
+  }
+  return span->entries;
+}
+
+static const guint32 *
+place_varying_entries (const MrSite *site, const MrItem *table, const guint32 *offsets, MrBase *bases)
+{
+  const MrSpan *trail = site->pass->trail.spans;
+  guint32 *spans = mr_arena_array (site->pass->arena, guint32, offsets[site->count]);
+
+  for (guint32 row = 0; row < site->count; row++) {
+    guint32 span = site->spans[row] + 1;
+    MrBase base = site->bases[row];
+
+    for (guint32 entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+      bases[entry] = base;
+      spans[entry] = span;
+      base += (gint64) table->size + trail[span].growth;
+      span = trail[span].next;
+    }
+  }
+  return spans;
+}
+
+MrSite *
+mr_site_entries (const MrSite *site, const MrItem *table, guint32 *offsets)
+{
+  guint32 total = 0, size = table->size;
+
+  for (guint32 row = 0; row < site->count; row++) {
+    offsets[row] = total;
+    total += table->varies ? counted_entries (site, row, table) : table->most_entries;
+  }
+  offsets[site->count] = total;
+
+  /* Four at a time, into the padding if need be: most tables are short, and their ends are hard to foretell.
+   */
+  guint32 *rows = mr_arena_array (site->pass->arena, guint32, total);
+  MrBase *bases = bases_new (site->pass, total);
+  for (guint32 row = 0; row < site->count; row++) {
+    MrBase base = site->bases[row];
+
+    for (gsize entry = offsets[row], end = offsets[row + 1]; entry < end;)
+      for (guint i = 0; i < 4; i++, entry++, base += size) {
+        rows[entry] = row;
+        bases[entry] = base;
+      }
+  }
+
+  MrSite *entries = site_derive (site, rows, total);
+  entries->table = table;
+  if (mr_walker_entries_vary (site->pass->walker, table))
+    entries->spans = place_varying_entries (site, table, offsets, bases);
+  return settle (entries, bases);
+}
+
+static MrBase
+entry_base (const MrSite *site, guint32 row, const MrItem *table)
+{
+  for (; site->table != table; site = site->outer)
+    row = site->outer_rows ? site->outer_rows[row] : row;
+  return site->bases[row];
+}
+
+static MrBase
+walked_base (const MrPass *pass, guint32 record, const MrItem *item)
+{
+  MrArenaMark mark = mr_arena_mark (pass->arena);
+  MrTrail trail = { 0 };
+  guint32 span =
+      mr_walk (pass->walker, mr_record_of (item), mr_pass_body (pass, record), &trail, pass->arena);
+  gint64 shift = (gint64) mr_walker_locate (pass->walker, item, &trail, &span) - item->offset;
+
+  mr_arena_rewind (pass->arena, mark);
+  return record_base (pass, record) + shift;
+}
+
+MrSite *
+mr_site_reach (const MrSite *site, const MrItem *item)
+{
+  const MrItem *table = mr_table_of (item);
+  gboolean moves = mr_walker_moves (site->pass->walker, item);
+  MrSite *found = site_copy (site);
+
+  if (!table && !moves && !site->outer)
+    return found;
+
+  MrBase *bases = bases_new (site->pass, site->count);
+  for (guint32 row = 0; row < site->count; row++)
+    bases[row] = table   ? entry_base (site, row, table)
+                 : moves ? walked_base (site->pass, site->records[row], item)
+                         : record_base (site->pass, site->records[row]);
+  return settle (found, bases);
+}
+
+void
+mr_verdicts_add (MrVerdicts *verdicts, guint32 row, MrTrouble trouble, MrArena *arena)
+{
+  if (!verdicts->troubles)
+    verdicts->troubles = mr_arena_array0 (arena, MrTrouble, verdicts->count);
+  if (!verdicts->troubles[row].kind || trouble.byte < verdicts->troubles[row].byte)
+    verdicts->troubles[row] = trouble;
+}
+
+void
+mr_pass_blame (MrPass *pass, guint32 record, MrTrouble trouble)
+{
+  pass->verdicts.count = pass->count;
+  mr_verdicts_add (&pass->verdicts, record, trouble, pass->arena);
+}
+
+void
+mr_site_blame (const MrSite *site, guint32 row, MrTrouble trouble)
+{
+  for (; !site->verdicts && site->outer; site = site->outer)
+    row = site->outer_rows ? site->outer_rows[row] : row;
+  if (site->verdicts)
+    mr_verdicts_add (site->verdicts, row, trouble, site->pass->arena);
+  else
+    mr_pass_blame (site->pass, site->records[row], trouble);
+}
+
+static const char *
+likely_cause (const MrTrouble *trouble)
+{
+  const MrItem *item = trouble->item;
+  guint ascii_digits = 0, ebcdic_digits = 0;
+
+  if (trouble->kind != MR_TROUBLE_CELL)
+    return "";
+  for (guint32 i = 0; i < item->size; i++) {
+    ascii_digits += g_ascii_isdigit (trouble->cell[i]) != 0;
+    ebcdic_digits += trouble->cell[i] >= 0xF0 && trouble->cell[i] <= 0xF9;
+  }
+  if (item->coding == MR_CODING_TEXT)
+    return " Is --encoding right?";
+  if (item->coding == MR_CODING_ZONED && item->code_page->ebcdic && ascii_digits + 1 >= MAX (item->size, 2))
+    return " These are ASCII digits: is --encoding ASCII missing?";
+  if (item->coding == MR_CODING_ZONED && !item->code_page->ebcdic && ebcdic_digits + 1 >= MAX (item->size, 2))
+    return " These are EBCDIC digits: is --encoding right?";
+  if (item->coding == MR_CODING_PACKED && ebcdic_digits < item->size)
+    return " Was the file transferred as text?";
+  return " Is this the copybook of the file?";
+}
+
+const char *
+mr_pass_explain (const MrPass *pass, guint32 record, const MrTrouble *trouble)
+{
+  const MrItem *item = trouble->item;
+  const char *reason = trouble->reason;
+  gsize size = pass->records[record].size;
+
+  if (trouble->kind == MR_TROUBLE_CELL)
+    reason = mr_cell_explain (item, trouble->cell, pass->arena);
+  else if (trouble->kind == MR_TROUBLE_CUT)
+    reason = mr_arena_printf (pass->arena, "the record ends after %zu bytes, %s %s (%s)", size,
+                              size > trouble->byte ? "inside" : "before", item->name, item->description);
+  if (trouble->area)
+    return mr_arena_printf (pass->arena, "neither %s nor what redefines it fits: %s.%s", trouble->area->name,
+                            reason, likely_cause (trouble));
+  return mr_arena_printf (pass->arena, "%s%s%s", reason, g_str_has_suffix (reason, "?") ? "" : ".",
+                          likely_cause (trouble));
+}

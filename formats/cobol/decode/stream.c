@@ -1,0 +1,542 @@
+#include "formats/cobol/decode/stream.h"
+
+#include "engine/data/error.h"
+#include "formats/cobol/decode/unroll.h"
+
+/* The most values that turning a table into rows may make of one record. */
+enum { MOST_UNROLLED = 20000000 };
+
+/* The records of one type. Its columns are its extras if it is nested, its own, and a list for each child. */
+typedef struct {
+  const MrItem *type;
+  MrDecoder *decoder;
+  MrSchema *schema;
+  guint n_extras;
+  gboolean *all; /* TRUE for each of its own columns */
+  GPtrArray *children;
+} Part;
+
+struct MrStream {
+  const MrItem *type;
+  const MrRule *rule;
+  const MrItem *table;
+  GPtrArray *parts;
+  MrUnroller *unroller;
+  MrSchema *schema;
+  GArray *extras; /* of MrExtra */
+  GPtrArray *carries;
+  gboolean numbers_entries;
+  guint n_leading; /* columns before those of the parts */
+};
+
+/* Planning */
+
+typedef struct {
+  const MrRules *rules;
+  const MrFamilies *families;
+  const MrStreamOptions *options;
+  const MrStream *stream;
+} Planner;
+
+static void
+part_free (gpointer data)
+{
+  Part *part = data;
+
+  g_clear_pointer (&part->decoder, mr_decoder_free);
+  mr_schema_unref (part->schema);
+  g_ptr_array_unref (part->children);
+  g_free (part->all);
+  g_free (part);
+}
+
+static void
+add_fields (MrSchema *to, const MrSchema *from)
+{
+  for (guint i = 0; i < from->count; i++)
+    mr_schema_add (to, mr_field_ref (from->fields[i]));
+}
+
+static void
+add_extra_fields (const Planner *planner, MrSchema *schema)
+{
+  for (guint i = 0; i < planner->stream->extras->len; i++) {
+    MrExtra extra = g_array_index (planner->stream->extras, MrExtra, i);
+    mr_schema_add (schema, mr_extra_field (extra, planner->options->extras[extra]));
+  }
+}
+
+/* The first `n_added` fields were named by the job, which must choose names that are free. */
+static gboolean
+check_names (const MrSchema *schema, guint n_added, GError **error)
+{
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+
+  mr_list_members (schema, members);
+  for (guint i = 0; i < n_added; i++)
+    for (guint j = i + 1; j < members->len; j++)
+      if (mr_name_equal (schema->fields[i]->name, ((const MrField *) members->pdata[j])->name))
+        return mr_fail (error, MR_ERROR_INVALID,
+                        "two columns would be named %s; give the added one another name",
+                        schema->fields[i]->name);
+  return TRUE;
+}
+
+static MrField *
+struct_of (const Planner *planner, const Part *part)
+{
+  g_autofree char *name = mr_column_name (part->type->name, planner->options->shape.names);
+  MrField *field = mr_field_new (name, MR_TYPE_STRUCT);
+
+  add_fields (field->members, part->schema);
+  return field;
+}
+
+static void
+add_list (const Planner *planner, Part *parent, const Part *child)
+{
+  MrField *entry = struct_of (planner, child);
+  g_autoptr (GString) name = g_string_new (entry->name);
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+
+  mr_list_members (parent->schema, members);
+  while (mr_schema_find (&(MrSchema){ (MrField **) members->pdata, members->len }, name->str) >= 0)
+    g_string_append (name, "_2");
+  mr_schema_add (mr_schema_add (parent->schema, mr_field_new (name->str, MR_TYPE_LIST))->members, entry);
+}
+
+static Part *
+add_part (const Planner *planner, GPtrArray *parts, const MrItem *type, gboolean nested, GError **error)
+{
+  g_autoptr (GPtrArray) members = mr_families_members (planner->families);
+  Part *part = g_new (Part, 1);
+
+  *part = (Part){ type,
+                  mr_decoder_new (planner->rules, type, &planner->options->shape,
+                                  planner->options->any_surplus, error),
+                  mr_schema_new (), .children = g_ptr_array_new_with_free_func (part_free) };
+  g_ptr_array_add (parts, part);
+  if (!part->decoder)
+    return NULL;
+  if (nested)
+    add_extra_fields (planner, part->schema);
+  part->n_extras = part->schema->count;
+  add_fields (part->schema, mr_decoder_shape (part->decoder)->fields);
+  part->all = g_new (gboolean, part->schema->count + 1);
+  for (guint i = 0; i <= part->schema->count; i++)
+    part->all[i] = TRUE;
+
+  for (guint i = 0; i < members->len && !planner->options->table; i++) {
+    if (mr_families_host (planner->families, members->pdata[i]) != type)
+      continue;
+
+    const Part *child = add_part (planner, part->children, members->pdata[i], TRUE, error);
+    if (!child)
+      return NULL;
+    add_list (planner, part, child);
+  }
+  return check_names (part->schema, part->n_extras, error) ? part : NULL;
+}
+
+/* The outermost item around `type`, up to `top`, that has no parent or child further inside it. */
+static const MrItem *
+widest_part (const MrItem *type, const MrItem *top, const GPtrArray *members)
+{
+  const MrItem *part = type;
+
+  for (const MrItem *item = type; item != top && item->parent; item = item->parent) {
+    for (guint i = 0; i < members->len; i++)
+      if (members->pdata[i] != item->parent && mr_is_within (members->pdata[i], item->parent))
+        return part;
+    if (!item->parent->parent || mr_area_of (item->parent))
+      part = item->parent;
+  }
+  return part;
+}
+
+static gboolean
+add_parts (const Planner *planner, GPtrArray *parts, const MrItem *top, GError **error)
+{
+  const GPtrArray *types = mr_rules_types (planner->rules);
+  gboolean nests = mr_families_have (planner->families, TRUE) && !planner->options->table;
+  g_autoptr (GPtrArray) members = nests ? mr_families_members (planner->families) : g_ptr_array_new ();
+  const MrItem *last = NULL;
+
+  for (guint i = 0; i < types->len; i++) {
+    const MrItem *type = types->pdata[i];
+
+    if ((top && !mr_is_within (type, top)) || mr_is_within (type, last))
+      continue;
+    last = widest_part (type, top, members);
+    if ((!nests || !mr_families_host (planner->families, last))
+        && !add_part (planner, parts, last, FALSE, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The most values in a row of a schema, but not many more than MOST_UNROLLED. */
+static guint64
+count_values (const MrSchema *schema)
+{
+  guint64 count = 0;
+
+  for (guint i = 0; i < schema->count; i++) {
+    const MrField *field = schema->fields[i];
+    count += field->members ? count_values (field->members) * MAX (field->max_entries, 1) : 1;
+  }
+  return MIN (count, MOST_UNROLLED + 1);
+}
+
+static guint64
+unrolled_weight (const MrStream *stream)
+{
+  guint64 weight = count_values (stream->schema);
+
+  for (const MrItem *table = stream->table; table; table = mr_table_of (table->parent))
+    weight *= table->most_entries;
+  return MAX (weight, 1);
+}
+
+static gboolean
+plan_columns (const Planner *planner, MrStream *stream, GError **error)
+{
+  const MrStreamOptions *options = planner->options;
+
+  add_extra_fields (planner, stream->schema);
+  for (guint i = 0; i < stream->carries->len; i++)
+    mr_schema_add (stream->schema, mr_field_ref (mr_carry_field (stream->carries->pdata[i])));
+  if (stream->numbers_entries)
+    mr_schema_add (stream->schema, mr_field_new (options->entry_column, MR_TYPE_LONG));
+  stream->n_leading = stream->schema->count;
+
+  for (guint i = 0; i < stream->parts->len; i++) {
+    const Part *part = stream->parts->pdata[i];
+
+    if (stream->parts->len > 1) {
+      MrField *variant = mr_schema_add (stream->schema, struct_of (planner, part));
+      variant->variant = variant->spliced = TRUE;
+    } else if (!stream->table) {
+      add_fields (stream->schema, part->schema);
+    } else if ((stream->unroller =
+                    mr_unroller_new (mr_decoder_shape (part->decoder), stream->table, error))) {
+      add_fields (stream->schema, mr_unroller_schema (stream->unroller));
+    } else {
+      return FALSE;
+    }
+  }
+  if (stream->unroller && unrolled_weight (stream) > MOST_UNROLLED)
+    return mr_fail (error, MR_ERROR_INVALID, "with %s as rows, one record could give more than %d values",
+                    stream->table->name, MOST_UNROLLED);
+  return check_names (stream->schema, stream->n_leading, error);
+}
+
+MrStream *
+mr_stream_new (const MrRules *rules, const MrFamilies *families, const MrStreamOptions *options,
+               GError **error)
+{
+  MrStream *stream = g_new (MrStream, 1);
+  Planner planner = { rules, families, options, stream };
+
+  *stream = (MrStream){ options->type,
+                        options->rule,
+                        options->table,
+                        .parts = g_ptr_array_new_with_free_func (part_free),
+                        .schema = mr_schema_new (),
+                        .extras = g_array_new (FALSE, FALSE, sizeof (MrExtra)),
+                        .carries = g_ptr_array_new (),
+                        .numbers_entries = options->table && options->entry_column };
+  if (options->carries)
+    g_ptr_array_extend (stream->carries, (GPtrArray *) options->carries, NULL, NULL);
+  for (MrExtra extra = 0; extra < MR_N_EXTRAS; extra++)
+    if (options->extras[extra])
+      g_array_append_val (stream->extras, extra);
+  if (!stream->type && stream->table)
+    stream->type = mr_record_of (stream->table);
+  if (add_parts (&planner, stream->parts, stream->type, error) && plan_columns (&planner, stream, error))
+    return stream;
+  mr_stream_free (stream);
+  return NULL;
+}
+
+void
+mr_stream_free (MrStream *stream)
+{
+  g_clear_pointer (&stream->unroller, mr_unroller_free);
+  g_ptr_array_unref (stream->parts);
+  mr_schema_unref (stream->schema);
+  g_array_unref (stream->extras);
+  g_ptr_array_unref (stream->carries);
+  g_free (stream);
+}
+
+const MrSchema *
+mr_stream_schema (const MrStream *stream)
+{
+  return stream->schema;
+}
+
+static guint64
+heaviest (const GPtrArray *parts, MrEnding ending)
+{
+  guint64 weight = 1;
+
+  for (guint i = 0; i < parts->len; i++) {
+    const Part *part = parts->pdata[i];
+    guint64 own = mr_decoder_weight (part->decoder, ending), nested = heaviest (part->children, ending);
+
+    weight = MAX (weight, MAX (own, nested));
+  }
+  return weight;
+}
+
+guint64
+mr_stream_weight (const MrStream *stream, MrEnding ending)
+{
+  return stream->unroller ? unrolled_weight (stream) : heaviest (stream->parts, ending);
+}
+
+/* Decoding */
+
+typedef struct PartWork PartWork;
+struct PartWork {
+  MrRows records;
+  MrColumn *columns;
+  PartWork *children;
+};
+
+struct MrStreamWork {
+  MrRows records; /* of all the parts */
+  MrColumn *columns;
+  PartWork *parts;
+};
+
+static MrRows
+only_meeting (const MrRule *rule, const MrPass *pass, MrRows records)
+{
+  const MrRule **matches = rule && pass->matches ? pass->matches[rule->area] : NULL;
+
+  if (!matches)
+    return records;
+
+  guint32 *index = mr_arena_array (pass->arena, guint32, records.count), count = 0;
+  MR_EACH_ROW (record, records) {
+    index[count] = record;
+    count += matches[record] == rule;
+  }
+  return (MrRows){ index, count };
+}
+
+static guint32
+parent_of (const MrReading *reading, guint32 record)
+{
+  return (guint32) (reading->parents[record] - reading->first_key);
+}
+
+static guint8 *
+flags_of (MrRows records, guint8 *flags)
+{
+  if (flags)
+    MR_EACH_ROW (record, records)
+      flags[record] = TRUE;
+  return flags;
+}
+
+static MrRows
+children_of (const MrReading *reading, const MrItem *type, const guint8 *is_parent)
+{
+  MrRows records = mr_reading_select (reading, type);
+  guint32 *index = mr_arena_array (reading->pass->arena, guint32, records.count), count = 0;
+
+  MR_EACH_ROW (record, records)
+    if (reading->parents[record] && is_parent[parent_of (reading, record)])
+      index[count++] = record;
+  return (MrRows){ index, count };
+}
+
+/* The work has its records and the room for its columns. */
+static void
+decode_part (const Part *part, PartWork *work, MrReading *reading, const gboolean *needed)
+{
+  MrPass *pass = reading->pass;
+
+  mr_decoder_run (part->decoder, pass, work->records, needed, work->columns + part->n_extras);
+  flags_of (work->records, pass->tallied);
+  if (part->children->len == 0)
+    return;
+
+  const guint8 *is_parent = flags_of (work->records, mr_arena_alloc0 (pass->arena, pass->count));
+  work->children = mr_arena_array (pass->arena, PartWork, part->children->len);
+  for (guint i = 0; i < part->children->len; i++) {
+    const Part *child = part->children->pdata[i];
+
+    work->children[i] = (PartWork){ children_of (reading, child->type, is_parent),
+                                    .columns = mr_arena_array (pass->arena, MrColumn, child->schema->count) };
+    decode_part (child, &work->children[i], reading, child->all);
+  }
+}
+
+static MrRows
+records_of_parts (const MrStream *stream, const PartWork *parts, const MrPass *pass)
+{
+  guint32 count = 0;
+
+  for (guint i = 0; i < stream->parts->len; i++)
+    count += parts[i].records.count;
+  if (stream->parts->len == 1)
+    return parts[0].records;
+  if (count == pass->count)
+    return mr_rows_all (count);
+
+  guint8 *taken = mr_arena_alloc0 (pass->arena, pass->count);
+  for (guint i = 0; i < stream->parts->len; i++)
+    flags_of (parts[i].records, taken);
+  return mr_rows_where (mr_rows_all (pass->count), taken, TRUE, pass->arena);
+}
+
+MrStreamWork *
+mr_stream_decode (const MrStream *stream, MrReading *reading, const gboolean *needed)
+{
+  MrArena *arena = reading->pass->arena;
+  MrStreamWork *work = mr_arena_array (arena, MrStreamWork, 1);
+  gboolean mixed = stream->parts->len > 1;
+
+  work->columns = mr_arena_array (arena, MrColumn, stream->schema->count);
+  work->parts = mr_arena_array (arena, PartWork, stream->parts->len);
+  needed += stream->n_leading;
+  for (guint i = 0; i < stream->parts->len; i++) {
+    const Part *part = stream->parts->pdata[i];
+
+    work->parts[i] =
+        (PartWork){ only_meeting (stream->rule, reading->pass, mr_reading_select (reading, part->type)),
+                    .columns = mixed ? mr_arena_array (arena, MrColumn, part->schema->count)
+                                     : work->columns + stream->n_leading };
+    decode_part (part, &work->parts[i], reading, !mixed ? needed : needed[i] ? part->all : NULL);
+  }
+  work->records = records_of_parts (stream, work->parts, reading->pass);
+  for (guint i = 0; i < stream->carries->len; i++)
+    work->columns[stream->extras->len + i] =
+        mr_carry_read (stream->carries->pdata[i], reading, work->records);
+  return work;
+}
+
+/* Assembling */
+
+/* The rows of the good ones among `records`. */
+static MrRows
+good_rows (const MrReading *reading, MrRows records)
+{
+  if (!reading->pass->verdicts.troubles)
+    return mr_rows_all (records.count);
+
+  guint32 *index = mr_arena_array (reading->pass->arena, guint32, records.count), count = 0;
+  MR_EACH_ROW (record, records)
+    if (!mr_reading_trouble (reading, record))
+      index[count++] = record_i;
+  return (MrRows){ index, count };
+}
+
+static void
+fill_extras (const MrStream *stream, const MrReading *reading, const guint32 *records, guint32 count,
+             MrColumn *columns)
+{
+  for (guint i = 0; i < stream->extras->len; i++)
+    columns[i] = mr_extra_column (g_array_index (stream->extras, MrExtra, i), reading, records, count);
+}
+
+/* Children are in the order of their parents, so each parent's are a run. */
+static MrColumn
+list_children (const Part *child, const PartWork *work, MrRows parents, const MrReading *reading)
+{
+  MrArena *arena = reading->pass->arena;
+  MrRows good = good_rows (reading, work->records);
+  MrColumn list = { MR_TYPE_LIST, parents.count,
+                    .offsets = mr_arena_array (arena, guint32, parents.count + 1),
+                    .members = mr_arena_array (arena, MrColumn, 1), .n_members = 1 };
+  guint32 entry = 0;
+
+  MR_EACH_ROW (parent, parents) {
+    list.offsets[parent_i] = entry;
+    while (entry < good.count
+           && parent_of (reading, mr_rows_at (work->records, mr_rows_at (good, entry))) == parent)
+      entry++;
+  }
+  list.offsets[parents.count] = entry;
+  list.members[0] = (MrColumn){ MR_TYPE_STRUCT, good.count, .member_rows = (guint32 *) good.index,
+                                .members = work->columns, .n_members = child->schema->count };
+  return list;
+}
+
+static void
+nest (const MrStream *stream, const Part *part, const PartWork *work, const MrReading *reading, guint8 *given)
+{
+  MrColumn *lists = work->columns + part->schema->count - part->children->len;
+
+  for (guint i = 0; i < part->children->len; i++) {
+    const PartWork *child = &work->children[i];
+
+    fill_extras (stream, reading, child->records.index, child->records.count, child->columns);
+    nest (stream, part->children->pdata[i], child, reading, given);
+    lists[i] = list_children (part->children->pdata[i], child, work->records, reading);
+    flags_of (child->records, given);
+  }
+}
+
+static void
+mix (const MrStream *stream, MrStreamWork *work, const MrPass *pass)
+{
+  guint32 *row_of = NULL;
+
+  if (work->records.count < pass->count) {
+    row_of = mr_arena_array (pass->arena, guint32, pass->count);
+    MR_EACH_ROW (record, work->records)
+      row_of[record] = record_i;
+  }
+  for (guint i = 0; i < stream->parts->len; i++) {
+    MrRows rows = work->parts[i].records;
+
+    if (row_of)
+      rows.index = mr_rows_compose (row_of, rows.index, rows.count, pass->arena);
+    work->columns[stream->n_leading + i] =
+        mr_variant_new (work->parts[i].columns, ((const Part *) stream->parts->pdata[i])->schema->count, rows,
+                        work->records.count, pass->arena);
+  }
+}
+
+MrStreamRows
+mr_stream_assemble (const MrStream *stream, MrStreamWork *work, const MrReading *reading, guint8 *given)
+{
+  MrArena *arena = reading->pass->arena;
+  MrStreamRows result = { work->columns, work->records.count, good_rows (reading, work->records),
+                          mr_rows_index (work->records, arena), FALSE };
+
+  for (guint i = 0; i < stream->parts->len; i++)
+    nest (stream, stream->parts->pdata[i], &work->parts[i], reading, given);
+  if (stream->parts->len > 1)
+    mix (stream, work, reading->pass);
+  if (stream->unroller) {
+    MrUnrolled unrolled =
+        mr_unroll (stream->unroller, work->columns + stream->n_leading, result.length, result.rows, arena);
+
+    result = (MrStreamRows){ work->columns, unrolled.count, mr_rows_all (unrolled.count),
+                             mr_rows_compose (result.records, unrolled.rows, unrolled.count, arena), TRUE };
+    if (stream->numbers_entries)
+      work->columns[stream->n_leading - 1] =
+          (MrColumn){ MR_TYPE_LONG, unrolled.count, .ints = unrolled.entries };
+  }
+  fill_extras (stream, reading, result.records, result.length, work->columns);
+  for (guint i = stream->extras->len; i < stream->extras->len + stream->carries->len; i++)
+    work->columns[i] = mr_column_take (&work->columns[i], result.records, result.length, arena);
+  flags_of ((MrRows){ result.records, result.length }, given);
+  return result;
+}
+
+MrBatch
+mr_stream_batch (const MrStreamRows *rows, const MrBatch *records, MrArena *arena)
+{
+  MrBatch batch = { rows->columns, rows->length, .lineage = records->lineage };
+
+  if (rows->unrolled || rows->length != records->length)
+    batch = mr_batch_derive (records, rows->columns, rows->records, rows->length, arena);
+  return mr_batch_select (&batch, rows->rows);
+}
