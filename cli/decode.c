@@ -63,6 +63,7 @@ mr_command_decode (int argc, char **argv)
                        conversion->read);
   mr_options_add_heading (options, "Record types");
   mr_record_options_add (options, conversion->read);
+  mr_reader_options_add (options, conversion->read);
   mr_options_add_heading (options, "Writing");
   mr_options_add (
       options,

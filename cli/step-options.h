@@ -13,3 +13,4 @@ char *mr_param_describe (const MrParam *param);
 /* The options that repeat, and so become child elements. They go in before mr_step_options_add(). */
 void mr_layout_options_add (MrOptions *options, MrNode *step);
 void mr_record_options_add (MrOptions *options, MrNode *step);
+void mr_reader_options_add (MrOptions *options, MrNode *step);

@@ -4,6 +4,8 @@
 /* clang-format off */
 #define EACH_COMPONENT(X) \
   X (file_input_json) \
+  X (file_input_ebcdic) \
+  X (extract_ebcdic_fields) \
   X (file_output_delimited) \
   X (file_output_json) \
   X (filter) \

@@ -1,0 +1,257 @@
+/* Reads mainframe files. The framer cuts one file after another; records are then sorted by type and decoded
+ * in parallel, with an ordered stage between only if something looks beyond one record. */
+#include "components/mainframe/findings.h"
+#include "components/mainframe/framing-params.h"
+#include "components/mainframe/reader-params.h"
+#include "formats/cobol/decode/guide.h"
+
+typedef struct {
+  char *file;
+  int compression;
+  char *length_field;
+  MrLayoutParams layout;
+  MrFraming framing;
+  MrReaderParams reader;
+
+  MrBoundReader bound;
+  MrFraming implied; /* the framing, with what the layout says of it */
+  const MrItem *length_item;
+  const MrFindings *findings;
+} InputParams;
+
+typedef struct {
+  GStrv paths;
+  guint n_opened;
+  MrRecordGuide *guide;
+  MrReaderState *reader;
+  guint64 records_before; /* in all the files */
+
+  /* The current file. */
+  MrInput *input;
+  MrFramer *framer;
+  guint32 most_records;
+  gboolean had_records;
+} InputState;
+
+static gboolean
+bind_length_field (InputParams *params, GError **error)
+{
+  const MrRules *rules = params->bound.rules;
+  const MrItem *item = mr_layout_find (mr_rules_layout (rules), mr_rules_records (rules)->pdata[0],
+                                       params->length_field, error);
+
+  if (!item)
+    return FALSE;
+  if (item->type != MR_TYPE_LONG || mr_table_of (item) || mr_walker_moves (mr_rules_walker (rules), item))
+    return mr_fail (error, MR_ERROR_INVALID, "length-field: %s is no whole number at a fixed place",
+                    item->name);
+  if (params->framing.format != MR_UNSET && params->framing.format != MR_FORMAT_CONTENT)
+    return mr_fail (error, MR_ERROR_INVALID, "length-field goes with record-format content");
+  params->length_item = item;
+  params->implied.format = MR_FORMAT_CONTENT;
+  params->implied.length_adjustment = 0;
+  return TRUE;
+}
+
+static gboolean
+bind_framing (InputParams *params, GError **error)
+{
+  const MrLayout *layout = mr_rules_layout (params->bound.rules);
+  MrFraming *framing = &params->implied;
+
+  *framing = params->framing;
+  if (params->length_field && !bind_length_field (params, error))
+    return FALSE;
+  /* Talend's records have no framing but these bytes. */
+  if (params->layout.xc2j && framing->format == MR_UNSET && framing->record_length == MR_UNSET) {
+    const MrItem *first = layout->records->pdata[0];
+
+    framing->format = layout->records->len > 1 || first->varies ? MR_FORMAT_CONTENT : MR_FORMAT_FIXED;
+    framing->record_suffix += layout->new_line_size;
+  }
+  return mr_framing_check (framing, error);
+}
+
+static void
+sort_stage (MrStep *step, MrTask *task, const MrBatch *batch)
+{
+  const InputParams *params = mr_step_params (step);
+
+  mr_reader_sort (params->bound.reader, *mr_task_slot (task));
+}
+
+static void
+follow_stage (MrStep *step, MrTask *task, const MrBatch *batch)
+{
+  const InputParams *params = mr_step_params (step);
+  const InputState *state = mr_step_state (step);
+
+  mr_reader_follow (params->bound.reader, state->reader, *mr_task_slot (task));
+}
+
+static void
+decode_stage (MrStep *step, MrTask *task, const MrBatch *batch)
+{
+  const InputParams *params = mr_step_params (step);
+  MrReading *reading = *mr_task_slot (task);
+  MrArena *arena = mr_task_arena (task);
+  guint count = params->bound.n_outputs;
+  const gboolean **needed = mr_arena_array (arena, const gboolean *, count);
+  MrStreamRows *rows = mr_arena_array (arena, MrStreamRows, count);
+
+  for (guint port = 0; port < count; port++)
+    needed[port] = mr_step_needed (step, port);
+  mr_task_filter (task, mr_reader_decode (params->bound.reader, reading, needed, rows));
+  mr_findings_report (params->findings, task, reading, batch->rows);
+  for (guint port = 0; port < count; port++)
+    mr_task_emit (task, port, mr_stream_batch (&rows[port], batch, arena));
+}
+
+static gboolean
+input_bind (MrStep *step, GError **error)
+{
+  InputParams *params = mr_step_params (step);
+
+  if (!mr_reader_params_bind (step, &params->reader, &params->layout, MAX (params->framing.record_prefix, 0),
+                              &params->bound, error)
+      || !bind_framing (params, error))
+    return FALSE;
+  params->findings =
+      mr_findings_new (step, params->bound.rules, params->layout.copybook, params->layout.options.encoding);
+  mr_step_add_stage (step, MR_STAGE_PARALLEL, sort_stage);
+  if (mr_reader_is_ordered (params->bound.reader))
+    mr_step_add_stage (step, MR_STAGE_ORDERED, follow_stage);
+  mr_step_add_stage (step, MR_STAGE_PARALLEL, decode_stage);
+  return TRUE;
+}
+
+static void
+close_file (InputState *state)
+{
+  g_clear_pointer (&state->framer, mr_framer_free);
+  g_clear_pointer (&state->input, mr_input_close);
+}
+
+static gboolean
+open_next_file (MrStep *step, GError **error)
+{
+  const InputParams *params = mr_step_params (step);
+  InputState *state = mr_step_state (step);
+
+  close_file (state);
+  state->input =
+      mr_input_open (state->paths[state->n_opened++], params->compression, mr_step_cancel (step), error);
+  state->framer = state->input ? mr_framer_new (state->input, &params->implied, state->guide, error) : NULL;
+  if (!state->framer)
+    return FALSE;
+  state->most_records =
+      mr_reader_most_records (params->bound.reader, mr_ending_of (mr_framer_framing (state->framer)));
+  state->had_records = FALSE;
+  return TRUE;
+}
+
+static gboolean
+input_open (MrStep *step, GError **error)
+{
+  const InputParams *params = mr_step_params (step);
+  const MrBoundReader *bound = &params->bound;
+  InputState *state = mr_step_state (step);
+
+  state->guide = mr_guide_new (bound->rules, bound->families, bound->reader, params->length_item,
+                               params->framing.length_adjustment);
+  state->reader = mr_reader_state_new (bound->reader);
+  state->paths = mr_input_expand (params->file, error);
+  if (!state->paths || !open_next_file (step, error))
+    return FALSE;
+  if (!state->paths[1])
+    mr_framing_params_worked_out (step, &params->implied, mr_framer_framing (state->framer));
+  return TRUE;
+}
+
+static gboolean
+check_not_empty (const InputParams *params, const InputState *state, GError **error)
+{
+  const MrItem *required = mr_reader_required (params->bound.reader);
+
+  return state->had_records || !required
+         || mr_fail (error, MR_ERROR_DATA, "%s: has no records, so %s is missing",
+                     mr_input_name (state->input), required->name);
+}
+
+static gboolean
+input_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
+{
+  const InputParams *params = mr_step_params (step);
+  InputState *state = mr_step_state (step);
+  MrArena *arena = mr_task_arena (task);
+  gboolean ends_file;
+
+  for (;;) {
+    if (!mr_framer_next (state->framer, MIN (most, state->most_records), arena, origin, &ends_file, error))
+      return FALSE;
+    if (origin->count)
+      break;
+    if (!check_not_empty (params, state, error))
+      return FALSE;
+    if (!state->paths[state->n_opened])
+      return TRUE;
+    if (!open_next_file (step, error))
+      return FALSE;
+  }
+  /* The batch may outlive its file. */
+  origin->file = mr_arena_printf (arena, "%s", origin->file);
+
+  MrReading *reading =
+      mr_reading_new (params->bound.rules, origin, mr_framer_framing (state->framer), ends_file, arena);
+  reading->first_key = state->records_before + 1;
+  *mr_task_slot (task) = reading;
+  state->records_before += origin->count;
+  state->had_records = TRUE;
+  mr_step_progress (step, mr_input_position (state->input),
+                    state->paths[1] ? 0 : mr_input_size (state->input));
+  return TRUE;
+}
+
+static void
+input_close (MrStep *step)
+{
+  InputState *state = mr_step_state (step);
+
+  close_file (state);
+  g_strfreev (state->paths);
+  mr_guide_free (state->guide);
+  mr_reader_state_free (state->reader);
+}
+
+static const MrParam input_params[] = {
+  { .name = "file",
+    MR_PATH (InputParams, file),
+    .required = TRUE,
+    .doc = "The file, a pattern with * or ? for several, or - for standard input." },
+  { .name = "compression",
+    MR_CHOICE (InputParams, compression, mr_compression_names),
+    .fallback = "auto",
+    .doc = "How the file is compressed." },
+  { MR_INCLUDE (InputParams, layout, mr_layout_params), .early = TRUE },
+  { MR_INCLUDE (InputParams, framing, mr_framing_params), .early = TRUE },
+  { .name = "length-field",
+    MR_TEXT (InputParams, length_field),
+    .early = TRUE,
+    .doc =
+        "The item that holds each record's length, where nothing else frames them. See length-adjustment." },
+  { MR_INCLUDE (InputParams, reader, mr_reader_params), .early = TRUE },
+  { .name = NULL },
+};
+
+const MrComponent mr_file_input_ebcdic = {
+  .name = "file-input-ebcdic",
+  .summary = "Read mainframe records, as a COBOL copybook describes them.",
+  .family = "mainframe",
+  .params_size = sizeof (InputParams),
+  .params = input_params,
+  .state_size = sizeof (InputState),
+  .bind = input_bind,
+  .open = input_open,
+  .frame = input_frame,
+  .close = input_close,
+};
