@@ -1,0 +1,4 @@
+script_tests += \
+	tests/cli/test-commands.sh \
+	tests/cli/test-examples.sh \
+	tests/cli/test-failures.sh

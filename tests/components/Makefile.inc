@@ -1,0 +1,1 @@
+script_tests += tests/components/test-map.sh tests/components/test-writers.sh

@@ -1,0 +1,6 @@
+script_tests += \
+	tests/engine/run/test-loading.sh \
+	tests/engine/run/test-order.sh \
+	tests/engine/run/test-rejects.sh \
+	tests/engine/run/test-subjobs.sh
+check_PROGRAMS += tests/engine/run/test-run
