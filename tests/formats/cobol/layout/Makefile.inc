@@ -8,3 +8,6 @@ tests_formats_cobol_layout_test_copybook_SOURCES = tests/formats/cobol/layout/te
 
 check_PROGRAMS += tests/formats/cobol/layout/test-codec
 tests_formats_cobol_layout_test_codec_SOURCES = tests/formats/cobol/layout/test-codec.c $(layout_test_support)
+
+check_PROGRAMS += tests/formats/cobol/layout/test-gnucobol
+tests_formats_cobol_layout_test_gnucobol_SOURCES = tests/formats/cobol/layout/test-gnucobol.c $(layout_test_support)

@@ -93,7 +93,8 @@ add_binary (Generator *generator, Place place)
                                        : unusual ? "COMP-5"
                                                  : PICK (generator, "COMP", "BINARY", "COMP-4"));
   if (sometimes (generator, RANDOM_ANY_SYNC, 3)
-      || (digits <= 9 && !fewest && !place.in_table && !place.first && sometimes (generator, RANDOM_SYNC, 2)))
+      || ((digits <= 9 || generator->features & RANDOM_LONG_SYNC) && !fewest && !place.in_table
+          && !place.first && sometimes (generator, RANDOM_SYNC, 2)))
     g_string_append (generator->text, " SYNC");
 }
 
@@ -101,7 +102,7 @@ static void
 add_edited (Generator *generator)
 {
   static const char *const floating[] = {
-    "$$$,$$9.99", "+++,++9", "----9.9", "$$$$.$$", "--,---.--", "-$$$9"
+    "$$$,$$9.99", "+++,++9", "----9.9", "$$$$.$$", "--,---.--", "$$$9-"
   };
 
   g_string_append (clause (generator), "PIC ");
@@ -111,7 +112,8 @@ add_edited (Generator *generator)
   }
   const char *sign = PICK (generator, "", "+", "-", "CR", "DB");
   gboolean leads = strlen (sign) == 1 && one_in (generator, 2);
-  const char *currency = PICK (generator, "", "", "$");
+  /* GnuCOBOL gets a sign before the currency wrong. */
+  const char *currency = leads ? "" : PICK (generator, "", "$");
   const char *digits = PICK (generator, "ZZZ9", "Z,ZZZ,ZZ9.99", "**,**9.99", "ZZZ.ZZ", "***.**", "9(5).999",
                              "99/99/99", "999B999", "990099", "Z(6)", "ZZ9V99");
   g_string_append_printf (generator->text, "%s%s%s%s", leads ? sign : "", currency, digits,

@@ -16,9 +16,10 @@ typedef enum {
   RANDOM_SCALING = 1 << 7, /* P, in zoned and binary numbers */
   RANDOM_PACKED_SCALING = 1 << 8,
   RANDOM_NATIONAL = 1 << 9,
-  RANDOM_WIDE = 1 << 10,    /* zoned and packed numbers of up to 38 digits */
-  RANDOM_UNUSUAL = 1 << 11, /* COMP-5 from 3 digits, COMP-6, COMP-X, BINARY-LONG and the like */
-  RANDOM_ALL = (1 << 12) - 1,
+  RANDOM_WIDE = 1 << 10,      /* zoned and packed numbers of up to 38 digits */
+  RANDOM_UNUSUAL = 1 << 11,   /* COMP-5 from 3 digits, COMP-6, COMP-X, BINARY-LONG and the like */
+  RANDOM_LONG_SYNC = 1 << 12, /* lifts RANDOM_SYNC's limit of 9 digits */
+  RANDOM_ALL = (1 << 13) - 1,
 } RandomFeatures;
 
 /* One 01 level called `name`, in fixed form. Its items are called `name`-1, `name`-2 and so on. */
