@@ -26,7 +26,7 @@ libkernels_avx2_a_SOURCES = $(kernel_sources)
 libkernels_avx2_a_CFLAGS = $(AM_CFLAGS) -DMR_KERNEL_AVX2 $(avx2_flags)
 libkernels_avx512_a_SOURCES = $(kernel_sources)
 libkernels_avx512_a_CFLAGS = $(AM_CFLAGS) -DMR_KERNEL_AVX512 $(avx2_flags) \
-	-mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
+	-mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
 endif
 
 # Every test prints TAP: programs by GLib's test framework, scripts by tests/tap.sh.

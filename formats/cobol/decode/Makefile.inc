@@ -23,4 +23,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/decode/walk.c formats/cobol/decode/walk.h \
 	formats/cobol/decode/when.c formats/cobol/decode/when.h
 
-kernel_sources += formats/cobol/decode/kernels.c formats/cobol/decode/kernels.h
+kernel_sources += \
+	formats/cobol/decode/gather.h formats/cobol/decode/kernels.h \
+	formats/cobol/decode/number-kernels.c \
+	formats/cobol/decode/text-kernels.c

@@ -5,13 +5,14 @@
 /* Planning */
 
 static void
-plan_text (MrCells *cells)
+plan_text (MrCells *cells, MrSimd level)
 {
   const MrItem *item = cells->item;
   const MrCodePage *page = item->code_page;
   gboolean same = TRUE;
 
   cells->kind = MR_CELLS_TEXT;
+  cells->text_kernel = *MR_KERNELS_AT (mr_text_kernel, level);
   cells->never_bad = page->single_byte;
   for (guint byte = 0; byte < 256; byte++) {
     same &= page->to_ascii[byte] == MIN (byte, 0x80);
@@ -22,7 +23,8 @@ plan_text (MrCells *cells)
                               .size = item->size,
                               .space = page->space,
                               .trim = item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH,
-                              .to_ascii = same ? NULL : page->to_ascii };
+                              .to_ascii = page->to_ascii,
+                              .is_ascii = same };
 }
 
 gboolean
@@ -34,10 +36,9 @@ mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd 
                       .type = item->type,
                       .scale = MAX (item->scale, 0),
                       .end = item->offset + item->size,
-                      .item = item,
-                      .kernels = MR_KERNELS_AT (mr_decode_kernels, level) };
+                      .item = item };
 
-  guint n_pieces = mr_number_plan (item, cells->kernels, pieces);
+  guint n_pieces = mr_number_plan (item, MR_KERNELS_AT (mr_number_kernels, level), pieces);
   if (n_pieces == 1) {
     cells->kind = MR_CELLS_NUMBER;
     cells->number = pieces[0];
@@ -49,7 +50,7 @@ mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd 
     cells->kind = MR_CELLS_BYTES;
     cells->never_bad = TRUE;
   } else if (item->coding == MR_CODING_TEXT && item->code_page->unit == 1) {
-    plan_text (cells);
+    plan_text (cells, level);
   }
   if (!field)
     return TRUE;
@@ -125,7 +126,7 @@ blame (Tile *tile, guint32 row, MrTroubleKind kind, const guint8 *cell)
 static inline gboolean
 is_filled (const guint8 *cell, guint32 size, guint8 byte)
 {
-  guint64 fill = G_GUINT64_CONSTANT (0x0101010101010101) * byte, word;
+  guint64 fill = MR_EACH_BYTE (byte), word;
 
   for (; size > sizeof word; size -= sizeof word, cell += sizeof word)
     if (memcmp (cell, &fill, sizeof word) != 0)
@@ -281,14 +282,14 @@ read_text (Tile *tile)
   MrArena *arena = tile->site->pass->arena;
   MrText *texts = tile->column->texts + tile->first;
   MrTextPlan plan = tile->cells->text;
-  gsize most = tile->sizes ? 0 : (gsize) plan.size * tile->count;
+  gsize most = MR_TEXT_SLACK + (tile->sizes ? 0 : (gsize) MAX (plan.size, MR_TEXT_SLOT) * tile->count);
   MrTileBits odd;
 
   plan.sizes = tile->sizes;
   for (guint32 row = 0; tile->sizes && row < tile->count; row++)
     most += tile->sizes[row];
-  mr_arena_keep (arena, tile->cells->kernels->text (&plan, tile->bases, tile->count,
-                                                    mr_arena_reserve (arena, most), texts, &odd));
+  mr_arena_keep (arena, tile->cells->text_kernel (&plan, tile->bases, tile->count,
+                                                  mr_arena_reserve (arena, most), texts, &odd));
   EACH_BIT (row, odd, tile->count) {
     const MrCodePage *page = tile->cells->item->code_page;
 

@@ -25,10 +25,12 @@ typedef struct {
   gboolean trim_left;
   MrRetype *retype; /* NULL if the column is as the cells are */
   const MrItem *item;
-  const MrDecodeKernels *kernels;
   union {
     MrNumberPiece number;
-    MrTextPlan text;
+    struct {
+      MrTextKernel text_kernel;
+      MrTextPlan text;
+    };
     struct {
       MrNumberPiece *pieces;
       guint n_pieces;

@@ -11,6 +11,8 @@
 /* The cache lines that a tile's rows are at stay in the first-level cache from one item to the next. */
 enum { MR_TILE = 256, MR_BASES_STEP = 8 };
 
+#define MR_EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
+
 typedef const guint8 *MrBase;
 
 typedef struct {
@@ -44,22 +46,28 @@ typedef enum {
 } MrZonedSign;
 
 typedef struct {
-  guint32 offset, size;
-  const guint32 *sizes; /* NULL, or for each row the part of `size` that its record has */
-  guint8 space;
-  gboolean trim;          /* spaces and low-values on the right */
-  const guint8 *to_ascii; /* NULL if ASCII stands for itself */
-} MrTextPlan;
-
-typedef struct {
   MrNumberKernel zoned[3][3];  /* by MrZonedSign, and by words less one */
   MrNumberKernel packed[2][2]; /* by whether there is a sign, and by words less one */
   MrNumberKernel binary[2];    /* big-endian, little-endian */
+} MrNumberKernels;
 
-  /* Packs the cells at `to`, and gives where they end. A cell that is not all ASCII is odd, but its trimmed
-   * size is right. */
-  char *(*text) (const MrTextPlan *plan, const MrBase *bases, guint32 count, char *to, MrText *texts,
-                 MrTileBits *odd);
-} MrDecodeKernels;
+MR_DECLARE_KERNELS (MrNumberKernels, mr_number_kernels);
 
-MR_DECLARE_KERNELS (MrDecodeKernels, mr_decode_kernels);
+typedef struct {
+  guint32 offset, size;
+  const guint32 *sizes; /* NULL, or for each row the part of `size` that its record has */
+  const guint8 *to_ascii;
+  guint8 space;
+  gboolean trim;     /* spaces and low-values on the right */
+  gboolean is_ascii; /* `to_ascii` changes no ASCII byte, and gives no other */
+} MrTextPlan;
+
+/* What a cell may take of `to` if it is shorter, and what the text of a tile may take besides. */
+enum { MR_TEXT_SLOT = 64, MR_TEXT_SLACK = MR_TEXT_SLOT * MR_BASES_STEP };
+
+/* Puts the text at `to`, and gives where it ends. A cell that is not all ASCII is odd, but its trimmed size
+ * is right. */
+typedef char *(*MrTextKernel) (const MrTextPlan *plan, const MrBase *bases, guint32 count, char *to,
+                               MrText *texts, MrTileBits *odd);
+
+MR_DECLARE_KERNELS (MrTextKernel, mr_text_kernel);

@@ -2,8 +2,6 @@
 
 #include "formats/cobol/layout/codec.h"
 
-#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
-
 enum { WORD = 8, PIECE_DIGITS = 16, MOST_DIGITS = 38 };
 
 static guint64
@@ -78,7 +76,7 @@ plan_new (const MrItem *item, guint32 end, gboolean alone)
 
 /* `digits` digits that have `below` others to their right. */
 static MrNumberPiece
-zoned_piece (const MrItem *item, const MrDecodeKernels *kernels, guint below, guint digits)
+zoned_piece (const MrItem *item, const MrNumberKernels *kernels, guint below, guint digits)
 {
   gboolean leading = item->sign == MR_SIGN_LEADING || item->sign == MR_SIGN_LEADING_SEPARATE;
   gboolean has_sign = leading ? below + digits == item->digits : below == 0;
@@ -86,7 +84,7 @@ zoned_piece (const MrItem *item, const MrDecodeKernels *kernels, guint below, gu
   MrNumberPlan plan = plan_new (item, end, digits == item->digits);
   MrZonedSign kind = MR_ZONED_PLAIN;
 
-  plan.fill = EACH_BYTE (item->code_page->ebcdic ? 0xF0 : '0');
+  plan.fill = MR_EACH_BYTE (item->code_page->ebcdic ? 0xF0 : '0');
   for (gint64 i = 0; i < (gint64) G_N_ELEMENTS (plan.digits); i++)
     plan.digits[i] = low_bytes (digits - WORD * i);
   if (has_sign && item->code_page->ebcdic && !sign_is_separate (item)) {
@@ -107,7 +105,7 @@ zoned_piece (const MrItem *item, const MrDecodeKernels *kernels, guint below, gu
 }
 
 static MrNumberPiece
-packed_piece (const MrItem *item, const MrDecodeKernels *kernels, guint below, guint digits)
+packed_piece (const MrItem *item, const MrNumberKernels *kernels, guint below, guint digits)
 {
   gboolean has_sign = !item->signless && below == 0;
   guint halves = digits + has_sign, size = (halves + 1) / 2;
@@ -121,19 +119,19 @@ packed_piece (const MrItem *item, const MrDecodeKernels *kernels, guint below, g
 }
 
 static MrNumberPiece
-binary_piece (const MrItem *item, const MrDecodeKernels *kernels)
+binary_piece (const MrItem *item, const MrNumberKernels *kernels)
 {
   MrNumberPlan plan = plan_new (item, item->offset + (item->little_endian ? WORD : item->size), TRUE);
 
   plan.digits[0] = low_bytes (item->size);
-  plan.fill = EACH_BYTE (item->code_page->space) & plan.digits[0];
+  plan.fill = MR_EACH_BYTE (item->code_page->space) & plan.digits[0];
   if (item->sign != MR_SIGN_NONE)
     plan.special[0] = G_GUINT64_CONSTANT (1) << (8 * item->size - 1);
   return (MrNumberPiece){ kernels->binary[item->little_endian != 0], plan, item->digits };
 }
 
 guint
-mr_number_plan (const MrItem *item, const MrDecodeKernels *kernels, MrNumberPiece pieces[MR_MOST_PIECES])
+mr_number_plan (const MrItem *item, const MrNumberKernels *kernels, MrNumberPiece pieces[MR_MOST_PIECES])
 {
   gboolean zoned = item->coding == MR_CODING_ZONED && item->size == item->digits + sign_is_separate (item);
   gboolean packed =

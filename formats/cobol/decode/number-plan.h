@@ -14,5 +14,5 @@ typedef struct {
 
 /* Gives the number of pieces, lowest first, or 0 if the item is left to codec.h. A single piece gives the
  * value. Of several, each gives its digits, and the one with the sign their complement if it is minus. */
-guint mr_number_plan (const MrItem *item, const MrDecodeKernels *kernels,
+guint mr_number_plan (const MrItem *item, const MrNumberKernels *kernels,
                       MrNumberPiece pieces[MR_MOST_PIECES]);
