@@ -27,6 +27,7 @@ shape_of (int words, int scale)
 {
   Shape shape;
 
+#pragma GCC unroll 3
   for (int k = 0; k < words; k++) {
     int point = 8 * (words - k) - 1 - scale;
 
@@ -62,53 +63,77 @@ spell (MrU64s *word, MrU64s negative, const Shape *shape, int words, gboolean ha
   return mr_sum_bytes (ones) - negative;
 }
 
+/* Three short loops, since in one long one each vector would wait for its own last step. */
 MR_SPECIALISED void
 format_words (const gint64 *values, guint32 count, guint scale, char *slots, MrText *cells, int words,
               gboolean has_point)
 {
+  enum { RUN = 128 };
   const gsize slot_size = mr_words_slot (words);
   Shape shape = shape_of (words, has_point ? (int) scale : 0);
-  MrU64s slot_ends, pair[2];
+  MrU64s slot_ends, groups[RUN / MR_LANES * MR_MOST_WORDS];
 
   for (int lane = 0; lane < MR_LANES; lane++)
     slot_ends[lane] = (guintptr) slots + (lane + 1) * slot_size;
 
-  for (guint32 i = 0; i < count; i += MR_LANES) {
-    MrU64s value = mr_load (values + i), negative = (MrU64s) ((MrI64s) value < 0);
-    MrU64s word[MR_MOST_WORDS + 1] = { { 0 } };
+  for (gsize first = 0; first < count; first += RUN) {
+    gsize end = MIN (first + RUN, count);
+    MrU64s *group = groups;
 
-    mr_spread_words ((value ^ negative) - negative, word, words);
+    for (gsize i = first; i < end; i += MR_LANES, group += words) {
+      MrU64s value = mr_load (values + i), negative = (MrU64s) ((MrI64s) value < 0);
+      mr_split_words ((value ^ negative) - negative, group, words);
+    }
+    for (MrU64s *digits = groups; digits < group; digits++)
+      *digits = mr_spread_digits (*digits);
 
-    MrU64s length = spell (word, negative, &shape, words, has_point);
-    mr_store_words (slots + i * slot_size, word, words);
-    mr_zip (slot_ends - length, length, pair);
-    memcpy (cells + i, pair, sizeof pair);
-    slot_ends += MR_LANES * slot_size;
+    group = groups;
+    for (gsize i = first; i < end; i += MR_LANES, group += words) {
+      const MrU64s none = { 0 };
+      MrU64s word[MR_MOST_WORDS + 1] = { group[0], words > 1 ? group[1] : none, words > 2 ? group[2] : none,
+                                         none };
+      MrU64s length = spell (word, (MrU64s) ((MrI64s) mr_load (values + i) < 0), &shape, words, has_point);
+
+      mr_store_words (slots + i * slot_size, word, words);
+      mr_store_zipped (cells + i, slot_ends - length, length);
+      slot_ends += MR_LANES * slot_size;
+    }
   }
+}
+
+static inline int
+any_negative (MrU64s vector)
+{
+  return mr_any (vector >> 63);
 }
 
 /* The words that the longest of the values needs. */
 static int
 count_words (const gint64 *values, guint32 count, guint scale)
 {
-  /* By the characters that the point takes: what one and two words hold, without and with a sign. */
-  static const gint64 limits[2][4] = { { MR_E8, MR_E8 / 10, MR_E16, MR_E16 / 10 },
-                                       { MR_E8 / 10, MR_E8 / 100, MR_E16 / 10, MR_E16 / 100 } };
-  const gint64 *limit = limits[scale > 0];
-  MrI64s past_one = { 0 }, past_two = { 0 }, signs = { 0 }, lanes;
+  /* What one and two words hold, without and with a sign; and the same where the point takes a character. */
+  static const guint64 limits[2][4] = { { MR_E8 - 1, MR_E8 / 10 - 1, MR_E16 - 1, MR_E16 / 10 - 1 },
+                                        { MR_E8 / 10 - 1, MR_E8 / 100 - 1, MR_E16 / 10 - 1,
+                                          MR_E16 / 100 - 1 } };
+  const guint64 *limit = limits[scale > 0];
+  MrU64s past_one = { 0 }, past_two = { 0 }, signs = { 0 };
+  MrI64s lanes;
 
   for (int lane = 0; lane < MR_LANES; lane++)
     lanes[lane] = lane;
   for (guint32 i = 0; i < count; i += MR_LANES) {
-    MrI64s value = (MrI64s) mr_load (values + i) & (lanes < (gint64) (count - i));
+    MrU64s value = mr_load (values + i);
 
-    past_one |= (value >= limit[0]) | (value <= -limit[1]);
-    past_two |= (value >= limit[2]) | (value <= -limit[3]);
-    signs |= value < 0;
+    if (G_UNLIKELY (count - i < MR_LANES))
+      value &= (MrU64s) (lanes < (gint64) (count - i));
+    /* A value beyond a limit makes one of these negative. */
+    past_one |= (limit[0] - value) | (value + limit[1]);
+    past_two |= (limit[2] - value) | (value + limit[3]);
+    signs |= value;
   }
 
-  int by_digits = 1 + mr_any ((MrU64s) past_one) + mr_any ((MrU64s) past_two);
-  int by_scale = scale ? ((int) scale + 2 + mr_any ((MrU64s) signs) + 7) / 8 : 1;
+  int by_digits = 1 + any_negative (past_one) + any_negative (past_two);
+  int by_scale = scale ? ((int) scale + 2 + any_negative (signs) + 7) / 8 : 1;
   return MAX (by_digits, by_scale);
 }
 
