@@ -11,12 +11,14 @@ static const MrComponent other_elements[] = {
   { .name = "trigger", .summary = "Run one subjob after another.", .params = mr_trigger_params },
 };
 
-static void print_params (const MrParam *table, int indent);
-
 typedef struct {
   int indent;
   gboolean elements;
+  GHashTable *described; /* tables are shared, and each parameter is described only once */
+  GString *repeated;
 } Pass;
+
+static void print_params (const MrParam *table, int indent, GHashTable *described);
 
 static gboolean
 print_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
@@ -25,36 +27,46 @@ print_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
 
   if ((param->kind == MR_PARAM_ELEMENTS) != pass->elements)
     return TRUE;
+  if (!g_hash_table_add (pass->described, (gpointer) param) && !pass->elements) {
+    g_string_append_printf (pass->repeated, "%s%s", pass->repeated->len ? ", " : "", param->name);
+    return TRUE;
+  }
 
   g_autofree char *term = g_strdup_printf (pass->elements ? "<%s>" : "%s", param->name);
   g_autofree char *doc = mr_param_describe (param);
   mr_print_entry (term, doc, pass->indent);
   if (pass->elements)
-    print_params (param->table, pass->indent + 2);
+    print_params (param->table, pass->indent + 2, pass->described);
   return TRUE;
 }
 
 static void
-print_params (const MrParam *table, int indent)
+print_params (const MrParam *table, int indent, GHashTable *described)
 {
-  mr_params_visit (table, print_param, &(Pass){ indent, FALSE });
+  g_autoptr (GString) repeated = g_string_new (NULL);
+
+  mr_params_visit (table, print_param, &(Pass){ indent, FALSE, described, repeated });
+  if (repeated->len)
+    mr_print_entry ("(as above)", repeated->str, indent);
   if (mr_params_find (table, "column", TRUE))
     mr_print_entry ("schema", "A file of <column> elements that jobs share.", indent);
-  mr_params_visit (table, print_param, &(Pass){ indent, TRUE });
+  mr_params_visit (table, print_param, &(Pass){ indent, TRUE, described, repeated });
 }
 
 static void
 describe (const MrComponent *component)
 {
+  g_autoptr (GHashTable) described = g_hash_table_new (NULL, NULL);
+
   printf ("<%s>: %s\n\nParameters:\n", component->name, component->summary);
-  print_params (component->params, 2);
+  print_params (component->params, 2, described);
   if (!component->family)
     return;
 
   puts ("\nOf every step:");
   for (const MrParam *param = mr_step_params_table; param->name; param++)
     if (component->inputs || !g_strv_contains (MR_CHOICES ("from", "as"), param->name))
-      print_param (param, 0, TRUE, &(Pass){ 2, FALSE });
+      print_param (param, 0, TRUE, &(Pass){ .indent = 2, .described = described });
   puts ("\nOutputs:");
   for (const MrPort *port = component->outputs; port && port->name; port++)
     mr_print_entry (port->name, port->doc, 2);

@@ -11,6 +11,7 @@ libmillrace_a_SOURCES += \
 	engine/run/paths.c engine/run/paths.h \
 	engine/run/plan.c engine/run/plan.h \
 	engine/run/rejects.c engine/run/rejects.h \
+	engine/run/row-by-row.c \
 	engine/run/run.c engine/run/run.h \
 	engine/run/scheduler.c \
 	engine/run/setting.c engine/run/setting.h \

@@ -54,13 +54,7 @@ plan_subjob (MrSubjob *subjob)
     const MrStep *step = steps->pdata[i];
 
     subjob->row_by_row |= writes_state (step);
-    for (guint k = 0; k < step->stages->len; k++) {
-      MrStage stage = g_array_index (step->stages, MrStage, k);
-
-      stage.first = k == 0;
-      stage.last = k == step->stages->len - 1;
-      g_array_append_val (subjob->stages, stage);
-    }
+    g_array_append_vals (subjob->stages, step->stages->data, step->stages->len);
   }
 }
 

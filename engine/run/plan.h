@@ -177,5 +177,6 @@ gboolean mr_subjob_probe (MrSubjob *subjob, GError **error);
 /* Takes over `error`. The first failure of a run is the one that counts. Gives FALSE. */
 gboolean mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error);
 
-/* scheduler.c: carries every batch of an opened subjob through its stages. */
-void mr_schedule (MrSubjob *subjob);
+/* scheduler.c and row-by-row.c: the two ways to carry the rows of an opened subjob through its stages. */
+void mr_run_in_batches (MrSubjob *subjob);
+void mr_run_row_by_row (MrSubjob *subjob);

@@ -95,12 +95,9 @@ run_stages (Scheduler *self, MrTask *task)
       mr_task_run_stage (task, &g_array_index (subjob->stages, MrStage, task->stage));
       if (task->stage + 1 == self->n_stages)
         mr_task_assemble (task);
-    } else {
-      mr_task_settle (task);
-      if (subjob->failure.error) {
-        g_atomic_int_set (&self->failed, TRUE);
-        mr_cancel_set (subjob->run->halt);
-      }
+    } else if (!mr_task_settle (task, 0, subjob->steps->len)) {
+      g_atomic_int_set (&self->failed, TRUE);
+      mr_cancel_set (subjob->run->halt);
     }
   } while (task->stage++, !ordered && !is_ordered (self, task->stage));
   uv_mutex_lock (&self->lock);
@@ -131,7 +128,7 @@ carry (Scheduler *self, MrTask *task)
   uv_mutex_unlock (&self->lock);
   mr_task_make_room (task);
   uv_mutex_lock (&self->lock);
-  g_ptr_array_add (self->subjob->run->spare_tasks, task);
+  mr_task_put_back (task);
 }
 
 static gboolean
@@ -162,8 +159,7 @@ add_worker (Scheduler *self)
 static MrTask *
 start_task (Scheduler *self)
 {
-  GPtrArray *spare = self->subjob->run->spare_tasks;
-  MrTask *task = spare->len ? g_ptr_array_steal_index (spare, spare->len - 1) : mr_task_new ();
+  MrTask *task = mr_task_take (self->subjob->run);
   guint64 number = self->started;
 
   self->framing = TRUE;
@@ -174,7 +170,7 @@ start_task (Scheduler *self)
   self->exhausted = !has_work || task->framing_error;
   announce (self);
   if (!has_work) {
-    g_ptr_array_add (spare, task);
+    mr_task_put_back (task);
     return NULL;
   }
   /* Each batch after the first brings one more thread, so a tiny job starts none. */
@@ -210,13 +206,13 @@ work (void *data)
 }
 
 void
-mr_schedule (MrSubjob *subjob)
+mr_run_in_batches (MrSubjob *subjob)
 {
   const MrRun *run = subjob->run;
   Scheduler self = { .subjob = subjob, .n_stages = subjob->stages->len };
 
-  self.most_rows = subjob->row_by_row ? 1 : run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
-  self.most_threads = subjob->row_by_row ? 1 : run->options.threads;
+  self.most_rows = run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
+  self.most_threads = run->options.threads;
   self.window = self.most_threads * BATCHES_PER_THREAD;
   self.spins = self.most_threads <= run->cores;
   self.threads = g_new (uv_thread_t, self.most_threads);

@@ -45,27 +45,28 @@ show_progress (const MrTask *task)
         options->progress_data);
 }
 
-void
-mr_task_settle (MrTask *task)
+gboolean
+mr_task_settle (MrTask *task, guint first_rank, guint n_ranks)
 {
   MrSubjob *subjob = task->subjob;
+  MrStep **steps = (MrStep **) subjob->steps->pdata + first_rank;
   GError *error = g_steal_pointer (&task->framing_error);
 
-  if (error || !mr_cancel_check (subjob->run->options.cancel, &error)) {
-    mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
-    return;
-  }
-  for (guint i = 0; i < subjob->steps->len; i++)
-    mr_rejects_enforce_count (task, subjob->steps->pdata[i]);
-  for (guint i = 0; i < subjob->steps->len; i++)
-    count_visit (task, subjob->steps->pdata[i]);
+  if (error || !mr_cancel_check (subjob->run->options.cancel, &error))
+    return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
+  for (guint i = 0; i < n_ranks; i++)
+    mr_rejects_enforce_count (task, steps[i]);
+  for (guint i = 0; i < n_ranks; i++)
+    count_visit (task, steps[i]);
   if (!mr_task_deliver (task))
-    return;
+    return FALSE;
   if (task->failed_step) {
     mr_fail (&error, MR_ERROR_DATA, "%s", mr_fault_message (task, task->failed_step, &task->failure));
     mr_subjob_fail (subjob, task->failed_step, error);
     subjob->failure.exit_code = task->exit_code;
-    return;
+    return FALSE;
   }
-  show_progress (task);
+  if (first_rank == 0)
+    show_progress (task);
+  return TRUE;
 }

@@ -193,7 +193,11 @@ mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GErr
 void
 mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func)
 {
-  g_array_append_val (step->stages, ((MrStage){ .step = step, .kind = kind, .func = func }));
+  GArray *stages = step->stages;
+
+  if (stages->len)
+    g_array_index (stages, MrStage, stages->len - 1).last = FALSE;
+  g_array_append_val (stages, ((MrStage){ step, kind, func, .first = stages->len == 0, .last = TRUE }));
 }
 
 MrScope *

@@ -210,11 +210,12 @@ mr_subjob_run (MrSubjob *subjob)
   MrRun *run = subjob->run;
 
   begin (subjob);
-  if (open_from (mr_subjob_source (subjob)))
-    mr_schedule (subjob);
+  if (!open_from (mr_subjob_source (subjob)))
+    mr_output_discard (run->out); /* no header for rows that will never come */
+  else if (subjob->row_by_row)
+    mr_run_row_by_row (subjob);
   else
-    /* A header is not printed for rows that will never come. */
-    mr_output_discard (run->out);
+    mr_run_in_batches (subjob);
 
   if (!subjob->failure.error && finish_steps (subjob))
     commit_files (subjob);

@@ -5,12 +5,20 @@
 #include <uv.h>
 
 MrTask *
-mr_task_new (void)
+mr_task_take (MrRun *run)
 {
-  MrTask *task = g_new0 (MrTask, 1);
+  if (run->spare_tasks->len)
+    return g_ptr_array_steal_index (run->spare_tasks, run->spare_tasks->len - 1);
 
+  MrTask *task = g_new0 (MrTask, 1);
   task->arena = mr_arena_new ();
   return task;
+}
+
+void
+mr_task_put_back (MrTask *task)
+{
+  g_ptr_array_add (task->subjob->run->spare_tasks, task);
 }
 
 void

@@ -61,7 +61,9 @@ struct MrTask {
   int exit_code;
 };
 
-MrTask *mr_task_new (void);
+/* The run keeps spare tasks, so that their arenas are reused. One thread at a time. */
+MrTask *mr_task_take (MrRun *run);
+void mr_task_put_back (MrTask *task);
 void mr_task_free (MrTask *task);
 
 /* Forgets the last batch, and has the source frame the next. FALSE at the end of the input. */
@@ -88,5 +90,6 @@ gboolean mr_task_deliver (MrTask *task);
  */
 void mr_task_make_room (MrTask *task);
 
-/* settle.c: counts, delivers, and fails the subjob if the task has failed. In input order. */
-void mr_task_settle (MrTask *task);
+/* settle.c: counts what the steps of these ranks did, and delivers. In input order. Gives FALSE once it has
+ * failed the subjob. */
+gboolean mr_task_settle (MrTask *task, guint first_rank, guint n_ranks);

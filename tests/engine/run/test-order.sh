@@ -51,6 +51,20 @@ END
   seq 500 | awk '{ print $1 * ($1 + 1) / 2 }' | is stdout
 }
 
+test_they_do_so_too_where_one_record_gives_several_rows() {
+  printf '       01 R.\n         05 N PIC 9 OCCURS 3.\n' >r.cpy
+  ebcdic 123406 >in.dat
+  job <<END
+<java id="start">globalMap.put("sum", 0L);</java>
+<file-input-ebcdic id="read" file="in.dat" copybook="r.cpy"><output name="each" rows-of="N"/></file-input-ebcdic>
+<java id="add" from="read">globalMap.put("sum", (Long) globalMap.get("sum") + 12 / N);</java>
+<java from="read">System.out.println(globalMap.get("sum"));</java>
+END
+  run_alike 1
+  printf '%s\n' 12 18 22 25 | is stdout
+  has counts '"id": "add", "component": "java", "NB_LINE": 5, "NB_LINE_REJECT": 1'
+}
+
 test_both_streams_keep_their_order_where_they_meet() {
   numbered_rows 50
   job <<<"$(reader)<java from='read'>System.out.println(n); System.err.println(-n);</java>"
