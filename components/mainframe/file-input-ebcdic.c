@@ -56,19 +56,13 @@ bind_length_field (InputParams *params, GError **error)
 static gboolean
 bind_framing (InputParams *params, GError **error)
 {
-  const MrLayout *layout = mr_rules_layout (params->bound.rules);
   MrFraming *framing = &params->implied;
 
   *framing = params->framing;
   if (params->length_field && !bind_length_field (params, error))
     return FALSE;
-  /* Talend's records have no framing but these bytes. */
-  if (params->layout.xc2j && framing->format == MR_UNSET && framing->record_length == MR_UNSET) {
-    const MrItem *first = layout->records->pdata[0];
-
-    framing->format = layout->records->len > 1 || first->varies ? MR_FORMAT_CONTENT : MR_FORMAT_FIXED;
-    framing->record_suffix += layout->new_line_size;
-  }
+  if (params->layout.xc2j)
+    mr_framing_params_follow_xc2j (framing, mr_rules_layout (params->bound.rules));
   return mr_framing_check (framing, error);
 }
 

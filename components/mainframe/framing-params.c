@@ -81,3 +81,14 @@ mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFram
   if (given->length_counts != found->length_counts)
     mr_step_worked_out (step, "length-counts", mr_length_counts_names[found->length_counts]);
 }
+
+void
+mr_framing_params_follow_xc2j (MrFraming *framing, const MrLayout *layout)
+{
+  const MrItem *first = layout->records->pdata[0];
+
+  if (framing->format != MR_UNSET || framing->record_length != MR_UNSET)
+    return;
+  framing->format = layout->records->len > 1 || first->varies ? MR_FORMAT_CONTENT : MR_FORMAT_FIXED;
+  framing->record_suffix += layout->new_line_size;
+}

@@ -3,6 +3,7 @@
 
 #include "engine/run/component.h"
 #include "formats/cobol/framing/framer.h"
+#include "formats/cobol/layout/layout.h"
 
 /* Each describes an MrFraming: one for reading, one for writing. Include it as early, and call
  * mr_framing_check() in bind. */
@@ -11,3 +12,7 @@ extern const MrParam mr_framing_output_params[];
 
 /* Tells the step each value that `found` has and `given` lacks. */
 void mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFraming *found);
+
+/* Talend's records have no framing but the bytes that their xc2j file names, unless the job says otherwise.
+ */
+void mr_framing_params_follow_xc2j (MrFraming *framing, const MrLayout *layout);

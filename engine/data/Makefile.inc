@@ -7,7 +7,7 @@ libmillrace_a_SOURCES += \
 	engine/data/flatten.c engine/data/flatten.h \
 	engine/data/rows.c engine/data/rows.h \
 	engine/data/schema.c engine/data/schema.h \
-	engine/data/simd.h engine/data/simd-digits.h \
+	engine/data/simd.h engine/data/simd-digits.h engine/data/simd-table.h \
 	engine/data/text.c engine/data/text.h \
 	engine/data/type.c engine/data/type.h \
 	engine/data/value.c engine/data/value.h

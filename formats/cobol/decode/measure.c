@@ -31,8 +31,8 @@ last_child (const MrItem *group)
   return NULL;
 }
 
-static const MrItem *
-find_tail (const MrRules *rules, const MrItem *item)
+const MrItem *
+mr_rules_tail (const MrRules *rules, const MrItem *item)
 {
   do
     item = item->table ? NULL : last_child (item);
@@ -87,7 +87,7 @@ prepare_area (MrMeasurer *measurer, const MrItem *area)
 
     for (guint i = 0; i < rules->len; i++) {
       const MrRule *rule = rules->pdata[i];
-      const MrItem *item = rule->item, *tail = find_tail (measurer->rules, item);
+      const MrItem *item = rule->item, *tail = mr_rules_tail (measurer->rules, item);
       gboolean prepared = measurer->tails[item->id] != NULL;
 
       prepare_rule (measurer, rule);

@@ -4,6 +4,9 @@
 
 #include "formats/cobol/decode/rules.h"
 
+/* The area with rules that an 01 level or a branch ends in, or NULL. */
+const MrItem *mr_rules_tail (const MrRules *rules, const MrItem *item);
+
 typedef struct MrMeasurer MrMeasurer;
 
 /* With `length_field`, the layout takes its value plus `adjustment` bytes. The rules outlive the measurer. */

@@ -92,17 +92,16 @@ struct_of (const Planner *planner, const Part *part)
   return field;
 }
 
-static void
-add_list (const Planner *planner, Part *parent, const Part *child)
+void
+mr_stream_add_list (MrSchema *parent, MrField *entry)
 {
-  MrField *entry = struct_of (planner, child);
   g_autoptr (GString) name = g_string_new (entry->name);
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
 
-  mr_list_members (parent->schema, members);
+  mr_list_members (parent, members);
   while (mr_schema_find (&(MrSchema){ (MrField **) members->pdata, members->len }, name->str) >= 0)
     g_string_append (name, "_2");
-  mr_schema_add (mr_schema_add (parent->schema, mr_field_new (name->str, MR_TYPE_LIST))->members, entry);
+  mr_schema_add (mr_schema_add (parent, mr_field_new (name->str, MR_TYPE_LIST))->members, entry);
 }
 
 static Part *
@@ -133,7 +132,7 @@ add_part (const Planner *planner, GPtrArray *parts, const MrItem *type, gboolean
     const Part *child = add_part (planner, part->children, members->pdata[i], TRUE, error);
     if (!child)
       return NULL;
-    add_list (planner, part, child);
+    mr_stream_add_list (part->schema, struct_of (planner, child));
   }
   return check_names (part->schema, part->n_extras, error) ? part : NULL;
 }
@@ -154,12 +153,13 @@ widest_part (const MrItem *type, const MrItem *top, const GPtrArray *members)
   return part;
 }
 
-static gboolean
-add_parts (const Planner *planner, GPtrArray *parts, const MrItem *top, GError **error)
+GPtrArray *
+mr_stream_parts (const MrRules *rules, const MrFamilies *families, const MrItem *top)
 {
-  const GPtrArray *types = mr_rules_types (planner->rules);
-  gboolean nests = mr_families_have (planner->families, TRUE) && !planner->options->table;
-  g_autoptr (GPtrArray) members = nests ? mr_families_members (planner->families) : g_ptr_array_new ();
+  const GPtrArray *types = mr_rules_types (rules);
+  gboolean nests = families && mr_families_have (families, TRUE);
+  g_autoptr (GPtrArray) members = nests ? mr_families_members (families) : g_ptr_array_new ();
+  GPtrArray *items = g_ptr_array_new ();
   const MrItem *last = NULL;
 
   for (guint i = 0; i < types->len; i++) {
@@ -168,10 +168,21 @@ add_parts (const Planner *planner, GPtrArray *parts, const MrItem *top, GError *
     if ((top && !mr_is_within (type, top)) || mr_is_within (type, last))
       continue;
     last = widest_part (type, top, members);
-    if ((!nests || !mr_families_host (planner->families, last))
-        && !add_part (planner, parts, last, FALSE, error))
-      return FALSE;
+    if (!nests || !mr_families_host (families, last))
+      g_ptr_array_add (items, (gpointer) last);
   }
+  return items;
+}
+
+static gboolean
+add_parts (const Planner *planner, GPtrArray *parts, const MrItem *top, GError **error)
+{
+  g_autoptr (GPtrArray) items =
+      mr_stream_parts (planner->rules, planner->options->table ? NULL : planner->families, top);
+
+  for (guint i = 0; i < items->len; i++)
+    if (!add_part (planner, parts, items->pdata[i], FALSE, error))
+      return FALSE;
   return TRUE;
 }
 

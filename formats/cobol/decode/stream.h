@@ -21,6 +21,13 @@ typedef struct {
   const GPtrArray *carries;        /* of MrCarry, or NULL */
 } MrStreamOptions;
 
+/* Of MrItem: the types, within `top` unless it is NULL, that a stream's rows are. Without `families`, no type
+ * is nested in another. */
+GPtrArray *mr_stream_parts (const MrRules *rules, const MrFamilies *families, const MrItem *top);
+
+/* Adds to a parent's columns the list of a nested child, and takes over `entry`. */
+void mr_stream_add_list (MrSchema *parent, MrField *entry);
+
 typedef struct MrStream MrStream;
 
 MrStream *mr_stream_new (const MrRules *rules, const MrFamilies *families, const MrStreamOptions *options,

@@ -1,85 +1,9 @@
 /* Text is trimmed, packed, and then translated as one run of bytes. With AVX-512, translating costs so little
  * that it is quicker to leave each cell in a slot of its own, spaces and all. */
+#include "engine/data/simd-table.h"
 #include "formats/cobol/decode/gather.h"
 
 /* Translating */
-
-#if MR_VECTOR_SIZE == 64
-typedef struct {
-  __m512i quarters[4];
-} Table;
-
-static inline void
-table_init (Table *table, const guint8 *to_ascii)
-{
-  memcpy (table, to_ascii, sizeof *table);
-}
-
-static inline MrU8s
-look_up (const Table *table, MrU8s bytes)
-{
-  __m512i low = _mm512_permutex2var_epi8 (table->quarters[0], (__m512i) bytes, table->quarters[1]);
-  __m512i high = _mm512_permutex2var_epi8 (table->quarters[2], (__m512i) bytes, table->quarters[3]);
-
-  return (MrU8s) _mm512_mask_blend_epi8 (mr_bits (bytes), low, high);
-}
-#elif MR_VECTOR_SIZE == 32
-/* A shuffle looks up 16 entries, and gives 0 for a negative index. With the index less 16 at each step, a
- * byte meets every row up to its own; so each row holds its difference from the one before. */
-typedef struct {
-  __m256i rows[16];
-} Table;
-
-static inline void
-table_init (Table *table, const guint8 *to_ascii)
-{
-  __m256i before = { 0 };
-
-#pragma GCC unroll 16
-  for (gsize i = 0; i < 16; i++) {
-    __m256i row = _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i_u *) (to_ascii + 16 * i)));
-
-    table->rows[i] = row ^ before;
-    before = i == 7 ? _mm256_setzero_si256 () : row;
-  }
-}
-
-static inline MrU8s
-look_up (const Table *table, MrU8s bytes)
-{
-  MrU8s index = bytes & 0x7F;
-  __m256i low = { 0 }, high = { 0 };
-
-#pragma GCC unroll 8
-  for (gsize i = 0; i < 8; i++, index -= 16) {
-    low ^= _mm256_shuffle_epi8 (table->rows[i], (__m256i) index);
-    high ^= _mm256_shuffle_epi8 (table->rows[i + 8], (__m256i) index);
-  }
-  return (MrU8s) _mm256_blendv_epi8 (low, high, (__m256i) bytes);
-}
-#else
-typedef struct {
-  const guint8 *to_ascii;
-} Table;
-
-static inline void
-table_init (Table *table, const guint8 *to_ascii)
-{
-  table->to_ascii = to_ascii;
-}
-
-static inline MrU8s
-look_up (const Table *table, MrU8s bytes)
-{
-  MrU64s from = (MrU64s) bytes, to = { 0 };
-
-#pragma GCC unroll 8
-  for (guint shift = 0; shift < 64; shift += 8)
-    to |= (MrU64s){ table->to_ascii[from[0] >> shift & 0xFF], table->to_ascii[from[1] >> shift & 0xFF] }
-          << shift;
-  return (MrU8s) to;
-}
-#endif
 
 /* Gives whether a byte may be left that is not ASCII. */
 static inline gboolean
@@ -88,11 +12,11 @@ translate (const guint8 *to_ascii, char *at, const char *end)
   MrU8s seen = { 0 };
 
   if (to_ascii) {
-    Table table;
+    MrTable table;
 
-    table_init (&table, to_ascii);
+    mr_table_init (&table, to_ascii);
     for (; at < end; at += MR_VECTOR_SIZE) {
-      MrU8s ascii = look_up (&table, (MrU8s) mr_load (at));
+      MrU8s ascii = mr_look_up (&table, (MrU8s) mr_load (at));
 
       mr_store (at, (MrU64s) ascii);
       seen |= ascii;
@@ -240,12 +164,12 @@ fill_slots (const MrTextPlan *plan, const MrBase *bases, gsize count, char *to, 
   const __m512i spaces = _mm512_set1_epi8 ((char) plan->space);
   char *slots = to + (-(guintptr) to & 63);
   guint64 kept[MR_TILE];
-  Table table;
+  MrTable table;
 
-  table_init (&table, plan->to_ascii);
+  mr_table_init (&table, plan->to_ascii);
   for (gsize i = 0; i < vectors; i++) {
     __m512i cells = load_slots (bases + i * step, offset, width);
-    __m512i ascii = (__m512i) look_up (&table, (MrU8s) cells);
+    __m512i ascii = (__m512i) mr_look_up (&table, (MrU8s) cells);
 
     kept[i] = _mm512_mask_cmpneq_epi8_mask (_mm512_mask_test_epi8_mask (inside, cells, cells), cells, spaces)
               | always;

@@ -146,9 +146,8 @@ mr_walker_slides (const MrWalker *walker, const MrItem *item)
   return FALSE;
 }
 
-/* -1 if the cell gives no count. One that was never set says that there is nothing. */
-static gint64
-read_count (const MrWalker *walker, const MrItem *table, const guint8 *bytes, MrArena *arena)
+gint64
+mr_walker_count (const MrWalker *walker, const MrItem *table, const guint8 *bytes, MrArena *arena)
 {
   const GArray *codes = walker->notes[table->id].codes;
   gint64 count = -1;
@@ -229,7 +228,7 @@ count_entries (Walk *walk, const MrItem *table, MrSpan *span)
   }
 
   gint64 count =
-      read_count (walk->walker, table, (const guint8 *) walk->bytes.data + span->counter, walk->arena);
+      mr_walker_count (walk->walker, table, (const guint8 *) walk->bytes.data + span->counter, walk->arena);
   if (count < table->least_entries || count > table->most_entries)
     span->state = MR_COUNT_BAD;
   else
@@ -308,4 +307,23 @@ mr_walker_locate (const MrWalker *walker, const MrItem *item, const MrTrail *tra
     }
   }
   return offset;
+}
+
+gsize
+mr_walker_end (const MrWalker *walker, const MrItem *item, MrText bytes, MrArena *arena)
+{
+  const MrItem *record = mr_record_of (item);
+  gsize size = (gsize) item->size * item->most_entries;
+
+  if (!record->varies)
+    return item->offset + size;
+
+  MrArenaMark mark = mr_arena_mark (arena);
+  MrTrail trail = { 0 };
+  guint32 span = mr_walk (walker, record, bytes, &trail, arena);
+  gsize end = mr_walker_locate (walker, item, &trail, &span) + size;
+
+  end += item->varies ? trail.spans[span].growth : 0;
+  mr_arena_rewind (arena, mark);
+  return end;
 }

@@ -58,6 +58,13 @@ guint32 mr_walk (const MrWalker *walker, const MrItem *record, MrText bytes, MrT
  */
 guint32 mr_walker_locate (const MrWalker *walker, const MrItem *item, const MrTrail *trail, guint32 *span);
 
+/* Where an item that is in no table ends, in a record whose counts are good. */
+gsize mr_walker_end (const MrWalker *walker, const MrItem *item, MrText bytes, MrArena *arena);
+
+/* The entries that the cell at `bytes` gives a table, or -1. One that was never set says that there are none.
+ */
+gint64 mr_walker_count (const MrWalker *walker, const MrItem *table, const guint8 *bytes, MrArena *arena);
+
 /* Why a count is MR_COUNT_BAD. */
 const char *mr_walker_explain (const MrWalker *walker, const MrItem *table, const guint8 *counter,
                                MrArena *arena);
