@@ -73,9 +73,8 @@ static const MrParam option_params[] = {
            "one." },
   { .name = "blanks",
     MR_CHOICE (MrLayoutOptions, blanks, MR_CHOICES ("reject", "ignore")),
-    .doc = "With ignore, a display number may have blanks around it, and a written sign or point. The "
-           "default is "
-           "reject." },
+    .doc = "With ignore, a display number may have spaces or low-values around it, and a written sign "
+           "or point. The default is reject." },
   { .name = "unsigned-minus",
     MR_CHOICE (MrLayoutOptions, unsigned_minus, MR_CHOICES ("reject", "keep", "ignore", "null")),
     .doc = "What to do with a minus sign in a number whose picture has no S. The default is reject." },

@@ -238,6 +238,10 @@ mr_loose_read (const MrItem *item, const guint8 *bytes, MrStored *stored)
   int decimals = -1;
 
   to_characters (item, bytes, characters);
+  /* Programs in other languages pad with low-values. */
+  for (guint i = 0; characters[i]; i++)
+    if (code_at (item, bytes, i) == 0)
+      characters[i] = ' ';
   *stored = (MrStored){ 0 };
   strip (&span, " $");
   if (span.start == span.end)

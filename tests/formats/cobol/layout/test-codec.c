@@ -205,7 +205,7 @@ test_policies (void)
   CHECK (o.unsigned_minus = MR_MINUS_KEEP, BOTH ("PIC 9 COMP-3", "1D", "-1"));
   CHECK (o.unsigned_minus = MR_MINUS_IGNORE, READS ("PIC 9", "D1", "1"));
   CHECK (o.unsigned_minus = MR_MINUS_NULL, READS ("PIC 9", "D1", "null"));
-  CHECK (o.blanks = MR_BLANKS_IGNORE, READS ("PIC 9(4)", "' 12 ", "12"),
+  CHECK (o.blanks = MR_BLANKS_IGNORE, READS ("PIC 9(4)", "' 12 ", "12"), READS ("PIC 9(3)", "F3F300", "33"),
          READS ("PIC S9(3)V9", "' 1K ", "-1.2"), READS ("PIC S9(4)V99", "' -1.5 ", "-1.50"),
          READS ("PIC 9(4).99", "'12.3   ", "12.30"), READS ("PIC 9(4).99", "'12     ", "12.00"),
          READS ("PIC 9(4)", "'1 2 ", "!not zoned"), READS ("PIC 99.9", "'123 ", "!not a number"),
