@@ -41,6 +41,10 @@ const MrParam mr_framing_params[] = {
     MR_CHOICE (MrFraming, format, mr_record_format_names),
     .doc = "How records lie in the file. Unless given, it is worked out from file and copybook." },
   { .kind = MR_PARAM_INCLUDE, .table = shared_params },
+  { .name = "keep-length-word",
+    MR_BOOLEAN (MrFraming, keeps_word),
+    .fallback = "false",
+    .doc = "The copybook starts with the record's length word." },
   { .name = "file-prefix",
     MR_INTEGER (MrFraming, file_prefix, 0, G_MAXINT64),
     .fallback = "0",
@@ -78,6 +82,8 @@ mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFram
     mr_step_worked_out (step, "line-end", mr_line_end_names[found->line_end]);
   if (!given->length_word && found->length_word)
     mr_step_worked_out (step, "length-word", found->length_word);
+  if (given->keeps_word != found->keeps_word)
+    mr_step_worked_out (step, "keep-length-word", "true");
   if (given->length_counts != found->length_counts)
     mr_step_worked_out (step, "length-counts", mr_length_counts_names[found->length_counts]);
 }

@@ -2,8 +2,6 @@
 #include "formats/cobol/framing/cutter.h"
 
 enum {
-  CR = 0x0D,
-  DOS_END_OF_FILE = 0x1A,
   /* Empty lines at the end of a file are no records. This many bytes of them are looked past. */
   MOST_LEFTOVERS = 64,
   UNDECIDED = -1,
@@ -24,7 +22,8 @@ only_leftovers (const MrStretch *from, MrLineEndBytes line_end)
   for (gsize i = 0; i < size; i++) {
     guint8 byte = from->at[i];
 
-    if (i == MOST_LEFTOVERS || !(is_last_byte (line_end, byte) || byte == CR || byte == DOS_END_OF_FILE))
+    if (i == MOST_LEFTOVERS
+        || !(is_last_byte (line_end, byte) || byte == MR_CR || byte == MR_DOS_END_OF_FILE))
       return FALSE;
   }
   return from->last ? TRUE : UNDECIDED;
@@ -50,7 +49,7 @@ static int
 measure_line_end (const MrStretch *from, MrLineEndBytes line_end)
 {
   gsize size = mr_stretch_size (from);
-  gsize cr = size && line_end.cr != MR_CR_NEVER && from->at[0] == CR;
+  gsize cr = size && line_end.cr != MR_CR_NEVER && from->at[0] == MR_CR;
 
   if (size == cr)
     return from->last ? 0 : UNDECIDED;
@@ -101,7 +100,7 @@ size_without_line_end (const MrCutter *cutter, const MrStretch *from)
 
   if (!is_last_byte (line_end, from->end[-1]))
     return size;
-  return size - 1 - (size > 1 && line_end.cr != MR_CR_NEVER && from->end[-2] == CR);
+  return size - 1 - (size > 1 && line_end.cr != MR_CR_NEVER && from->end[-2] == MR_CR);
 }
 
 /* The bytes that end the file, which are at most those of one fixed record. */
@@ -211,7 +210,7 @@ find_line_end (LineSearch *search, const MrStretch *from)
       first = MIN (first, other);
     }
     at = first;
-    if (at == from->end || line_end.cr != MR_CR_ALWAYS || (at > from->at && at[-1] == CR))
+    if (at == from->end || line_end.cr != MR_CR_ALWAYS || (at > from->at && at[-1] == MR_CR))
       return at;
   }
 }
@@ -233,8 +232,8 @@ mr_cut_text (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
     gboolean ended = stop < from->end;
     gsize size = stop - from->at;
 
-    size -= !ended && stop[-1] == DOS_END_OF_FILE;
-    size -= size && search.line_end.cr != MR_CR_NEVER && from->at[size - 1] == CR;
+    size -= !ended && stop[-1] == MR_DOS_END_OF_FILE;
+    size -= size && search.line_end.cr != MR_CR_NEVER && from->at[size - 1] == MR_CR;
     if (size > MR_LONGEST_RECORD) {
       mr_cutter_fail_too_long (cutter, from, arena, "the line");
       return;

@@ -74,6 +74,16 @@ take_off_suffixes (const MrCutter *cutter, MrText *records, guint32 count)
         records[i].size >= kept + suffix ? records[i].size - suffix : MIN (records[i].size, kept);
 }
 
+static void
+put_back_words (const MrCutter *cutter, MrCuts *cuts, guint32 first)
+{
+  for (guint32 i = first; i < cuts->count; i++) {
+    cuts->records[i].data -= cutter->word.size;
+    cuts->records[i].size += cutter->word.size;
+    cuts->offsets[i] -= cutter->word.size;
+  }
+}
+
 void
 mr_cutter_run (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
 {
@@ -90,6 +100,8 @@ mr_cutter_run (MrCutter *cutter, MrStretch *from, MrCuts *cuts, MrArena *arena)
   }
   (cutter->word.micro_focus ? mr_cut_micro_focus : cutters[cutter->framing.format]) (cutter, from, cuts,
                                                                                      arena);
+  if (cutter->framing.keeps_word)
+    put_back_words (cutter, cuts, first);
   /* Fixed and content records are cut without their suffix, since one that is cut short has none. */
   if (cutter->framing.record_suffix && cutter->framing.format != MR_FORMAT_FIXED
       && cutter->framing.format != MR_FORMAT_CONTENT)

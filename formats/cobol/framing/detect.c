@@ -117,6 +117,28 @@ attempt (Search *search, MrFraming framing)
     search->trials[search->count++] = trial;
 }
 
+/* Some copybooks describe the length word as fields. The sign of it is that records have the length of their
+ * layout with the word, and not without. */
+static void
+try_keeping_words (Search *search)
+{
+  if (search->given->length_word || !search->guide->holds_binary)
+    return;
+  for (guint i = 0, count = search->count; i < count; i++) {
+    const MrTrial *plain = &search->trials[i];
+    MrFraming framing = plain->cutter.framing;
+
+    if (framing.format != MR_FORMAT_RDW || framing.keeps_word || !plain->cutter.marks || plain->has_exact)
+      continue;
+    framing.keeps_word = TRUE;
+
+    MrTrial trial = mr_trial_run (&framing, search->guide, search->sample, search->arena);
+
+    if (trial.has_exact && mr_trial_half_fits (&trial))
+      search->trials[search->count++] = trial;
+  }
+}
+
 static void
 try_words (Search *search, MrRecordFormat format)
 {
@@ -168,6 +190,7 @@ try_all (Search *search)
                             MR_LINE_END_EBCDIC_ANY));
   if (search->guide->shortest != search->guide->longest && search->given->record_length == MR_UNSET)
     try_line_ends (search, MR_FORMAT_CONTENT, LINE_ENDS (MR_LINE_END_NONE));
+  try_keeping_words (search);
 }
 
 /* Choosing */
@@ -180,6 +203,8 @@ takes_in_words (const Search *search, const MrTrial *outer, const MrTrial *inner
   gsize least = outer->cutter.framing.record_prefix + search->guide->shortest;
   guint32 count = MIN (outer->cuts.count, inner->cuts.count);
 
+  if (inner->cutter.damage || (inner->has_exact && mr_trial_is_clean (inner)))
+    return FALSE;
   for (guint32 i = 0; i < count; i++)
     if (outer->cuts.offsets[i] + inner->cutter.word.size != inner->cuts.offsets[i]
         || outer->cuts.records[i].size != inner->cuts.records[i].size + inner->cutter.word.size
@@ -194,10 +219,33 @@ has_blocks (const MrTrial *trial)
   return format_of (trial) == MR_FORMAT_BLOCKED || format_of (trial) == MR_FORMAT_SPANNED;
 }
 
+/* Whether the first record that is shorter than a fixed one is followed by blanks up to just that length. */
+static gboolean
+is_padded (const Search *search, const MrTrial *content, const MrTrial *fixed)
+{
+  guint32 count = MIN (content->cuts.count, fixed->cuts.count), i = 0;
+
+  while (i < count && content->cuts.records[i].size == fixed->cuts.records[i].size)
+    i++;
+  if (i == count)
+    return FALSE;
+
+  MrText record = fixed->cuts.records[i];
+
+  for (gsize at = content->cuts.records[i].size; at < record.size; at++)
+    if (record.data[at] && (guint8) record.data[at] != search->guide->code_page->space)
+      return FALSE;
+  return TRUE;
+}
+
 /* Corrects the standing of `trial` for what `other` shows. */
 static void
 weigh (const Search *search, MrTrial *trial, const MrTrial *other)
 {
+  /* Padding reads as records that were never set, so it proves nothing that those fit. */
+  if (format_of (trial) == MR_FORMAT_CONTENT && format_of (other) == MR_FORMAT_FIXED
+      && mr_trial_is_clean (other) && is_padded (search, trial, other))
+    trial->standing = MR_UNFIT;
   if (trial->standing == MR_UNFIT || other->standing != MR_HAS_WORDS
       || !mr_format_has_length_words (format_of (other)))
     return;
@@ -234,7 +282,8 @@ compare (const MrTrial *a, const MrTrial *b)
 static gboolean
 are_rivals (const MrTrial *best, const MrTrial *other)
 {
-  gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0;
+  gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0
+                       && other->cutter.marks * 4 >= (guint64) other->cuts.count * 3;
 
   return other->standing == best->standing && mr_trial_is_clean (best)
          && (mr_trial_is_clean (other) || are_lines) && !same_records (best, other);
@@ -256,7 +305,7 @@ append_name (GString *text, const MrTrial *trial)
     g_string_append_printf (text, ", length-word %s", framing->length_word);
   if (framing->length_counts != MR_COUNTS_AUTO)
     g_string_append_printf (text, ", length-counts %s", mr_length_counts_names[framing->length_counts]);
-  g_string_append (text, ": ");
+  g_string_append (text, framing->keeps_word ? ", keep-length-word: " : ": ");
 }
 
 static void

@@ -3,8 +3,6 @@
 #include "engine/data/error.h"
 #include "formats/cobol/framing/length-word.h"
 
-enum { CR = 0x0D };
-
 struct MrFrameWriter {
   MrFraming framing;
   MrLengthWord word;
@@ -37,11 +35,11 @@ choose_line_end (MrFrameWriter *writer)
   MrLineEndBytes bytes = mr_line_end_bytes (writer->framing.line_end);
 
   if (bytes.cr == MR_CR_ALWAYS)
-    writer->line_end[writer->line_end_size++] = CR;
+    writer->line_end[writer->line_end_size++] = MR_CR;
   writer->line_end[writer->line_end_size++] = (char) bytes.last;
   /* Unless told otherwise, a reader takes every line end of the kind. */
   writer->line_breakers =
-      bytes.last == CR
+      bytes.last == MR_CR
           ? bytes
           : mr_line_end_bytes (writer->framing.line_end >= MR_LINE_END_EBCDIC_NL ? MR_LINE_END_EBCDIC_ANY
                                                                                  : MR_LINE_END_ANY);
@@ -141,7 +139,7 @@ find_line_breaker (const MrFrameWriter *writer, MrText record)
 
   if (!found && breakers.other_last != breakers.last)
     found = memchr (record.data, breakers.other_last, record.size);
-  if (!found && record.size && record.data[record.size - 1] == CR && !writer->framing.record_suffix
+  if (!found && record.size && record.data[record.size - 1] == MR_CR && !writer->framing.record_suffix
       && writer->line_end_size == 1)
     found = record.data + record.size - 1;
   return found;

@@ -31,6 +31,12 @@ mr_line_end_bytes (MrLineEnd line_end)
 }
 
 static gboolean
+describes_word (const MrFraming *framing)
+{
+  return framing->length_word || framing->length_counts || framing->length_adjustment || framing->keeps_word;
+}
+
+static gboolean
 check_length_word (const MrFraming *framing, GError **error)
 {
   MrLengthWord word;
@@ -59,14 +65,15 @@ mr_framing_check (const MrFraming *framing, GError **error)
 {
   gboolean has_words = mr_format_has_length_words (framing->format);
   gboolean has_line_end = framing->line_end > MR_LINE_END_NONE;
-  gboolean describes_word = framing->length_word || framing->length_counts || framing->length_adjustment;
 
-  if (describes_word && !has_words && framing->format != MR_UNSET)
+  if (framing->keeps_word && framing->format != MR_UNSET && framing->format != MR_FORMAT_RDW)
+    return mr_fail (error, MR_ERROR_INVALID, "keep-length-word applies only to record-format rdw");
+  if (describes_word (framing) && !has_words && framing->format != MR_UNSET)
     return mr_fail (error, MR_ERROR_INVALID,
                     "record-format %s has no length words, so length-word, length-counts and "
                     "length-adjustment do not apply",
                     mr_record_format_names[framing->format]);
-  if (has_line_end && (has_words || describes_word))
+  if (has_line_end && (has_words || describes_word (framing)))
     return mr_fail (error, MR_ERROR_INVALID, "line-end does not apply to records that have length words");
   if (framing->format == MR_FORMAT_TEXT && framing->line_end == MR_LINE_END_NONE)
     return mr_fail (error, MR_ERROR_INVALID, "record-format text needs a line-end other than none");
@@ -85,9 +92,7 @@ mr_framing_settle (const MrFraming *framing, guint32 longest, gboolean ebcdic)
 
   settled.record_prefix = MAX (settled.record_prefix, 0);
   if (settled.format == MR_UNSET)
-    settled.format = settled.length_word || settled.length_counts || settled.length_adjustment
-                         ? MR_FORMAT_RDW
-                         : MR_FORMAT_FIXED;
+    settled.format = describes_word (framing) ? MR_FORMAT_RDW : MR_FORMAT_FIXED;
   if (settled.format == MR_FORMAT_FIXED && settled.record_length == MR_UNSET)
     settled.record_length = settled.record_prefix + MAX (longest, 1) + settled.record_suffix;
   if (settled.line_end == MR_LINE_END_AUTO)

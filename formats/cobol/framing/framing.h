@@ -48,7 +48,8 @@ typedef struct {
   const char *length_word;         /* see length-word.h */
   int length_counts;               /* an MrLengthCounts */
   gint64 length_adjustment;        /* added to the number in a length word */
-  gint64 block_size;               /* for writing */
+  gboolean keeps_word; /* for reading: the layout describes the word, so it stays part of the record */
+  gint64 block_size;   /* for writing */
 } MrFraming;
 
 /* Refuses values that contradict each other. */
@@ -69,6 +70,8 @@ mr_framing_fixed_size (const MrFraming *framing)
 {
   return framing->record_length - framing->record_suffix;
 }
+
+enum { MR_CR = 0x0D, MR_DOS_END_OF_FILE = 0x1A };
 
 /* A line end is one of two last bytes, which may be the same, with or without a CR before it. */
 typedef struct {

@@ -21,16 +21,16 @@ looks_binary (const MrTrial *trial)
       guint8 byte = trial->cuts.records[i].data[j];
       gboolean shifts = byte == 0x0E || byte == 0x0F;
 
-      controls += byte && byte < code_page->space && byte != tab && !mr_may_end_line (byte, code_page->ebcdic)
-                  && !(shifts && !code_page->single_byte);
+      controls += byte && byte < code_page->space && byte != tab && byte != MR_DOS_END_OF_FILE
+                  && !mr_may_end_line (byte, code_page->ebcdic) && !(shifts && !code_page->single_byte);
     }
   return controls * 4 > count;
 }
 
 static gboolean
-holds_line_end (const MrTrial *trial)
+holds_line_end (const MrTrial *trial, MrLineEnd kind)
 {
-  MrLineEndBytes line_end = mr_line_end_bytes (trial->cutter.framing.line_end);
+  MrLineEndBytes line_end = mr_line_end_bytes (kind);
 
   for (guint32 i = 0; i < trial->cuts.count; i++) {
     MrText record = trial->cuts.records[i];
@@ -40,6 +40,15 @@ holds_line_end (const MrTrial *trial)
       return TRUE;
   }
   return FALSE;
+}
+
+/* A CR ends lines only in a file that has no other line ends. */
+static gboolean
+has_better_line_ends (const MrTrial *trial)
+{
+  return trial->cutter.framing.line_end == MR_LINE_END_CR
+         && (holds_line_end (trial, MR_LINE_END_ANY)
+             || (trial->cutter.guide->code_page->ebcdic && holds_line_end (trial, MR_LINE_END_EBCDIC_ANY)));
 }
 
 static gsize
@@ -75,6 +84,8 @@ judge_words (const MrTrial *trial)
   if (cutter->word.size <= 2
       && (!mr_trial_half_fits (trial) || longest_record (trial) > longest_layout (trial)))
     return MR_UNFIT;
+  if (cutter->word.size <= 2 && cutter->guide->holds_binary)
+    return MR_PLAUSIBLE;
   if (mr_trial_half_fits (trial))
     return many || mr_trial_is_clean (trial) || !trial->cutter.guide->holds_binary ? MR_HAS_WORDS
                                                                                    : MR_PLAUSIBLE;
@@ -90,7 +101,7 @@ judge_text (const MrTrial *trial)
   guint64 marks = trial->cutter.marks;
   gboolean ends_in_line_end = marks == trial->cuts.count;
 
-  if (marks == 0)
+  if (marks == 0 || has_better_line_ends (trial))
     return MR_UNFIT;
   if (trial->cutter.guide->holds_binary || looks_binary (trial))
     return mr_trial_half_fits (trial) ? MR_LAST_RESORT : MR_UNFIT;
@@ -114,7 +125,8 @@ judge_fixed_lines (const MrTrial *trial)
     return MR_UNFIT;
   /* Short lines of text can add up to a record by chance. */
   if ((optional || !many || trial->cutter.damage) && !trial->cutter.guide->holds_binary
-      && holds_line_end (trial) && !looks_binary (trial))
+      && (holds_line_end (trial, trial->cutter.framing.line_end) || has_better_line_ends (trial))
+      && !looks_binary (trial))
     return MR_UNFIT;
   if (!optional)
     return many || (!trial->cutter.damage && !trial->cut_short) ? MR_HAS_LINES : MR_UNFIT;
@@ -152,6 +164,21 @@ count_fitting (const MrTrial *trial, guint32 count, MrArena *arena, const char *
                                              trial->ends_file && count == trial->cuts.count, arena, reason);
 }
 
+static gboolean
+has_exact_record (const MrTrial *trial, MrArena *arena)
+{
+  const MrRecordGuide *guide = trial->cutter.guide;
+  const char *reason = NULL;
+
+  for (guint32 i = 0; i < trial->decoded; i++) {
+    MrText record = trial->cuts.records[i];
+
+    if (record.size && guide->measure (guide->data, record, i == 0, FALSE, arena, &reason) == record.size)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 decode (MrTrial *trial, MrArena *arena)
 {
@@ -168,6 +195,7 @@ decode (MrTrial *trial, MrArena *arena)
   trial->decoded = MIN (count - (count > 1 && !trial->ends_file), MOST_DECODED);
   if (trial->decoded)
     trial->fit = count_fitting (trial, trial->decoded, arena, &trial->reason);
+  trial->has_exact = framing->length_word && has_exact_record (trial, arena);
 }
 
 guint32

@@ -26,6 +26,7 @@ typedef struct {
   gboolean cut_short;   /* the file is no whole number of fixed records */
   guint32 decoded, fit; /* of the first whole records */
   const char *reason;   /* why the first that does not fit does not */
+  gboolean has_exact;   /* behind length words: one of those is just as long as its layout */
   MrStanding standing;
 } MrTrial;
 
