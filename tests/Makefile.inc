@@ -11,4 +11,5 @@ include tests/formats/cobol/encode/Makefile.inc
 include tests/formats/text/Makefile.inc
 include tests/components/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/conformance/Makefile.inc
 include tests/bench/Makefile.inc
