@@ -56,8 +56,8 @@ mr_conversion_add_options (MrConversion *self, MrOptions *options)
           "rejects", 0, "FILE",
           "Writes bad records here, with their reasons, and goes on. Without it the first one fails the run.",
           mr_option_text, &self->rejects });
-  mr_step_options_add (options, mr_step_params_table, MR_CHOICES ("id", "from", "as", "die-on-error"),
-                       self->read);
+  mr_step_options_add (options, mr_step_params_table,
+                       MR_CHOICES ("id", "from", "as", "die-on-error", "reject-at-source"), self->read);
   mr_options_add (options,
                   (MrOption){ "print-job", 0, NULL,
                               "Prints the job instead of running it, with what was worked out filled in.",

@@ -55,12 +55,27 @@ bind_input (MrStep *step, GError **error)
   return TRUE;
 }
 
+/* Steps are bound in the order in which a batch meets them. */
+static gboolean
+check_reject_order (const MrStep *step, GError **error)
+{
+  const MrStep *source = mr_subjob_source (step->subjob);
+
+  return !step->common.reject_at_source || step == source
+         || !mr_step_connected (source, mr_step_reject_port (source))
+         || mr_fail (
+             error, MR_ERROR_INVALID,
+             "reject-at-source: the step that takes %s.reject must come after the others that %s feeds",
+             source->id, source->id);
+}
+
 static gboolean
 bind_component (MrStep *step, GError **error)
 {
   const MrComponent *component = step->component;
 
-  if (!mr_rejects_read_limit (step, error) || (component->bind && !component->bind (step, error)))
+  if (!check_reject_order (step, error) || !mr_rejects_read_limit (step, error)
+      || (component->bind && !component->bind (step, error)))
     return FALSE;
   if (step->stages->len == 0 && component->push)
     mr_step_add_stage (step, MR_STAGE_PARALLEL, component->push);

@@ -26,6 +26,12 @@ const MrParam mr_step_params_table[] = {
     MR_TEXT (MrCommonParams, max_rejects),
     .early = TRUE,
     .doc = "The most bad rows before the job fails all the same: a number, or a share such as 5%." },
+  { .name = "reject-at-source",
+    MR_BOOLEAN (MrCommonParams, reject_at_source),
+    .fallback = "false",
+    .early = TRUE,
+    .doc = "Whether its bad rows leave by the source's reject output instead, as the records that they came "
+           "from." },
   { .name = NULL },
 };
 

@@ -29,6 +29,7 @@ typedef struct {
   char *id, *from, *as;
   gboolean die_on_error;
   char *max_rejects;
+  gboolean reject_at_source;
 } MrCommonParams;
 
 struct MrStep {

@@ -125,6 +125,51 @@ emit_rejects (MrTask *task, const MrStep *step, const MrVisit *visit, const guin
                 mr_batch_derive (&visit->input, columns, rows, count, task->arena));
 }
 
+typedef struct {
+  guint32 record;
+  const MrStep *step;
+  const MrFault *fault;
+} Rejected;
+
+static int
+compare_records (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  guint32 x = ((const Rejected *) a)->record, y = ((const Rejected *) b)->record;
+
+  return (x > y) - (x < y);
+}
+
+/* Makes the source's rejects anew, with those of each step so far that leaves them there. */
+static void
+emit_at_source (MrTask *task)
+{
+  const MrStep *source = mr_subjob_source (task->subjob);
+  Rejected *all = NULL;
+  guint32 count = 0;
+
+  for (guint rank = 0; rank <= task->step->rank; rank++) {
+    const MrStep *step = task->subjob->steps->pdata[rank];
+    const MrFaults *faults = &task->visits[rank].faults;
+
+    for (guint32 i = 0; (step == source || step->common.reject_at_source) && i < faults->count; i++)
+      mr_arena_append (task->arena, all, count,
+                       ((Rejected){ record_of (task, step, &faults->items[i]), step, &faults->items[i] }));
+  }
+  g_qsort_with_data (all, (int) count, sizeof *all, compare_records, NULL);
+
+  const MrSchema *schema = mr_step_outlet (source, mr_step_reject_port (source))->schema;
+  MrColumn *columns = mr_arena_array (task->arena, MrColumn, schema->count);
+  guint32 *records = mr_arena_array (task->arena, guint32, count);
+  for (guint i = 0; i < schema->count; i++)
+    columns[i] = mr_column_new (schema->fields[i]->type, count, task->arena);
+  for (guint32 i = 0; i < count; i++) {
+    records[i] = all[i].record;
+    describe (task, all[i].step, all[i].fault, columns, i);
+  }
+  task->visits->outputs[mr_step_reject_port (source)] =
+      mr_batch_derive (&task->visits->input, columns, records, count, task->arena);
+}
+
 static void
 report_dropped (MrTask *task, const MrStep *step, const MrVisit *visit)
 {
@@ -156,8 +201,12 @@ mr_rejects_route (MrTask *task)
     rows[i] = visit->faults.items[i].row;
   visit->rejected = (MrRows){ rows, visit->faults.count };
 
-  if (mr_step_connected (step, mr_step_reject_port (step)))
+  const MrStep *holder = step->common.reject_at_source ? mr_subjob_source (task->subjob) : step;
+  gboolean taken = mr_step_connected (holder, mr_step_reject_port (holder));
+  if (taken && holder == step)
     emit_rejects (task, step, visit, rows);
+  else if (taken)
+    emit_at_source (task);
   else if (step->common.die_on_error)
     mr_task_fail_at (task, step, visit->faults.items[0], 0);
   else if (step->run->options.log_level >= MR_LOG_WARNING)
@@ -186,7 +235,8 @@ mr_rejects_check_share (const MrStep *step, GError **error)
 
   if (counts->rejected == 0)
     return TRUE;
-  if (step->component->frame && counts->lines == 0)
+  if ((step->component->frame && counts->lines == 0)
+      || (step->common.reject_at_source && counts->rejected == counts->rows_in))
     return mr_fail (error, MR_ERROR_DATA,
                     "no record is good, and %" G_GUINT64_FORMAT " are bad. The last: %s", counts->rejected,
                     step->error_message);
