@@ -5,6 +5,7 @@ millrace_SOURCES = \
 	cli/components.c \
 	cli/conversion.c cli/conversion.h \
 	cli/decode.c \
+	cli/encode.c \
 	cli/launch.c cli/launch.h \
 	cli/layout-options.c \
 	cli/main.c \

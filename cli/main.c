@@ -15,6 +15,7 @@ static const struct {
   { "run", "Run a job.", mr_command_run },
   { "check", "Say whether jobs would run.", mr_command_check },
   { "decode", "Turn a mainframe file into CSV or JSON.", mr_command_decode },
+  { "encode", "Turn JSON Lines into a mainframe file.", mr_command_encode },
   { "components", "List the components, or describe one.", mr_command_components },
 };
 

@@ -5,6 +5,7 @@
 #define EACH_COMPONENT(X) \
   X (file_input_json) \
   X (file_input_ebcdic) \
+  X (file_output_ebcdic) \
   X (extract_ebcdic_fields) \
   X (file_output_delimited) \
   X (file_output_json) \

@@ -7,3 +7,4 @@ libmillrace_a_SOURCES += \
 	components/mainframe/findings.c components/mainframe/findings.h \
 	components/mainframe/reader-params.c components/mainframe/reader-params.h \
 	components/mainframe/record-params.c components/mainframe/record-params.h
+libmillrace_a_SOURCES += components/mainframe/file-output-ebcdic.c

@@ -1,0 +1,150 @@
+#!/bin/bash
+# file-input-json with declared columns. Nested ones are tested through `millrace encode`.
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+# A job that copies in.jsonl to standard output, and gives the line and reason of each bad row in bad.csv.
+copier() {
+  cat >job.xml <<END
+<job name="copy" format="1">
+  <file-input-json id="read" file="in.jsonl">$*</file-input-json>
+  <file-output-json from="read" file="-"/>
+  <file-output-delimited from="read.reject" file="bad.csv" quote="never"/>
+</job>
+END
+}
+
+usual_copier() {
+  copier '<column name="s"/><column name="n" type="long"/><column name="d" type="decimal" scale="2"/>'
+}
+
+test_keys_come_in_any_order_and_spacing() {
+  usual_copier
+  printf '\357\273\277{"s":"a","n":1,"d":1.5}\r\n\n { "d" : -0.05 ,\t"n":-0, "s" : "" } \n \r\n' >in.jsonl
+  printf '{"x":{"s":[1,{"n":"}"}]},"n":1e3,"S":"other"}\n{}\n{"s":12.50,"n":"7","d":null}' >>in.jsonl
+  run 0 millrace run job.xml
+  is stdout <<'END'
+{"s":"a","n":1,"d":1.50}
+{"s":"","n":0,"d":-0.05}
+{"s":null,"n":1000,"d":null}
+{"s":null,"n":null,"d":null}
+{"s":"12.50","n":7,"d":null}
+END
+}
+
+test_values_are_exact() {
+  copier '<column name="s"/><column name="n" type="long"/><column name="d" type="decimal"/>' \
+    '<column name="r" type="double"/><column name="b" type="boolean"/><column name="x" type="bytes"/>' \
+    '<column name="t" type="date" pattern="dd/MM/yyyy"/>'
+  cat >in.jsonl <<'END'
+{"s":"\"\\\/\b\f\n\r\t\u0000","n":9223372036854775807,"d":1.50,"r":1e-7,"b":true,"x":"00ff","t":"29/02/2024"}
+{"s":"é\u00e9\ud83d\ude00😀\ud83d","n":-9223372036854775808,"d":1.5,"r":"NaN","b":false,"x":"","t":null}
+{"\u0073":"escaped key","n":999999999999999999,"d":-12345678901234567890123456789012345678901.000}
+END
+  run 0 millrace run job.xml
+  is stdout <<'END'
+{"s":"\"\\/\b\f\n\r\t\u0000","n":9223372036854775807,"d":1.50,"r":1.0E-7,"b":true,"x":"00FF","t":"29/02/2024"}
+{"s":"éé😀😀\ud83d","n":-9223372036854775808,"d":1.5,"r":"NaN","b":false,"x":"","t":null}
+{"s":"escaped key","n":999999999999999999,"d":-12345678901234567890123456789012345678901.000,"r":null,"b":null,"x":null,"t":null}
+END
+}
+
+# Each bad line follows a good one, so that the kernel has its guesses.
+test_bad_lines_say_why() {
+  local line reason good='{"s":"a","n":1,"d":1.25}'
+  usual_copier
+  while IFS='|' read -r line reason; do
+    printf "%s\n$line\n%s\n" "$good" "$good" >in.jsonl
+    run 0 millrace run job.xml
+    printf '%s\n' "$good" "$good" | is stdout
+    has bad.csv "$reason"
+  done <<'END'
+{"s":"a","n":01,"d":1.25}|without leading zeros
+{"s":"a","n":-,"d":1.25}|expected a digit
+{"s":"a","n":+1,"d":1.25}|expected a value
+{"s":"a","n":1,"d":1.}|expected a digit
+{"s":"a","n":1,"d":1.2.5}|expected a comma or }
+{"s":"a","n":1.5,"d":1.25}|n: "1.5" is not a whole number
+{"s":"a","n":9223372036854775808}|out of range for the type long
+{"s":"a","n":1,"d":1.255}|more digits after the point
+{"s":"a","n":1,"d":1e99999}|past the limit
+{"s":"a","n":1,"d":1.25,}|expected a key in double quotes
+{"s":"a","n":1,"d":1.25|Each object must be on one line
+{"s":"a","n":1,"d":1.25}{}|expected the end of the line
+{"s":"a","n":1,"s":"b"}|s: the key is there twice
+{"s":"a\\x"}|expected an escape
+{"s":"a\\u12"}|expected an escape
+{"s":"a\tb"}|in place of a control character
+{"s":"\351"}|expected UTF-8
+{"s":"\355\240\200"}|expected UTF-8
+{"s":"a|expected a closing quote
+{"other":[1,]}|expected a value
+{"s":nul}|expected a value
+[{"s":"a"}]|expected an object
+null|expected an object
+END
+}
+
+test_the_kernel_agrees_with_the_reader() {
+  local level
+  usual_copier
+  # Numbers and text of every length, in half of which one byte is changed.
+  awk 'function digits(n, s) { for (s = ""; n > 0; n--) s = s int(rand() * 10); return s }
+    function number() { return (rand() < 0.3 ? "-" : "") int(1 + rand() * 9) digits(int(rand() * 20)) }
+    BEGIN {
+      srand(1); marks = "\"\\{}[],: .-+eE0919x\t"
+      for (i = 0; i < 6000; i++) {
+        line = "{\"s\":\"" digits(int(rand() * 70)) "\",\"n\":" number() ",\"d\":" number()
+        line = line (rand() < 0.8 ? "." digits(1 + int(rand() * 2)) : "") "}"
+        at = 1 + int(rand() * length(line))
+        if (i % 2) line = substr(line, 1, at - 1) substr(marks, 1 + int(rand() * length(marks)), 1) substr(line, at + 1)
+        print line
+      }
+    }' >in.jsonl
+  # A batch of one line has no guesses.
+  millrace run job.xml --quiet --batch-rows 1 >expected
+  mv bad.csv expected.csv
+  [ "$(wc -l <expected)" -gt 3000 ] && [ "$(wc -l <expected.csv)" -gt 1000 ]
+  for level in portable avx2 avx512; do
+    MILLRACE_SIMD=$level millrace run job.xml --quiet | is expected
+    is bad.csv <expected.csv
+  done
+}
+
+test_errors_count_lines() {
+  usual_copier
+  sed -i /reject/d job.xml
+  printf '{}\n\n{"n":"x"}\n' >in.jsonl
+  run 1 millrace run job.xml
+  has stderr 'in.jsonl: record 3' 'n: "x" is not a whole number'
+}
+
+test_a_document_is_refused_with_advice() {
+  usual_copier
+  echo '[{"s":"a"},{"s":"b"}]' >in.jsonl
+  run 1 millrace run job.xml
+  has stderr 'starts as a JSON array' "jq -c '.[]'"
+  printf '\n{\n  "s": "a"\n}\n' >in.jsonl
+  run 1 millrace run job.xml
+  has stderr 'starts as indented JSON'
+}
+
+test_limits() {
+  usual_copier
+  printf '{}\n{"x":%s}\n' "$(printf '[%.0s' {1..100000})" >in.jsonl
+  run 0 millrace run job.xml
+  has bad.csv 'at most 256 levels'
+
+  printf '{"s":"%01000000d","n":1,"d":null}\n' 0 0 >in.jsonl
+  millrace run job.xml --quiet | cmp - in.jsonl
+  run 1 millrace run job.xml --set read.file=- < <(head -c 70M /dev/zero)
+  has stderr 'line 1 is longer than the limit of 64 MiB'
+}
+
+test_it_needs_columns() {
+  copier
+  run 2 millrace run job.xml
+  has stderr 'no columns'
+}
+
+run_tests
