@@ -4,9 +4,6 @@
 
 enum { MOST_ISO_SIZE = sizeof "-292277-01-01T00:00:00.000000+00:00:00" };
 
-static const MrDateStencil iso_date = { "0000-00-00", 10, { 0, 2, 5, 8, 10, 10, 10 } };
-static const MrDateStencil iso_timestamp = { "0000-00-00T00:00:00", 19, { 0, 2, 5, 8, 11, 14, 17 } };
-
 static inline MrLocalTime
 local_time (MrType type, gint64 value, GTimeZone *zone)
 {
@@ -17,20 +14,6 @@ static inline gboolean
 has_four_digits (gint32 year)
 {
   return year >= 1 && year <= 9999;
-}
-
-static inline char *
-put_stencil (char *out, const MrDateStencil *stencil, MrCivil civil, guint second)
-{
-  memcpy (out, stencil->text, sizeof stencil->text);
-  mr_put_pair (out + stencil->places[MR_PAIR_CENTURY], (guint) civil.year / 100);
-  mr_put_pair (out + stencil->places[MR_PAIR_YEAR], (guint) civil.year % 100);
-  mr_put_pair (out + stencil->places[MR_PAIR_MONTH], civil.month);
-  mr_put_pair (out + stencil->places[MR_PAIR_DAY], civil.day);
-  mr_put_pair (out + stencil->places[MR_PAIR_HOUR], second / 3600);
-  mr_put_pair (out + stencil->places[MR_PAIR_MINUTE], second / 60 % 60);
-  mr_put_pair (out + stencil->places[MR_PAIR_SECOND], second % 60);
-  return out + stencil->size;
 }
 
 /* +01, +0100 or +01:00, for a style of 1, 2 or 3. */
@@ -73,8 +56,8 @@ put_iso (char *out, MrType type, const MrLocalTime *local, MrCivil civil)
     out = mr_put_digits (out, ABS (civil.year) / 10000, 1);
   civil.year = ABS (civil.year) % 10000;
   if (type == MR_TYPE_DATE)
-    return put_stencil (out, &iso_date, civil, 0);
-  return put_iso_tail (put_stencil (out, &iso_timestamp, civil, local->second), local);
+    return mr_put_stencil (out, &mr_iso_date, civil, 0);
+  return put_iso_tail (mr_put_stencil (out, &mr_iso_timestamp, civil, local->second), local);
 }
 
 static gint64
@@ -178,7 +161,7 @@ mr_datetime_format (MrType type, gint64 value, const MrSpelling *spelling, MrAre
   if (!pattern)
     out = put_iso (out, type, &local, civil);
   else if (pattern->stencil.size && has_four_digits (civil.year))
-    out = put_stencil (out, &pattern->stencil, civil, local.second);
+    out = mr_put_stencil (out, &pattern->stencil, civil, local.second);
   else
     for (guint i = 0; i < pattern->n_items; i++)
       out = put_item (out, pattern->items[i], &local, civil);
@@ -192,8 +175,8 @@ stencil_column (MrType type, const MrColumn *column, MrRows rows, const MrSpelli
                 MrArena *arena, MrText *cells)
 {
   const MrDateStencil stencil = spelling->pattern      ? spelling->pattern->stencil
-                                : type == MR_TYPE_DATE ? iso_date
-                                                       : iso_timestamp;
+                                : type == MR_TYPE_DATE ? mr_iso_date
+                                                       : mr_iso_timestamp;
   gboolean has_tail = type == MR_TYPE_TIMESTAMP && !spelling->pattern;
   char *out = mr_arena_alloc (arena, (gsize) rows.count * (has_tail ? MOST_ISO_SIZE : stencil.size));
   const guint8 *nulls = column->nulls;
@@ -215,7 +198,7 @@ stencil_column (MrType type, const MrColumn *column, MrRows rows, const MrSpelli
       continue;
     }
 
-    char *end = put_stencil (out, &stencil, civil, local.second);
+    char *end = mr_put_stencil (out, &stencil, civil, local.second);
     if (has_tail)
       end = put_iso_tail (end, &local);
     *cell = (MrText){ out, end - out };

@@ -12,6 +12,7 @@ typedef struct {
   gint32 afternoon;
   gint32 offset;
   gint32 hour, minute, second, micro;
+  gint32 finer; /* the digits past the microseconds */
   gboolean has_hour;
   gboolean half_day; /* the hour is on a clock of twelve */
   MrText zone_label;
@@ -79,17 +80,16 @@ take_number (Reader *r, guint least, guint most, gint32 *number)
   return count >= least;
 }
 
-/* `count` digits of a second. Those past the microseconds must be zeros. */
+/* `count` digits of a second. */
 static gboolean
 take_fraction (Reader *r, guint count)
 {
   guint kept = MIN (count, 6);
-  gint32 lost;
 
   if (!count || !take_number (r, kept, kept, &r->micro))
     return FALSE;
   r->micro *= (gint32) mr_powers_of_ten[6 - kept];
-  return take_number (r, count - kept, count - kept, &lost) && lost == 0;
+  return take_number (r, count - kept, count - kept, &r->finer);
 }
 
 /* Z, UTC, +01, +0100, +01:00, GMT+01:00, or letters that the job's zone may know. */
@@ -350,6 +350,8 @@ resolve (Reader *r, MrType type, GTimeZone *zone, gint64 *result)
   if (r->hour > 23 || r->minute > 59 || r->second > 59 || r->micro >= G_USEC_PER_SEC
       || (r->afternoon != NONE && r->afternoon != (r->hour >= 12)))
     return "there is no such time";
+  if (r->finer)
+    return "it is finer than a microsecond";
 
   gint32 second = r->hour * 3600 + r->minute * 60 + r->second;
   if (type == MR_TYPE_DATE) {
@@ -378,8 +380,42 @@ explain_shape (Reader r)
   return "write it as in 2024-03-05 or 2024-03-05T10:15:30, or set a pattern";
 }
 
-const char *
-mr_datetime_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena, gint64 *result)
+/* The pair at a place of the stencil, or 0 if it has none. Other bytes than digits give a number too. */
+static inline gint32
+pair_at (const MrDateStencil *stencil, MrText text, MrDatePair pair)
+{
+  const char *at = text.data + stencil->places[pair];
+
+  return stencil->places[pair] == stencil->size ? 0 : (at[0] & 15) * 10 + (at[1] & 15);
+}
+
+/* The quick way for text that is just what the stencil would write. Anything else, right or wrong, is left to
+ * the careful one. */
+static gboolean
+read_stencil (const MrDateStencil *stencil, MrType type, MrText text, GTimeZone *zone, gint64 *result)
+{
+  char again[sizeof stencil->text + 2];
+
+  if (text.size != stencil->size || stencil->places[MR_PAIR_CENTURY] == stencil->size)
+    return FALSE;
+
+  MrCivil civil = { pair_at (stencil, text, MR_PAIR_CENTURY) * 100 + pair_at (stencil, text, MR_PAIR_YEAR),
+                    pair_at (stencil, text, MR_PAIR_MONTH), pair_at (stencil, text, MR_PAIR_DAY) };
+  gint32 second = pair_at (stencil, text, MR_PAIR_HOUR) * 3600 + pair_at (stencil, text, MR_PAIR_MINUTE) * 60
+                  + pair_at (stencil, text, MR_PAIR_SECOND);
+  if (!mr_civil_is_valid (civil) || second >= (type == MR_TYPE_DATE ? 1 : MR_SECONDS_PER_DAY))
+    return FALSE;
+  mr_put_stencil (again, stencil, civil, second);
+
+  guint8 differs = 0;
+  for (gsize i = 0; i < text.size; i++)
+    differs |= again[i] ^ text.data[i];
+  *result = mr_civil_to_days (civil);
+  return !differs && (type == MR_TYPE_DATE || mr_timestamp_at (*result, second, zone, result));
+}
+
+static const char *
+parse_carefully (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena, gint64 *result)
 {
   const MrDatePattern *pattern = spelling->pattern;
   const Reader start = { .at = text.data,
@@ -407,4 +443,16 @@ mr_datetime_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena
   return why ? mr_arena_printf (arena, "%s is not a %s: %s", mr_text_show (text, arena), mr_type_name (type),
                                 why)
              : NULL;
+}
+
+const char *
+mr_datetime_parse (MrType type, MrText text, const MrSpelling *spelling, MrArena *arena, gint64 *result)
+{
+  const MrDateStencil *stencil = spelling->pattern               ? &spelling->pattern->stencil
+                                 : text.size == mr_iso_date.size ? &mr_iso_date
+                                                                 : &mr_iso_timestamp;
+
+  return read_stencil (stencil, type, text, spelling->zone, result)
+             ? NULL
+             : parse_carefully (type, text, spelling, arena, result);
 }

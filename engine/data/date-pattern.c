@@ -4,6 +4,9 @@
 
 enum { LONGEST_PATTERN = 1000, LONGEST_FIELD = 16, YEARS_BACK = 80 };
 
+const MrDateStencil mr_iso_date = { "0000-00-00", 10, { 0, 2, 5, 8, 10, 10, 10 } };
+const MrDateStencil mr_iso_timestamp = { "0000-00-00T00:00:00", 19, { 0, 2, 5, 8, 11, 14, 17 } };
+
 static gboolean
 add_field (MrDatePattern *pattern, const char **at, GError **error)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/datetime.h"
+#include "engine/data/digits.h"
 
 /* A run of one letter, or one byte of literal text. */
 typedef struct {
@@ -21,12 +22,31 @@ typedef enum {
   MR_N_PAIRS
 } MrDatePair;
 
-/* Most patterns are fixed text with pairs of digits at fixed places, and are written with no branch. */
+/* Most patterns are fixed text with pairs of digits at fixed places, and are written
+ * with no branch. */
 typedef struct {
   char text[32];
   guint8 size;               /* 0 if the pattern is not of this kind */
   guint8 places[MR_N_PAIRS]; /* `size` for a pair that the pattern lacks */
 } MrDateStencil;
+
+/* The timestamp's has no fraction and no zone. */
+extern const MrDateStencil mr_iso_date, mr_iso_timestamp;
+
+/* The year has four digits. Up to two bytes past the stencil's `text` are overwritten. */
+static inline char *
+mr_put_stencil (char *out, const MrDateStencil *stencil, MrCivil civil, guint second)
+{
+  memcpy (out, stencil->text, sizeof stencil->text);
+  mr_put_pair (out + stencil->places[MR_PAIR_CENTURY], (guint) civil.year / 100);
+  mr_put_pair (out + stencil->places[MR_PAIR_YEAR], (guint) civil.year % 100);
+  mr_put_pair (out + stencil->places[MR_PAIR_MONTH], civil.month);
+  mr_put_pair (out + stencil->places[MR_PAIR_DAY], civil.day);
+  mr_put_pair (out + stencil->places[MR_PAIR_HOUR], second / 3600);
+  mr_put_pair (out + stencil->places[MR_PAIR_MINUTE], second / 60 % 60);
+  mr_put_pair (out + stencil->places[MR_PAIR_SECOND], second % 60);
+  return out + stencil->size;
+}
 
 struct MrDatePattern {
   char *source;

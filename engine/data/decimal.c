@@ -150,29 +150,6 @@ mr_decimal_multiply (MrDecimal a, MrDecimal b, MrArena *arena)
   return mr_decimal_from_big (&product, a.scale + b.scale, arena);
 }
 
-/* Whether an inexact quotient, cut toward zero, moves one step away from it. `half` is the order of the
- * remainder and half the divisor. */
-static gboolean
-rounds_away (MrRounding rounding, int sign, int half, gboolean odd)
-{
-  switch (rounding) {
-  case MR_ROUND_UP:
-    return TRUE;
-  case MR_ROUND_CEILING:
-    return sign > 0;
-  case MR_ROUND_FLOOR:
-    return sign < 0;
-  case MR_ROUND_HALF_UP:
-    return half >= 0;
-  case MR_ROUND_HALF_DOWN:
-    return half > 0;
-  case MR_ROUND_HALF_EVEN:
-    return half > 0 || (half == 0 && odd);
-  default:
-    return FALSE;
-  }
-}
-
 /* dividend x 10^zeros / divisor by long division, which needs room only for the quotient. */
 static gboolean
 divide_small (MrUint128 dividend, guint zeros, MrUint128 divisor, MrUint128 *quotient, MrUint128 *remainder)
@@ -209,7 +186,7 @@ divide (MrDecimal a, MrDecimal b, gint32 scale, MrRounding rounding, MrArena *ar
   if (!a.n_limbs && to_small (b, b_zeros, &small)
       && divide_small (mr_decimal_magnitude (a), a_zeros, ABS (small), &whole, &rest)) {
     MrUint128 other = ABS (small) - rest;
-    whole += rest && rounds_away (rounding, sign, (rest > other) - (rest < other), (whole & 1) != 0);
+    whole += rest && mr_rounds_away (rounding, sign, (rest > other) - (rest < other), (whole & 1) != 0);
     *result = mr_decimal_of (sign * (MrInt128) whole, scale);
     return !rest;
   }
@@ -222,7 +199,7 @@ divide (MrDecimal a, MrDecimal b, gint32 scale, MrRounding rounding, MrArena *ar
   mpz_mul_2exp (&remainder, &remainder, 1);
 
   gboolean exact = mpz_sgn (&remainder) == 0;
-  if (!exact && rounds_away (rounding, sign, mpz_cmpabs (&remainder, &divisor), mpz_odd_p (&quotient)))
+  if (!exact && mr_rounds_away (rounding, sign, mpz_cmpabs (&remainder, &divisor), mpz_odd_p (&quotient)))
     (sign > 0 ? mpz_add_ui : mpz_sub_ui) (&quotient, &quotient, 1);
   *result = mr_decimal_from_big (&quotient, scale, arena);
   return exact;
@@ -272,9 +249,18 @@ mr_decimal_strip (MrDecimal value, gint32 least_scale, MrArena *arena)
   if (mr_decimal_sign (value) == 0)
     return mr_decimal_of (0, MIN (value.scale, least_scale));
   /* There are fewer zeros than digits, so steps that halve find them all. */
-  for (gint32 step = 1 << (g_bit_storage (mr_decimal_precision (value)) - 1); step; step /= 2)
+  gint32 step = 1 << (g_bit_storage (mr_decimal_precision (value)) - 1);
+  for (; step && value.n_limbs; step /= 2)
     if (value.scale - step >= least_scale && mr_decimal_rescale (value, value.scale - step, arena, &shorter))
       value = shorter;
+  for (step = MIN (step, 32); step; step /= 2) {
+    MrInt128 power = (MrInt128) mr_powers_of_ten[step];
+
+    /* A multiple of 10^n is one of 2^n, which costs nothing to see. */
+    if (value.scale - step >= least_scale && (value.unscaled & ((1LL << step) - 1)) == 0
+        && value.unscaled % power == 0)
+      value = mr_decimal_of (value.unscaled / power, value.scale - step);
+  }
   return value;
 }
 

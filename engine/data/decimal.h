@@ -36,6 +36,29 @@ typedef enum {
   MR_ROUND_UNNECESSARY, /* a call that would have to round gives FALSE */
 } MrRounding;
 
+/* Whether an inexact quotient, cut toward zero, moves one step away from it. `half` is the order of the
+ * remainder and half the divisor. */
+static inline gboolean
+mr_rounds_away (MrRounding rounding, int sign, int half, gboolean odd)
+{
+  switch (rounding) {
+  case MR_ROUND_UP:
+    return TRUE;
+  case MR_ROUND_CEILING:
+    return sign > 0;
+  case MR_ROUND_FLOOR:
+    return sign < 0;
+  case MR_ROUND_HALF_UP:
+    return half >= 0;
+  case MR_ROUND_HALF_DOWN:
+    return half > 0;
+  case MR_ROUND_HALF_EVEN:
+    return half + odd > 0;
+  default:
+    return FALSE;
+  }
+}
+
 /* 10^0 to 10^38. */
 extern const MrUint128 mr_powers_of_ten[39];
 

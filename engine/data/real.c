@@ -10,29 +10,34 @@
 #include <float.h>
 #include <locale.h>
 #include <math.h>
+#include <uv.h>
 
 enum { LEAST_POWER = -292, MOST_POWER = 324 };
 
-/* The top 128 bits of 10^power, rounded up. */
+/* The top 128 bits of each power of ten, rounded up. */
+static MrUint128 power_table[MOST_POWER - LEAST_POWER + 1];
+
+static void
+fill_power_table (void)
+{
+  for (int i = LEAST_POWER; i <= MOST_POWER; i++) {
+    g_auto (MrBig) bits = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (i, 0));
+    g_auto (MrBig) divisor = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (-i, 0));
+
+    mpz_mul_2exp (&bits, &bits, 128 + mpz_sizeinbase (&divisor, 2));
+    mpz_cdiv_q (&bits, &bits, &divisor);
+    mpz_cdiv_q_2exp (&bits, &bits, mpz_sizeinbase (&bits, 2) - 128);
+    power_table[i - LEAST_POWER] = (MrUint128) mpz_getlimbn (&bits, 1) << 64 | mpz_getlimbn (&bits, 0);
+  }
+}
+
 static MrUint128
 power_bits (int power)
 {
-  static MrUint128 table[MOST_POWER - LEAST_POWER + 1];
-  static gsize ready;
+  static uv_once_t once = UV_ONCE_INIT;
 
-  if (g_once_init_enter (&ready)) {
-    for (int i = LEAST_POWER; i <= MOST_POWER; i++) {
-      g_auto (MrBig) bits = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (i, 0));
-      g_auto (MrBig) divisor = mr_decimal_to_big (mr_decimal_of (1, 0), MAX (-i, 0));
-
-      mpz_mul_2exp (&bits, &bits, 128 + mpz_sizeinbase (&divisor, 2));
-      mpz_cdiv_q (&bits, &bits, &divisor);
-      mpz_cdiv_q_2exp (&bits, &bits, mpz_sizeinbase (&bits, 2) - 128);
-      table[i - LEAST_POWER] = (MrUint128) mpz_getlimbn (&bits, 1) << 64 | mpz_getlimbn (&bits, 0);
-    }
-    g_once_init_leave (&ready, TRUE);
-  }
-  return table[power - LEAST_POWER];
+  uv_once (&once, fill_power_table);
+  return power_table[power - LEAST_POWER];
 }
 
 /* The top 64 bits of the product, made odd if the product is not whole. */
@@ -182,16 +187,24 @@ convert_short (MrUint128 magnitude, gint64 scale, gboolean single, double *resul
   return TRUE;
 }
 
+/* The program that links us may have set a locale with a decimal comma. */
+static locale_t c_locale;
+
+static void
+open_c_locale (void)
+{
+  c_locale = newlocale (LC_ALL_MASK, "C", NULL);
+}
+
 static double
 convert_long (MrText numeral, gboolean single)
 {
-  static locale_t c_locale;
+  static uv_once_t once = UV_ONCE_INIT;
   char room[64];
   g_autofree char *spill = numeral.size < sizeof room ? NULL : g_malloc (numeral.size + 1);
   char *string = memcpy (spill ? spill : room, numeral.data, numeral.size);
 
-  if (g_once_init_enter (&c_locale))
-    g_once_init_leave (&c_locale, newlocale (LC_ALL_MASK, "C", NULL));
+  uv_once (&once, open_c_locale);
   string[numeral.size] = '\0';
   return single ? strtof_l (string, NULL, c_locale) : strtod_l (string, NULL, c_locale);
 }

@@ -29,6 +29,16 @@ mr_text_copy (MrText text, MrArena *arena)
   return (MrText){ memcpy (mr_arena_bytes (arena, text.size), text.data, text.size), text.size };
 }
 
+/* A copy that ends in NUL. */
+static inline char *
+mr_text_to_string (MrText text, MrArena *arena)
+{
+  char *string = memcpy (mr_arena_bytes (arena, text.size + 1), text.data, text.size);
+
+  string[text.size] = '\0';
+  return string;
+}
+
 static inline gboolean
 mr_text_equal (MrText a, MrText b)
 {
