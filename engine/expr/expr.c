@@ -3,19 +3,21 @@
 #include "engine/expr/check/checker.h"
 
 static gboolean
-accept_source (const char *text, GError **error)
+accept_source (const char *text, gboolean has_code, GError **error)
 {
   if (strlen (text) > MR_SOURCE_MOST_BYTES)
     return mr_fail (error, MR_ERROR_INVALID, "the code is past the limit of %d MiB",
                     MR_SOURCE_MOST_BYTES >> 20);
-  return g_utf8_validate (text, -1, NULL) || mr_fail (error, MR_ERROR_INVALID, "the text is not valid UTF-8");
+  return !has_code || g_utf8_validate (text, -1, NULL)
+         || mr_fail (error, MR_ERROR_INVALID, "the text is not valid UTF-8");
 }
 
 static MrExpr *
 compile (const MrScope *scope, const char *text, MrSyntax *(*parse) (MrSource *, MrArena *),
          const MrType *type, GError **error)
 {
-  if (!accept_source (text, error))
+  /* A plain template may be a file's name, which can be any bytes. */
+  if (!accept_source (text, parse != mr_parse_template || strstr (text, "${"), error))
     return NULL;
 
   g_autoptr (MrArena) scratch = mr_arena_new ();

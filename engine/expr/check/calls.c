@@ -206,7 +206,7 @@ mr_check_field (MrChecker *c, const char *owner, MrTree *instance, const MrSynta
 MrTree *
 mr_check_method (MrChecker *c, const MrSyntax *syntax)
 {
-  const char *owner = mr_check_class (c, syntax->parts[0]);
+  const char *owner = mr_check_class (c, syntax);
   MrTree *instance = owner ? NULL : mr_check (c, syntax->parts[0]);
 
   /* Its result has the type of the list's entries, which no signature can say. */

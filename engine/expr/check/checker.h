@@ -27,6 +27,7 @@ typedef struct {
   GPtrArray *assigned;  /* the locals whose `assigned` is set, in the order that it was */
   guint branches;       /* that enclose the current code */
   MrTree *subject;      /* what `value` is, inside the test of a condition */
+  gboolean wants_null;  /* whether that test has `value == null` in it */
   const char *unfolded; /* why the last constant expression has no value, or NULL */
 } MrChecker;
 
@@ -88,8 +89,8 @@ MrTree *mr_check_member (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_index (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_element (MrChecker *c, MrTree *array, const MrSyntax *index, const MrSyntax *syntax);
 MrTree *mr_check_column (MrChecker *c, guint slot, guint column, const MrSyntax *syntax);
-/* The class that the syntax names, or NULL if it is something else. */
-const char *mr_check_class (MrChecker *c, const MrSyntax *syntax);
+/* The class whose field or method this is, or NULL if it belongs to a value. */
+const char *mr_check_class (MrChecker *c, const MrSyntax *member);
 /* Whether the syntax is `context.name`. */
 gboolean mr_check_is_context (MrChecker *c, const MrSyntax *syntax);
 

@@ -36,7 +36,8 @@ follow (MrChecker *c, MrTree *base, guint slot, const MrPath *path, const MrSynt
   return typed_by (tree, path->field);
 }
 
-/* `subject != null && test`, where the test is a source of its own. */
+/* `subject != null && test`, where the test is a source of its own. One that asks for `value == null` is
+ * given the nulls of its field, but still not the rows in which the field's struct is null. */
 static MrTree *
 test_condition (MrChecker *c, MrTree *subject, const MrCondition *condition, const MrSyntax *syntax)
 {
@@ -47,9 +48,15 @@ test_condition (MrChecker *c, MrTree *subject, const MrCondition *condition, con
   MrChecker inner = *c;
 
   inner.source = &source;
+  if (subject->kind == MR_TREE_MEMBER)
+    subject->parts[0] = mr_check_keep (c, block, subject->parts[0], syntax);
   inner.subject = mr_check_keep (c, block, subject, syntax);
-  mr_check_add (c, both, mr_check_is_null (c, inner.subject, FALSE, syntax));
-  mr_check_add (c, both, mr_check_condition (&inner, mr_parse_expression (&source, c->scratch)));
+
+  MrTree *test = mr_check_condition (&inner, mr_parse_expression (&source, c->scratch));
+  if (!inner.wants_null || subject->kind == MR_TREE_MEMBER)
+    mr_check_add (c, both,
+                  mr_check_is_null (c, inner.wants_null ? subject->parts[0] : inner.subject, FALSE, syntax));
+  mr_check_add (c, both, test);
   mr_check_add (c, block, both);
 
   g_autoptr (GError) error = source.error;
@@ -194,14 +201,18 @@ unknown_name (MrChecker *c, const MrSyntax *syntax)
     g_ptr_array_add (names, (char *) ((const MrLocal *) c->declared->pdata[i])->name);
   for (guint slot = 0; slot < c->scope->rows->len; slot++)
     mr_scope_list_names (c->scope, mr_scope_row (c->scope, slot)->schema, names);
-  /* Before a dot, a row or a class may be meant. */
-  if (syntax->span.data[syntax->span.size] == '.') {
-    for (guint slot = 0; slot < c->scope->rows->len; slot++)
-      g_ptr_array_add (names, mr_scope_row (c->scope, slot)->name);
-    g_ptr_array_add (names, "context");
-    mr_overloads_list (NULL, names);
-  }
-  return mr_check_fail (c, syntax, "unknown name \"%s\".%s", name, mr_check_suggest (c, name, names));
+  if (syntax->span.data[syntax->span.size] != '.')
+    return mr_check_fail (c, syntax, "unknown name \"%s\".%s", name, mr_check_suggest (c, name, names));
+
+  for (guint slot = 0; slot < c->scope->rows->len; slot++)
+    g_ptr_array_add (names, mr_scope_row (c->scope, slot)->name);
+  g_ptr_array_add (names, "context");
+  mr_overloads_list (NULL, names);
+
+  /* A list of the columns would not help whoever meant a class. */
+  const char *suggestion = mr_check_suggest (c, name, names);
+  return mr_check_fail (c, syntax, "\"%s\" is not a row, a column or a supported class.%s", name,
+                        g_str_has_suffix (suggestion, "?") ? suggestion : "");
 }
 
 static MrTree *
@@ -258,19 +269,29 @@ find_row (MrChecker *c, const MrSyntax *owner, const char *member)
   return match.path || !names_value (c, owner->name) ? slot : -1;
 }
 
-const char *
-mr_check_class (MrChecker *c, const MrSyntax *syntax)
+static gboolean
+has_static_member (const char *owner, const MrSyntax *member)
 {
-  const char *name = syntax->name;
+  for (const MrOverload *overload = mr_overloads_find (owner, member->name); overload;
+       overload = overload->next)
+    if (overload->is_static && (overload->variadic || overload->n_parameters == member->n_parts - 1))
+      return TRUE;
+  return FALSE;
+}
 
-  if (syntax->kind == MR_SYNTAX_MEMBER && syntax->parts[0]->kind == MR_SYNTAX_NAME) {
-    const char *outer = mr_check_class (c, syntax->parts[0]);
-    name = outer ? mr_arena_printf (c->scratch, "%s.%s", outer, name) : NULL;
-  } else if (syntax->kind != MR_SYNTAX_NAME || g_hash_table_contains (c->locals, name)) {
-    name = NULL;
-  }
-  /* Of the column Date and the class Date, only the column has a length(). */
-  return name && mr_overloads_has_owner (name) && !names_value (c, name) ? name : NULL;
+const char *
+mr_check_class (MrChecker *c, const MrSyntax *member)
+{
+  const MrSyntax *owner = member->parts[0];
+  const char *name = owner->name;
+
+  if (owner->kind == MR_SYNTAX_MEMBER && owner->parts[0]->kind == MR_SYNTAX_NAME)
+    name = mr_arena_printf (c->scratch, "%s.%s", owner->parts[0]->name, name);
+  else if (owner->kind != MR_SYNTAX_NAME || g_hash_table_contains (c->locals, name))
+    return NULL;
+  /* Beside the column Long, Long.parseLong(text) is still the class's. */
+  return mr_overloads_has_owner (name) && (has_static_member (name, member) || !names_value (c, name)) ? name
+                                                                                                       : NULL;
 }
 
 gboolean
@@ -305,7 +326,7 @@ mr_check_member (MrChecker *c, const MrSyntax *syntax)
   if (mr_check_is_context (c, syntax))
     return read_context (c, syntax);
 
-  const char *class_name = mr_check_class (c, owner);
+  const char *class_name = mr_check_class (c, syntax);
   if (class_name)
     return mr_check_field (c, class_name, NULL, syntax);
 
@@ -345,9 +366,8 @@ mr_check_index (MrChecker *c, const MrSyntax *syntax)
     return mr_check_element (c, mr_check (c, owner), index, syntax);
 
   /* row["Unit price"] reaches a name that is not a Java identifier. */
-  MrText text = index->literal->value.text;
   MrSyntax member = *syntax;
   member.kind = MR_SYNTAX_MEMBER;
-  member.name = mr_arena_printf (c->scratch, "%.*s", (int) text.size, text.data);
+  member.name = mr_text_to_string (index->literal->value.text, c->scratch);
   return mr_check_member (c, &member);
 }

@@ -93,6 +93,7 @@ mr_check_is_null (MrChecker *c, MrTree *tree, gboolean wanted, const MrSyntax *s
   static const MrFunction tests[] = { { .run = mr_test_null, .variant = FALSE },
                                       { .run = mr_test_null, .variant = TRUE } };
 
+  c->wants_null |= wanted && tree == c->subject;
   return mr_check_apply (c, &tests[wanted], boolean_type, 1, syntax, tree, NULL);
 }
 

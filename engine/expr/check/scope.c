@@ -45,9 +45,7 @@ mr_scope_free (MrScope *scope)
 char *
 mr_scope_spell (const char *name, MrArena *arena)
 {
-  gsize size = strlen (name) + 1;
-
-  return g_strdelimit (memcpy (mr_arena_bytes (arena, size), name, size), "-", '_');
+  return g_strdelimit (mr_text_to_string (mr_text_of (name), arena), "-", '_');
 }
 
 guint

@@ -154,6 +154,56 @@ context_of (MrCall *call, gint64 digits, gint64 mode)
   return is_in_limits (call, digits) ? MR_MATH_CONTEXT (digits, mode) : 0;
 }
 
+static inline gint64
+rounding_argument (const MrCall *call)
+{
+  return call->n_args > 2 ? MR_INT (2) : MR_ROUND_UNNECESSARY;
+}
+
+MR_FUNCTION (set_scale_by_row, decimals,
+             to_scale (call, MR_DECIMAL (0), MR_INT (1), rounding_argument (call)))
+MR_FUNCTION (from_double, decimals, exactly (call, MR_REAL (0)))
+
+static void
+round_narrow (MrCall *call, gint32 scale, MrRounding rounding)
+{
+  const MrVector from = call->args[0];
+  const MrRows rows = call->rows;
+  gint64 unit = (gint64) mr_powers_of_ten[from.column.scale - scale];
+
+  call->result = mr_column_new (MR_TYPE_DECIMAL, call->result.length, call->arena);
+  call->result.scale = scale;
+
+  gint64 *results = call->result.ints;
+  MR_EACH_ROW (row, rows) {
+    gint64 value = from.column.ints[row], whole = value / unit, twice = 2 * ABS (value % unit);
+    int sign = value < 0 ? -1 : 1;
+
+    results[row] =
+        whole
+        + sign * ((twice != 0) & mr_rounds_away (rounding, sign, (twice > unit) - (twice < unit), whole & 1));
+  }
+}
+
+/* Amounts of money are rounded so often that it pays to keep them in 64 bits. */
+static void
+set_scale (MrCall *call)
+{
+  MrVector value = call->args[0];
+  gint64 scale = MR_INT (1), rounding = rounding_argument (call);
+  gboolean is_plain = value.mask && !value.column.wide && !call->args[1].mask
+                      && !call->args[call->n_args - 1].mask && scale >= 0
+                      && MAX (scale, value.column.scale) <= MR_NARROW_DIGITS && rounding >= 0
+                      && rounding <= MR_ROUND_UNNECESSARY;
+
+  if (is_plain && scale < value.column.scale && rounding != MR_ROUND_UNNECESSARY)
+    round_narrow (call, (gint32) scale, rounding);
+  else if (is_plain && scale >= value.column.scale && mr_call_raise_scale (call, &value, (gint32) scale))
+    call->result = value.column;
+  else
+    set_scale_by_row (call);
+}
+
 /* Rounds what another function gave to the MathContext that is the last argument. */
 static void
 round_result (MrCall *call, void (*function) (MrCall *))
@@ -178,7 +228,13 @@ parse_in_context (MrCall *call)
   round_result (call, mr_parse);
 }
 
-MR_FUNCTION (from_double, decimals, exactly (call, MR_REAL (0)))
+static void
+double_in_context (MrCall *call)
+{
+  round_result (call, from_double);
+}
+
+MR_FUNCTION (whole_in_context, decimals, to_context (call, mr_decimal_of (MR_INT (0), 0), MR_INT (1)))
 MR_FUNCTION (from_unscaled, decimals, with_scale (call, mr_decimal_of (MR_INT (0), 0), MR_INT (1)))
 MR_FUNCTION (divide, decimals,
              mr_call_divide (call, MR_DECIMAL (0), MR_DECIMAL (1), call->n_args > 2 ? MR_INT (2) : 0))
@@ -192,9 +248,6 @@ MR_FUNCTION (extreme, decimals,
              mr_decimal_compare (MR_DECIMAL (0), MR_DECIMAL (1)) * call->function->variant >= 0
                  ? MR_DECIMAL (0)
                  : MR_DECIMAL (1))
-MR_FUNCTION (set_scale, decimals,
-             to_scale (call, MR_DECIMAL (0), MR_INT (1),
-                       call->n_args > 2 ? MR_INT (2) : MR_ROUND_UNNECESSARY))
 MR_FUNCTION (round_digits, decimals, to_context (call, MR_DECIMAL (0), MR_INT (1)))
 MR_FUNCTION (strip_zeros, decimals, stripped (call, MR_DECIMAL (0)))
 MR_FUNCTION (move_point, decimals, point_moved (call, MR_DECIMAL (0), MR_INT (1) * call->function->variant))
@@ -216,6 +269,8 @@ const MrFunction mr_decimal_functions[] = {
   { "static BigDecimal BigDecimal.valueOf(long unscaled, int scale)", .run = from_unscaled },
   { "new BigDecimal(double value)", .run = from_double,
     .help = "All digits of the binary fraction. For 0.1, use `valueOf`." },
+  { "new BigDecimal(double value, MathContext context)", .run = double_in_context },
+  { "new BigDecimal(long value, MathContext context)", .run = whole_in_context },
   { "static BigDecimal BigDecimal.ZERO", .run = mr_give_constant, .variant = 0, .help = "0, 1 and 10." },
   { "static BigDecimal BigDecimal.ONE", .run = mr_give_constant, .variant = 1 },
   { "static BigDecimal BigDecimal.TEN", .run = mr_give_constant, .variant = 10 },

@@ -125,7 +125,7 @@ const MrFunction mr_math_functions[] = {
   { "static double Math.atan2(double y, double x)", .run = angle },
   { "static double Math.hypot(double x, double y)", .run = hypotenuse },
   { "static double Math.toRadians(double degrees)", .run = of_real, .of_real = to_radians },
-  { "static double Math.toDegrees(double x)", .run = of_real, .of_real = to_degrees },
+  { "static double Math.toDegrees(double radians)", .run = of_real, .of_real = to_degrees },
   { "static double Math.PI", .run = mr_give_constant, .real = G_PI },
   { "static double Math.random()", .run = random_fraction, .effects = MR_EXPR_READS_STATE,
     .flags = MR_FUNCTION_EACH_ROW, .help = "From 0 to under 1." },

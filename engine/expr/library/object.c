@@ -1,5 +1,6 @@
 /* What every value can do, and arrays and lists. */
 #include "engine/data/convert.h"
+#include "engine/data/digits.h"
 #include "engine/expr/library/operators.h"
 #include "engine/expr/library/table.h"
 
@@ -18,10 +19,27 @@ mr_call_to_string (MrCall *call, MrValue value)
   return mr_value_format (&value, &spelling, call->arena);
 }
 
+static void
+wholes_to_string (MrCall *call, MrText *results)
+{
+  MR_EACH_CALL (call) {
+    char *start = mr_arena_reserve (call->arena, MR_WHOLE_SIZE);
+    char *end = MR_IS_NULL (0) ? g_stpcpy (start, "null") : mr_put_whole (start, MR_INT (0));
+
+    mr_arena_keep (call->arena, end);
+    results[call->row] = (MrText){ start, end - start };
+  }
+}
+
 void
 mr_to_string (MrCall *call)
 {
   MrText *results = mr_call_allocate (call);
+
+  if (mr_type_is_whole (call->args[0].column.type)) {
+    wholes_to_string (call, results);
+    return;
+  }
 
   MR_EACH_CALL (call)
     results[call->row] = mr_call_to_string (call, MR_VALUE (0));
@@ -96,7 +114,8 @@ mr_byte_at (MrCall *call)
 
 MR_FUNCTION (length, ints, length_of (call))
 MR_FUNCTION (is_empty, flags, length_of (call) == 0)
-MR_FUNCTION (to_string_or, texts, !MR_IS_NULL (0) ? mr_call_to_string (call, MR_VALUE (0)) : MR_TEXT (1))
+MR_VALUE_FUNCTION (to_string_or, MR_IS_NULL (0) ? MR_VALUE (1)
+                                                : (MrValue){ .text = mr_call_to_string (call, MR_VALUE (0)) })
 
 const MrFunction mr_object_functions[] = {
   { "boolean Object.equals(Object? other)", .run = mr_equals,
@@ -110,7 +129,7 @@ const MrFunction mr_object_functions[] = {
     .help = "Whether it is null." },
   { "static boolean Objects.nonNull(Object? value)", .run = mr_test_null, .variant = FALSE,
     .help = "Whether it is not null." },
-  { "static String Objects.toString(Object? value, String ifNull)", .run = to_string_or,
+  { "static String Objects.toString(Object? value, String? ifNull)", .run = to_string_or,
     .help = "The value as text, or `ifNull`." },
   { "int list.length", .run = length, .help = "The number of elements." },
   { "int list.size()", .run = length },

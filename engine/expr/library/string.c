@@ -145,15 +145,22 @@ text_argument (MrCall *call, guint i)
   return (MrText){ bytes, (guint64) MR_INT (i) <= 0x10FFFF ? g_unichar_to_utf8 (MR_INT (i), bytes) : 1 };
 }
 
-static inline Search
+/* Whether bytes that match could be other than units that do. */
+static inline gboolean
+may_cut_pair (MrText text, MrText wanted)
+{
+  if (wanted.size == 0)
+    return !mr_text_is_ascii (text);
+  return wanted.size >= 3
+         && (mr_is_surrogate (wanted.data, TRUE) || mr_is_surrogate (wanted.data + wanted.size - 3, FALSE));
+}
+
+static inline __attribute__ ((always_inline)) Search
 start_search (MrCall *call)
 {
   MrText text = MR_TEXT (0), wanted = text_argument (call, 1);
 
-  if (wanted.size ? wanted.size < 3
-                        || !(mr_is_surrogate (wanted.data, TRUE)
-                             || mr_is_surrogate (wanted.data + wanted.size - 3, FALSE))
-                  : mr_text_is_ascii (text))
+  if (G_LIKELY (!may_cut_pair (text, wanted)))
     return (Search){ text, wanted, FALSE };
   return (Search){ mr_utf16_split_pairs (text, call->arena), mr_utf16_split_pairs (wanted, call->arena),
                    TRUE };
@@ -162,8 +169,16 @@ start_search (MrCall *call)
 static inline gboolean
 matches_at (Search search, gsize offset)
 {
-  return offset <= search.text.size && search.text.size - offset >= search.wanted.size
-         && memcmp (search.text.data + offset, search.wanted.data, search.wanted.size) == 0;
+  if (offset > search.text.size)
+    return FALSE;
+
+  const char *at = search.text.data + offset;
+  gboolean has_room = search.text.size - offset >= search.wanted.size;
+  if (search.wanted.size > sizeof (MrChunk))
+    return has_room && memcmp (at, search.wanted.data, search.wanted.size) == 0;
+  return has_room
+         & !mr_chunk_fold ((mr_chunk_load (at) ^ mr_chunk_load (search.wanted.data))
+                           & mr_chunk_mask (search.wanted.size));
 }
 
 static inline const char *

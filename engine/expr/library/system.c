@@ -10,9 +10,8 @@ static const char *
 key_of (MrCall *call)
 {
   MrText text = MR_TEXT (0);
-  char *key = memcpy (mr_arena_bytes (call->arena, text.size + 1), text.data, text.size);
+  const char *key = mr_text_to_string (text, call->arena);
 
-  key[text.size] = '\0';
   if (strlen (key) < text.size)
     mr_call_fail (call, "the name %s holds a NUL", mr_text_show (text, call->arena));
   return key;

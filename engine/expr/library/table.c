@@ -1,5 +1,7 @@
 #include "engine/expr/library/table.h"
 
+#include <uv.h>
+
 const MrFunction *const mr_function_tables[] = {
   mr_string_functions,
   mr_case_functions,
@@ -15,10 +17,10 @@ const MrFunction *const mr_function_tables[] = {
 };
 
 /* Read from the signatures when first needed, and kept for the life of the process. */
-typedef struct {
+static struct {
   GHashTable *owners; /* of tables of MrOverload, by name */
   MrArena *arena;
-} Catalogue;
+} catalogue;
 
 /* Cuts the next word off `*rest`. NULL if there is none. */
 static char *
@@ -85,23 +87,18 @@ read_signature (const MrFunction *function, char *text, MrKind variable)
   return overload;
 }
 
-static char *
-copy_string (const char *string, MrArena *arena)
-{
-  return strcpy (mr_arena_bytes (arena, strlen (string) + 1), string); /* NOLINT: the size is right */
-}
-
 static void
-add_overload (Catalogue *catalogue, const MrFunction *function, MrKind variable)
+add_overload (const MrFunction *function, MrKind variable)
 {
-  MrOverload *overload = mr_arena_array (catalogue->arena, MrOverload, 1);
+  MrOverload *overload = mr_arena_array (catalogue.arena, MrOverload, 1);
 
-  *overload = read_signature (function, copy_string (function->signature, catalogue->arena), variable);
+  *overload = read_signature (function, mr_text_to_string (mr_text_of (function->signature), catalogue.arena),
+                              variable);
 
-  GHashTable *members = g_hash_table_lookup (catalogue->owners, overload->owner);
+  GHashTable *members = g_hash_table_lookup (catalogue.owners, overload->owner);
   if (!members) {
     members = g_hash_table_new (g_str_hash, g_str_equal);
-    g_hash_table_insert (catalogue->owners, (char *) overload->owner, members);
+    g_hash_table_insert (catalogue.owners, (char *) overload->owner, members);
   }
 
   MrOverload *last = g_hash_table_lookup (members, overload->name);
@@ -114,27 +111,30 @@ add_overload (Catalogue *catalogue, const MrFunction *function, MrKind variable)
 }
 
 static void
-add_function (Catalogue *catalogue, const MrFunction *function)
+add_function (const MrFunction *function)
 {
-  char *types = copy_string (function->types ? function->types : "void", catalogue->arena);
+  char *types = mr_text_to_string (mr_text_of (function->types ? function->types : "void"), catalogue.arena);
 
   for (const char *type; (type = next_word (&types, " "));)
-    add_overload (catalogue, function, read_type (type, MR_KIND_VOID).kind);
+    add_overload (function, read_type (type, MR_KIND_VOID).kind);
+}
+
+static void
+fill_catalogue (void)
+{
+  catalogue.owners = g_hash_table_new (g_str_hash, g_str_equal);
+  catalogue.arena = mr_arena_new ();
+  for (const MrFunction *const *table = mr_function_tables; *table; table++)
+    for (const MrFunction *function = *table; function->signature; function++)
+      add_function (function);
 }
 
 static GHashTable *
 owners (void)
 {
-  static Catalogue catalogue;
-  static gsize ready;
+  static uv_once_t once = UV_ONCE_INIT;
 
-  if (g_once_init_enter (&ready)) {
-    catalogue = (Catalogue){ g_hash_table_new (g_str_hash, g_str_equal), mr_arena_new () };
-    for (const MrFunction *const *table = mr_function_tables; *table; table++)
-      for (const MrFunction *function = *table; function->signature; function++)
-        add_function (&catalogue, function);
-    g_once_init_leave (&ready, TRUE);
-  }
+  uv_once (&once, fill_catalogue);
   return catalogue.owners;
 }
 

@@ -70,6 +70,9 @@ unexpected (Parser *p, const char *wanted)
 
   if (at_any (p, unsupported))
     mr_source_fail (lexer->source, lexer->text.data, "\"%s\" is not supported", found);
+  else if (at_any (p, " and AND or OR "))
+    mr_source_fail (lexer->source, lexer->text.data, "write %s for %s", lexer->text.size == 2 ? "||" : "&&",
+                    found);
   else if (at_end (p))
     mr_source_fail (lexer->source, lexer->text.data, "expected %s at the end", wanted);
   else
@@ -84,20 +87,11 @@ expect (Parser *p, const char *token)
     unexpected (p, mr_arena_printf (p->lexer.arena, "\"%s\"", token));
 }
 
-static const char *
-string_of (Parser *p, MrText text)
-{
-  char *string = memcpy (mr_arena_bytes (p->lexer.arena, text.size + 1), text.data, text.size);
-
-  string[text.size] = '\0';
-  return string;
-}
-
 /* The first `size` bytes of the token, which is then passed. */
 static const char *
 take (Parser *p, gsize size)
 {
-  const char *string = string_of (p, (MrText){ p->lexer.text.data, size });
+  const char *string = mr_text_to_string ((MrText){ p->lexer.text.data, size }, p->lexer.arena);
 
   mr_lexer_next (&p->lexer);
   return string;
@@ -278,7 +272,8 @@ primary (Parser *p)
                                            : p->lexer.literal);
     mr_lexer_next (&p->lexer);
   } else {
-    if (p->lexer.kind != MR_TOKEN_WORD || at_any (p, unsupported) || at_any (p, " if else instanceof "))
+    /* Most of Java's words are free to be names here: many a file has a column called class. */
+    if (p->lexer.kind != MR_TOKEN_WORD || at_any (p, " if else instanceof switch this super "))
       unexpected (p, "an expression");
     syntax = begin (p, MR_SYNTAX_NAME, NULL);
     syntax->name = take_class_name (p);
@@ -478,6 +473,8 @@ statement (Parser *p)
 
   if (at (p, "if"))
     return if_statement (p);
+  if (at_any (p, unsupported))
+    unexpected (p, "a statement");
   if (accept (p, "{")) {
     syntax = nested (p, statements);
     expect (p, "}");
