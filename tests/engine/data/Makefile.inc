@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/engine/data/test-convert
