@@ -27,7 +27,7 @@ print_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
 
   if ((param->kind == MR_PARAM_ELEMENTS) != pass->elements)
     return TRUE;
-  if (!g_hash_table_add (pass->described, (gpointer) param) && !pass->elements) {
+  if (pass->repeated && !g_hash_table_add (pass->described, (gpointer) param)) {
     g_string_append_printf (pass->repeated, "%s%s", pass->repeated->len ? ", " : "", param->name);
     return TRUE;
   }
@@ -50,7 +50,7 @@ print_params (const MrParam *table, int indent, GHashTable *described)
     mr_print_entry ("(as above)", repeated->str, indent);
   if (mr_params_find (table, "column", TRUE))
     mr_print_entry ("schema", "A file of <column> elements that jobs share.", indent);
-  mr_params_visit (table, print_param, &(Pass){ indent, TRUE, described, repeated });
+  mr_params_visit (table, print_param, &(Pass){ indent, TRUE, described, NULL });
 }
 
 static void

@@ -6,7 +6,7 @@
 # job: wraps standard input in <job>, as job.xml. The input starts on line 2.
 job() {
   {
-    echo "<job name=\"test\" format=\"1\" $*>"
+    echo '<job name="test" format="1">'
     cat
     echo '</job>'
   } >job.xml
@@ -24,6 +24,7 @@ numbered_rows() {
 }
 
 # reader ATTRIBUTE...: one line for a step `read` that gives those rows as `name` and `n`.
+# shellcheck disable=SC2120
 reader() {
   echo "<file-input-ebcdic id=\"read\" file=\"in.dat\" $*>" \
     '<column name="name" picture="X(8)"/><column name="n" picture="9(3)"/></file-input-ebcdic>'

@@ -188,7 +188,7 @@ mr_column_take (const MrColumn *column, const guint32 *rows, guint32 count, MrAr
   /* The common sizes are spelled out, so that each gets a loop of plain moves. */
   if (column->type == MR_TYPE_LIST)
     take_entries (&taken, column, rows, arena);
-  else if (column->type == MR_TYPE_STRUCT && !column->member_rows)
+  else if (!column->data)
     memcpy (taken.member_rows, rows, size * count);
   else if (size == sizeof (gint64))
     take_values (taken.data, column->data, sizeof (gint64), rows, count);

@@ -59,7 +59,7 @@ apply (const Filler *filler, MrSetting *setting, gboolean early, GError **error)
                     "this must be known before the job starts, so it can use context variables only");
 
   gboolean late = setting->template && !early;
-  if (late || mr_setting_needs_input (setting))
+  if (filler->step && (late || mr_setting_needs_input (setting)))
     g_ptr_array_add (filler->step->pending, setting);
   if (mr_setting_needs_input (setting) || (late && varies))
     return TRUE;

@@ -38,7 +38,7 @@ search_on (const MrParam *param, gsize offset, gboolean early, gpointer data)
     return TRUE;
   if (search->names)
     g_ptr_array_add (search->names, (char *) param->name);
-  else if (strcmp (param->name, search->name) == 0)
+  else if (g_strcmp0 (param->name, search->name) == 0)
     search->found = param;
   return !search->found;
 }

@@ -11,7 +11,9 @@ need_columns (MrStep *step)
     for (guint column = 0; column < step->input->count; column++)
       mr_step_need (step, column);
   }
-  for (guint i = 0; i < step->exprs->len && step->upstream; i++)
+  if (!step->upstream)
+    return;
+  for (guint i = 0; i < step->exprs->len; i++)
     mr_expr_mark_used (step->exprs->pdata[i], 0, step->input_needed);
 
   for (guint column = 0; column < step->input->count; column++)

@@ -89,12 +89,12 @@ mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault, int exit_code)
 static void
 arrive (MrTask *task, const MrStep *step, MrVisit *visit)
 {
-  const MrVisit *upstream = step->upstream ? &task->visits[step->upstream->rank] : NULL;
+  const MrBatch *offered = step->upstream ? task->visits[step->upstream->rank].outputs : NULL;
 
-  if (!upstream)
+  if (!step->upstream)
     visit->input = (MrBatch){ .length = task->origin.count, .rows = mr_rows_all (task->origin.count) };
-  else if (upstream->outputs)
-    visit->input = upstream->outputs[step->upstream_port];
+  else if (offered)
+    visit->input = offered[step->upstream_port];
   visit->input.rows.count = mr_task_reached (task, step, visit->input.lineage, visit->input.rows);
   if (visit->input.rows.count)
     visit->outputs = mr_arena_array0 (task->arena, MrBatch, step->outlets->len);

@@ -297,7 +297,7 @@ write_variant (Walk *walk, const Take *take, const MrColumn *variant)
   const MrColumn *columns = take->by_members ? variant->members : variant;
   guint32 length = take->by_members && variant->n_members ? columns->length : walk->length;
   MrLines lines = write_rows (take->inner, columns, take->by_members, inner_rows, length, walk->arena);
-  if (take->restarts)
+  if (take->restarts || !walk->commas.texts)
     walk->commas = empty_texts (walk);
   MR_EACH_ROW (row, applies) {
     MrText text = mr_lines_get (&lines, row_i, 1);
@@ -348,9 +348,6 @@ static MrLines
 write_rows (const MrJsonWriter *writer, const MrColumn *columns, gboolean are_members, MrRows rows,
             guint32 length, MrArena *arena)
 {
-  if (rows.count == 0)
-    return (MrLines){ .data = mr_text_empty.data };
-
   MrColumn *cells = mr_arena_array (arena, MrColumn, writer->n_cells);
   Walk walk = {
     .rows = rows, .length = length, .arena = arena, .take = (const Take *) writer->takes->data, .cell = cells

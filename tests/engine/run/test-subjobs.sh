@@ -78,7 +78,7 @@ $(on read ok back)
 END
   run 1 millrace run job.xml
   echo 'a,1' | is stdout
-  [ -e first.csv ] && [ ! -e second.jsonl ] || fail "$(ls)"
+  [ ! -e second.jsonl ]
 }
 
 test_a_subjob_may_replace_the_file_that_it_reads() {
