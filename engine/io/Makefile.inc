@@ -2,7 +2,8 @@ libmillrace_a_SOURCES += \
 	engine/io/cancel.c engine/io/cancel.h \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/output.c engine/io/output.h \
-	engine/io/sys.c engine/io/sys.h
+	engine/io/sys.c engine/io/sys.h \
+	engine/io/workspace.h
 
 libmillrace_a_SOURCES += \
 	engine/io/inflate.c engine/io/inflate.h \

@@ -5,6 +5,11 @@
  * downstream first. Each run of its subjob is open (downstream first), frame and push for every batch,
  * finish (upstream first, and only if all went well), and close. The engine commits files after finish.
  *
+ * Some inputs are read to their end before the step gives a row: a lookup, or the input of a sort. Such an
+ * input is an *inlet*: an MrStep of its own, which shares its owner's parameters and state, and has its own
+ * input, scope, needs and stages. The owner gives it those stages in bind. A step that has only inlets is
+ * then the source of what follows, through `frame`.
+ *
  * Counting, timing, rejects, cancellation and saying where an error is are the engine's work. A GError ends
  * the job. A bad row is a fault: add it to mr_task_faults() and leave it out of the outputs. */
 #pragma once
@@ -12,6 +17,7 @@
 #include "engine/data/batch.h"
 #include "engine/data/error.h"
 #include "engine/io/output.h"
+#include "engine/io/workspace.h"
 #include "engine/run/param.h"
 
 typedef struct MrStep MrStep;
@@ -20,7 +26,8 @@ typedef struct MrTask MrTask;
 typedef struct {
   const char *name;
   const char *doc;
-  gboolean optional; /* an input that may be left out: the step then runs once, for one row of no columns */
+  gboolean optional;  /* an input that may be left out: the step then runs once, for one row of no columns */
+  gboolean collected; /* `from` is read to its end first, through mr_step_inlet() */
 } MrPort;
 
 #define MR_PORTS(...) ((const MrPort[]){ __VA_ARGS__, { .name = NULL } })
@@ -52,9 +59,11 @@ typedef struct {
    * it reads them all. Those that its expressions name are counted already. */
   void (*need) (MrStep *step);
   gboolean (*open) (MrStep *step, GError **error);
+  /* An inlet has had all its rows. */
+  gboolean (*collected) (MrStep *inlet, GError **error);
   /* Makes the step a source. Cuts the next records from the input, at most `most` of them, into the task's
    * arena, and gives a count of 0 at the end. Calls come one at a time. The stages then get a batch of one
-   * row for each record, and no columns. */
+   * row for each record, and no columns. A source that reads no file sets only the count. */
   gboolean (*frame) (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error);
   /* One parallel stage, for a step that adds none in bind. */
   MrStageFunc push;
@@ -73,10 +82,30 @@ MrEnv *mr_step_env (const MrStep *step);
 /* The columns of the input; none if there is no input. */
 const MrSchema *mr_step_input (const MrStep *step);
 
+/* The inlet for a `collected` port. Its input is the step's, and it needs what the step needs. */
+MrStep *mr_step_inlet (const MrStep *step);
+
+/* Of an inlet: the struct that holds its parameter, which is an element's or the step's own. */
+void *mr_step_element (const MrStep *inlet);
+
+/* What expressions call the input row. */
+const char *mr_step_row_name (const MrStep *step);
+
 /* Says something in the closing summary, or in `check` if it is said in bind. Not from a stage. */
 void mr_step_note (MrStep *step, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* In bind */
+
+typedef enum {
+  MR_BIND_AHEAD, /* other subjobs run first, and may change any file */
+  MR_BIND_FIRST, /* nothing runs before this subjob, but the job may only be being checked */
+  MR_BIND_DUE,   /* the subjob is about to run for the first time, and `${...}` has been evaluated */
+} MrBindTime;
+
+/* For a source that takes its columns from its data. If it cannot yet, it defers and gives TRUE, and is bound
+ * again when it is due. So are the steps that follow it. */
+MrBindTime mr_step_bind_time (const MrStep *step);
+void mr_step_defer (MrStep *step);
 
 /* Gives `data` back, and destroys it with the step. */
 void *mr_step_own (MrStep *step, void *data, GDestroyNotify destroy);
@@ -127,6 +156,12 @@ void mr_step_need_for (MrStep *step, guint port);
  * directly; a stage does so through mr_task_write(). */
 MrOutput *mr_step_open_output (MrStep *step, const char *path, GError **error);
 
+/* An inlet's share of the run's memory, and where to put the rest. */
+MrWorkspace *mr_step_workspace (MrStep *inlet);
+
+/* The rows that the steps which lead to an inlet have rejected so far. */
+guint64 mr_step_rejected_upstream (const MrStep *inlet);
+
 /* For mr_input_open(). It is set when the subjob ends early, for whatever reason. */
 const MrCancel *mr_step_cancel (const MrStep *step);
 
@@ -147,6 +182,12 @@ MrArena *mr_task_arena (MrTask *task);
 const MrOrigin *mr_task_origin (const MrTask *task);
 MrFaults *mr_task_faults (MrTask *task);
 
+/* The thread that runs this stage, from 0 to below the workspace's `threads`. */
+guint mr_task_worker (const MrTask *task);
+
+/* In an inlet's stages: how many rows it had before this batch. */
+guint64 mr_task_rows_before (const MrTask *task);
+
 /* The step's own pointer for this batch, at first NULL. */
 void **mr_task_slot (MrTask *task);
 
@@ -163,6 +204,21 @@ void mr_task_filter (MrTask *task, MrRows rows);
 void mr_task_write (MrTask *task, MrOutput *output, MrLines lines);
 
 void mr_task_tally (MrTask *task, guint tally, guint64 count);
+
+/* For the last stage of a step that makes several rows of one. From here on `piece`, which is derived from
+ * the input and has the input's columns, stands in for the input: faults, the frame and all else that is by
+ * row are of its rows. Every input row must be the parent of a row of some piece. */
+void mr_task_begin_piece (MrTask *task, const MrBatch *piece);
+
+/* Between two pieces: takes the one so far through the rest of the job, after which the arena may be rewound
+ * to where the piece began. This gives up running in parallel, so a piece should be allowed MR_PIECE_ROWS or
+ * MR_PIECE_BYTES. FALSE means that the subjob is ending, and the stage should too. */
+gboolean mr_task_flush (MrTask *task);
+
+enum { MR_PIECE_ROWS = 8192, MR_PIECE_BYTES = 1 << 20 };
+
+/* Fails the subjob at the batch's first row. Takes over `error`. */
+void mr_task_fail_with (MrTask *task, GError *error);
 
 /* Fails the subjob at a row, whatever becomes of bad rows. An `exit_code` of 0 means the usual one. */
 void mr_task_fail (MrTask *task, guint32 row, int exit_code, const char *reason);

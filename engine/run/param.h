@@ -15,6 +15,8 @@ typedef enum {
   MR_PARAM_EXPR,       /* MrExpr * over the input row */
   MR_PARAM_STATEMENTS, /* MrExpr * over the input row, written as the element's text */
   MR_PARAM_SOURCE,     /* char *: an expression that the component compiles in a scope of its own */
+  MR_PARAM_INLET,      /* MrStep *: a further input, given as STEP or STEP.OUTPUT; NULL if not given */
+  MR_PARAM_SCHEMA,     /* const MrSchema *: the columns of another step's output; NULL if not given */
   MR_PARAM_ELEMENTS,   /* GPtrArray of structs, one for each child element of this name */
   MR_PARAM_INCLUDE,    /* a struct that another table describes; it has no name of its own */
 } MrParamKind;
@@ -68,6 +70,8 @@ mr_param_is_code (const MrParam *param)
 #define MR_EXPR(Struct, member, type_) MR_MEMBER_ (Struct, member, MR_PARAM_EXPR), .type = (type_)
 #define MR_STATEMENTS(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_STATEMENTS)
 #define MR_SOURCE(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SOURCE)
+#define MR_INLET(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_INLET), .early = TRUE
+#define MR_SCHEMA(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SCHEMA), .early = TRUE
 #define MR_INCLUDE(Struct, member, table_) MR_MEMBER_ (Struct, member, MR_PARAM_INCLUDE), .table = (table_)
 
 /* An element's struct starts with `const MrNode *node`, which the engine sets. An element that has `column`
