@@ -135,23 +135,40 @@ mr_column_set (MrColumn *column, guint32 row, const MrValue *value, MrArena *are
   }
 }
 
+/* Which rows are missing is hard to foretell, so the loops that take values have no branch on it. MR_NO_ROW
+ * reads the element before the first, which padding makes readable even in an empty column. */
+static inline gssize
+place_of (guint32 row)
+{
+  return (gssize) (guint32) (row + 1) - 1;
+}
+
 static guint8 *
 take_nulls (const MrColumn *column, const guint32 *rows, guint32 count, MrArena *arena)
 {
-  guint8 *nulls = mr_arena_alloc (arena, count), any = FALSE;
+  typedef guint32 Rows __attribute__ ((vector_size (64)));
+  typedef guint8 Flags __attribute__ ((vector_size (16)));
+  guint8 *nulls = mr_arena_alloc (arena, count);
   const guint8 *from = column->nulls;
+  guint32 i = 0;
 
-  for (guint32 i = 0; i < count; i++)
-    any |= nulls[i] = rows[i] == MR_NO_ROW || (from && from[rows[i]]);
-  return any ? nulls : NULL;
+  for (; !from && i + sizeof (Flags) <= count; i += sizeof (Flags)) {
+    Rows some;
+
+    memcpy (&some, rows + i, sizeof some);
+    Flags missing = __builtin_convertvector((some & ~(some + 1)) >> 31, Flags);
+    memcpy (nulls + i, &missing, sizeof missing);
+  }
+  for (; i < count; i++)
+    nulls[i] = (rows[i] == MR_NO_ROW) | (from ? from[place_of (rows[i])] & 1 : 0);
+  return memchr (nulls, TRUE, count) ? nulls : NULL;
 }
 
-/* MR_NO_ROW reads row 0, which padding makes readable even in an empty column. */
 static inline void
 take_values (char *to, const char *from, gsize size, const guint32 *rows, guint32 count)
 {
   for (guint32 i = 0; i < count; i++)
-    memcpy (to + i * size, from + (rows[i] == MR_NO_ROW ? 0 : rows[i]) * size, size);
+    memcpy (to + i * size, from + place_of (rows[i]) * (gssize) size, size);
 }
 
 static void
@@ -205,15 +222,19 @@ mr_column_descend (const MrColumn *column, guint32 entry, const guint32 *from, M
 {
   guint32 *inner = memset (mr_arena_array (arena, guint32, length), 0xFF, sizeof (guint32) * length);
 
-  MR_EACH_ROW (row, rows) {
-    guint32 at = from ? from[row] : row;
+  const guint32 *places = column->offsets;
+  const guint8 *nulls = column->nulls;
+  gboolean is_list = column->type == MR_TYPE_LIST;
 
-    if (at == MR_NO_ROW || mr_column_is_null (column, at))
-      continue;
-    if (column->type == MR_TYPE_STRUCT)
-      inner[row] = column->member_rows ? column->member_rows[at] : at;
-    else if (entry < column->offsets[at + 1] - column->offsets[at])
-      inner[row] = column->offsets[at] + entry;
+  MR_EACH_ROW (row, rows) {
+    gssize at = place_of (from ? from[row] : row);
+    guint32 missing = (at < 0) | (nulls ? nulls[at] & 1 : 0), place = places ? places[at] : (guint32) at;
+
+    if (is_list) {
+      missing |= entry >= places[at + 1] - place;
+      place += entry;
+    }
+    inner[row] = place | -missing;
   }
   return inner;
 }

@@ -7,8 +7,10 @@ mr_rows_index (MrRows rows, MrArena *arena)
     return rows.index;
 
   guint32 *index = mr_arena_array (arena, guint32, rows.count);
-  for (guint32 i = 0; i < rows.count; i++)
-    index[i] = i;
+  /* Whole vectors, into the padding if need be. */
+  for (guint32 i = 0; i < rows.count; i += 8)
+    for (guint32 lane = 0; lane < 8; lane++)
+      (index + i)[lane] = i + lane;
   return index;
 }
 

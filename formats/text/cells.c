@@ -7,15 +7,16 @@ format_numbers (const MrColumn *column, MrTile tile, MrArena *arena)
 {
   guint32 room = (tile.count + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
   MrText *cells = mr_arena_array (arena, MrText, room);
-  const gint64 *values = column->ints + tile.first;
+  const gint64 *ints = column->ints, *values = ints + tile.first;
+  const guint8 *nulls = column->nulls;
 
-  if (tile.index || column->nulls) {
+  if (tile.index || nulls) {
     gint64 *picked = mr_arena_array (arena, gint64, room);
 
     /* What a null row holds could make every number take the longest path. */
     for (guint32 i = 0; i < tile.count; i++) {
       guint32 row = mr_tile_row (tile, i);
-      picked[i] = column->ints[row] & -(gint64) !mr_column_is_null (column, row);
+      picked[i] = ints[row] & ((gint64) (nulls ? nulls[row] : 0) - 1);
     }
     values = picked;
   }
@@ -25,8 +26,8 @@ format_numbers (const MrColumn *column, MrTile tile, MrArena *arena)
                         ->format_numbers (values, tile.count,
                                           column->type == MR_TYPE_DECIMAL ? column->scale : 0, slots, cells);
   mr_arena_keep (arena, slots + room * slot_size);
-  for (guint32 i = 0; column->nulls && i < tile.count; i++)
-    cells[i].size &= -(gsize) !column->nulls[mr_tile_row (tile, i)];
+  for (guint32 i = 0; nulls && i < tile.count; i++)
+    cells[i].size &= (gsize) nulls[mr_tile_row (tile, i)] - 1;
   return (MrCells){ cells, cells, slot_size * tile.count };
 }
 
@@ -37,9 +38,14 @@ pick_texts (const MrColumn *column, MrTile tile, MrArena *arena)
     return (MrCells){ .texts = column->texts + tile.first };
 
   MrText *cells = mr_arena_array (arena, MrText, tile.count);
+  const guint8 *nulls = column->nulls;
+  const MrText *texts = column->texts;
   for (guint32 i = 0; i < tile.count; i++) {
     guint32 row = mr_tile_row (tile, i);
-    cells[i] = *(mr_column_is_null (column, row) ? &mr_text_empty : &column->texts[row]);
+    const MrText *either[] = { &texts[row], &mr_text_empty };
+
+    /* Nulls are hard to foretell, and a compiler would make a branch of a conditional. */
+    cells[i] = *either[nulls ? nulls[row] : 0];
   }
   return (MrCells){ .texts = cells, .own = cells };
 }
