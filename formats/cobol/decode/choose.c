@@ -170,6 +170,10 @@ mr_rules_select (const MrRules *rules, const MrPass *pass, const guint32 *types,
 {
   guint32 first = item ? rules->notes[item->id].type : 0;
   guint32 n_types = item ? rules->notes[item->id].n_types : rules->types->len, count = pass->count;
+
+  if (!pass->matches)
+    return (MrRows){ mr_rows_index (mr_rows_all (count), pass->arena), count };
+
   guint32 *index = mr_arena_array (pass->arena, guint32, count);
   gsize found = 0;
 

@@ -70,6 +70,8 @@ mr_length_check (const MrLengthCheck *check, const MrSite *site)
   /* Where lengths do not follow from counts, the unused entries of a last table may hold anything. */
   gboolean counted = site->spans && (check->slides || pass->ending == MR_ENDS_IN_TEXT);
 
+  if (!counted && site->room >= 0 && (site->longest <= full || check->any_surplus))
+    return;
   for (guint32 row = 0; row < site->count; row++) {
     gsize size = pass->records[site->records[row]].size;
     gsize end = counted ? full + pass->trail.spans[site->spans[row]].growth : full;

@@ -20,6 +20,7 @@ struct MrMeasurer {
   gsize lookahead;      /* the bytes that may decide a record's type */
   const MrItem **tails; /* by 01 level or branch: the area with rules that it ends in, or NULL */
   Memo **memos;         /* by rule; NULL if it reads too much */
+  MrCountMemo counts;
 };
 
 static const MrItem *
@@ -234,7 +235,7 @@ walk_to_end (const Question *question, const MrItem *record, const MrItem *last)
   guint32 prefix = question->measurer->prefix;
   MrText body = { question->bytes.data + prefix, question->bytes.size - prefix };
   MrArenaMark mark = mr_arena_mark (question->arena);
-  MrTrail trail = { 0 };
+  MrTrail trail = { .memo = &question->measurer->counts };
   guint32 span = mr_walk (walker, record, body, &trail, question->arena);
 
   for (const MrSpan *table = trail.spans; table < trail.spans + trail.count; table++) {

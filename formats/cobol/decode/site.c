@@ -21,7 +21,16 @@ bases_new (const MrPass *pass, guint32 count)
   return mr_arena_array (pass->arena, MrBase, (gsize) count + MR_BASES_STEP);
 }
 
-/* Gives the site its bases, and works out its room. */
+static MrSite *
+settle_with_room (MrSite *site, MrBase *bases, gint64 room)
+{
+  for (guint32 i = 0; site->count && i < MR_BASES_STEP; i++)
+    bases[site->count + i] = bases[site->count - 1];
+  site->bases = bases;
+  site->room = room;
+  return site;
+}
+
 static MrSite *
 settle (MrSite *site, MrBase *bases)
 {
@@ -32,11 +41,7 @@ settle (MrSite *site, MrBase *bases)
     const MrText *record = &records[site->records[row]];
     room = MIN (room, record->data + record->size - (const char *) bases[row]);
   }
-  for (guint32 i = 0; site->count && i < MR_BASES_STEP; i++)
-    bases[site->count + i] = bases[site->count - 1];
-  site->bases = bases;
-  site->room = room;
-  return site;
+  return settle_with_room (site, bases, room);
 }
 
 MrText
@@ -54,35 +59,49 @@ record_base (const MrPass *pass, guint32 record)
   return (MrBase) pass->records[record].data + pass->prefix;
 }
 
+static const guint32 *
+walk_records (MrPass *pass, const MrItem *record, const guint32 *records, guint32 count)
+{
+  guint32 *spans = mr_arena_array (pass->arena, guint32, count);
+
+  if (!pass->trail.memo)
+    pass->trail.memo = mr_arena_array0 (pass->arena, MrCountMemo, 1);
+  for (guint32 row = 0; row < count; row++)
+    spans[row] = mr_walk (pass->walker, record, mr_pass_body (pass, records[row]), &pass->trail, pass->arena);
+  return spans;
+}
+
 MrSite *
 mr_site_new (MrPass *pass, const MrItem *record, MrRows records)
 {
   MrSite *site = mr_arena_array (pass->arena, MrSite, 1);
   MrBase *bases = bases_new (pass, records.count);
+  const guint32 *index = mr_rows_index (records, pass->arena);
+  const MrText *all = pass->records;
+  gsize prefix = pass->prefix, shortest = G_MAXINT64, longest = 0;
 
-  *site = (MrSite){ .pass = pass, .count = records.count, .records = mr_rows_index (records, pass->arena) };
-  for (guint32 row = 0; row < records.count; row++)
-    bases[row] = record_base (pass, site->records[row]);
-  if (record && record->varies) {
-    guint32 *spans = mr_arena_array (pass->arena, guint32, records.count);
+  for (gsize row = 0; row < records.count; row++) {
+    MrText bytes = all[index[row]];
 
-    for (guint32 row = 0; row < records.count; row++)
-      spans[row] =
-          mr_walk (pass->walker, record, mr_pass_body (pass, site->records[row]), &pass->trail, pass->arena);
-    site->spans = spans;
+    bases[row] = (MrBase) bytes.data + prefix;
+    shortest = MIN (shortest, bytes.size);
+    longest = MAX (longest, bytes.size);
   }
-  return settle (site, bases);
+  *site = (MrSite){ .pass = pass, .count = records.count, .records = index, .longest = longest };
+  if (record && record->varies)
+    site->spans = walk_records (pass, record, index, records.count);
+  return settle_with_room (site, bases, (gint64) (shortest - prefix));
 }
 
 /* A site for rows that each come from one of `site`; the caller gives it bases and spans. */
 static MrSite *
-site_derive (const MrSite *site, const guint32 *rows, guint32 count)
+site_derive (const MrSite *site, const guint32 *rows, const guint32 *records, guint32 count)
 {
   MrSite *derived = site_copy (site);
 
   derived->count = count;
   derived->outer_rows = rows;
-  derived->records = mr_rows_compose (site->records, rows, count, site->pass->arena);
+  derived->records = records;
   derived->spans = NULL;
   return derived;
 }
@@ -94,7 +113,8 @@ mr_site_pick (const MrSite *site, MrRows rows)
     return site_copy (site);
 
   const guint32 *index = mr_rows_index (rows, site->pass->arena);
-  MrSite *picked = site_derive (site, index, rows.count);
+  MrSite *picked = site_derive (
+      site, index, mr_rows_compose (site->records, index, rows.count, site->pass->arena), rows.count);
   MrBase *bases = bases_new (site->pass, rows.count);
   for (guint32 i = 0; i < rows.count; i++)
     bases[i] = site->bases[index[i]];
@@ -143,38 +163,45 @@ mr_site_pass (const MrSite *site, const MrItem *item)
   return settle (after, bases);
 }
 
-/* The entries that a row has of a table that varies; none if its count is bad. */
-static guint32
-counted_entries (const MrSite *site, guint32 row, const MrItem *table)
+static void
+blame_count (const MrSite *site, guint32 row, const MrItem *table, const MrSpan *span)
 {
   const MrPass *pass = site->pass;
-  const MrSpan *span = &pass->trail.spans[site->spans[row]];
+  const MrItem *counter = table->depending_on;
+  MrText record = pass->records[site->records[row]];
   guint32 byte = pass->prefix + span->counter;
+  const char *reason;
 
-  if (G_UNLIKELY (span->state == MR_COUNT_BAD)) {
-    MrBase counter = record_base (pass, site->records[row]) + span->counter;
-    const char *reason = mr_walker_explain (pass->walker, table, counter, pass->arena);
-
-    mr_site_blame (site, row, mr_trouble_said (table->depending_on, byte, reason));
-  } else if (G_UNLIKELY (span->state == MR_COUNT_CUT)) {
-    gboolean blank = pass->ending == MR_ENDS_PADDED && byte >= pass->records[site->records[row]].size;
-
-    if (!blank || table->least_entries)
-      mr_site_blame (site, row,
-                     (MrTrouble){ .kind = MR_TROUBLE_CUT, .byte = byte, .item = table->depending_on });
-  } else if (span->entries && pass->ending != MR_ENDS_PADDED && !mr_walker_entries_vary (pass->walker, table)
-             && G_UNLIKELY (mr_site_left (site, row, table->offset + (span->entries - 1) * table->size)
-                            <= 0)) {
-    /* Entries of text alone would otherwise pass for blank ones. */
-    gint64 left = MAX (mr_site_left (site, row, table->offset), 0);
-    const char *reason =
-        mr_arena_printf (pass->arena, "%s gives %s %u entries, but the record has room for %u",
-                         table->depending_on->name, table->name, span->entries, (guint) (left / table->size));
-
-    mr_site_blame (site, row, mr_trouble_said (table->depending_on, byte, reason));
-    return 0;
+  if (span->state == MR_COUNT_CUT) {
+    /* In a line of text it is blank, and so never set. */
+    if (pass->ending != MR_ENDS_PADDED || byte < record.size || table->least_entries)
+      mr_site_blame (site, row, (MrTrouble){ .kind = MR_TROUBLE_CUT, .byte = byte, .item = counter });
+    return;
   }
-  return span->entries;
+  if (span->state == MR_COUNT_BAD)
+    reason = mr_walker_explain (pass->walker, table, (const guint8 *) record.data + byte, pass->arena);
+  else
+    reason = mr_arena_printf (pass->arena, "%s gives %s %u entries, but the record has room for %u",
+                              counter->name, table->name, span->entries,
+                              (guint) (MAX (mr_site_left (site, row, table->offset), 0) / table->size));
+  mr_site_blame (site, row, mr_trouble_said (counter, byte, reason));
+}
+
+/* The entries that a row has of a table that varies; none if its count is bad. */
+static guint32
+counted_entries (const MrSite *site, guint32 row, const MrItem *table, gboolean entries_vary)
+{
+  const MrSpan *span = &site->pass->trail.spans[site->spans[row]];
+  gint64 left = mr_site_left (site, row, table->offset),
+         before_last = ((gint64) span->entries - 1) * table->size;
+
+  /* A record must reach the last entry, or else entries of text alone would pass for blank ones. */
+  if (G_LIKELY (
+          span->state == MR_COUNT_GOOD
+          && (left > before_last || !span->entries || entries_vary || site->pass->ending == MR_ENDS_PADDED)))
+    return span->entries;
+  blame_count (site, row, table, span);
+  return 0;
 }
 
 static const guint32 *
@@ -197,35 +224,59 @@ place_varying_entries (const MrSite *site, const MrItem *table, const guint32 *o
   return spans;
 }
 
+/* The entries of a table that takes `size` bytes for each. */
+static void
+place_entries (const MrSite *site, gsize size, const guint32 *offsets, guint32 *rows, guint32 *records,
+               MrBase *bases)
+{
+  /* Several at a time, into the padding if need be: most tables are short, and their ends hard to foretell.
+   */
+  enum { STEP = 12 };
+
+  for (guint32 row = 0; row < site->count; row++) {
+    gsize entry = offsets[row], end = offsets[row + 1];
+    guint32 record = site->records[row];
+    MrBase base = site->bases[row];
+
+    do {
+#pragma GCC unroll 12
+      for (gsize i = 0; i < STEP; i++) {
+        rows[entry + i] = row;
+        records[entry + i] = record;
+      }
+#pragma GCC unroll 12
+      for (gsize i = 0; i < STEP; i++, base += size)
+        bases[entry + i] = base;
+      entry += STEP;
+    } while (entry < end);
+  }
+}
+
 MrSite *
 mr_site_entries (const MrSite *site, const MrItem *table, guint32 *offsets)
 {
-  guint32 total = 0, size = table->size;
+  MrArena *arena = site->pass->arena;
+  gboolean entries_vary = mr_walker_entries_vary (site->pass->walker, table);
+  gint64 room = G_MAXINT64;
+  guint32 total = 0;
 
   for (guint32 row = 0; row < site->count; row++) {
+    guint32 count = table->varies ? counted_entries (site, row, table, entries_vary) : table->most_entries;
+
     offsets[row] = total;
-    total += table->varies ? counted_entries (site, row, table) : table->most_entries;
+    total += count;
+    room = MIN (room, mr_site_left (site, row, 0) - ((gint64) count - 1) * table->size);
   }
   offsets[site->count] = total;
 
-  /* Four at a time, into the padding if need be: most tables are short, and their ends are hard to foretell.
-   */
-  guint32 *rows = mr_arena_array (site->pass->arena, guint32, total);
+  guint32 *rows = mr_arena_array (arena, guint32, total), *records = mr_arena_array (arena, guint32, total);
   MrBase *bases = bases_new (site->pass, total);
-  for (guint32 row = 0; row < site->count; row++) {
-    MrBase base = site->bases[row];
-
-    for (gsize entry = offsets[row], end = offsets[row + 1]; entry < end;)
-      for (guint i = 0; i < 4; i++, entry++, base += size) {
-        rows[entry] = row;
-        bases[entry] = base;
-      }
-  }
-
-  MrSite *entries = site_derive (site, rows, total);
+  MrSite *entries = site_derive (site, rows, records, total);
+  place_entries (site, table->size, offsets, rows, records, bases);
   entries->table = table;
-  if (mr_walker_entries_vary (site->pass->walker, table))
-    entries->spans = place_varying_entries (site, table, offsets, bases);
+  if (!entries_vary)
+    return settle_with_room (entries, bases, room);
+  entries->spans = place_varying_entries (site, table, offsets, bases);
   return settle (entries, bases);
 }
 

@@ -75,6 +75,7 @@ struct MrSite {
   const guint32 *records; /* of the pass */
   const guint32 *spans;   /* each row's next span; NULL if nothing here varies */
   gint64 room;            /* every row has the bytes before this offset */
+  gsize longest;          /* no row has a longer record */
 
   const MrSite *outer;
   const guint32 *outer_rows; /* NULL for the same rows */

@@ -198,11 +198,16 @@ typedef struct {
   MrArena *arena;
 } Walk;
 
-static guint32
+static inline guint32
 open_span (Walk *walk, const MrItem *item)
 {
-  mr_arena_append (walk->arena, walk->trail->spans, walk->trail->count, (MrSpan){ .item = item });
-  return walk->trail->count - 1;
+  MrTrail *trail = walk->trail;
+
+  /* The array can be full only at a power of two. */
+  if (G_UNLIKELY ((trail->count & (trail->count - 1)) == 0))
+    trail->spans = mr_arena_extend (walk->arena, trail->spans, trail->count, sizeof (MrSpan));
+  trail->spans[trail->count] = (MrSpan){ .item = item };
+  return trail->count++;
 }
 
 static void
@@ -210,6 +215,28 @@ close_span (Walk *walk, guint32 span, gint64 growth)
 {
   walk->trail->spans[span].next = walk->trail->count;
   walk->trail->spans[span].growth = walk->walker->slide ? (gint32) growth : 0;
+}
+
+static inline gint64
+recall_count (const Walk *walk, const MrItem *table, const guint8 *cell)
+{
+  MrCountMemo *memo = walk->trail->memo;
+  guint32 size = table->depending_on->size;
+  guint64 bytes;
+
+  if (!memo || size > sizeof bytes)
+    return mr_walker_count (walk->walker, table, cell, walk->arena);
+  memcpy (&bytes, cell, sizeof bytes);
+  bytes = GUINT64_FROM_BE (bytes) >> 8 * (sizeof bytes - size);
+
+  gsize slot =
+      ((bytes + table->id) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) >> 58) % G_N_ELEMENTS (memo->slots);
+  if (memo->slots[slot].table != table || memo->slots[slot].bytes != bytes) {
+    memo->slots[slot].table = table;
+    memo->slots[slot].bytes = bytes;
+    memo->slots[slot].count = mr_walker_count (walk->walker, table, cell, walk->arena);
+  }
+  return memo->slots[slot].count;
 }
 
 static void
@@ -227,8 +254,7 @@ count_entries (Walk *walk, const MrItem *table, MrSpan *span)
     return;
   }
 
-  gint64 count =
-      mr_walker_count (walk->walker, table, (const guint8 *) walk->bytes.data + span->counter, walk->arena);
+  gint64 count = recall_count (walk, table, (const guint8 *) walk->bytes.data + span->counter);
   if (count < table->least_entries || count > table->most_entries)
     span->state = MR_COUNT_BAD;
   else

@@ -22,11 +22,21 @@ typedef struct {
   MrCountState state;
 } MrSpan;
 
+/* Counts by their bytes. A file has few different ones, and a look here is quicker than decoding them. */
+typedef struct {
+  struct {
+    const MrItem *table;
+    guint64 bytes;
+    gint64 count;
+  } slots[64];
+} MrCountMemo;
+
 /* Starts zeroed, and may hold any number of records. */
 typedef struct {
   MrSpan *spans;
   guint32 count;
   guint32 *counters; /* the walk's own */
+  MrCountMemo *memo; /* optional; it starts zeroed, and may serve one trail after another */
 } MrTrail;
 
 typedef struct MrWalker MrWalker;
