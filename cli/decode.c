@@ -44,6 +44,18 @@ build (MrConversion *conversion, const char *data, const char *format, GError **
                                           error));
 }
 
+void
+mr_decode_options_add (MrOptions *options, MrNode *step)
+{
+  mr_options_add_heading (options, "Reading");
+  mr_layout_options_add (options, step);
+  mr_step_options_add (options, mr_component_find (READER)->params, MR_CHOICES ("file", "output-per-record"),
+                       step);
+  mr_options_add_heading (options, "Record types");
+  mr_record_options_add (options, step);
+  mr_reader_options_add (options, step);
+}
+
 int
 mr_command_decode (int argc, char **argv)
 {
@@ -57,13 +69,7 @@ mr_command_decode (int argc, char **argv)
   const char *format = NULL;
   int exit_code;
 
-  mr_options_add_heading (options, "Reading");
-  mr_layout_options_add (options, conversion->read);
-  mr_step_options_add (options, mr_component_find (READER)->params, MR_CHOICES ("file", "output-per-record"),
-                       conversion->read);
-  mr_options_add_heading (options, "Record types");
-  mr_record_options_add (options, conversion->read);
-  mr_reader_options_add (options, conversion->read);
+  mr_decode_options_add (options, conversion->read);
   mr_options_add_heading (options, "Writing");
   mr_options_add (
       options,

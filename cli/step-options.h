@@ -14,3 +14,6 @@ char *mr_param_describe (const MrParam *param);
 void mr_layout_options_add (MrOptions *options, MrNode *step);
 void mr_record_options_add (MrOptions *options, MrNode *step);
 void mr_reader_options_add (MrOptions *options, MrNode *step);
+
+/* All that `decode` takes about its input, for a file-input-ebcdic step. */
+void mr_decode_options_add (MrOptions *options, MrNode *step);

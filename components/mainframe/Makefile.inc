@@ -3,7 +3,7 @@ libmillrace_a_SOURCES += components/mainframe/layout-params.c components/mainfra
 libmillrace_a_SOURCES += \
 	components/mainframe/column-params.c components/mainframe/column-params.h \
 	components/mainframe/extract-ebcdic-fields.c \
-	components/mainframe/file-input-ebcdic.c \
+	components/mainframe/file-input-ebcdic.c components/mainframe/file-input-ebcdic.h \
 	components/mainframe/findings.c components/mainframe/findings.h \
 	components/mainframe/reader-params.c components/mainframe/reader-params.h \
 	components/mainframe/record-params.c components/mainframe/record-params.h

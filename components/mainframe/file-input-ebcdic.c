@@ -1,5 +1,7 @@
 /* Reads mainframe files. The framer cuts one file after another; records are then sorted by type and decoded
  * in parallel, with an ordered stage between only if something looks beyond one record. */
+#include "components/mainframe/file-input-ebcdic.h"
+
 #include "components/mainframe/findings.h"
 #include "components/mainframe/framing-params.h"
 #include "components/mainframe/reader-params.h"
@@ -144,6 +146,34 @@ open_next_file (MrStep *step, GError **error)
   return TRUE;
 }
 
+static MrRecordGuide *
+guide_new (const InputParams *params)
+{
+  const MrBoundReader *bound = &params->bound;
+
+  return mr_guide_new (bound->rules, bound->families, bound->reader, params->length_item,
+                       params->framing.length_adjustment);
+}
+
+const MrLayoutParams *
+mr_file_input_ebcdic_layout (MrStep *step)
+{
+  return &((const InputParams *) mr_step_params (step))->layout;
+}
+
+MrRecordSource
+mr_file_input_ebcdic_source (MrStep *step, const char *path)
+{
+  const InputParams *params = mr_step_params (step);
+
+  return (MrRecordSource){ path,
+                           params->compression,
+                           &params->implied,
+                           params->bound.rules,
+                           params->bound.reader,
+                           mr_step_own (step, guide_new (params), (GDestroyNotify) mr_guide_free) };
+}
+
 static gboolean
 input_open (MrStep *step, GError **error)
 {
@@ -151,8 +181,7 @@ input_open (MrStep *step, GError **error)
   const MrBoundReader *bound = &params->bound;
   InputState *state = mr_step_state (step);
 
-  state->guide = mr_guide_new (bound->rules, bound->families, bound->reader, params->length_item,
-                               params->framing.length_adjustment);
+  state->guide = guide_new (params);
   state->reader = mr_reader_state_new (bound->reader);
   state->paths = mr_input_expand (params->file, error);
   if (!state->paths || !open_next_file (step, error))

@@ -316,9 +316,8 @@ express (Test *test, const MrEntry *entry)
 {
   const MrItem *item = test->item;
 
-  if (item->type == MR_TYPE_STRUCT || item->type == MR_TYPE_BYTES || item->size > LONGEST_COMPARED) {
-    give_up (test, item->type == MR_TYPE_STRUCT ? "it is on a group. To use it, take the group `as` text"
-                                                : "its item is raw bytes or too long");
+  if (item->type == MR_TYPE_BYTES || (item->varies && !item->depending_on) || item->size > LONGEST_COMPARED) {
+    give_up (test, "its item is raw bytes, varies in size or is too long");
     return NULL;
   }
   for (gsize i = 0; i < entry->n_values; i++) {
@@ -337,12 +336,16 @@ mr_tree_add_conditions (MrTree *tree, MrItem *item)
 {
   const MrEntries *entries = &mr_tree_sketch (tree, item)->conditions;
   g_autoptr (MrField) holder = entries->count ? mr_field_new (item->name, item->type) : NULL;
+  MrItem view = *item;
 
+  /* A group is compared as text. */
+  if (item->coding == MR_CODING_GROUP)
+    mr_usage_flatten (&view, MR_CODING_TEXT);
   for (gsize i = 0; i < entries->count; i++) {
     const MrEntry *entry = &entries->entries[i];
     MrArenaMark mark = mr_arena_mark (tree->draft->arena);
     g_autoptr (GString) terms = g_string_new (NULL);
-    Test test = { tree, item, tree->draft->arena, .terms = terms };
+    Test test = { tree, &view, tree->draft->arena, .terms = terms };
     g_autofree char *source = express (&test, entry);
 
     if (source)

@@ -77,7 +77,7 @@ struct MrItem {
   gboolean little_endian;      /* binary and floats */
   const MrCodePage *code_page; /* for every item, since "never set" means its spaces */
   MrTrim trim;
-  GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL */
+  GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL; a group's are about its text */
 
   /* What a job declared for the column, if that is more than mr_item_field() says; otherwise NULL. Cells are
    * still read and written as `type`. */

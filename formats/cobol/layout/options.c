@@ -5,8 +5,8 @@
   X (dialect)                                                                                                \
   X (byte_order)                                                                                             \
   X (floats)                                                                                                 \
-  X (pointer_size) X (overpunch) X (decimal_point) X (trim) X (never_set) X (unsigned_minus) X (blanks)      \
-      X (blank_binary)
+  X (pointer_size)                                                                                           \
+  X (overpunch) X (decimal_point) X (trim) X (never_set) X (unsigned_minus) X (blanks) X (blank_binary)
 
 #define UNSET(member) .member = MR_UNSET,
 const MrLayoutOptions mr_layout_options_unset = { CHOICES (UNSET) };

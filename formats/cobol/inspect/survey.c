@@ -1,0 +1,145 @@
+#include "formats/cobol/inspect/survey.h"
+
+#include "formats/cobol/decode/visit.h"
+#include "formats/cobol/framing/framer.h"
+#include "formats/cobol/inspect/listing.h"
+#include "formats/cobol/layout/codec.h"
+#include "formats/cobol/layout/codings.h"
+
+enum { BATCH = 256, RECORDS_WEIGHED = 100 };
+
+typedef struct {
+  MrSurvey *survey;
+  MrText record;
+  MrArena *arena;
+} Weigher;
+
+static void
+weigh_binary (MrSurvey *survey, const MrItem *item, const guint8 *cell)
+{
+  MrItem swapped = *item;
+
+  swapped.little_endian = !item->little_endian;
+
+  MrUint128 as_is = mr_binary_read (item, cell).magnitude, other = mr_binary_read (&swapped, cell).magnitude;
+  MrUint128 limit = mr_powers_of_ten[item->digits];
+  survey->binaries += as_is != other;
+  survey->smaller_swapped += other < as_is && other < limit;
+  survey->too_large += as_is >= limit && other < limit;
+}
+
+static void
+weigh_packed (const Weigher *weigher, const MrItem *item, const guint8 *cell)
+{
+  const MrCodePage *ebcdic = mr_code_page ("IBM037", NULL);
+  guint8 *restored = mr_arena_alloc (weigher->arena, item->size);
+  MrValue value;
+
+  for (guint32 i = 0; ebcdic && i < item->size; i++)
+    restored[i] = (guint8) ebcdic->from_latin1[cell[i]];
+  weigher->survey->translated += ebcdic && mr_cell_decode (item, cell, weigher->arena, &value) == MR_CELL_BAD
+                                 && mr_cell_decode (item, restored, weigher->arena, &value) == MR_CELL_GOOD;
+}
+
+static void
+weigh_cell (const MrVisited *visited, gpointer data)
+{
+  const Weigher *weigher = data;
+  const MrItem *item = visited->item;
+
+  if (visited->on_trial || item->filler || visited->offset + item->size > (gint64) weigher->record.size)
+    return;
+
+  const guint8 *cell = (const guint8 *) weigher->record.data + visited->offset;
+  if (item->coding == MR_CODING_BINARY)
+    weigh_binary (weigher->survey, item, cell);
+  else if (item->coding == MR_CODING_PACKED)
+    weigh_packed (weigher, item, cell);
+}
+
+static void
+note_record (MrSurvey *survey, MrSurveyPlan plan, MrReading *reading, const MrOrigin *origin, guint32 record)
+{
+  const MrTrouble *trouble = mr_reading_trouble (reading, record);
+  guint64 number = ++survey->records;
+  MrText bytes = origin->records[record];
+
+  survey->fitting += !trouble;
+  survey->shortest = MIN (survey->shortest, bytes.size);
+  survey->longest = MAX (survey->longest, bytes.size);
+  if (trouble && !survey->misfit) {
+    survey->misfit = number;
+    survey->misfit_offset = origin->offsets[record] + trouble->byte;
+    survey->reason = g_strdup (mr_state_trouble (reading, record));
+  }
+  if (plan.wanted ? number == plan.wanted : number == 1 || number == survey->misfit) {
+    survey->listed = number;
+    survey->listed_fits = !trouble;
+    g_string_printf (survey->listing, "Record %" G_GUINT64_FORMAT ", at byte %" G_GUINT64_FORMAT ": ", number,
+                     origin->offsets[record]);
+    mr_list_record (reading, record, survey->listing);
+  }
+  if (number <= RECORDS_WEIGHED)
+    mr_reading_visit (reading, record, weigh_cell, &(Weigher){ survey, bytes, reading->pass->arena });
+}
+
+static gboolean
+has_seen_enough (const MrSurvey *survey, MrSurveyPlan plan)
+{
+  if (survey->records < plan.wanted)
+    return FALSE;
+  return plan.thorough ? survey->misfit && survey->records >= survey->misfit + MR_SURVEY_SAMPLE
+                       : survey->records >= MR_SURVEY_SAMPLE;
+}
+
+static gboolean
+read_records (MrSurvey *survey, const MrRecordSource *source, MrSurveyPlan plan, MrFramer *framer,
+              GError **error)
+{
+  const MrFraming *framing = mr_framer_framing (framer);
+  guint32 most = MIN (BATCH, mr_reader_most_records (source->reader, mr_ending_of (framing)));
+  g_autoptr (MrArena) arena = mr_arena_new ();
+
+  survey->framed = TRUE;
+  survey->framing = *framing;
+  survey->framing.length_word = NULL;
+  for (; !survey->complete && !has_seen_enough (survey, plan); mr_arena_reset (arena)) {
+    MrOrigin origin;
+    gboolean ends_file;
+
+    if (!mr_framer_next (framer, most, arena, &origin, &ends_file, error))
+      return FALSE;
+    survey->complete = origin.count == 0;
+    if (survey->complete)
+      break;
+
+    MrReading *reading = mr_reading_new (source->rules, &origin, framing, ends_file, arena);
+    mr_reader_validate (source->reader, reading);
+    for (guint32 record = 0; record < origin.count; record++)
+      note_record (survey, plan, reading, &origin, record);
+  }
+  return TRUE;
+}
+
+MrSurvey *
+mr_survey_new (const MrRecordSource *source, MrSurveyPlan plan)
+{
+  MrSurvey *survey = g_new (MrSurvey, 1);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (MrInput) input = mr_input_open (source->path, source->compression, NULL, &error);
+  g_autoptr (MrFramer) framer = input ? mr_framer_new (input, source->framing, source->guide, &error) : NULL;
+
+  *survey = (MrSurvey){ .shortest = G_MAXSIZE, .listing = g_string_new (NULL) };
+  if (!framer || !read_records (survey, source, plan, framer, &error))
+    survey->failure = g_strdup (error->message);
+  return survey;
+}
+
+void
+mr_survey_free (MrSurvey *survey)
+{
+  g_free (survey->failure);
+  g_free (survey->reason);
+  g_string_free (survey->listing, TRUE);
+  g_free (survey);
+}
