@@ -2,3 +2,4 @@ script_tests += \
 	tests/cli/test-commands.sh \
 	tests/cli/test-examples.sh \
 	tests/cli/test-failures.sh
+script_tests += tests/cli/test-inspect.sh

@@ -12,7 +12,6 @@ typedef struct {
   const MrItem *item;
   MrArena *arena;
   GString *terms;     /* joined by || */
-  gboolean or_null;   /* a value that was never set meets it too */
   const char *reason; /* why it cannot be expressed */
 } Test;
 
@@ -153,10 +152,8 @@ add_equal_cell (Test *test, const guint8 *cell)
 
   if (!cell || mr_cell_decode (item, cell, test->arena, &value) == MR_CELL_BAD)
     return TRUE;
-  if (value.null) {
-    test->or_null = TRUE;
-    return TRUE;
-  }
+  if (value.null)
+    return give_up (test, "one of its values is read as null. Compare the item with null instead");
   GString *out = g_string_append (new_term (test), "value == ");
   if (item->type == MR_TYPE_STRING)
     append_quoted (out, value.text);
@@ -326,9 +323,7 @@ express (Test *test, const MrEntry *entry)
     if (to.token.kind == MR_TOKEN_END ? !add_listed (test, from) : !add_range (test, &from, &to))
       return NULL;
   }
-  if (test->terms->len == 0)
-    return g_strdup (test->or_null ? "value == null" : "false");
-  return g_strdup_printf (test->or_null ? "value == null || %s" : "value != null && (%s)", test->terms->str);
+  return g_strdup (test->terms->len ? test->terms->str : "false");
 }
 
 void
