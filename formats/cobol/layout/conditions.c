@@ -5,7 +5,10 @@
 #include "formats/cobol/layout/tree.h"
 
 /* A range of text is a pattern that nests a group for each character of its bounds. */
-enum { LOW_VALUE = 0x00, HIGH_VALUE = 0xFF, LONGEST_BOUND = 100, LONGEST_COMPARED = 4096 };
+enum { LOW_VALUE = 0x00, HIGH_VALUE = 0xFF, LONGEST_BOUND = 100, LONGEST_COMPARED = 1024 };
+
+/* Of all the tests of a layout together, in bytes. */
+enum { MOST_TEST_TEXT = 32 << 20 };
 
 typedef struct {
   const MrTree *tree;
@@ -188,6 +191,7 @@ add_listed (Test *test, MrLiteral literal)
   g_auto (GStrv) parts = g_strsplit (literal.token.text, ",", -1);
   for (char **part = parts; *part; part++) {
     literal.token.text = *part;
+    mr_arena_reset (test->arena);
     if (!add_equal (test, &literal))
       return FALSE;
   }
@@ -320,6 +324,12 @@ express (Test *test, const MrEntry *entry)
   for (gsize i = 0; i < entry->n_values; i++) {
     MrLiteral from = resolve (test, &entry->values[i].from), to = resolve (test, &entry->values[i].to);
 
+    mr_arena_reset (test->arena);
+    if (test->tree->test_text + test->terms->len > MOST_TEST_TEXT) {
+      give_up (test, "the conditions before it have too many values");
+      return NULL;
+    }
+
     if (to.token.kind == MR_TOKEN_END ? !add_listed (test, from) : !add_range (test, &from, &to))
       return NULL;
   }
@@ -338,9 +348,8 @@ mr_tree_add_conditions (MrTree *tree, MrItem *item)
     mr_usage_flatten (&view, MR_CODING_TEXT);
   for (gsize i = 0; i < entries->count; i++) {
     const MrEntry *entry = &entries->entries[i];
-    MrArenaMark mark = mr_arena_mark (tree->draft->arena);
     g_autoptr (GString) terms = g_string_new (NULL);
-    Test test = { tree, &view, tree->draft->arena, .terms = terms };
+    Test test = { tree, &view, tree->scratch, .terms = terms };
     g_autofree char *source = express (&test, entry);
 
     if (source)
@@ -349,7 +358,7 @@ mr_tree_add_conditions (MrTree *tree, MrItem *item)
       g_ptr_array_add (tree->draft->layout->lost_conditions,
                        g_strdup_printf ("%s: %s cannot be used as a condition: %s", entry->where, entry->name,
                                         test.reason));
-    mr_arena_rewind (tree->draft->arena, mark);
+    tree->test_text += terms->len;
   }
   if (holder)
     item->conditions = g_steal_pointer (&holder->conditions);

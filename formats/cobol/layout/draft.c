@@ -233,7 +233,8 @@ MrLayout *
 mr_draft_finish (MrDraft *draft, GError **error)
 {
   g_autoptr (GHashTable) constants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  MrTree tree = { .draft = draft, .constants = constants };
+  g_autoptr (MrArena) scratch = mr_arena_new ();
+  MrTree tree = { .draft = draft, .constants = constants, .scratch = scratch };
 
   if (!grow (&tree, error))
     return NULL;

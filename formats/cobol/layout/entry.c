@@ -368,6 +368,14 @@ skip_word (Parser *parser)
   return TRUE;
 }
 
+static gboolean
+skip_date_format (Parser *parser)
+{
+  parser->at += 2;
+  take (parser, "IS");
+  return is_name (parser->at) ? skip_word (parser) : expected (parser, "a date format such as YYXXXX");
+}
+
 typedef gboolean (*ClauseReader) (Parser *parser);
 
 #define LISTING_WORDS "EJECT SKIP1 SKIP2 SKIP3"
@@ -399,6 +407,8 @@ clause_reader (const MrToken *token)
   for (gsize i = 0; i < G_N_ELEMENTS (clauses); i++)
     if (is_one_of (token, clauses[i].words))
       return clauses[i].read;
+  if (mr_token_is (token, "DATE") && mr_token_is (token + 1, "FORMAT"))
+    return skip_date_format;
   return usage_of (token) ? read_usage : NULL;
 }
 

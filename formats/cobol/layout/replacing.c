@@ -36,10 +36,12 @@ static gsize
 matches_part (const MrReplacement *replacement, const char *word, const char *at)
 {
   const MrToken *from = replacement->from.tokens;
-  gsize size = strlen (from->text);
-
   if (replacement->from.count != 1 || from->kind != MR_TOKEN_WORD || replacement->to.count > 1
-      || g_ascii_strncasecmp (at, from->text, size) != 0)
+      || (*at | ' ') != (*from->text | ' '))
+    return 0;
+
+  gsize size = strlen (from->text);
+  if (g_ascii_strncasecmp (at, from->text, size) != 0)
     return 0;
   switch (replacement->kind) {
   case MR_REPLACE_LEADING:

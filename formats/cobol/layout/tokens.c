@@ -14,6 +14,7 @@ typedef struct {
   GString *text;
   gsize indicator, margin; /* where those columns are in `text`, or its length */
   gsize columns;
+  gboolean has_tab;
 } Lines;
 
 static void
@@ -50,6 +51,7 @@ put_character (Lines *lines, const char *at, const char *end)
   gsize size = g_unichar_validate (c) ? (gsize) (g_utf8_next_char (at) - at) : 1;
 
   if (c == '\t') {
+    lines->has_tab = TRUE;
     do
       put_column (lines, " ", 1);
     while (lines->columns % TAB_STOP);
@@ -71,6 +73,7 @@ next_line (Lines *lines)
     return FALSE;
   lines->number++;
   lines->columns = 0;
+  lines->has_tab = FALSE;
   lines->indicator = lines->margin = G_MAXSIZE;
   g_string_truncate (text, 0);
   while (at < end && *at != '\n' && *at != '\r')
@@ -110,14 +113,15 @@ number_start (const Lines *lines)
   return start == lines->margin || (before > 0 && before < start && text[before - 1] == '.') ? start : length;
 }
 
+/* A D in column 7 marks a line for debugging, unless it starts a word such as DEPENDING. */
 static gboolean
 is_fixed_comment (const Lines *lines)
 {
   const char *text = lines->text->str, *indicator = text + lines->indicator;
   const char *floating = strstr (text, "*>");
 
-  return *indicator == '*' || *indicator == '/' || *indicator == 'D' || *indicator == 'd'
-         || (floating && floating < indicator);
+  return *indicator == '*' || *indicator == '/' || (floating && floating < indicator)
+         || (g_ascii_toupper (*indicator) == 'D' && !g_ascii_isalpha (indicator[1]));
 }
 
 MrMarginUse
@@ -140,7 +144,7 @@ mr_tokens_survey (MrText source)
     if (!use.text_at_right)
       use.text_at_right = lines.number;
     if (number_start (&lines) > lines.margin && !is_fixed_comment (&lines))
-      use.code_at_right |= lines.columns > CARD_END || text[lines.text->len - 1] == '.'
+      use.code_at_right |= lines.has_tab || lines.columns > CARD_END || text[lines.text->len - 1] == '.'
                            || (text[lines.margin - 1] != ' ' && text[lines.margin] != ' ');
   }
   return use;

@@ -39,7 +39,7 @@ typedef struct {
   gboolean words_at_left; /* something other than a sequence number or the start of a comment */
   guint star_at_left;     /* the first line with a `*` there and code after column 7, or 0 */
   guint text_at_right;    /* the first line with anything after column 72, or 0 */
-  gboolean code_at_right; /* some of that crosses column 72 or 80, or ends in a period */
+  gboolean code_at_right; /* some of that follows a tab, crosses column 72 or 80, or ends in a period */
 } MrMarginUse;
 
 MrMarginUse mr_tokens_survey (MrText source);

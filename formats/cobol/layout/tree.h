@@ -18,6 +18,8 @@ typedef struct {
   MrDraft *draft;
   MrSketch *sketches;    /* by the id of their item */
   GHashTable *constants; /* the MrLiteral of each 78 level, by its name in upper case */
+  MrArena *scratch;
+  gsize test_text; /* the size of all conditions so far */
 } MrTree;
 
 /* Works out codings, sizes and offsets. */

@@ -73,7 +73,10 @@ static const Case margins[] = {
     PLAIN },
   { "       >>SOURCE FORMAT IS FREE\n01 R.\n 05 A PIC XX.\n 05 B PIC X(3).\n", PLAIN },
   { "       01 R.\n       05 A PIC XX.\n       05 B PIC\n             **9.\n", PLAIN },
+  { "      01 R.\n      05 N PIC 9.\n      05 A PIC X OCCURS 2\n      DEPENDING ON N\n      INDEXED BY I.\n",
+    "R@0+3{N@0+1 A@1+1x2?0}" },
   /* Lines that run past column 72. */
+  { "\t01 R.\n\t05 A PIC XX.\n\t05 B PIC 9(5)\t\t\t\t\t\t\tCOMP-3\n\tVALUE 0.\n", PLAIN },
   { "01 R.\n05 A PIC XX.\n05 B PIC 9(5)         " TO_72 "COMP-3\n.", PLAIN },
   { "       01 R.\n       05 A PIC XX.\n       05 B PIC 9(5)  " TO_72 "COMP-3.\n", PLAIN },
   { "       01 R.\n       05 A PIC XX.\n       05 B" TO_72 "      PIC XXX.\n", PLAIN },
@@ -110,6 +113,7 @@ static const Case structure[] = {
   { "01 R. 05 G. 10 A PIC X. 07 B PIC X. 04 C PIC X.", "R@0+3{G@0+2{A@0+1 B@1+1} C@2+1}" },
   { "01 R PIC X(4). 88 NONE VALUE SPACES. 01 S REDEFINES R. 05 A PIC X.", "R@0+4{R@0+4} S@0+1{A@0+1}" },
   { "77 W PIC X. 01 R. 05 A PIC XX. 05 B PIC X(3).", PLAIN },
+  { "01 R. 05 A PIC XX DATE FORMAT IS YY. 05 B PIC X(3).", PLAIN },
   { "77 W PIC X.", "W@0+1{W@0+1}" },
   { "01 :T:-R. 05 :T:-A PIC X.", "T-R@0+1{T-A@0+1}" },
   { "78 N VALUE 3. 01 R. 05 A PIC X(N) OCCURS N.", "R@0+9{A@0+3x3}" },
