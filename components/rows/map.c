@@ -1,28 +1,15 @@
 /* Computes variables, then gives each row to every output whose filter it passes. A row is all or nothing:
  * if any expression fails for it, it reaches no output. */
-#include "engine/data/convert.h"
-#include "engine/run/component.h"
-#include "engine/run/declared.h"
+#include "components/rows/computed.h"
 
 enum { SLOT_INPUT, SLOT_VARIABLES, N_SLOTS };
 enum { CATCH_UNFILTERED };
-
-/* A <variable> or a <column>. */
-typedef struct {
-  const MrNode *node;
-  MrDeclared declared;
-  char *source;
-
-  const MrExpr *expr;
-  const MrField *field;
-  gboolean has_limits;
-} Value;
 
 typedef struct {
   const MrNode *node;
   char *name, *filter_source;
   int catches;
-  GPtrArray *columns; /* of Value; with none, the input row is passed on */
+  GPtrArray *columns; /* of MrComputed; with none, the input row is passed on */
 
   const MrExpr *filter;
 } Output;
@@ -31,55 +18,13 @@ typedef struct {
   GPtrArray *variables, *outputs;
 } MapParams;
 
-/* The type is the declared one, or else that of the expression. */
-static gboolean
-bind_value (MrStep *step, const MrScope *scope, Value *value, MrSchema *schema, GError **error)
-{
-  const MrDeclared *declared = &value->declared;
-  g_autofree char *own_name = g_strdelimit (g_strdup (declared->name), "-", '_');
-  const char *source = value->source ? value->source : own_name;
-  int twin = mr_schema_find (schema, declared->name);
-
-  if (twin >= 0)
-    return mr_fail (error, MR_ERROR_INVALID, "the name %s is used twice", declared->name);
-
-  MrExpr *expr = declared->type == MR_UNSET ? mr_expr_compile (scope, source, error)
-                                            : mr_expr_compile_as (scope, source, declared->type, error);
-  if (!expr) {
-    g_prefix_error (error, "%s: %s", declared->name,
-                    value->source ? "value: " : "without a value it is copied by name: ");
-    return FALSE;
-  }
-  value->expr = mr_step_adopt (step, expr);
-
-  g_autoptr (MrField) computed = mr_expr_field (expr, declared->name);
-  MrField *field = mr_declared_field (declared, computed, error);
-  if (!field)
-    return FALSE;
-  value->field = mr_schema_add (schema, field);
-  value->has_limits = declared->length != MR_UNSET || declared->scale != MR_UNSET || declared->required;
-  return TRUE;
-}
-
-static gboolean
-bind_values (MrStep *step, const MrScope *scope, const GPtrArray *values, MrSchema *schema, GError **error)
-{
-  for (guint i = 0; i < values->len; i++) {
-    Value *value = values->pdata[i];
-
-    if (!bind_value (step, scope, value, schema, error))
-      return mr_step_blame (step, value->node);
-  }
-  return TRUE;
-}
-
 static gboolean
 bind_output (MrStep *step, const MrScope *scope, Output *output, GError **error)
 {
   g_autoptr (MrSchema) schema =
       output->columns->len ? mr_schema_new () : mr_schema_ref (mr_step_input (step));
 
-  if (!bind_values (step, scope, output->columns, schema, error))
+  if (!mr_computed_bind_all (step, scope, output->columns, schema, error))
     return FALSE;
   if (output->filter_source) {
     MrExpr *filter = mr_expr_compile_as (scope, output->filter_source, MR_TYPE_BOOLEAN, error);
@@ -101,7 +46,7 @@ map_bind (MrStep *step, GError **error)
   MrSchema *variables = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
 
   mr_scope_add_row (scope, "Var", variables);
-  if (!bind_values (step, scope, params->variables, variables, error))
+  if (!mr_computed_bind_all (step, scope, params->variables, variables, error))
     return FALSE;
   for (guint port = 0; port < params->outputs->len; port++)
     if (!bind_output (step, scope, params->outputs->pdata[port], error))
@@ -119,23 +64,6 @@ map_need (MrStep *step)
       mr_step_need_for (step, port);
 }
 
-/* Gives the rows for which every value could be computed. */
-static MrRows
-compute (const GPtrArray *values, MrFrame *frame, MrRows rows, MrColumn *columns)
-{
-  for (guint i = 0; i < values->len && rows.count; i++) {
-    const Value *value = values->pdata[i];
-    guint32 known = frame->faults->count;
-
-    columns[i] = mr_expr_eval (value->expr, frame, &rows);
-    if (value->has_limits)
-      rows = mr_column_fit (&columns[i], rows, value->field, frame->arena, frame->faults);
-    for (; known < frame->faults->count; known++)
-      frame->faults->items[known].column = value->field->name;
-  }
-  return rows;
-}
-
 static MrBatch
 fill_output (const Output *output, MrFrame *frame, const MrBatch *input, MrRows rows)
 {
@@ -146,7 +74,7 @@ fill_output (const Output *output, MrFrame *frame, const MrBatch *input, MrRows 
   if (output->columns->len) {
     MrColumn *columns = mr_arena_array0 (frame->arena, MrColumn, output->columns->len);
 
-    batch.rows = compute (output->columns, frame, batch.rows, columns);
+    batch.rows = mr_compute (output->columns, frame, batch.rows, columns);
     batch.columns = columns;
   }
   return batch;
@@ -186,7 +114,7 @@ map_push (MrStep *step, MrTask *task, const MrBatch *input)
   slots[SLOT_VARIABLES] = variables;
   frame->slots = slots;
 
-  MrRows rows = compute (params->variables, frame, input->rows, variables);
+  MrRows rows = mr_compute (params->variables, frame, input->rows, variables);
   rows = fill_outputs (params->outputs, MR_UNSET, frame, input, rows, batches);
   rows = fill_outputs (params->outputs, CATCH_UNFILTERED, frame, input, rows, batches);
   mr_task_filter (task, rows);
@@ -197,18 +125,18 @@ map_push (MrStep *step, MrTask *task, const MrBatch *input)
 }
 
 static const MrParam variable_params[] = {
-  { MR_INCLUDE (Value, declared, mr_declared_params) },
+  { MR_INCLUDE (MrComputed, declared, mr_declared_params) },
   { .name = "value",
-    MR_SOURCE (Value, source),
+    MR_SOURCE (MrComputed, source),
     .required = TRUE,
     .doc = "An expression over the input row and the variables before this one." },
   { .name = NULL },
 };
 
 static const MrParam column_params[] = {
-  { MR_INCLUDE (Value, declared, mr_declared_params) },
+  { MR_INCLUDE (MrComputed, declared, mr_declared_params) },
   { .name = "value",
-    MR_SOURCE (Value, source),
+    MR_SOURCE (MrComputed, source),
     .doc = "An expression. Without one, the input column or variable of the same name." },
   { .name = NULL },
 };
@@ -225,7 +153,7 @@ static const MrParam output_params[] = {
     MR_CHOICE (Output, catches, MR_CHOICES ("unfiltered")),
     .doc = "Makes it an output for the rows that no ordinary one took." },
   { .name = "column",
-    MR_ELEMENTS (Output, columns, Value, column_params),
+    MR_ELEMENTS (Output, columns, MrComputed, column_params),
     .doc = "A column of the output. Without any, the input row is passed on." },
   { .name = NULL },
 };
@@ -237,7 +165,7 @@ const MrComponent mr_map = {
   .inputs = MR_PORTS ({ .name = "from" }),
   .params_size = sizeof (MapParams),
   .params = MR_PARAMS ({ .name = "variable",
-                         MR_ELEMENTS (MapParams, variables, Value, variable_params),
+                         MR_ELEMENTS (MapParams, variables, MrComputed, variable_params),
                          .early = TRUE,
                          .doc = "A value computed once for each row, known by its name or as Var.NAME." },
                        { .name = "output",

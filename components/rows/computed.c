@@ -1,0 +1,61 @@
+#include "components/rows/computed.h"
+
+#include "engine/data/convert.h"
+
+gboolean
+mr_computed_bind (MrStep *step, const MrScope *scope, MrComputed *value, MrSchema *schema, GError **error)
+{
+  const MrDeclared *declared = &value->declared;
+  g_autofree char *own_name = g_strdelimit (g_strdup (declared->name), "-", '_');
+  const char *source = value->source ? value->source : own_name;
+  int twin = mr_schema_find (schema, declared->name);
+
+  if (twin >= 0)
+    return mr_fail (error, MR_ERROR_INVALID, "the name %s is used twice", declared->name);
+
+  MrExpr *expr = declared->type == MR_UNSET ? mr_expr_compile (scope, source, error)
+                                            : mr_expr_compile_as (scope, source, declared->type, error);
+  if (!expr) {
+    g_prefix_error (error, "%s: %s", declared->name,
+                    value->source ? "value: " : "without a value it is copied by name: ");
+    return FALSE;
+  }
+  value->expr = mr_step_adopt (step, expr);
+
+  g_autoptr (MrField) computed = mr_expr_field (expr, declared->name);
+  MrField *field = mr_declared_field (declared, computed, error);
+  if (!field)
+    return FALSE;
+  value->field = mr_schema_add (schema, field);
+  value->has_limits = declared->length != MR_UNSET || declared->scale != MR_UNSET || declared->required;
+  return TRUE;
+}
+
+gboolean
+mr_computed_bind_all (MrStep *step, const MrScope *scope, const GPtrArray *values, MrSchema *schema,
+                      GError **error)
+{
+  for (guint i = 0; i < values->len; i++) {
+    MrComputed *value = values->pdata[i];
+
+    if (!mr_computed_bind (step, scope, value, schema, error))
+      return mr_step_blame (step, value->node);
+  }
+  return TRUE;
+}
+
+MrRows
+mr_compute (const GPtrArray *values, MrFrame *frame, MrRows rows, MrColumn *columns)
+{
+  for (guint i = 0; i < values->len && rows.count; i++) {
+    const MrComputed *value = values->pdata[i];
+    guint32 known = frame->faults->count;
+
+    columns[i] = mr_expr_eval (value->expr, frame, &rows);
+    if (value->has_limits)
+      rows = mr_column_fit (&columns[i], rows, value->field, frame->arena, frame->faults);
+    for (; known < frame->faults->count; known++)
+      frame->faults->items[known].column = value->field->name;
+  }
+  return rows;
+}
