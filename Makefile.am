@@ -55,6 +55,7 @@ include formats/cobol/Makefile.inc
 include formats/text/Makefile.inc
 include formats/delimited/Makefile.inc
 include formats/json/Makefile.inc
+include formats/positional/Makefile.inc
 include components/Makefile.inc
 include jobs/Makefile.inc
 include lib/Makefile.inc

@@ -1,0 +1,1 @@
+libmillrace_a_SOURCES += formats/positional/cutter.c formats/positional/cutter.h
