@@ -74,6 +74,7 @@ judge_words (const MrTrial *trial)
 {
   const MrCutter *cutter = &trial->cutter;
   gboolean many = cutter->marks >= CLEAR_MARKS;
+  gboolean is_convincing = many || mr_trial_is_clean (trial) || (trial->has_exact && cutter->word.ibm_shape);
 
   if (cutter->word.micro_focus)
     return cutter->started ? MR_HAS_WORDS : MR_UNFIT;
@@ -87,8 +88,7 @@ judge_words (const MrTrial *trial)
   if (cutter->word.size <= 2 && cutter->guide->holds_binary)
     return MR_PLAUSIBLE;
   if (mr_trial_half_fits (trial))
-    return many || mr_trial_is_clean (trial) || !trial->cutter.guide->holds_binary ? MR_HAS_WORDS
-                                                                                   : MR_PLAUSIBLE;
+    return is_convincing || !cutter->guide->holds_binary ? MR_HAS_WORDS : MR_PLAUSIBLE;
   if (cutter->damage)
     return MR_UNFIT;
   /* Small binary numbers can make a chain too, but hardly one of IBM's words. */

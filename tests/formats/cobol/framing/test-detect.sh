@@ -165,6 +165,10 @@ test_a_damaged_chain_is_still_a_chain() {
   unhex 000C0000 C1C1C1C1C2C2C2C2 000C0000 >data
   run 1 decode
   has stderr 'record 2, byte 12: the file ends after 0'
+  copybook '05 N PIC 9(9) COMP.'
+  unhex 00080000 00000001 00080000 >data
+  run 1 decode
+  has stderr 'record 2, byte 8: the file ends after 0'
 }
 
 test_counts_give_the_length_unless_records_are_padded() {
