@@ -49,6 +49,7 @@ everything: all
 
 include engine/data/Makefile.inc
 include engine/io/Makefile.inc
+include engine/store/Makefile.inc
 include engine/expr/Makefile.inc
 include engine/run/Makefile.inc
 include formats/cobol/Makefile.inc

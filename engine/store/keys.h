@@ -1,0 +1,50 @@
+/* Some columns of a row as one byte string that memcmp() orders as the values are ordered.
+ *
+ * Two keys are equal exactly when their values are: null equals null, 1.5 equals 1.50, -0.0 equals 0.0, and
+ * NaN equals NaN and follows every number. Null comes first, and text is in code point order. No key is the
+ * start of another. A key cannot be read back: pack the columns too (pack.h).
+ *
+ * Make the keys in bind, by parsing or adding, and match those of two inputs. Encode on any thread. */
+#pragma once
+
+#include "engine/data/column.h"
+
+typedef struct MrKeys MrKeys;
+
+typedef enum {
+  MR_KEY_DESCENDING = 1 << 0, /* which puts null last */
+  MR_KEY_IGNORE_CASE = 1 << 1,
+} MrKeyFlags;
+
+/* With no parts, which makes every key empty. */
+MrKeys *mr_keys_new (void);
+void mr_keys_free (MrKeys *keys);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrKeys, mr_keys_free)
+
+/* Adds a part: column number `column`, which `field` describes. An object is refused. */
+gboolean mr_keys_add (MrKeys *keys, guint column, const MrField *field, MrKeyFlags flags, GError **error);
+
+/* Reads names with commas between them. Each may be followed by `ignore-case`, and if `ordering` by `asc` or
+ * `desc`: "total desc, customer". Every part also gets `flags`. */
+MrKeys *mr_keys_parse (const char *list, const MrSchema *schema, gboolean ordering, MrKeyFlags flags,
+                       GError **error);
+
+/* Makes the keys of two inputs, which have as many parts, comparable with each other: an int then equals a
+ * long or a decimal of the same value. Fails for a pair such as text and a number. */
+gboolean mr_keys_match (MrKeys *a, MrKeys *b, GError **error);
+
+guint mr_keys_count (const MrKeys *keys);
+guint mr_keys_column (const MrKeys *keys, guint part);
+gboolean mr_keys_have_column (const MrKeys *keys, guint column);
+
+/* The keys of `rows`, one after the other from [0]. They are padded. */
+MrText *mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrArena *arena);
+
+/* `id = 7, name = "Ann"` for a message. */
+const char *mr_keys_show (const MrKeys *keys, const MrColumn *columns, guint32 row, MrArena *arena);
+
+static inline int
+mr_key_compare (MrText a, MrText b)
+{
+  return memcmp (a.data, b.data, MIN (a.size, b.size));
+}
