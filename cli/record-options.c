@@ -27,13 +27,13 @@ static const Form forms[] = {
     "Nests CHILD records under the last PARENT record before them." },
   { "counts", "'TABLE: CODE=N,...'", "counts", "table", ':', "codes",
     "The entries that a table has for each value of the code that it depends on." },
+  { "field", "'ITEM: TYPE [PATTERN]'", "field", "name", ':', "type",
+    "Gives an item another type, as in 'OPENED: date yyyyMMdd'. A group can be a string, and any item "
+    "bytes." },
 };
 
 /* Those that only a reader has. */
 static const Form reader_forms[] = {
-  { "field", "'ITEM: TYPE [PATTERN]'", "field", "name", ':', "type",
-    "Gives an item another type, as in 'OPENED: date yyyyMMdd'. A group can be a string, and any item "
-    "bytes." },
   { "carry", "ITEM", "carry", "name",
     .doc = "Adds to each row this item of the last record that has it, such as a header." },
   { "check-count", "ITEM=NAME", "check", "field", '=', "count",

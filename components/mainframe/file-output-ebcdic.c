@@ -8,7 +8,7 @@
 
 typedef struct {
   char *file;
-  char *record, *type_column;
+  char *type_column;
   gboolean keep_fillers;
   GPtrArray *fields; /* of MrFieldElement */
   MrLayoutParams layout;
@@ -40,12 +40,8 @@ bind_rules (MrStep *step, const MrLayout *layout, MrEncoderOptions *options, GEr
 
   if (!(options->rules = rules))
     return FALSE;
-  if (params->record
-      && (!(options->only = mr_find_type (layout, params->record, error))
-          || !mr_rules_name_type (rules, options->only, TRUE, error)))
-    return FALSE;
   /* Unlike a reader, a writer can tell the types by their keys alone. */
-  options->no_rules = layout->records->len > 1 && mr_rules_count (rules) == 0 && !options->only;
+  options->no_rules = layout->records->len > 1 && mr_rules_count (rules) == 0;
   if (!options->no_rules && !mr_rules_finish (rules, error))
     return FALSE;
   options->families = mr_record_params_families (step, &params->records, rules, TRUE, NULL, error);
@@ -304,10 +300,6 @@ static const MrParam output_params[] = {
   { MR_INCLUDE (OutputParams, layout, mr_layout_params), .early = TRUE },
   { MR_INCLUDE (OutputParams, framing, mr_framing_output_params), .early = TRUE },
   { MR_INCLUDE (OutputParams, records, mr_record_params), .early = TRUE },
-  { .name = "record",
-    MR_TEXT (OutputParams, record),
-    .early = TRUE,
-    .doc = "The 01 level or REDEFINES branch that every row is." },
   { .name = "type-column",
     MR_TEXT (OutputParams, type_column),
     .early = TRUE,

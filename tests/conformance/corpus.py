@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import traceback
 from decimal import Decimal
 from pathlib import Path
+
+ADDING_COLUMNS = ("--number-column=", "--length-column=", "--raw-suffix=")
+FRAMING = ("--file-", "--length-", "--record-")
 
 
 class Skip(Exception):
@@ -30,7 +34,19 @@ def millrace(*arguments, stdin=b"", status=0):
     return done
 
 
+def check_round_trip(data, options, stdin):
+    """What a file decodes to must encode, and decode to the same again."""
+    options = [option for option in map(str, options) if not option.startswith(ADDING_COLUMNS)]
+    lines = millrace("decode", data, *options, stdin=stdin).stdout
+    options = [option for option in options if not option.startswith(FRAMING)] + ["--record-format=spanned"]
+    records = millrace("encode", "-", *options, stdin=lines).stdout
+    assert millrace("decode", "-", *options, stdin=records).stdout == lines, "encoding changed the values"
+
+
 def decode(data, *options, stdin=b""):
+    # No value gives back a type that only the bytes before the layout tell.
+    if not any(re.match(r"--when=.*byteAt", str(option)) for option in options):
+        check_round_trip(data, options, stdin)
     return parse_lines(millrace("decode", data, *options, stdin=stdin).stdout)
 
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The cases in reports/. Each is read with its format worked out and with it given.
+# The cases in reports/. Each is read with its format worked out and with it given, and written again.
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
 
@@ -11,6 +11,9 @@ check() {
   run 0 millrace decode data --copybook "$case/layout.cpy" "$@"
   is stdout <"$case/expected.jsonl"
   run 0 millrace decode data --copybook "$case/layout.cpy" --record-format "$format" "$@"
+  is stdout <"$case/expected.jsonl"
+  run 0 millrace encode "$case/expected.jsonl" --copybook "$case/layout.cpy" --record-format "$format" "$@" -o again
+  run 0 millrace decode again --copybook "$case/layout.cpy" "$@"
   is stdout <"$case/expected.jsonl"
 }
 

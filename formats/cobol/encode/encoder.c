@@ -63,23 +63,12 @@ want_columns (MrEncoder *encoder)
   }
 }
 
-static GPtrArray *
-list_kinds (const MrEncoderOptions *options)
-{
-  if (!options->only && !options->no_rules)
-    return mr_stream_parts (options->rules, options->families, NULL);
-  if (!options->only)
-    return g_ptr_array_ref (mr_rules_layout (options->rules)->records);
-
-  GPtrArray *items = g_ptr_array_new ();
-  g_ptr_array_add (items, (gpointer) options->only);
-  return items;
-}
-
 MrEncoder *
 mr_encoder_new (const MrEncoderOptions *options, GError **error)
 {
-  g_autoptr (GPtrArray) items = list_kinds (options);
+  g_autoptr (GPtrArray) items = options->no_rules
+                                    ? g_ptr_array_ref (mr_rules_layout (options->rules)->records)
+                                    : mr_stream_parts (options->rules, options->families, NULL);
   MrEncoder *encoder = g_new (MrEncoder, 1);
 
   *encoder = (MrEncoder){ *options, g_ptr_array_new_with_free_func ((GDestroyNotify) mr_kind_free),

@@ -13,8 +13,7 @@
 typedef struct {
   const MrRules *rules;
   const MrFamilies *families;
-  gboolean no_rules;  /* the copybook has several 01 levels, and the rules are empty and not finished */
-  const MrItem *only; /* the one type of all rows, or NULL */
+  gboolean no_rules; /* the copybook has several 01 levels, and the rules are empty and not finished */
   MrShapeOptions shape;
   const char *type_column; /* or NULL */
   gboolean variable;       /* records may have different lengths */

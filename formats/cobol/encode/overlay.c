@@ -1,87 +1,179 @@
+/* Claims are placed from left to right, each in the first way that leaves those before it as they read. One
+ * that has no such way sends the search back to the next way of the claim before. Nearly always, the bytes
+ * are right as they are. */
 #include "formats/cobol/encode/overlay.h"
 
 #include "engine/data/convert.h"
 #include "formats/cobol/layout/codec.h"
 
-enum { BYTES_SHOWN = 16 };
+enum { TRIES_PER_CLAIM = 200, SPARE_TRIES = 2000 };
+
+struct MrClaim {
+  const MrItem *item;
+  MrValue value;
+  guint8 *cell;
+  guint8 *plain;       /* the value as the codec writes it */
+  guint8 *before;      /* the cell before it was placed */
+  const guint8 *reach; /* the furthest end of this claim and those before it */
+  guint32 way;         /* the next to try; 0 leaves the bytes as they are */
+};
+
+void
+mr_claims_add (MrClaims *claims, const MrItem *item, const MrValue *value, guint8 *cell, MrArena *arena)
+{
+  guint8 *room = (guint8 *) mr_arena_bytes (arena, 2 * (gsize) item->size);
+
+  /* A value that does not fit at all has been a fault already. */
+  if (!value->null && !mr_cell_encode (item, value, room, arena))
+    mr_arena_append (arena, claims->items, claims->count,
+                     ((MrClaim){ item, *value, cell, room, room + item->size, NULL, 0 }));
+}
 
 /* Values are compared by how they are written, which holds whatever types they came in. */
 static gboolean
-reads_back (const MrItem *item, const guint8 *cell, const guint8 *wanted, MrArena *arena)
+reads_back (const MrClaim *claim, MrArena *arena)
 {
-  if (memcmp (cell, wanted, item->size) == 0)
+  const MrItem *item = claim->item;
+
+  if (memcmp (claim->cell, claim->plain, item->size) == 0)
     return TRUE;
 
+  MrArenaMark mark = mr_arena_mark (arena);
   guint8 *again = mr_arena_alloc (arena, item->size);
   MrValue value;
-  return mr_cell_decode (item, cell, arena, &value) == MR_CELL_GOOD && !value.null
-         && !mr_cell_encode (item, &value, again, arena) && memcmp (again, wanted, item->size) == 0;
-}
+  gboolean same = mr_cell_decode (item, claim->cell, arena, &value) == MR_CELL_GOOD && !value.null
+                  && !mr_cell_encode (item, &value, again, arena);
 
-static gboolean
-is_exact (const MrItem *item)
-{
-  return item->coding == MR_CODING_TEXT || item->coding == MR_CODING_BYTES
-         || item->coding == MR_CODING_BINARY;
+  if (same && item->coding == MR_CODING_TEXT)
+    same = mr_text_equal (mr_cell_trim (item, again), mr_cell_trim (item, claim->plain));
+  else if (same)
+    same = memcmp (again, claim->plain, item->size) == 0;
+  mr_arena_rewind (arena, mark);
+  return same;
 }
 
 static void
-write_exact (const MrItem *item, guint8 *cell, const guint8 *wanted)
+pad (const MrCodePage *page, guint8 *from, const guint8 *end, gboolean low_values)
 {
-  MrText content = { (const char *) wanted, item->size };
+  static const guint8 zeros[sizeof page->pad];
 
-  if (item->coding == MR_CODING_TEXT)
-    content = mr_cell_trim (item, wanted);
-  memcpy (cell + ((const guint8 *) content.data - wanted), content.data, content.size);
+  for (; from + page->unit <= end; from += page->unit)
+    if (low_values || memcmp (from, zeros, page->unit) != 0)
+      memcpy (from, low_values ? zeros : page->pad, page->unit);
 }
 
-static const char *
-explain (const MrItem *item, const MrValue *value, const guint8 *cell, MrArena *arena)
-{
-  return mr_arena_printf (
-      arena,
-      "%s (%s) cannot be %s: the items that share its bytes by REDEFINES make them %s. "
-      "Give one branch only, or values that agree",
-      item->name, item->description, mr_text_show (mr_value_format (value, &(MrSpelling){ 0 }, arena), arena),
-      mr_text_show_bytes ((MrText){ (const char *) cell, item->size }, BYTES_SHOWN, arena));
-}
-
-/* FALSE if the check fails. A value that does not fit at all was a fault in the first round. */
+/* Two ways for each place where the text may start: among spaces, sparing any low-values, or among those. */
 static gboolean
-overlay_cell (MrOverlayRound round, const MrItem *item, const MrValue *value, guint8 *cell, MrArena *arena)
+place_text (const MrClaim *claim, guint32 way)
 {
-  guint8 *wanted = mr_arena_alloc (arena, item->size);
+  const MrItem *item = claim->item;
+  MrText text = mr_cell_trim (item, claim->plain);
+  gsize start = item->trim == MR_TRIM_BOTH ? (gsize) (way / 2) * item->code_page->unit
+                                           : (gsize) ((const guint8 *) text.data - claim->plain);
 
-  if (value->null || mr_cell_encode (item, value, wanted, arena))
-    return TRUE;
-  if (round == MR_OVERLAY_CHECK)
-    return reads_back (item, cell, wanted, arena);
-  if (round == MR_OVERLAY_EXACT)
-    write_exact (item, cell, wanted);
-  else if (!reads_back (item, cell, wanted, arena))
-    memcpy (cell, wanted, item->size);
+  if (item->trim == MR_TRIM_BOTH && text.size ? start + text.size > item->size : way > 1)
+    return FALSE;
+  pad (item->code_page, claim->cell, claim->cell + start, way % 2);
+  pad (item->code_page, mempcpy (claim->cell + start, text.data, text.size), claim->cell + item->size,
+       way % 2);
   return TRUE;
 }
 
-void
-mr_overlay (MrOverlayRound round, const MrPutter *putter, const MrColumn *column, const MrPlaces *places,
-            MrArena *arena, MrFaults *faults)
+/* Whole, or only the bytes that no earlier claim has: those may hold another spelling of its sign. */
+static gboolean
+place_number (const MrClaim *claim, const guint8 *claimed_to, guint32 way)
 {
-  const MrItem *item = putter->item;
+  gsize spared = way == 1 && claimed_to > claim->cell ? (gsize) (claimed_to - claim->cell) : 0;
 
-  if (round != MR_OVERLAY_CHECK && is_exact (item) != (round == MR_OVERLAY_EXACT))
-    return;
-  for (guint32 i = 0; i < places->count; i++) {
-    MrArenaMark mark = mr_arena_mark (arena);
-    MrValue value = mr_putter_value (putter, column, places->rows[i], arena);
-    guint8 *cell = places->bases[i] + item->offset;
+  if (way > 1 || (way == 1 && (spared == 0 || spared >= claim->item->size)))
+    return FALSE;
+  memcpy (claim->cell + spared, claim->plain + spared, claim->item->size - spared);
+  return TRUE;
+}
 
-    if (overlay_cell (round, item, &value, cell, arena))
-      mr_arena_rewind (arena, mark);
-    else
-      mr_faults_add (faults, arena,
-                     (MrFault){ .row = places->slots[i],
-                                .column = item->name,
-                                .reason = explain (item, &value, cell, arena) });
+static gboolean
+others_stand (const MrClaims *claims, guint32 index, MrArena *arena)
+{
+  const guint8 *start = claims->items[index].cell;
+
+  for (guint32 i = index; i-- > 0 && claims->items[i].reach > start;)
+    if (claims->items[i].cell + claims->items[i].item->size > start && !reads_back (&claims->items[i], arena))
+      return FALSE;
+  return TRUE;
+}
+
+/* Goes on to the next way that works. FALSE, with the cell as it was, if none is left. */
+static gboolean
+advance (const MrClaims *claims, guint32 index, gint64 *tries, MrArena *arena)
+{
+  MrClaim *claim = &claims->items[index];
+  guint32 size = claim->item->size;
+
+  if (claim->way == 0) {
+    memcpy (claim->before, claim->cell, size);
+    claim->way++;
+    if (reads_back (claim, arena))
+      return TRUE;
   }
+  for (;;) {
+    guint32 way = claim->way++ - 1;
+
+    memcpy (claim->cell, claim->before, size);
+    if (--*tries < 0
+        || !(claim->item->coding == MR_CODING_TEXT
+                 ? place_text (claim, way)
+                 : place_number (claim, index ? claim[-1].reach : claim->cell, way)))
+      return FALSE;
+    if (memcmp (claim->cell, claim->before, size) != 0 && reads_back (claim, arena)
+        && others_stand (claims, index, arena))
+      return TRUE;
+  }
+}
+
+static int
+compare_claims (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  const guint8 *x = ((const MrClaim *) a)->cell, *y = ((const MrClaim *) b)->cell;
+
+  return (x > y) - (x < y);
+}
+
+static MrFault
+explain (const MrClaim *claim, MrArena *arena)
+{
+  const MrItem *item = claim->item;
+  const char *value = mr_text_show (mr_value_format (&claim->value, &(MrSpelling){ 0 }, arena), arena);
+
+  return (MrFault){ .column = item->name,
+                    .reason = mr_arena_printf (
+                        arena,
+                        "%s (%s) cannot be %s: the items that share its bytes by REDEFINES say otherwise. "
+                        "Give one branch only, or values that agree",
+                        item->name, item->description, value) };
+}
+
+MrFault
+mr_claims_settle (MrClaims *claims, MrArena *arena)
+{
+  gint64 tries = SPARE_TRIES + (gint64) TRIES_PER_CLAIM * claims->count;
+  guint32 index = 0, furthest = 0;
+
+  g_qsort_with_data (claims->items, (int) claims->count, sizeof (MrClaim), compare_claims, NULL);
+  for (guint32 i = 0; i < claims->count; i++) {
+    MrClaim *claim = &claims->items[i];
+
+    claim->reach = claim->cell + claim->item->size;
+    if (i && claim[-1].reach > claim->reach)
+      claim->reach = claim[-1].reach;
+  }
+  while (index < claims->count) {
+    furthest = MAX (furthest, index);
+    if (advance (claims, index, &tries, arena))
+      index++;
+    else if (index == 0)
+      return explain (&claims->items[furthest], arena);
+    else
+      claims->items[index--].way = 0;
+  }
+  return (MrFault){ 0 };
 }

@@ -1,21 +1,24 @@
 /* Makes the bytes of a REDEFINES area agree with several branches at once.
  *
- * A value does not fix every bit: text may be padded with spaces or low-values, a plus has several spellings,
- * and a null says nothing at all. So all branches are written first, then each value goes through the rounds
- * below, in which those that leave the least open come last. */
+ * A value does not fix every bit: text may be padded with spaces or low-values, and trimmed text may have
+ * stood anywhere in its item; a plus has several spellings; a null says nothing at all. So each value is a
+ * claim on its bytes, and a search finds bytes from which every claim reads back. */
 #pragma once
 
-#include "formats/cobol/encode/putter.h"
+#include "engine/data/rows.h"
+#include "engine/data/value.h"
+#include "formats/cobol/layout/layout.h"
 
-typedef enum {
-  MR_OVERLAY_WRITE,
-  MR_OVERLAY_MEND,       /* numbers that no longer read back are written again */
-  MR_OVERLAY_MEND_AGAIN, /* a mended sign may have fallen among another number's digits */
-  MR_OVERLAY_EXACT,      /* binary numbers, bytes, and text without its padding */
-  MR_OVERLAY_CHECK,      /* a value that does not read back is a fault */
-  MR_OVERLAY_ROUNDS
-} MrOverlayRound;
+typedef struct MrClaim MrClaim;
 
-/* One of the rounds after the first. The row of a fault is the slot. */
-void mr_overlay (MrOverlayRound round, const MrPutter *putter, const MrColumn *column, const MrPlaces *places,
-                 MrArena *arena, MrFaults *faults);
+/* Those on one area of one record. It starts zeroed. */
+typedef struct {
+  MrClaim *items;
+  guint32 count;
+} MrClaims;
+
+void mr_claims_add (MrClaims *claims, const MrItem *item, const MrValue *value, guint8 *cell, MrArena *arena);
+
+/* Changes the cells as need be. If they cannot agree, gives a fault without its row; otherwise its reason is
+ * NULL. */
+MrFault mr_claims_settle (MrClaims *claims, MrArena *arena);

@@ -9,12 +9,10 @@
 
 enum { TILE_BYTES = 256 << 10 };
 
-/* An item that tables depend on, in one record. Whichever of the two comes second makes them agree. */
+/* An item that tables depend on, in one record. It comes before them. */
 typedef struct {
   guint8 *cell;
-  gboolean met, unset;
-  guint32 entries;
-  const MrItem *waiting; /* a table with so many entries, that came first */
+  gboolean unset;
 } Count;
 
 typedef struct {
@@ -22,7 +20,7 @@ typedef struct {
   MrArena *arena;
   MrFaults *faults;
   gboolean slides;
-  MrOverlayRound round;
+  MrClaims *claims; /* set while the values of a shared area are gone through again, to collect them */
   guint8 *starts[MR_PUT_TILE];
   gint64 shifts[MR_PUT_TILE]; /* how far the tables so far have moved what follows; never positive */
   Count *counts;              /* by counter, then by slot */
@@ -115,22 +113,13 @@ write_count (Tile *tile, const MrPart *part, const MrColumn *column, const MrPla
     Count *count = count_of (tile, part, places->slots[i]);
 
     count->cell = places->bases[i] + part->item->offset;
-    count->met = TRUE;
-    count->unset = tile->round == MR_OVERLAY_WRITE && !mr_count_filled (column, places->rows[i]);
+    count->unset = !tile->claims && !mr_count_filled (column, places->rows[i]);
     if (!count->unset)
       places_add (&given, places->slots[i], places->rows[i]);
   }
-  if (tile->round != MR_OVERLAY_WRITE)
-    return;
   places_locate (tile, &given);
-  if (given.count)
+  if (given.count && !tile->claims)
     mr_putter_write (part->putter, column, &given, tile->arena, tile->faults);
-  for (guint32 i = 0; i < places->count; i++) {
-    Count *count = count_of (tile, part, places->slots[i]);
-
-    if (count->waiting)
-      settle_count (tile, count, places->slots[i], g_steal_pointer (&count->waiting), count->entries);
-  }
 }
 
 /* Values, runs and structs */
@@ -140,10 +129,12 @@ write_value (Tile *tile, const MrPart *part, const MrColumn *column, const MrPla
 {
   if (part->counter >= 0)
     write_count (tile, part, column, places);
-  if (tile->round != MR_OVERLAY_WRITE)
-    mr_overlay (tile->round, part->putter, column, places, tile->arena, tile->faults);
-  else if (part->counter < 0)
+  else if (!tile->claims)
     mr_putter_write (part->putter, column, places, tile->arena, tile->faults);
+  for (guint32 i = 0; tile->claims && i < places->count; i++) {
+    MrValue value = mr_putter_value (part->putter, column, places->rows[i], tile->arena);
+    mr_claims_add (tile->claims, part->item, &value, places->bases[i] + part->item->offset, tile->arena);
+  }
 }
 
 /* Characters are spaces, and anything else is low-values. */
@@ -154,7 +145,7 @@ write_unused (Tile *tile, const MrPart *part, const MrPlaces *places)
   gboolean characters =
       item->coding == MR_CODING_TEXT || item->coding == MR_CODING_ZONED || item->coding == MR_CODING_EDITED;
 
-  if (tile->round != MR_OVERLAY_WRITE || (characters && item->code_page == tile->plan->root->item->code_page))
+  if (tile->claims || (characters && item->code_page == tile->plan->root->item->code_page))
     return;
   for (guint32 i = 0; i < places->count; i++)
     if (part->kind == MR_PART_SLACK)
@@ -217,7 +208,7 @@ gathered_entries (Tile *tile, const MrPart *table, const MrColumn *lists, guint3
   const Count *count = item->depending_on ? count_of (tile, table, slot) : NULL;
   gint64 entries = item->least_entries;
 
-  if (count && count->met && !count->unset) {
+  if (count && !count->unset) {
     gint64 said = mr_walker_count (tile->plan->walker, item, count->cell, tile->arena);
     entries = CLAMP (said, entries, item->most_entries);
   }
@@ -257,19 +248,8 @@ count_entries (Tile *tile, const MrPart *table, const MrColumn *lists, guint32 s
   const MrItem *item = table->item;
   guint32 entries = (table->gathered ? gathered_entries : given_entries) (tile, table, lists, slot, row);
 
-  if (!item->depending_on || tile->round != MR_OVERLAY_WRITE)
-    return entries;
-
-  Count *count = count_of (tile, table, slot);
-  if (count->met || item->depending_on->offset < item->offset) {
-    settle_count (tile, count, slot, item, entries);
-  } else if (count->waiting && count->entries != entries) {
-    refuse (tile, slot, item, "%s and %s both depend on %s, but have %u and %u entries", count->waiting->name,
-            item->name, item->depending_on->name, count->entries, entries);
-  } else {
-    count->waiting = item;
-    count->entries = entries;
-  }
+  if (item->depending_on && !tile->claims)
+    settle_count (tile, count_of (tile, table, slot), slot, item, entries);
   return entries;
 }
 
@@ -316,7 +296,7 @@ write_table (Tile *tile, const MrPart *table, const MrColumn *lists, const MrPla
         table->n_columns == 1 ? lists->members : align_entries (tile, table, lists, entry, &inner);
     places_locate (tile, &inner);
     write_part (tile, mr_part_child (table, 0), columns, &inner);
-    if (tile->faults->count == n_faults)
+    if (tile->faults->count == n_faults && !tile->claims)
       mr_arena_rewind (tile->arena, mark);
   }
   for (guint32 i = 0; tile->slides && item->depending_on && i < places->count; i++)
@@ -345,16 +325,33 @@ write_branches (Tile *tile, const MrPart *area, const MrColumn *columns, MrPlace
 }
 
 static void
+reconcile (Tile *tile, const MrPart *area, const MrColumn *columns, const MrPlaces *places, guint32 i)
+{
+  MrArenaMark mark = mr_arena_mark (tile->arena);
+  guint32 n_faults = tile->faults->count;
+  MrClaims claims = { 0 };
+  MrPlaces one;
+
+  places_start (&one, places->entry_offset);
+  places_add (&one, places->slots[i], places->rows[i]);
+  places_locate (tile, &one);
+  tile->claims = &claims;
+  write_branches (tile, area, columns, &one);
+  tile->claims = NULL;
+
+  MrFault fault = mr_claims_settle (&claims, tile->arena);
+  fault.row = places->slots[i];
+  if (fault.reason)
+    mr_faults_add (tile->faults, tile->arena, fault);
+  if (tile->faults->count == n_faults)
+    mr_arena_rewind (tile->arena, mark);
+}
+
+static void
 write_area (Tile *tile, const MrPart *area, const MrColumn *columns, MrPlaces *places)
 {
-  MrPlaces shared;
-
   write_branches (tile, area, columns, places);
-  if (tile->round != MR_OVERLAY_WRITE)
-    return;
-
-  places_start (&shared, places->entry_offset);
-  for (guint32 i = 0; i < places->count; i++) {
+  for (guint32 i = 0; !tile->claims && i < places->count; i++) {
     guint present = 0;
 
     for (guint k = 0; k < area->children->len; k++)
@@ -363,15 +360,11 @@ write_area (Tile *tile, const MrPart *area, const MrColumn *columns, MrPlaces *p
       refuse (tile, places->slots[i], area->item,
               "the rules say that one branch of %s applies, but the row has %u", area->item->name, present);
     else if (present > 1)
-      places_add (&shared, places->slots[i], places->rows[i]);
+      reconcile (tile, area, columns, places, i);
     else if (present == 0 && !area->may_be_empty)
       refuse (tile, places->slots[i], area->item, "neither %s nor anything that redefines it is given",
               area->item->name);
   }
-  places_locate (tile, &shared);
-  while (shared.count && ++tile->round < MR_OVERLAY_ROUNDS)
-    write_branches (tile, area, columns, &shared);
-  tile->round = MR_OVERLAY_WRITE;
 }
 
 /* `places` is not empty. Its bases are out of date afterwards if the part slides. */
