@@ -6,6 +6,8 @@
 #include "engine/data/convert.h"
 #include "formats/cobol/layout/codec.h"
 
+#include <math.h>
+
 enum { TRIES_PER_CLAIM = 200, SPARE_TRIES = 2000 };
 
 struct MrClaim {
@@ -29,6 +31,12 @@ mr_claims_add (MrClaims *claims, const MrItem *item, const MrValue *value, guint
                      ((MrClaim){ item, *value, cell, room, room + item->size, NULL, 0 }));
 }
 
+static gboolean
+is_nan (const MrValue *value)
+{
+  return mr_type_storage (value->type) == MR_STORAGE_REAL && isnan (value->real);
+}
+
 /* Values are compared by how they are written, which holds whatever types they came in. */
 static gboolean
 reads_back (const MrClaim *claim, MrArena *arena)
@@ -46,7 +54,7 @@ reads_back (const MrClaim *claim, MrArena *arena)
 
   if (same && item->coding == MR_CODING_TEXT)
     same = mr_text_equal (mr_cell_trim (item, again), mr_cell_trim (item, claim->plain));
-  else if (same)
+  else if (same && !(is_nan (&value) && is_nan (&claim->value)))
     same = memcmp (again, claim->plain, item->size) == 0;
   mr_arena_rewind (arena, mark);
   return same;
