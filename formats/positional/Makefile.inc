@@ -1,1 +1,1 @@
-libmillrace_a_SOURCES += formats/positional/cutter.c formats/positional/cutter.h
+libmillrace_a_SOURCES += formats/positional/slicer.c formats/positional/slicer.h

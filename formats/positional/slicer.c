@@ -1,4 +1,6 @@
-#include "formats/positional/cutter.h"
+#include "formats/positional/slicer.h"
+
+#include "engine/expr/utf16.h"
 
 enum { MOST_UTF8 = 4 };
 
@@ -9,7 +11,7 @@ typedef struct {
   gsize padding_size;
 } Cut;
 
-struct MrCutter {
+struct MrSlicer {
   MrCutStyle style;
   Cut *cuts;
   guint n_cuts;
@@ -44,30 +46,30 @@ list_edges (const MrSpan *spans, guint n_spans)
   return g_array_set_size (edges, count);
 }
 
-MrCutter *
-mr_cutter_new (const MrSpan *spans, guint n_spans, MrCutStyle style)
+MrSlicer *
+mr_slicer_new (const MrSpan *spans, guint n_spans, MrCutStyle style)
 {
-  MrCutter cutter = { style, g_new0 (Cut, n_spans), n_spans, list_edges (spans, n_spans), 0 };
+  MrSlicer slicer = { style, g_new0 (Cut, n_spans), n_spans, list_edges (spans, n_spans), 0 };
 
   for (guint i = 0; i < n_spans; i++) {
-    Cut *cut = &cutter.cuts[i];
+    Cut *cut = &slicer.cuts[i];
 
     cut->span = spans[i];
     cut->padding_size = spans[i].padding ? g_unichar_to_utf8 (spans[i].padding, cut->padding) : 0;
-    g_array_binary_search (cutter.edges, &(gsize){ spans[i].start }, compare_positions, &cut->first);
-    g_array_binary_search (cutter.edges, &(gsize){ span_end (&spans[i]) }, compare_positions, &cut->last);
-    cutter.width = MAX (cutter.width, span_end (&spans[i]));
-    cutter.style.allow_long |= spans[i].width == MR_REST_OF_LINE;
+    g_array_binary_search (slicer.edges, &(gsize){ spans[i].start }, compare_positions, &cut->first);
+    g_array_binary_search (slicer.edges, &(gsize){ span_end (&spans[i]) }, compare_positions, &cut->last);
+    slicer.width = MAX (slicer.width, span_end (&spans[i]));
+    slicer.style.allow_long |= spans[i].width == MR_REST_OF_LINE;
   }
-  return g_memdup2 (&cutter, sizeof cutter);
+  return g_memdup2 (&slicer, sizeof slicer);
 }
 
 void
-mr_cutter_free (MrCutter *cutter)
+mr_slicer_free (MrSlicer *slicer)
 {
-  g_array_unref (cutter->edges);
-  g_free (cutter->cuts);
-  g_free (cutter);
+  g_array_unref (slicer->edges);
+  g_free (slicer->cuts);
+  g_free (slicer);
 }
 
 static inline guint64
@@ -79,18 +81,6 @@ load_word (const char *at)
   return GUINT64_FROM_LE (word);
 }
 
-static gboolean
-is_ascii (MrText text)
-{
-  guint64 seen = 0;
-  gsize at = 0;
-
-  for (; at + 8 <= text.size; at += 8)
-    seen |= load_word (text.data + at);
-  seen |= load_word (text.data + at) & ((G_GUINT64_CONSTANT (1) << 8 * (text.size - at)) - 1);
-  return !(seen & 0x8080808080808080);
-}
-
 static inline gboolean
 is_inside_character (MrText text, gsize at)
 {
@@ -99,12 +89,12 @@ is_inside_character (MrText text, gsize at)
 
 /* The byte offset of each edge in a line that is counted in characters. Past its end, each counts as one. */
 static const gsize *
-find_edges (const MrCutter *cutter, MrText line, MrArena *arena)
+find_edges (const MrSlicer *slicer, MrText line, MrArena *arena)
 {
-  gsize *offsets = mr_arena_array (arena, gsize, cutter->edges->len), at = 0, position = 0;
+  gsize *offsets = mr_arena_array (arena, gsize, slicer->edges->len), at = 0, position = 0;
 
-  for (guint i = 0; i < cutter->edges->len; i++) {
-    gsize edge = g_array_index (cutter->edges, gsize, i);
+  for (guint i = 0; i < slicer->edges->len; i++) {
+    gsize edge = g_array_index (slicer->edges, gsize, i);
 
     for (; position < edge && at < line.size; position++)
       do
@@ -124,20 +114,20 @@ is_blank_from (MrText line, gsize at)
 }
 
 static MrFault
-wrong_length (const MrCutter *cutter, MrText line, const char *remedy, MrArena *arena)
+wrong_length (const MrSlicer *slicer, MrText line, const char *remedy, MrArena *arena)
 {
-  gboolean bytes = cutter->style.unit == MR_UNIT_BYTES;
+  gboolean bytes = slicer->style.unit == MR_UNIT_BYTES;
 
   return (MrFault){ .reason = mr_arena_printf (arena, "the text has %zu %s, but its columns take %zu; %s",
                                                bytes ? line.size : mr_text_length (line),
-                                               bytes ? "bytes" : "characters", cutter->width, remedy) };
+                                               bytes ? "bytes" : "characters", slicer->width, remedy) };
 }
 
 static MrFault
-find_split_character (const MrCutter *cutter, MrText line, MrArena *arena)
+find_split_character (const MrSlicer *slicer, MrText line, MrArena *arena)
 {
-  for (guint i = 0; i < cutter->n_cuts; i++) {
-    const MrSpan *span = &cutter->cuts[i].span;
+  for (guint i = 0; i < slicer->n_cuts; i++) {
+    const MrSpan *span = &slicer->cuts[i].span;
 
     if (is_inside_character (line, span->start) || is_inside_character (line, span_end (span)))
       return (MrFault){ 0, span->start, span->name,
@@ -151,18 +141,18 @@ find_split_character (const MrCutter *cutter, MrText line, MrArena *arena)
 
 /* Sets `*edges` to the line's edges in bytes. The fault has no reason if the line fits. */
 static MrFault
-measure (const MrCutter *cutter, MrText line, const gsize **edges, MrArena *arena)
+measure (const MrSlicer *slicer, MrText line, const gsize **edges, MrArena *arena)
 {
-  gboolean ascii = is_ascii (line), bytes = cutter->style.unit == MR_UNIT_BYTES;
+  gboolean ascii = mr_text_is_ascii (line), bytes = slicer->style.unit == MR_UNIT_BYTES;
 
-  *edges = ascii || bytes ? &g_array_index (cutter->edges, gsize, 0) : find_edges (cutter, line, arena);
+  *edges = ascii || bytes ? &g_array_index (slicer->edges, gsize, 0) : find_edges (slicer, line, arena);
 
-  gsize end = (*edges)[cutter->edges->len - 1];
-  if (line.size < end && !cutter->style.allow_short)
-    return wrong_length (cutter, line, "to take the rest as missing, set short-rows=\"null\"", arena);
-  if (!cutter->style.allow_long && !is_blank_from (line, end))
-    return wrong_length (cutter, line, "to pass over the rest, set long-rows=\"ignore\"", arena);
-  return bytes && !ascii ? find_split_character (cutter, line, arena) : (MrFault){ 0 };
+  gsize end = (*edges)[slicer->edges->len - 1];
+  if (line.size < end && !slicer->style.allow_short)
+    return wrong_length (slicer, line, "to take the rest as missing, set short-rows=\"null\"", arena);
+  if (!slicer->style.allow_long && !is_blank_from (line, end))
+    return wrong_length (slicer, line, "to pass over the rest, set long-rows=\"ignore\"", arena);
+  return bytes && !ascii ? find_split_character (slicer, line, arena) : (MrFault){ 0 };
 }
 
 /* A word at a time: the number of padding bytes is where the word first differs from eight of them. */
@@ -223,22 +213,22 @@ cut_column (const Cut *shared, const MrColumn *lines, const gsize *const *edges,
 }
 
 MrRows
-mr_cutter_cut (const MrCutter *cutter, const MrColumn *lines, MrRows rows, const gboolean *wanted,
+mr_slicer_cut (const MrSlicer *slicer, const MrColumn *lines, MrRows rows, const gboolean *wanted,
                MrColumn *cells, MrArena *arena, MrFaults *faults)
 {
   const gsize **edges = mr_arena_array (arena, const gsize *, lines->length);
   guint32 known = faults->count;
 
   MR_EACH_ROW (row, rows) {
-    MrFault fault = measure (cutter, lines->texts[row], &edges[row], arena);
+    MrFault fault = measure (slicer, lines->texts[row], &edges[row], arena);
 
     fault.row = row;
     if (fault.reason)
       mr_faults_add (faults, arena, fault);
   }
   rows = mr_faults_spare (faults, known, rows, arena);
-  for (guint i = 0; i < cutter->n_cuts; i++)
+  for (guint i = 0; i < slicer->n_cuts; i++)
     if (wanted[i])
-      cells[i] = cut_column (&cutter->cuts[i], lines, edges, rows, arena);
+      cells[i] = cut_column (&slicer->cuts[i], lines, edges, rows, arena);
   return rows;
 }

@@ -1,6 +1,6 @@
 /* Cuts lines of UTF-8 into cells at fixed positions, and takes the padding off. No text is copied.
  *
- * Make a cutter from the spans, and then cut any number of batches, from any thread. */
+ * Make a slicer from the spans, and then cut any number of batches, from any thread. */
 #pragma once
 
 #include "engine/data/column.h"
@@ -14,7 +14,7 @@ typedef enum { MR_ALIGN_LEFT, MR_ALIGN_RIGHT, MR_ALIGN_CENTER } MrAlignment;
 #define MR_REST_OF_LINE G_MAXUINT32
 
 typedef struct {
-  const char *name;     /* of its column, for faults; it outlives the cutter */
+  const char *name;     /* of its column, for faults; it outlives the slicer */
   guint32 start, width; /* in units, from 0. Spans may overlap, leave gaps and be in any order. */
   MrAlignment alignment;
   gunichar padding; /* 0 leaves the cell as it is */
@@ -26,13 +26,13 @@ typedef struct {
   gboolean allow_long;  /* a line may have more than spaces after the last span */
 } MrCutStyle;
 
-typedef struct MrCutter MrCutter;
+typedef struct MrSlicer MrSlicer;
 
-MrCutter *mr_cutter_new (const MrSpan *spans, guint n_spans, MrCutStyle style);
-void mr_cutter_free (MrCutter *cutter);
+MrSlicer *mr_slicer_new (const MrSpan *spans, guint n_spans, MrCutStyle style);
+void mr_slicer_free (MrSlicer *slicer);
 
 /* Cuts `rows` of a string column, none of them null, into a string column in `cells` for each span. One for
  * which `wanted` is false is left alone. Gives the rows that fit. The others go to `faults`: those too short
  * or too long, and those in which a position in bytes falls inside a character. */
-MrRows mr_cutter_cut (const MrCutter *cutter, const MrColumn *lines, MrRows rows, const gboolean *wanted,
+MrRows mr_slicer_cut (const MrSlicer *slicer, const MrColumn *lines, MrRows rows, const gboolean *wanted,
                       MrColumn *cells, MrArena *arena, MrFaults *faults);
