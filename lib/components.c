@@ -9,6 +9,8 @@
   X (extract_ebcdic_fields) \
   X (file_output_delimited) \
   X (file_output_json) \
+  X (generate_rows) \
+  X (sample) \
   X (filter) \
   X (map) \
   X (die) \

@@ -1,4 +1,7 @@
 libmillrace_a_SOURCES += \
 	components/rows/computed.c components/rows/computed.h \
+	components/rows/generate-rows.c \
+	components/rows/generator.c components/rows/generator.h \
+	components/rows/sample.c \
 	components/rows/filter.c \
 	components/rows/map.c

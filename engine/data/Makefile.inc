@@ -18,6 +18,7 @@ libmillrace_a_SOURCES += \
 	engine/data/date-format.c engine/data/date-parse.c engine/data/datetime.h \
 	engine/data/date-pattern.c engine/data/date-pattern.h \
 	engine/data/decimal.c engine/data/decimal.h engine/data/decimal-gmp.h engine/data/decimal-text.c \
+	engine/data/dice.h \
 	engine/data/digits.c engine/data/digits.h \
 	engine/data/numeral.c engine/data/numeral.h \
 	engine/data/real.c engine/data/real.h

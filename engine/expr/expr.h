@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/data/column.h"
+#include "engine/data/dice.h"
 #include "engine/expr/env.h"
 
 typedef struct MrScope MrScope;
@@ -75,6 +76,7 @@ typedef struct {
   MrFaults *faults;
   MrPrint *prints;
   guint32 n_prints;
+  MrDice *dice; /* for each row, if Math.random() is to be repeatable; else NULL */
 } MrFrame;
 
 /* Evaluates for `*rows`, and takes the rows that failed out of it. Statements give an empty header. */

@@ -316,8 +316,11 @@ eval_one_row (Eval *ev, const MrTree *tree, MrRows *rows)
   guint32 row = mr_rows_at (*rows, 0), n_faults = frame->faults->count, n_prints = frame->n_prints;
   MrRows only = mr_rows_all (1);
   Eval one = { frame, ev->arena, 1, &row, ev->locals };
-  MrVector value = eval (&one, tree, &only);
+  MrDice *dice = frame->dice;
 
+  frame->dice = dice ? dice + row : NULL;
+  MrVector value = eval (&one, tree, &only);
+  frame->dice = dice;
   for (; n_faults < frame->faults->count; n_faults++)
     frame->faults->items[n_faults].row = row;
   for (; n_prints < frame->n_prints; n_prints++)

@@ -80,7 +80,8 @@ MR_FUNCTION (angle, reals, atan2 (MR_REAL (0), MR_REAL (1)))
 MR_FUNCTION (hypotenuse, reals, hypot (MR_REAL (0), MR_REAL (1)))
 MR_FUNCTION (floor_arithmetic, ints, floored (call, (char) call->function->variant, MR_INT (0), MR_INT (1)))
 MR_FUNCTION (exact_arithmetic, ints, exact (call, MR_INT (0), MR_INT (1)))
-MR_FUNCTION (random_fraction, reals, g_random_double ())
+MR_FUNCTION (random_fraction, reals,
+             call->frame->dice ? mr_dice_roll (&call->frame->dice[row]) : g_random_double ())
 
 const MrFunction mr_math_functions[] = {
   { "static T Math.abs(T x)", .run = absolute, .types = "int long",
