@@ -1,0 +1,67 @@
+#include "components/files/cell-params.h"
+
+const MrParam mr_cell_style_params[] = {
+  { .name = "trim",
+    MR_CHOICE (MrCellStyle, trim, MR_CHOICES ("none", "left", "right", "both")),
+    .early = TRUE,
+    .doc = "Where text loses spaces and tabs. Numbers and dates always do." },
+  { .name = "empty",
+    MR_CHOICE (MrCellStyle, empty, MR_CHOICES ("text", "null")),
+    .early = TRUE,
+    .doc = "What an empty cell is in a string column, by default empty text. In any other it is null." },
+  { .name = "decimal-separator",
+    MR_TEXT (MrCellStyle, decimal_separator),
+    .early = TRUE,
+    .doc = "What stands before a number's fraction, by default a period." },
+  { .name = "thousands-separator",
+    MR_TEXT (MrCellStyle, thousands_separator),
+    .early = TRUE,
+    .doc = "What may stand between a number's groups of digits, by default nothing." },
+  { .name = "null",
+    MR_TEXT (MrCellStyle, null_text),
+    .early = TRUE,
+    .doc = "Text that stands for null, such as NULL or n/a." },
+  { .name = NULL },
+};
+
+const MrParam mr_cell_column_params[] = {
+  { MR_INCLUDE (MrCellColumn, declared, mr_declared_params) },
+  { .name = "default",
+    MR_TEXT (MrCellColumn, style.fallback),
+    .early = TRUE,
+    .doc = "The value of a cell that is empty, null or missing, spelled as a cell would be." },
+  { MR_INCLUDE (MrCellColumn, style, mr_cell_style_params) },
+  { .name = NULL },
+};
+
+static MrCellStyle
+override (MrCellStyle own, const MrCellStyle *shared)
+{
+  if (own.trim == MR_UNSET)
+    own.trim = shared->trim;
+  if (own.empty == MR_UNSET)
+    own.empty = shared->empty;
+  if (!own.decimal_separator)
+    own.decimal_separator = shared->decimal_separator;
+  if (!own.thousands_separator)
+    own.thousands_separator = shared->thousands_separator;
+  if (!own.null_text)
+    own.null_text = shared->null_text;
+  return own;
+}
+
+const MrCellReader *
+mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle *style, const MrField *base,
+                     GError **error)
+{
+  g_autoptr (MrField) field = mr_declared_field (&column->declared, base, error);
+  MrCellStyle own = override (column->style, style);
+  MrCellReader *reader =
+      field ? mr_cell_reader_new (field, &own, mr_env_settings (mr_step_env (step))->zone, error) : NULL;
+
+  if (!reader) {
+    mr_step_blame (step, column->node);
+    return NULL;
+  }
+  return mr_step_own (step, reader, (GDestroyNotify) mr_cell_reader_free);
+}

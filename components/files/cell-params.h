@@ -1,0 +1,24 @@
+/* The parameters of steps that read typed values from text. */
+#pragma once
+
+#include "engine/run/component.h"
+#include "engine/run/declared.h"
+#include "formats/text/cell-reader.h"
+
+/* Describes an MrCellStyle: trim, empty, decimal-separator, thousands-separator and null. All are early, and
+ * none has a fallback, so a component may put its own default in place of MR_UNSET. */
+extern const MrParam mr_cell_style_params[];
+
+/* A <column>: what every column has, `default`, and a style that overrides the step's. An element with more
+ * attributes has this as its first member, and includes the table. */
+typedef struct {
+  const MrNode *node;
+  MrDeclared declared;
+  MrCellStyle style;
+} MrCellColumn;
+
+extern const MrParam mr_cell_column_params[];
+
+/* A reader that the step owns. `base` is as for mr_declared_field(). An error points at the element. */
+const MrCellReader *mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle *style,
+                                         const MrField *base, GError **error);

@@ -1,0 +1,48 @@
+#include "components/files/source-params.h"
+
+const MrParam mr_source_params[] = {
+  { .name = "file",
+    MR_PATH (MrTextOptions, file),
+    .required = TRUE,
+    .doc = "The file, a pattern such as *.csv for several in the order of their names, or - for standard "
+           "input." },
+  { .name = "compression",
+    MR_CHOICE (MrTextOptions, compression, mr_compression_names),
+    .fallback = "auto",
+    .doc = "How the file is compressed." },
+  { .name = "encoding",
+    MR_TEXT (MrTextOptions, encoding),
+    .fallback = "UTF-8",
+    .doc = "Any that iconv has, such as windows-1252 or UTF-16LE. A byte order mark overrides it." },
+  { .name = "row-separator",
+    MR_TEXT (MrTextOptions, row_separator),
+    .doc = "What ends a record, if not a line end." },
+  { .name = "skip",
+    MR_INTEGER (MrTextOptions, skip, 0, G_MAXINT64),
+    .fallback = "0",
+    .doc = "Lines to pass over at the start of each file, before any header." },
+  { .name = "footer",
+    MR_INTEGER (MrTextOptions, footer, 0, 10000),
+    .fallback = "0",
+    .doc = "Records to pass over at the end of each file." },
+  { .name = "limit",
+    MR_INTEGER (MrTextOptions, limit, 0, G_MAXINT64),
+    .doc = "The most records to read, good or bad, of all files together." },
+  { .name = "max-record-size",
+    MR_INTEGER (MrTextOptions, longest, 1, 1 << 28),
+    .fallback = "16777216",
+    .doc = "The most bytes in a record. A longer one fails the job." },
+  { .name = NULL },
+};
+
+gboolean
+mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most, MrOrigin *origin,
+                 GError **error)
+{
+  guint64 done, total;
+
+  *mr_task_slot (task) = mr_text_source_next (source, most, mr_task_arena (task), origin, error);
+  mr_text_source_progress (source, &done, &total);
+  mr_step_progress (step, done, total);
+  return *mr_task_slot (task) != NULL;
+}

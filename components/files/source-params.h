@@ -1,0 +1,14 @@
+/* What the components that read text files share. They set `text_records`, open an MrTextSource, call
+ * mr_source_frame() in frame, and start their stage with mr_text_chunk_decode(). */
+#pragma once
+
+#include "engine/run/component.h"
+#include "formats/text/source.h"
+
+/* Describes an MrTextOptions: file, compression, encoding, row-separator, skip, footer, limit and
+ * max-record-size. */
+extern const MrParam mr_source_params[];
+
+/* Reports progress, and leaves the MrTextChunk in the task's slot. */
+gboolean mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most, MrOrigin *origin,
+                          GError **error);

@@ -1,0 +1,40 @@
+/* One delimited record or value to its cells, a byte at a time. This defines the syntax, which the vector
+ * code follows.
+ *
+ * A quote opens a cell only at its start, after spaces if any; elsewhere it is data, as in `5" disk`. Inside,
+ * a doubled quote is one. An escape makes data of a quote, an escape, a separator or a line end after it, and
+ * is itself data before anything else. */
+#pragma once
+
+#include "engine/data/text.h"
+
+typedef struct {
+  MrText separator;   /* borrowed */
+  char quote, escape; /* 0 for none */
+} MrDialect;
+
+/* From parameters as a job writes them. `quote` and `escape` may be NULL or empty. The separator has been
+ * through mr_separator_unescape(). */
+gboolean mr_dialect_init (MrDialect *dialect, const char *separator, const char *quote, const char *escape,
+                          GError **error);
+
+/* A copy in which \t, \n and \r are those characters, since XML turns them into spaces in an attribute. */
+char *mr_separator_unescape (const char *text);
+
+typedef enum { MR_SPLIT_GOOD, MR_SPLIT_UNCLOSED, MR_SPLIT_TEXT_AFTER_QUOTE } MrSplitFlaw;
+
+typedef struct {
+  gsize count;      /* of all cells, which is at least 1 */
+  gsize filled;     /* of those up to the last that is not blank */
+  MrSplitFlaw flaw; /* the first */
+  MrText flawed;    /* that cell as written */
+} MrSplit;
+
+/* Gives the first `most` cells. They are views of `text`, or in the arena where they had to be changed. */
+MrSplit mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most, MrArena *arena);
+
+/* The reason for a fault, of a split that has a flaw. */
+const char *mr_split_explain (const MrSplit *split, MrArena *arena);
+
+/* The size of the record at the start of `text` with its line end, or 0 if it does not end there. */
+gsize mr_delimited_measure (const MrDialect *dialect, MrText text, MrText line_end);

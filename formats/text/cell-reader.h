@@ -1,0 +1,46 @@
+/* Cells of text to a typed column: the one way in which flat files, and the steps that take text apart, read
+ * values. Plain numbers and dates are read in vectors, and whatever else by mr_value_parse(). */
+#pragma once
+
+#include "engine/data/convert.h"
+
+typedef enum { MR_STRIP_NONE, MR_STRIP_LEFT, MR_STRIP_RIGHT, MR_STRIP_BOTH } MrStrip;
+typedef enum { MR_EMPTY_TEXT, MR_EMPTY_NULL } MrEmpty;
+
+/* All zero is the default, and so is MR_UNSET. */
+typedef struct {
+  int trim;  /* an MrStrip: spaces and tabs. Types other than string and char always lose them. */
+  int empty; /* an MrEmpty: what an empty cell is in a string column. In any other it is null. */
+  char *decimal_separator, *thousands_separator;
+  char *null_text; /* a cell that stands for null */
+  char *fallback;  /* read in place of a cell that is empty or null */
+} MrCellStyle;
+
+typedef struct MrCellReader MrCellReader;
+
+/* Refers to the field, and copies the style. The result may be shared between threads. */
+MrCellReader *mr_cell_reader_new (const MrField *field, const MrCellStyle *style, GTimeZone *zone,
+                                  GError **error);
+void mr_cell_reader_free (MrCellReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrCellReader, mr_cell_reader_free)
+
+const MrField *mr_cell_reader_field (const MrCellReader *reader);
+
+/* If not, a column that nothing needs may be left unread. */
+gboolean mr_cell_reader_can_fail (const MrCellReader *reader);
+
+/* Reads `rows` of a string column, which it does not change, and holds them to the field's limits. A bad cell
+ * adds a fault that names column and value; drop those rows with mr_faults_spare(). */
+MrColumn mr_cell_reader_read (const MrCellReader *reader, const MrColumn *cells, MrRows rows, MrArena *arena,
+                              MrFaults *faults);
+
+static inline MrText
+mr_text_strip (MrText text, MrStrip sides)
+{
+  while (sides & MR_STRIP_RIGHT && text.size
+         && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
+    text.size--;
+  while (sides & MR_STRIP_LEFT && text.size && (*text.data == ' ' || *text.data == '\t'))
+    text = (MrText){ text.data + 1, text.size - 1 };
+  return text;
+}

@@ -1,0 +1,98 @@
+/* Records of text from files, pipes and compressed files, in any encoding.
+ *
+ * mr_text_source_next() does what must be done in order: it reads, and finds where records end.
+ * mr_text_chunk_decode() does the rest, on any thread. A record is a line unless a cutter says otherwise.
+ * Lines end in LF or CR LF, or in CR where a file's first line does. A byte order mark is dropped, and says
+ * what the encoding is. */
+#pragma once
+
+#include "engine/data/batch.h"
+#include "engine/io/input.h"
+
+typedef struct MrTextSource MrTextSource;
+
+typedef struct {
+  char *file; /* a path, a pattern or "-" */
+  int compression;
+  char *encoding;      /* NULL for UTF-8 */
+  char *row_separator; /* NULL for line ends */
+  gint64 skip, footer; /* lines at the start of each file, and records at its end */
+  gint64 limit;        /* of records in all files, or MR_UNSET */
+  gint64 longest;      /* the most bytes in a record */
+} MrTextOptions;
+
+/* Where the whole records at the start of some text end. */
+typedef struct {
+  guint32 *ends; /* the offset after each, and after its line end; padded */
+  guint32 count, most;
+  guint32 inner_lines; /* line ends inside those records */
+} MrCuts;
+
+/* What a format knows of its records. All zero means lines, of which the blank ones count too. */
+typedef struct {
+  /* At the start of each file, after `skip`. It may peek and drop lines. */
+  gboolean (*begin) (void *data, MrTextSource *source, GError **error);
+  /* Adds to `cuts`. The text is padded, and is UTF-8 but for what `needs_utf8` allows. */
+  void (*cut) (void *data, MrText text, MrCuts *cuts);
+  /* Whether a record does not count for `footer` and `limit`. */
+  gboolean (*is_blank) (void *data, MrText record);
+  void *data;
+  gboolean needs_utf8; /* else it looks only for ASCII, and may be given text in a single-byte encoding */
+  gboolean unended;    /* records have no line ends, and what is left of a file is its last record */
+  char quote;          /* a line end between two of these is no end, or 0 */
+} MrTextCutter;
+
+/* Whether iconv has the encoding. */
+gboolean mr_text_options_check (const MrTextOptions *options, GError **error);
+
+/* Opens the first file and begins it. Copies what it needs of its arguments. `cutter` may be NULL. */
+MrTextSource *mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter,
+                                   const MrCancel *cancel, GError **error);
+void mr_text_source_close (MrTextSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTextSource, mr_text_source_close)
+
+/* Records of one file. */
+typedef struct {
+  guint32 count;
+  /* Once decoded: all of them in UTF-8, line ends included; each alone; and the offset in `text` after each.
+   */
+  MrText text;
+  MrText *records;
+  guint32 *ends;
+
+  /* The rest is private. */
+  const MrTextSource *source;
+  guint64 *offsets, *lines;
+  guint64 offset, line;
+  MrText line_end;
+  gboolean has_inner_lines, single_byte;
+} MrTextChunk;
+
+/* The next records, at most `most`; a count of 0 at the end. The origin is complete once the chunk is
+ * decoded, and numbers records by their lines. */
+MrTextChunk *mr_text_source_next (MrTextSource *source, guint32 most, MrArena *arena, MrOrigin *origin,
+                                  GError **error);
+
+/* Once for each chunk, while its source is open. Gives the records that are good text; the others are faults.
+ */
+MrRows mr_text_chunk_decode (MrTextChunk *chunk, MrArena *arena, MrFaults *faults);
+
+/* Bytes of all files as stored: those read, and the total or 0. */
+void mr_text_source_progress (const MrTextSource *source, guint64 *done, guint64 *total);
+
+/* For a cutter's `begin` */
+
+const char *mr_text_source_name (const MrTextSource *source);
+
+/* The number of the next line, from 1. */
+guint64 mr_text_source_line (const MrTextSource *source);
+
+/* What ends this file's lines. For LF, any CRs before it belong to the line end too. */
+MrText mr_text_source_line_end (const MrTextSource *source);
+
+/* The next `count` lines in UTF-8 with their ends, which stay unread. They are fewer at the end of the file,
+ * and where they would be longer than a record may be. */
+gboolean mr_text_source_peek (MrTextSource *source, guint count, MrArena *arena, MrText *text,
+                              GError **error);
+
+gboolean mr_text_source_drop (MrTextSource *source, guint64 count, GError **error);
