@@ -26,7 +26,7 @@ mr_claims_add (MrClaims *claims, const MrItem *item, const MrValue *value, guint
   guint8 *room = (guint8 *) mr_arena_bytes (arena, 2 * (gsize) item->size);
 
   /* A value that does not fit at all has been a fault already. */
-  if (!value->null && !mr_cell_encode (item, value, room, arena))
+  if (!mr_cell_encode (item, value, room, arena))
     mr_arena_append (arena, claims->items, claims->count,
                      ((MrClaim){ item, *value, cell, room, room + item->size, NULL, 0 }));
 }
@@ -43,7 +43,7 @@ reads_back (const MrClaim *claim, MrArena *arena)
 {
   const MrItem *item = claim->item;
 
-  if (memcmp (claim->cell, claim->plain, item->size) == 0)
+  if (claim->value.null || memcmp (claim->cell, claim->plain, item->size) == 0)
     return TRUE;
 
   MrArenaMark mark = mr_arena_mark (arena);
@@ -99,11 +99,10 @@ place_number (const MrClaim *claim, const guint8 *claimed_to, guint32 way)
   return TRUE;
 }
 
+/* Whether the claims before `index` that reach past `start` read back. */
 static gboolean
-others_stand (const MrClaims *claims, guint32 index, MrArena *arena)
+others_stand (const MrClaims *claims, guint32 index, const guint8 *start, MrArena *arena)
 {
-  const guint8 *start = claims->items[index].cell;
-
   for (guint32 i = index; i-- > 0 && claims->items[i].reach > start;)
     if (claims->items[i].cell + claims->items[i].item->size > start && !reads_back (&claims->items[i], arena))
       return FALSE;
@@ -133,9 +132,30 @@ advance (const MrClaims *claims, guint32 index, gint64 *tries, MrArena *arena)
                  : place_number (claim, index ? claim[-1].reach : claim->cell, way)))
       return FALSE;
     if (memcmp (claim->cell, claim->before, size) != 0 && reads_back (claim, arena)
-        && others_stand (claims, index, arena))
+        && others_stand (claims, index, claim->cell, arena))
       return TRUE;
   }
+}
+
+/* A null gives way to any value, but not to the spaces of another null, which may spell a number in its item.
+ */
+static void
+restore_null (const MrClaims *claims, const MrClaim *claim, MrArena *arena)
+{
+  guint32 size = claim->item->size;
+  MrValue value;
+
+  if (!mr_type_is_number (claim->item->type)
+      || mr_cell_decode (claim->item, claim->cell, arena, &value) != MR_CELL_GOOD)
+    return;
+  memcpy (claim->before, claim->cell, size);
+  memcpy (claim->cell, claim->plain, size);
+
+  guint32 after = claim - claims->items;
+  while (after < claims->count && claims->items[after].cell < claim->cell + size)
+    after++;
+  if (!others_stand (claims, after, claim->cell, arena))
+    memcpy (claim->cell, claim->before, size);
 }
 
 static int
@@ -183,5 +203,8 @@ mr_claims_settle (MrClaims *claims, MrArena *arena)
     else
       claims->items[index--].way = 0;
   }
+  for (guint32 i = 0; i < claims->count; i++)
+    if (claims->items[i].value.null)
+      restore_null (claims, &claims->items[i], arena);
   return (MrFault){ 0 };
 }

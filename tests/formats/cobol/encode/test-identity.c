@@ -122,6 +122,7 @@ test_case (gconstpointer number)
     "--record-format spanned",
     "--record-format content",
   };
+  static const char *const trims[] = { "both", "left", "none" };
   static const char own_framing[] = "--record-format rdw --length-word BBBB --length-counts data";
   static const RandomFeatures open_bytes = RANDOM_REDEFINES | RANDOM_FILLER | RANDOM_SYNC | RANDOM_ANY_SYNC;
 
@@ -131,12 +132,13 @@ test_case (gconstpointer number)
   settings.dialect = g_rand_int_range (rand, 0, G_N_ELEMENTS (dialects));
   settings.encoding = PICK (rand, encodings);
 
+  const char *trim = exact || g_rand_boolean (rand) ? "right" : PICK (rand, trims);
   const char *framing = PICK (rand, framings), *names = g_rand_boolean (rand) ? "cobol" : "snake";
   g_autofree char *copybook = random_copybook (rand, "R", exact ? RANDOM_ALL & ~open_bytes : RANDOM_ALL);
   g_autofree char *path = test_file ("random.cpy", copybook);
   g_autofree char *options =
-      g_strdup_printf ("--copybook '%s' --dialect %s --encoding %s --tables %s --names %s", path,
-                       dialects[settings.dialect], settings.encoding, slides ? "slide" : "full", names);
+      g_strdup_printf ("--copybook '%s' --dialect %s --encoding %s --tables %s --names %s --trim %s", path,
+                       dialects[settings.dialect], settings.encoding, slides ? "slide" : "full", names, trim);
   g_autoptr (MrLayout) layout = test_layout (copybook, &settings, NULL);
 
   g_autoptr (GString) original = make_file (rand, layout->records->pdata[0], slides);
