@@ -1,4 +1,5 @@
 /* Copybook text in, offsets and sizes out. */
+#include "tests/formats/cobol/layout/random-copybook.h"
 #include "tests/formats/cobol/layout/support.h"
 
 static void
@@ -257,6 +258,50 @@ test_notes (void)
   g_assert_nonnull (strstr (layout->notes->pdata[1], "B (+999,99) is read as a whole number"));
 }
 
+/* Whatever a slip of the hand makes of a copybook, it is read, or refused with its place. */
+static void
+test_slips (void)
+{
+  static const char *const slips[] = { "",
+                                       ".",
+                                       "'",
+                                       "(",
+                                       ")",
+                                       "\t",
+                                       "\n      -",
+                                       "*",
+                                       "P",
+                                       "V",
+                                       "$",
+                                       "-",
+                                       "9",
+                                       " 88 C VALUE 'a' THRU 1. ",
+                                       " 66 N RENAMES R-1 THRU R-2. ",
+                                       " OCCURS ",
+                                       " COPY ",
+                                       " REDEFINES R-1 ",
+                                       " 01 ",
+                                       " 77 ",
+                                       " == ",
+                                       " SYNC ",
+                                       "\xE9",
+                                       " BLANK ZERO " };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (g_test_thorough () ? g_test_rand_int () : 1);
+
+  for (guint i = 0; i < 2000; i++) {
+    g_autofree char *good = random_copybook (rand, "R", RANDOM_ALL);
+    g_autoptr (GString) text = g_string_new (good);
+    g_autoptr (GError) error = NULL;
+    gssize place = g_rand_int_range (rand, 0, (gint32) text->len - 3);
+
+    g_string_erase (text, place, g_rand_int_range (rand, 0, 3));
+    g_string_insert (text, place, slips[g_rand_int_range (rand, 0, G_N_ELEMENTS (slips))]);
+    g_autoptr (MrLayout) layout = test_layout (text->str, NULL, &error);
+    g_assert_true (layout
+                   || (strstr (error->message, "test.cpy") && g_utf8_validate (error->message, -1, NULL)));
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -269,5 +314,6 @@ main (int argc, char **argv)
   g_test_add_func ("/copybook/dialects", test_dialects);
   g_test_add_func ("/copybook/find", test_find);
   g_test_add_func ("/copybook/notes", test_notes);
+  g_test_add_func ("/copybook/slips", test_slips);
   return g_test_run ();
 }
