@@ -79,6 +79,7 @@ convert (iconv_t descriptor, MrText from, MrArena *arena, MrText *to)
   gsize in_left = from.size, room = MOST_GROWTH * (from.size + 1);
   char *in = (char *) from.data, *start = mr_arena_reserve (arena, room), *out = start;
 
+  *to = mr_text_empty;
   iconv (descriptor, NULL, NULL, NULL, NULL);
   gsize inexact = iconv (descriptor, &in, &in_left, &out, &room);
   if (inexact != 0)

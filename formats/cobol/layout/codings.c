@@ -191,7 +191,7 @@ enum { BIAS = 64, LARGEST_EXPONENT = 127 };
 static int
 fraction_bits (const MrItem *item)
 {
-  return 8 * ((int) item->size - 1);
+  return item->size == sizeof (float) ? 24 : 56;
 }
 
 double
