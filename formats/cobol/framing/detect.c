@@ -242,6 +242,10 @@ is_padded (const Search *search, const MrTrial *content, const MrTrial *fixed)
 static void
 weigh (const Search *search, MrTrial *trial, const MrTrial *other)
 {
+  /* One word that leads nowhere is no match for a whole chain, however few of its records fit. */
+  if (trial->cutter.damage && trial->cutter.marks == 1 && other->standing != MR_UNFIT && !other->cutter.damage
+      && other->cutter.marks > 1 && mr_format_has_length_words (other->cutter.framing.format))
+    trial->standing = MR_UNFIT;
   /* Padding reads as records that were never set, so it proves nothing that those fit. */
   if (format_of (trial) == MR_FORMAT_CONTENT && format_of (other) == MR_FORMAT_FIXED
       && mr_trial_is_clean (other) && is_padded (search, trial, other))
