@@ -34,8 +34,8 @@ static const Form forms[] = {
 
 /* Those that only a reader has. */
 static const Form reader_forms[] = {
-  { "carry", "ITEM", "carry", "name",
-    .doc = "Adds to each row this item of the last record that has it, such as a header." },
+  { "carry", "ITEM[=NAME]", "carry", "name", '=', "as",
+    "Adds to each row this item of the last record that has it, such as a header." },
   { "check-count", "ITEM=NAME", "check", "field", '=', "count",
     "Fails unless ITEM of the header or trailer is the number of NAME records." },
   { "check-sum", "ITEM=AMOUNT", "check", "field", '=', "sum",
@@ -70,15 +70,16 @@ static gboolean
 add_element (const char *option, const char *value, gpointer step, GError **error)
 {
   const Form *form = find_form (option);
-  const char *end = strchr (value, form->mark);
+  const char *end = strchrnul (value, form->mark);
+  gboolean optional = g_str_has_suffix (form->placeholder, "]");
 
-  if (!end || end == value)
+  if (end == value || (*end != form->mark && !optional))
     return mr_fail (error, MR_ERROR_INVALID, "write %s", form->placeholder);
 
-  g_autofree char *first = g_strndup (value, end - value), *second = g_strdup (form->mark ? end + 1 : option);
+  g_autofree char *first = g_strndup (value, end - value), *second = g_strdup (*end ? end + 1 : option);
   MrNode *element = mr_node_add (step, form->element);
   set_part (element, form->first, g_strstrip (first));
-  if (form->second)
+  if (form->second && *end == form->mark)
     set_part (element, form->second, form->mark == ':' ? g_strchug (second) : second);
   return TRUE;
 }

@@ -57,7 +57,7 @@ mr_field_element_bind (const MrFieldElement *element, const MrItem *item, MrName
 static void
 change_clear (gpointer change)
 {
-  mr_field_unref (((MrFieldChange *) change)->field);
+  g_clear_pointer (&((MrFieldChange *) change)->field, mr_field_unref);
 }
 
 GArray *

@@ -87,7 +87,7 @@ extract_bind (MrStep *step, GError **error)
   const MrStream *stream = layout ? bind_stream (step, params, layout, error) : NULL;
   if (!stream)
     return FALSE;
-  params->findings = mr_findings_new (step, params->rules, NULL, NULL);
+  params->findings = mr_findings_new (step, params->rules, NULL);
   mr_note_bytes_fields (&params->layout, bytes, mr_stream_schema (stream));
   return set_schema (step, params, mr_stream_schema (stream), error);
 }

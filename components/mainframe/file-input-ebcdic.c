@@ -112,8 +112,9 @@ input_bind (MrStep *step, GError **error)
                               &params->bound, error)
       || !bind_framing (params, error))
     return FALSE;
-  params->findings =
-      mr_findings_new (step, params->bound.rules, params->layout.copybook, params->layout.options.encoding);
+
+  g_autofree char *options = mr_layout_params_as_options (&params->layout);
+  params->findings = mr_findings_new (step, params->bound.rules, options);
   mr_step_add_stage (step, MR_STAGE_PARALLEL, sort_stage);
   if (mr_reader_is_ordered (params->bound.reader))
     mr_step_add_stage (step, MR_STAGE_ORDERED, follow_stage);

@@ -50,15 +50,8 @@ add_tallies (MrFindings *findings, MrStep *step, const MrRules *rules, const MrI
                    name, branch->name);
 }
 
-static char *
-quote (const char *word)
-{
-  return word[strspn (word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-")] ? g_shell_quote (word)
-                                                                             : g_strdup (word);
-}
-
 const MrFindings *
-mr_findings_new (MrStep *step, const MrRules *rules, const char *copybook, const char *encoding)
+mr_findings_new (MrStep *step, const MrRules *rules, const char *inspect_options)
 {
   const GPtrArray *records = mr_rules_records (rules);
   MrFindings *findings = mr_step_own (step, g_new0 (MrFindings, 1), findings_free);
@@ -66,11 +59,7 @@ mr_findings_new (MrStep *step, const MrRules *rules, const char *copybook, const
   findings->tallies = g_malloc0_n (mr_rules_layout (rules)->n_items, sizeof *findings->tallies);
   for (guint i = 0; i < records->len; i++)
     add_tallies (findings, step, rules, records->pdata[i], NULL);
-  if (copybook) {
-    g_autofree char *quoted = quote (copybook);
-    findings->inspect_options =
-        g_strconcat ("--copybook ", quoted, encoding ? " --encoding " : NULL, encoding, NULL);
-  }
+  findings->inspect_options = g_strdup (inspect_options);
   return findings;
 }
 
@@ -82,7 +71,7 @@ explain (const MrFindings *findings, const MrReading *reading, guint32 record, c
   if (!findings->inspect_options)
     return reason;
 
-  g_autofree char *file = quote (reading->file);
+  g_autofree char *file = mr_shell_word (reading->file);
   return mr_arena_printf (reading->pass->arena,
                           "%s Try: millrace inspect %s %s --record-number %" G_GUINT64_FORMAT, reason, file,
                           findings->inspect_options, reading->first_number + record);

@@ -185,6 +185,34 @@ mr_layout_params_note (const MrLayoutParams *params, const MrField *inherited, M
   }
 }
 
+/* As options */
+
+static void
+append_option (GString *options, const char *option, const char *name, const char *value)
+{
+  if (!value)
+    return;
+
+  g_autofree char *whole = name ? g_strconcat (name, "=", value, NULL) : g_strdup (value);
+  g_autofree char *quoted = mr_shell_word (whole);
+  g_string_append_printf (options, "%s--%s %s", options->len ? " " : "", option, quoted);
+}
+
+char *
+mr_layout_params_as_options (const MrLayoutParams *params)
+{
+  GString *options = g_string_new (NULL);
+
+  append_option (options, "copybook", NULL, params->copybook);
+  for (guint i = 0; i < params->copybooks->len; i++) {
+    const CopybookElement *element = params->copybooks->pdata[i];
+    append_option (options, "copybook", element->name, element->file);
+  }
+  append_option (options, "xc2j", NULL, params->xc2j);
+  append_option (options, "encoding", NULL, params->options.encoding);
+  return g_string_free (options, params->columns->len > 0);
+}
+
 /* Declared types */
 
 static gboolean

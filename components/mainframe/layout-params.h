@@ -30,3 +30,6 @@ void mr_layout_params_note (const MrLayoutParams *params, const MrField *inherit
  * error if its values cannot become that. Numbers convert among each other by value; anything else converts
  * through its text, in which a whole number that becomes a date or timestamp has all of item->digits. */
 MrField *mr_layout_params_retype (const MrItem *item, const MrDeclared *declared, GError **error);
+
+/* The copybooks and the encoding as options of a command, quoted for a shell. NULL for inline columns. */
+char *mr_layout_params_as_options (const MrLayoutParams *params);

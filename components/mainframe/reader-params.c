@@ -248,6 +248,19 @@ name_extras (const Binder *binder, MrStreamOptions *options)
     options->extras[MR_EXTRA_PARENT_KEY] = snake ? "parent_key" : "PARENT-KEY";
 }
 
+/* An item that is carried under its own name is that column in its own record too. */
+static void
+leave_out_carried (const GPtrArray *carries, MrNames names, GArray *changes)
+{
+  for (guint i = 0; i < carries->len; i++) {
+    MrFieldChange change = { .item = mr_carry_item (carries->pdata[i]) };
+    g_autofree char *name = mr_column_name (change.item->name, names);
+
+    if (mr_name_equal (name, mr_carry_field (carries->pdata[i])->name))
+      g_array_append_val (changes, change);
+  }
+}
+
 static gboolean
 add_output (const Binder *binder, const char *name, const Output *output, GError **error)
 {
@@ -268,6 +281,7 @@ add_output (const Binder *binder, const char *name, const Output *output, GError
   /* The step's own rows-of is for those outputs that have the table. */
   if (output->table || (options.table && output->type && !mr_type_has (output->type, options.table)))
     options.table = output->table;
+  leave_out_carried (carries, names, changes);
   name_extras (binder, &options);
 
   const MrStream *stream = mr_reader_add_stream (binder->bound->reader, &options, error);

@@ -53,3 +53,11 @@ mr_suggest (const char *word, const char *const *known)
   g_string_append (list, known[i] ? " and more." : ".");
   return g_string_free (list, FALSE);
 }
+
+char *
+mr_shell_word (const char *word)
+{
+  gboolean plain = *word && !word[strspn (word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/._-=")];
+
+  return plain ? g_strdup (word) : g_shell_quote (word);
+}

@@ -26,3 +26,6 @@ mr_false (void)
 /* The end of a message about the unknown name `word`: ` Did you mean "x"?` with the nearest of the
  * NULL-terminated `known`, else ` Known: a, b, c.` (cut short if long), or "" if there are none. */
 char *mr_suggest (const char *word, const char *const *known);
+
+/* A word for a command that a message suggests, quoted only if a shell needs that. */
+char *mr_shell_word (const char *word);

@@ -3,7 +3,7 @@
 #include "formats/cobol/decode/shape.h"
 
 struct MrCarry {
-  const MrItem *holder;
+  const MrItem *holder, *item;
   MrField *field;
   guint number;
   gboolean required;
@@ -17,7 +17,7 @@ mr_carry_new (const MrItem *holder, const MrItem *item, const MrField *field, gu
 {
   MrCarry *carry = g_new (MrCarry, 1);
 
-  *carry = (MrCarry){ holder, mr_field_ref (field), number, .required = required };
+  *carry = (MrCarry){ holder, item, mr_field_ref (field), number, .required = required };
   if (mr_cells_plan (&carry->cells, mr_item_read_as (item, field, &carry->view), field, mr_simd_level (),
                      error))
     return carry;
@@ -32,6 +32,12 @@ mr_carry_free (MrCarry *carry)
   mr_field_unref (carry->field);
   g_free (carry->view);
   g_free (carry);
+}
+
+const MrItem *
+mr_carry_item (const MrCarry *carry)
+{
+  return carry->item;
 }
 
 const MrField *
@@ -85,7 +91,7 @@ blame (const MrCarry *carry, MrPass *pass, guint32 record, const char *cause)
   mr_pass_blame (pass, record,
                  mr_trouble_said (NULL, (gint64) pass->records[record].size,
                                   mr_arena_printf (pass->arena, "%s cannot be carried from %s: %s",
-                                                   carry->cells.item->name, carry->holder->name, cause)));
+                                                   carry->item->name, carry->holder->name, cause)));
 }
 
 MrColumn

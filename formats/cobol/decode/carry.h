@@ -11,6 +11,7 @@ MrCarry *mr_carry_new (const MrItem *holder, const MrItem *item, const MrField *
                        gboolean required, GError **error);
 void mr_carry_free (MrCarry *carry);
 
+const MrItem *mr_carry_item (const MrCarry *carry);
 const MrField *mr_carry_field (const MrCarry *carry);
 
 /* Gives the reading the record that was kept, and keeps the last one of it. Readings come sorted and in

@@ -290,15 +290,16 @@ read_text (Tile *tile)
     most += tile->sizes[row];
   mr_arena_keep (arena, tile->cells->text_kernel (&plan, tile->bases, tile->count,
                                                   mr_arena_reserve (arena, most), texts, &odd));
-  EACH_BIT (row, odd, tile->count) {
-    const MrCodePage *page = tile->cells->item->code_page;
-
-    if (!page->single_byte || !translate_again (page, tile->bases[row] + plan.offset, &texts[row], arena))
-      read_by_codec (tile, row);
-  }
   for (guint32 row = 0; tile->cells->trim_left && row < tile->count; row++)
     while (texts[row].size && (*texts[row].data == ' ' || *texts[row].data == '\0'))
       texts[row] = (MrText){ texts[row].data + 1, texts[row].size - 1 };
+  EACH_BIT (row, odd, tile->count) {
+    const MrCodePage *page = tile->cells->item->code_page;
+
+    if (!page->single_byte || tile->cells->trim_left
+        || !translate_again (page, tile->bases[row] + plan.offset, &texts[row], arena))
+      read_by_codec (tile, row);
+  }
 }
 
 static void

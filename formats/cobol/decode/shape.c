@@ -145,6 +145,9 @@ view_new (const MrItem *item, MrCoding coding, const char *name)
 static MrShape *
 changed_new (const MrFieldChange *change, const char *name)
 {
+  if (!change->field)
+    return node_new (MR_SHAPE_RUN, change->item);
+
   MrShape *shape = node_new (MR_SHAPE_VALUE, NULL);
 
   shape->item = mr_item_read_as (change->item, change->field, &shape->view);

@@ -17,7 +17,8 @@ char *mr_column_name (const char *name, MrNames names);
 /* A column that is to be other than the copybook makes it. */
 typedef struct {
   const MrItem *item;
-  MrField *field;  /* `bytes` gives the item's bytes; a group gives its text, converted if need be */
+  MrField *field; /* `bytes` gives the item's bytes; a group gives its text, converted if need be. NULL leaves
+                     the item out */
   gboolean beside; /* it comes after the item's usual column, under the field's name */
 } MrFieldChange;
 
