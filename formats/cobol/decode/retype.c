@@ -12,6 +12,7 @@ struct MrRetype {
   const MrItem *item;
   MrField *field;
   MrDatePattern *pattern;
+  guint digits;        /* of a number that is read as a date */
   gboolean plain_date; /* a number that is yyyyMMdd, as most dates in such files are */
 };
 
@@ -23,7 +24,9 @@ mr_retype_new (const MrItem *item, const MrField *field, GError **error)
   if (field->pattern && !pattern)
     return NULL;
 
+  /* A packed date has an odd number of digits, often one more than its pattern. */
   MrRetype retype = { item, mr_field_ref (field), pattern,
+                      pattern ? MIN (item->digits, strlen (field->pattern)) : item->digits,
                       item->type == MR_TYPE_LONG && field->type == MR_TYPE_DATE
                           && g_strcmp0 (field->pattern, "yyyyMMdd") == 0 };
   return g_memdup2 (&retype, sizeof retype);
@@ -64,10 +67,8 @@ spell (const MrRetype *retype, const MrValue *value, MrArena *arena)
   if (value->type != MR_TYPE_LONG || !is_time (field->type) || value->integer < 0)
     return mr_value_format (value, &(MrSpelling){ 0 }, arena);
 
-  /* A packed date has an odd number of digits, often one more than its pattern. */
-  guint width = field->pattern ? MIN (retype->item->digits, strlen (field->pattern)) : retype->item->digits;
-  char *start = mr_arena_reserve (arena, width + MR_WHOLE_SIZE),
-       *end = mr_put_digits (start, value->integer, width);
+  char *start = mr_arena_reserve (arena, retype->digits + MR_WHOLE_SIZE),
+       *end = mr_put_digits (start, value->integer, retype->digits);
   mr_arena_keep (arena, end);
   return (MrText){ start, end - start };
 }

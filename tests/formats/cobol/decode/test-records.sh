@@ -174,6 +174,8 @@ END
   run_alike 1
   printf '%s\n' '20240229|false|990102|010203|0010203F' '|true|||0000000F' | is stdout
   has stderr 'record 3, byte 36: N: ' 20230229
+  decode 1 --field 'N: date yyyyMMdd' --iso-dates --to csv
+  has stdout 2024-02-29,99,0102,10203
 }
 
 test_a_table_becomes_rows() {
