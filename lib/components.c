@@ -11,6 +11,7 @@
   X (file_output_json) \
   X (generate_rows) \
   X (sample) \
+  X (replace) \
   X (filter) \
   X (map) \
   X (die) \

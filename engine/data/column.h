@@ -60,6 +60,13 @@ mr_column_is_null (const MrColumn *column, guint32 row)
   return column->nulls && column->nulls[row];
 }
 
+/* Those of `rows` that are not null. */
+static inline MrRows
+mr_column_present (const MrColumn *column, MrRows rows, MrArena *arena)
+{
+  return column->nulls ? mr_rows_where (rows, column->nulls, FALSE, arena) : rows;
+}
+
 static inline MrDecimal
 mr_column_decimal (const MrColumn *column, guint32 row)
 {

@@ -25,7 +25,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/math.c \
 	engine/expr/library/object.c \
 	engine/expr/library/operators.h \
-	engine/expr/library/regex.c \
+	engine/expr/library/regex.c engine/expr/library/regex.h \
 	engine/expr/library/string.c \
 	engine/expr/library/system.c \
 	engine/expr/library/table.c engine/expr/library/table.h \

@@ -59,6 +59,16 @@ mr_expr_compile_template (const MrScope *scope, const char *source, GError **err
 }
 
 void
+mr_expr_set_label (MrExpr *expr, const char *label)
+{
+  MrTree *root = mr_arena_array (expr->arena, MrTree, 1);
+
+  *root = *expr->root;
+  root->source = mr_text_copy (mr_text_of (label), expr->arena);
+  expr->root = root;
+}
+
+void
 mr_expr_free (MrExpr *expr)
 {
   if (!expr)

@@ -42,6 +42,10 @@ MrExpr *mr_expr_compile_statements (const MrScope *scope, const char *source, GE
  * The result is a string. A null inside is a fault that names the expression. */
 MrExpr *mr_expr_compile_template (const MrScope *scope, const char *source, GError **error);
 
+/* For code that the user did not write: the faults of its outermost call name `label`, and do not quote it.
+ */
+void mr_expr_set_label (MrExpr *expr, const char *label);
+
 void mr_expr_free (MrExpr *expr);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrExpr, mr_expr_free)
 

@@ -1,4 +1,6 @@
 /* The methods of String that take a regular expression. Java's syntax is nearly PCRE2's. */
+#include "engine/expr/library/regex.h"
+
 #include "engine/data/error.h"
 #include "engine/expr/library/cache.h"
 #include "engine/expr/library/table.h"
@@ -296,6 +298,65 @@ matches_whole (MrCall *call)
   Matcher m = matcher_new (call, &wholes);
 
   return find_next (&m);
+}
+
+char **
+mr_regex_groups (const char *pattern, GError **error)
+{
+  Regex *regex = compile_search (mr_text_of (pattern), error);
+  guint32 n_groups, n_names, entry_size;
+  const guint8 *entry;
+
+  if (!regex)
+    return NULL;
+  pcre2_pattern_info (regex->code, PCRE2_INFO_CAPTURECOUNT, &n_groups);
+  pcre2_pattern_info (regex->code, PCRE2_INFO_NAMECOUNT, &n_names);
+  pcre2_pattern_info (regex->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+  pcre2_pattern_info (regex->code, PCRE2_INFO_NAMETABLE, (void *) &entry);
+
+  g_autofree const char **names = g_new0 (const char *, n_groups + 1);
+  for (guint i = 0; i < n_groups; i++)
+    names[i] = "";
+  /* An entry is the group's number in two bytes, and then its name. */
+  for (; n_names--; entry += entry_size)
+    names[(entry[0] << 8 | entry[1]) - 1] = (const char *) entry + 2;
+
+  char **copy = g_strdupv ((char **) names);
+  regex_free (regex);
+  return copy;
+}
+
+MrRows
+mr_regex_capture (const MrCapture *capture, const MrColumn *texts, MrRows rows, MrFrame *frame,
+                  MrColumn *cells)
+{
+  MrText pattern = mr_text_of (capture->pattern);
+  const MrVector args[] = { mr_vector_of (*texts), { .column.texts = &pattern } };
+  MrCall call = { .args = args,
+                  .rows = rows,
+                  .arena = frame->arena,
+                  .faults = frame->faults,
+                  .source = mr_text_of (capture->name) };
+  guint32 *unmatched = mr_arena_array (frame->arena, guint32, rows.count), count = 0;
+
+  for (guint i = 0; i < capture->n_groups; i++)
+    cells[i] = mr_column_new (MR_TYPE_STRING, texts->length, frame->arena);
+  MR_EACH_CALL (&call) {
+    Matcher m = matcher_new (&call, capture->whole ? &wholes : &searches);
+    gboolean found = find_next (&m);
+
+    if (!found)
+      unmatched[count++] = call.row;
+    for (guint i = 0; i < capture->n_groups; i++) {
+      gsize start = 2 * (gsize) capture->groups[i];
+
+      if (found && m.spans[start] != PCRE2_UNSET)
+        cells[i].texts[call.row] = between (m.text, m.spans[start], m.spans[start + 1]);
+      else
+        mr_column_set_null (&cells[i], call.row, frame->arena);
+    }
+  }
+  return (MrRows){ unmatched, count };
 }
 
 MR_FUNCTION (matches, flags, matches_whole (call))
