@@ -141,7 +141,7 @@ context_names (MrChecker *c)
 }
 
 /* The name of a context variable as it was declared, or NULL. */
-static const char *
+__attribute__ ((nonnull)) static const char *
 find_context (MrChecker *c, const char *name)
 {
   if (mr_env_context (c->scope->env, name))

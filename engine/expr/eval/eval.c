@@ -293,13 +293,21 @@ eval (Eval *ev, const MrTree *tree, MrRows *rows)
   }
 }
 
+static Eval
+start (MrFrame *frame, guint n_locals)
+{
+  return (Eval){ frame, frame->arena, frame->length, NULL,
+                 mr_arena_array (frame->arena, MrVector, n_locals) };
+}
+
 const char *
 mr_eval_constant (const MrTree *tree, const MrEnv *env, MrArena *arena, MrValue *value)
 {
   MrFaults faults = { 0 };
   MrFrame frame = { .env = (MrEnv *) env, .arena = arena, .length = 1, .faults = &faults };
   MrRows rows = mr_rows_all (1);
-  MrVector result = eval (&(Eval){ .frame = &frame, .arena = arena, .length = 1 }, tree, &rows);
+  Eval ev = start (&frame, 0);
+  MrVector result = eval (&ev, tree, &rows);
 
   if (faults.count)
     return faults.items[0].reason;
@@ -333,19 +341,15 @@ eval_one_row (Eval *ev, const MrTree *tree, MrRows *rows)
 static MrVector
 eval_root (Eval *ev, const MrExpr *expr, MrRows *rows)
 {
-  const MrTree *root = expr->root;
-
-  if (expr->n_locals)
-    ev->locals = mr_arena_array (ev->arena, MrVector, expr->n_locals);
   if (rows->count == 1 && ev->length > 1 && !expr->field)
-    return eval_one_row (ev, root, rows);
-  return eval (ev, root, rows);
+    return eval_one_row (ev, expr->root, rows);
+  return eval (ev, expr->root, rows);
 }
 
 MrColumn
 mr_expr_eval (const MrExpr *expr, MrFrame *frame, MrRows *rows)
 {
-  Eval ev = { .frame = frame, .arena = frame->arena, .length = frame->length };
+  Eval ev = start (frame, expr->n_locals);
   MrVector value = eval_root (&ev, expr, rows);
 
   if (expr->root->type.kind == MR_KIND_VOID)
@@ -361,7 +365,7 @@ mr_expr_eval (const MrExpr *expr, MrFrame *frame, MrRows *rows)
 MrSplit
 mr_expr_test (const MrExpr *expr, MrFrame *frame, MrRows rows)
 {
-  Eval ev = { .frame = frame, .arena = frame->arena, .length = frame->length };
+  Eval ev = start (frame, expr->n_locals);
   MrVector value = eval_root (&ev, expr, &rows);
 
   refuse_nulls (&ev, expr->root, expr->root, &value, &rows);

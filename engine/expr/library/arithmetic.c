@@ -139,7 +139,10 @@ combine_decimals (MrCall *call, char op, MrDecimal a, MrDecimal b)
   case '*':
     return mr_decimal_multiply (a, b, call->arena);
   case '/':
-    return mr_call_divide (call, a, b, MR_DECIMAL128);
+    /* 30 / 1.50 is 20, where BigDecimal would have 2E+1. */
+    a = mr_call_divide (call, a, b, MR_DECIMAL128);
+    mr_decimal_rescale (a, MAX (a.scale, 0), call->arena, &a);
+    return a;
   case '%':
     return mr_call_remainder (call, a, b);
   default:

@@ -40,7 +40,7 @@ parsed (MrCall *call, MrText text)
   if (mr_type_storage (value.type) == MR_STORAGE_REAL) {
     MrText bare = mr_text_trim (text);
 
-    if (bare.size > 1 && strchr ("fFdD", bare.data[bare.size - 1])
+    if (bare.size > 1 && memchr ("fFdD", bare.data[bare.size - 1], 4)
         && !g_ascii_isalpha (bare.data[bare.size - 2]))
       bare.size--;
     if (mr_real_parse (bare, value.type == MR_TYPE_FLOAT, &value.real))

@@ -82,6 +82,19 @@ translate_escape (GString *out, const char *at, const char *end, gboolean in_cla
   return stop;
 }
 
+/* `*at` is just past "(?". Java's u asks for what PCRE2 always does here, and its U is another flag there. */
+static gboolean
+translate_flags (GString *out, const char **at, GError **error)
+{
+  for (; **at && strchr ("imsxuU-", **at); ++*at) {
+    if (**at == 'U')
+      return mr_fail (error, MR_ERROR_INVALID, "the flag U is not supported. Write \\\\p{L} for any letter.");
+    if (**at != 'u')
+      g_string_append_c (out, **at);
+  }
+  return TRUE;
+}
+
 static gboolean
 translate (const char *at, const char *end, GString *out, GError **error)
 {
@@ -90,6 +103,12 @@ translate (const char *at, const char *end, GString *out, GError **error)
   while (at < end) {
     if (*at == '\\') {
       at = translate_escape (out, at, end, class_start != NULL);
+      continue;
+    }
+    if (!class_start && at[0] == '(' && at[1] == '?') {
+      at += 2;
+      if (!translate_flags (g_string_append (out, "(?"), &at, error))
+        return FALSE;
       continue;
     }
     /* PCRE2 would take these as plain characters, and match other things than Java does. */

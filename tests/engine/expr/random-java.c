@@ -139,7 +139,7 @@ static const char *const *const templates[] = {
   [MR_TYPE_DOUBLE] =
       LIST ("#D #+ #N", "#N #+ #D #+ #D", "-#D", "(double) +#N", "#Z ? #N : #D", "Math.pow(#k, #k)"),
   [MR_TYPE_DECIMAL] = LIST ("#M + #M @ #1.add(#2)", "#M - #M @ #1.subtract(#2)", "#M * #M @ #1.multiply(#2)",
-                            "#M % #M @ #1.remainder(#2)", "#M / #M @ #1.divide(#2, MathContext.DECIMAL128)",
+                            "#M % #M @ #1.remainder(#2)", "#M / #M @ quotient(#1, #2)",
                             "#M * #J @ #1.multiply(BigDecimal.valueOf(#2))",
                             "#M - 0.10 @ #1.subtract(new BigDecimal(\"0.10\"))", "BigDecimal.valueOf(tame)",
                             "price.setScale(#k, #m)", "huge.setScale(#k, #m)", "BigDecimal.valueOf(#J)",
@@ -168,7 +168,7 @@ static const char *const *const choices[128] = {
   ['r'] = LIST ("\",\"", "\"\"", "\"\\\\s+\"", "\"[a-c]*\"", "\"(a)(b)?\"", "\"^.\"", "\".$\"",
                 "\"\\\\d+(\\\\.\\\\d+)?\"", "\"(?i)ABC\"", "\"\\\\p{Alpha}+\"", "\"[^\\\\p{ASCII}]\"",
                 "\"\\\\p{L}+\"", "\"\\\\u00e9\"", "\"([\\\\w-.]+)@.*\"", "\"(?<x>[,l])\\\\1\"", "\"(?=c)\"",
-                "\"\\\\Q1.5\\\\E0|a\"", "\"[]a]\""),
+                "\"(?iu:\\\\u00c9)|(?u)b\"", "\"\\\\Q1.5\\\\E0|a\"", "\"[]a]\""),
   ['R'] = LIST ("\"\"", "\"-\"", "\"<$0>\"", "\"$1$1\"", "\"\\\\$\"", "\"${x}\"", "\"$10\"", "\"$\""),
   ['p'] = LIST ("\"dd/MM/yyyy\"", "\"yyyy-MM-dd'T'HH:mm:ss.SSSXXX\"", "\"yyMMddHHmmss\"",
                 "\"EEEE, MMMM d, y G 'o''clock' h K k a\"", "\"YYYY-ww-u W F DDD\"", "\"EEE MMM z Z X S\""),

@@ -172,6 +172,7 @@ test_conveniences (void)
              { "price + 12345678901234567.89",
                "12345678901234569.39|12345678901234547.89|12345678901234567.89" },
              { "price / 3", "0.50|-6.666666666666666666666666666666667|0.00" },
+             { "\"\" + 30 / (price + 1.50)", "10|-1.621621621621621621621621621621622|20" },
              { "-price % 7", "-1.50|6.00|0.00" }, { "price > 0 ? price : 0", "1.50|0|0" },
              { "Math.max(price.add(1), 0)", "2.50|0|1.00" }, { "ACCT_ID == 12345678901", "false|false|true" },
              { "99999999999999999999 + 1", "100000000000000000000" },
@@ -313,6 +314,8 @@ test_errors (void)
           { "name.matches(\"[a-z&&[^e]]\")",
             "column 6: name.matches(\"[a-z&&[^e]]\"): a class inside a class, as in [a-z&&[^e]], is not "
             "supported. Write \\\\[ for a bracket." },
+          { "name.matches(\"(?iU)a\")", "column 6: name.matches(\"(?iU)a\"): the flag U is not supported. "
+                                        "Write \\\\p{L} for any letter." },
           { "String.format(\"%d\", price)",
             "column 8: String.format(\"%d\", price): \"%d\" cannot take a value of the class BigDecimal" },
           { "String.format(\"%s %s\", name)",
