@@ -2,8 +2,12 @@
 #include "formats/cobol/layout/names.h"
 #include "formats/cobol/layout/tree.h"
 
+/* Each one looks through its record. */
+enum { MOST_RENAMES = 1000 };
+
 typedef struct {
   MrTree *tree;
+  guint renames;
   GHashTable *earlier; /* the items so far: an array for each folded name */
 } Linker;
 
@@ -159,6 +163,8 @@ link_item (Linker *linker, MrItem *item, GError **error)
 {
   const MrEntry *entry = &mr_tree_sketch (linker->tree, item)->entry;
 
+  if (item->renames && ++linker->renames > MOST_RENAMES)
+    return mr_item_fail (item, error, "is one too many: a record may have %d RENAMES", MOST_RENAMES);
   if (item->renames)
     return link_renames (linker, item, entry, error);
   if (entry->depending_on && !link_count (linker, item, entry->depending_on, error))
@@ -176,5 +182,5 @@ mr_tree_link (MrTree *tree, MrItem *record, GError **error)
   g_autoptr (GHashTable) earlier =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
 
-  return link_item (&(Linker){ tree, earlier }, record, error);
+  return link_item (&(Linker){ tree, .earlier = earlier }, record, error);
 }

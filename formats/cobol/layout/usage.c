@@ -236,6 +236,15 @@ find_currency (MrItem *item, const char *currency, GError **error)
 }
 
 static gboolean
+has_characters (const MrCodePage *page, const char *symbols)
+{
+  for (; *symbols && page->unit == 1; symbols++)
+    if (!strchr ("ZFV$", *symbols) && page->from_latin1[(guint8) *symbols] < 0)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 describe_characters (MrItem *item, const MrEntry *entry, const MrPicture *picture,
                      const MrLayoutOptions *options, GError **error)
 {
@@ -250,6 +259,10 @@ describe_characters (MrItem *item, const MrEntry *entry, const MrPicture *pictur
     return FALSE;
   if (item->code_page->unit != (national ? 2 : 1))
     return refuse (error, "its digits have a byte each, which those of %s have not", item->code_page->name);
+
+  if (!has_characters (item->code_page, picture->symbols)
+      || (separate && !has_characters (item->code_page, "+-")))
+    return refuse (error, "%s has no single byte for one of its symbols", item->code_page->name);
 
   item->size = item->code_page->unit * (picture->length + (separate && item->sign != MR_SIGN_NONE));
   item->coding = MR_CODING_ZONED;

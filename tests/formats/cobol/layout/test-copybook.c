@@ -206,6 +206,11 @@ test_limits (void)
     g_string_append (many, "05 A PIC X.\n");
   check_with (&(Case){ many->str, "!100000 entries at most" }, NULL);
 
+  g_string_assign (many, "01 R. 05 A PIC X.\n");
+  for (guint i = 0; i <= 1000; i++)
+    g_string_append (many, "66 B RENAMES A.\n");
+  check_with (&(Case){ many->str, "!may have 1000 RENAMES" }, NULL);
+
   for (guint i = 0; i < 20; i++) {
     g_autofree char *name = g_strdup_printf ("deep%u", i), *text = g_strdup_printf ("COPY deep%u.", i + 1);
     g_free (test_file (name, text));
