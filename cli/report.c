@@ -27,6 +27,10 @@ append_step (GString *text, const MrStepResult *step, int id_width)
     append_count (text, ", ", counts->filtered, "filtered out");
   if (counts->rejected)
     append_count (text, ", ", counts->rejected, "rejected");
+  if (step->spilled) {
+    g_autofree char *size = g_format_size (step->spilled);
+    g_string_append_printf (text, ", %s spilled to disk", size);
+  }
   g_string_append_c (text, '\n');
 
   for (guint i = 0; i < step->tallies->len; i++) {
@@ -125,7 +129,8 @@ append_step_json (GString *json, const MrStepResult *step)
       json, ", \"filtered\": %" G_GUINT64_FORMAT ", \"rejected\": %" G_GUINT64_FORMAT ", \"counts\": ",
       counts->filtered, counts->rejected);
   append_tallies (json, step->tallies, FALSE);
-  g_string_append_printf (json, ", \"seconds\": %.6f}", (double) step->nanoseconds / 1e9);
+  g_string_append_printf (json, ", \"spilled\": %" G_GUINT64_FORMAT ", \"seconds\": %.6f}", step->spilled,
+                          (double) step->nanoseconds / 1e9);
 }
 
 gboolean

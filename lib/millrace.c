@@ -30,6 +30,7 @@ mr_job_bind (MrNode *job, const MrRunOptions *options)
   MrRunOptions complete = *options;
 
   complete.components = mr_components;
+  complete.buffer = mr_component_find ("unite");
   complete.read_file = mr_xml_read;
   return mr_run_new (job, &complete);
 }

@@ -5,10 +5,12 @@ libmillrace_a_SOURCES += \
 	engine/run/declared.c engine/run/declared.h \
 	engine/run/deliver.c \
 	engine/run/fill.c engine/run/fill.h \
+	engine/run/flows.c \
 	engine/run/graph.c \
 	engine/run/node.c engine/run/node.h \
 	engine/run/param.c engine/run/param.h \
 	engine/run/paths.c engine/run/paths.h \
+	engine/run/pieces.c \
 	engine/run/plan.c engine/run/plan.h \
 	engine/run/rejects.c engine/run/rejects.h \
 	engine/run/row-by-row.c \
@@ -19,4 +21,5 @@ libmillrace_a_SOURCES += \
 	engine/run/step.c \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \
+	engine/run/triggers.c \
 	engine/run/vet.c engine/run/vet.h

@@ -2,56 +2,61 @@
 #include "engine/run/fill.h"
 #include "engine/run/rejects.h"
 
-static gboolean
-choose_port (MrStep *step, GError **error)
+/* `reference` is the step's id, with or without a period and an output. Gives -1 on an error. */
+static int
+choose_port (const MrStep *step, const char *reference, GError **error)
 {
-  const MrStep *upstream = step->upstream;
-  const char *period = strchr (step->common.from, '.');
-  guint n_ordinary = mr_step_reject_port (upstream);
-  gboolean has_main = upstream->component->outputs || n_ordinary == 1;
-  int port = period ? mr_step_find_outlet (upstream, period + 1) : has_main ? 0 : -1;
+  const char *period = strchr (reference, '.');
+  guint n_ordinary = mr_step_reject_port (step);
+  gboolean has_main = step->component->outputs || n_ordinary == 1;
+  int port = period ? mr_step_find_outlet (step, period + 1) : has_main ? 0 : -1;
 
-  if (port >= 0) {
-    step->upstream_port = port;
-    return TRUE;
-  }
+  if (port >= 0)
+    return port;
 
-  g_autofree const char **names = g_new0 (const char *, upstream->outlets->len + 1);
-  for (guint i = 0; i < upstream->outlets->len; i++)
-    names[i] = mr_step_outlet (upstream, i)->name;
-  if (period) {
-    g_autofree char *hint = mr_suggest (period + 1, names);
-    return mr_fail (error, MR_ERROR_INVALID, "from: %s has no output \"%s\".%s", upstream->id, period + 1,
-                    hint);
-  }
-  if (n_ordinary == 0)
-    return mr_fail (error, MR_ERROR_INVALID, "from: %s passes no rows on; take them from where it does",
-                    upstream->id);
+  g_autofree const char **names = g_new0 (const char *, step->outlets->len + 1);
+  for (guint i = 0; i < step->outlets->len; i++)
+    names[i] = mr_step_outlet (step, i)->name;
 
-  g_autofree char *list = g_strjoinv (", ", (char **) names);
-  return mr_fail (error, MR_ERROR_INVALID, "from: %s has several outputs (%s); write from=\"%s.%s\"",
-                  upstream->id, list, upstream->id, names[0]);
+  g_autofree char *hint = period ? mr_suggest (period + 1, names) : g_strjoinv (", ", (char **) names);
+  if (period)
+    mr_fail (error, MR_ERROR_INVALID, "%s has no output \"%s\".%s", step->id, period + 1, hint);
+  else if (n_ordinary == 0)
+    mr_fail (error, MR_ERROR_INVALID, "%s passes no rows on; take them from where it does", step->id);
+  else
+    mr_fail (error, MR_ERROR_INVALID, "%s has several outputs (%s); write \"%s.%s\"", step->id, hint,
+             step->id, names[0]);
+  return -1;
+}
+
+const MrSchema *
+mr_bind_schema_of (const MrStep *step, const char *reference, GError **error)
+{
+  const MrStep *model = mr_graph_find (step->run, reference, "schema", step->node, step);
+  int port = choose_port (model, reference, error);
+
+  return port < 0 ? NULL : mr_step_outlet (model, port)->schema;
 }
 
 static gboolean
 bind_input (MrStep *step, GError **error)
 {
-  MrStep *upstream = step->upstream;
+  const MrStep *upstream = step->upstream;
+  int port = upstream ? choose_port (upstream, step->common.from, error) : 0;
 
-  if (upstream && !choose_port (step, error))
+  if (port < 0) {
+    g_prefix_error (error, "from: ");
     return FALSE;
-  if (upstream) {
-    MrOutlet *outlet = mr_step_outlet (upstream, step->upstream_port);
-
-    outlet->connected = TRUE;
-    step->input = mr_schema_ref (outlet->schema);
-    step->keeps_rejects = upstream->keeps_rejects || step->upstream_port == mr_step_reject_port (upstream);
-  } else {
-    step->input = mr_schema_new ();
   }
+  if (upstream) {
+    mr_step_outlet (upstream, port)->connected = TRUE;
+    step->upstream_port = port;
+    step->keeps_rejects = upstream->keeps_rejects || step->upstream_port == mr_step_reject_port (upstream);
+  }
+  step->input = upstream           ? mr_schema_ref (mr_step_outlet (upstream, port)->schema)
+                : step->main_inlet ? mr_schema_ref (step->main_inlet->input)
+                                   : mr_schema_new ();
   step->input_needed = g_new0 (gboolean, step->input->count + 1);
-  for (const MrPort *port = step->component->outputs; port && port->name; port++)
-    mr_step_add_outlet (step, port->name, step->input);
   return TRUE;
 }
 
@@ -59,7 +64,7 @@ bind_input (MrStep *step, GError **error)
 static gboolean
 check_reject_order (const MrStep *step, GError **error)
 {
-  const MrStep *source = mr_subjob_source (step->subjob);
+  const MrStep *source = mr_flow_source (step->flow);
 
   return !step->common.reject_at_source || step == source
          || !mr_step_connected (source, mr_step_reject_port (source))
@@ -69,51 +74,132 @@ check_reject_order (const MrStep *step, GError **error)
              source->id, source->id);
 }
 
+static void
+add_reject_outlet (MrStep *step)
+{
+  /* The rows of a step that starts a flow are its own, whatever went into its inlets. */
+  g_autoptr (MrSchema) row = step->upstream ? mr_schema_ref (step->input) : mr_schema_new ();
+  g_autoptr (MrSchema) rejects =
+      mr_rejects_schema (row, mr_flow_source (step->flow)->component->text_records);
+
+  mr_step_add_outlet (step, "reject", rejects);
+}
+
+/* An inlet has only what its owner gives it. */
+static gboolean
+bind_inlet (MrStep *inlet, GError **error)
+{
+  if (!bind_input (inlet, error))
+    return FALSE;
+  mr_step_add_stage (inlet, MR_STAGE_ORDERED, mr_task_number_rows);
+  add_reject_outlet (inlet);
+  return TRUE;
+}
+
 static gboolean
 bind_component (MrStep *step, GError **error)
 {
   const MrComponent *component = step->component;
 
-  if (!check_reject_order (step, error) || !mr_rejects_read_limit (step, error)
-      || (component->bind && !component->bind (step, error)))
+  if ((step->binding == MR_DEFERRED && !mr_fill_open (step, error))
+      || (!step->input && (!bind_input (step, error) || !mr_fill_bind (step)))
+      || !check_reject_order (step, error) || !mr_rejects_read_limit (step, error))
+    return FALSE;
+
+  /* A step that deferred may have begun on these. */
+  g_ptr_array_set_size (step->outlets, 0);
+  g_array_set_size (step->stages, 0);
+  for (const MrPort *port = component->outputs; port && port->name; port++)
+    mr_step_add_outlet (step, port->name, step->input);
+  step->binding = MR_BOUND;
+  if (component->bind && !component->bind (step, error))
     return FALSE;
   if (step->stages->len == 0 && component->push)
     mr_step_add_stage (step, MR_STAGE_PARALLEL, component->push);
-
-  g_autoptr (MrSchema) rejects =
-      mr_rejects_schema (step->input, mr_subjob_source (step->subjob)->component->text_records);
-  mr_step_add_outlet (step, "reject", rejects);
+  add_reject_outlet (step);
   return TRUE;
 }
 
-static gboolean
+static MrBinding bind_step (MrStep *step);
+
+/* MR_BOUND if all that the step takes rows or columns from is, and otherwise the worst of them. */
+static MrBinding
+bind_forerunners (MrStep *step)
+{
+  MrBinding worst = step->upstream ? bind_step (step->upstream) : MR_BOUND;
+  const GPtrArray *lists[] = { step->inlets, step->models };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (guint k = 0; k < lists[i]->len; k++) {
+      MrBinding binding = bind_step (lists[i]->pdata[k]);
+      worst = MAX (worst, binding);
+    }
+  return worst;
+}
+
+static MrBinding
 bind_step (MrStep *step)
 {
   g_autoptr (GError) error = NULL;
 
-  if (step->broken || (step->upstream && step->upstream->broken))
-    return FALSE;
-  if (bind_input (step, &error) && mr_fill_bind (step) && bind_component (step, &error))
-    return TRUE;
+  if (step->binding != MR_UNBOUND && !(step->binding == MR_DEFERRED && step->subjob->due))
+    return step->binding;
+
+  MrBinding before = bind_forerunners (step);
+  if (before != MR_BOUND)
+    return step->binding = before;
+  if (mr_step_is_inlet (step) && bind_inlet (step, &error))
+    return step->binding = MR_BOUND;
+  if (!mr_step_is_inlet (step) && bind_component (step, &error))
+    return step->binding;
   if (error) {
     const MrNode *node = step->blamed ? step->blamed : step->node;
     mr_run_remark (step->run->problems, node, node->line, step, "%s", error->message);
   }
-  return FALSE;
+  return step->binding = MR_BROKEN;
+}
+
+/* Plans the subjob too, if it can. Gives the first step that stands in the way. */
+static MrStep *
+bind_subjob (MrSubjob *subjob)
+{
+  MrStep *obstacle = NULL;
+
+  for (guint i = 0; i < subjob->steps->len; i++)
+    if (bind_step (subjob->steps->pdata[i]) != MR_BOUND && !obstacle)
+      obstacle = subjob->steps->pdata[i];
+  if (!obstacle && subjob->run->problems->len == 0)
+    mr_plan_subjob (subjob);
+  return obstacle;
 }
 
 void
 mr_bind_steps (MrRun *run)
 {
-  for (guint s = 0; s < run->subjobs->len; s++) {
-    const MrSubjob *subjob = run->subjobs->pdata[s];
-
-    for (guint i = 0; i < subjob->steps->len; i++) {
-      MrStep *step = subjob->steps->pdata[i];
-      step->broken = !bind_step (step);
-    }
-  }
+  for (guint i = 0; i < run->subjobs->len; i++)
+    bind_subjob (run->subjobs->pdata[i]);
   if (!run->writes_state)
     while (run->doubts->len)
       g_ptr_array_add (run->problems, g_ptr_array_steal_index (run->doubts, 0));
+}
+
+gboolean
+mr_bind_due (MrSubjob *subjob)
+{
+  GPtrArray *problems = subjob->run->problems;
+  GError *error = NULL;
+
+  subjob->due = TRUE;
+
+  MrStep *obstacle = subjob->planned ? NULL : bind_subjob (subjob);
+  if (!obstacle)
+    return TRUE;
+
+  /* The job has started, so what would have been a problem is a failure. */
+  const MrRemark *first = problems->len ? problems->pdata[0] : NULL;
+  g_autofree char *text = first ? mr_remark_text (&(MrRemark){ first->where, NULL, first->message }) : NULL;
+  mr_fail (&error, MR_ERROR_INVALID, "%s", text ? text : "its columns are not known when it is to run");
+  mr_subjob_fail (subjob, obstacle, error);
+  g_ptr_array_set_size (problems, 0);
+  return FALSE;
 }

@@ -13,23 +13,26 @@ typedef struct {
 } Cursor;
 
 static Cursor
-cursor_new (const MrTask *task, const MrBlock *block, gboolean in_order)
+cursor_new (const MrTask *task, MrBlock *block, gboolean in_order)
 {
-  const MrLineage *lineage = task->visits[block->step->rank].input.lineage;
-  Cursor cursor = { &block->lines, lineage, 0,
-                    mr_task_reached (task, block->step, lineage, block->lines.rows), 0 };
+  const MrLines *lines = &block->lines;
+  guint32 next = block->delivered,
+          count = MAX (next, mr_task_reached (task, block->step, block->lineage, lines->rows));
+  Cursor cursor = { lines, block->lineage, next, count, next ? lines->ends[next - 1] : 0 };
 
-  if (in_order && cursor.count && block->lines.joiner && !block->step->wrote) {
-    cursor.at = block->lines.joiner;
+  if (in_order && count > next && lines->joiner && !block->step->wrote) {
+    cursor.at += lines->joiner;
     block->step->wrote = TRUE;
   }
+  if (in_order)
+    block->delivered = count;
   return cursor;
 }
 
 static gsize
 cursor_size (const Cursor *cursor)
 {
-  return cursor->count ? cursor->lines->ends[cursor->count - 1] - cursor->at : 0;
+  return cursor->count > cursor->next ? cursor->lines->ends[cursor->count - 1] - cursor->at : 0;
 }
 
 static gboolean
@@ -78,20 +81,21 @@ is_assembled (const MrTask *task, const MrOutput *output)
 static void
 assemble (MrTask *task, gboolean in_order)
 {
-  Cursor *cursors = mr_arena_array (task->arena, Cursor, task->n_blocks);
+  MrBlock *blocks = (MrBlock *) task->blocks->data;
+  Cursor *cursors = mr_arena_array (task->arena, Cursor, task->blocks->len);
 
-  task->deliveries = mr_arena_array (task->arena, MrDelivery, task->n_blocks);
+  task->deliveries = mr_arena_array (task->arena, MrDelivery, task->blocks->len);
   task->n_deliveries = 0;
-  for (guint32 i = 0; i < task->n_blocks; i++) {
-    const MrBlock *block = &task->blocks[i];
+  for (guint32 i = 0; i < task->blocks->len; i++) {
+    MrBlock *block = &blocks[i];
     guint n = 0;
 
     if (is_assembled (task, block->output))
       continue;
     cursors[n++] = cursor_new (task, block, in_order);
-    for (guint32 k = i + 1; k < task->n_blocks; k++)
-      if (task->blocks[k].output == block->output)
-        cursors[n++] = cursor_new (task, &task->blocks[k], in_order);
+    for (guint32 k = i + 1; k < task->blocks->len; k++)
+      if (blocks[k].output == block->output)
+        cursors[n++] = cursor_new (task, &blocks[k], in_order);
 
     MrText bytes = n == 1 ? (MrText){ block->lines.data + cursors->at, cursor_size (cursors) }
                           : merge (cursors, n, task->arena);
@@ -109,16 +113,18 @@ mr_task_assemble (MrTask *task)
 static gboolean
 needs_reassembly (const MrTask *task)
 {
-  for (guint32 i = 0; i < task->n_blocks; i++)
-    if (task->blocks[i].lines.joiner && !task->blocks[i].step->wrote)
+  const MrBlock *blocks = (const MrBlock *) task->blocks->data;
+
+  for (guint32 i = 0; i < task->blocks->len; i++)
+    if (blocks[i].lines.joiner && !blocks[i].step->wrote)
       return TRUE;
-  return task->failed_step != NULL;
+  return task->failure.step || task->horizon;
 }
 
 gboolean
 mr_task_deliver (MrTask *task)
 {
-  MrRun *run = task->subjob->run;
+  MrRun *run = task->flow->subjob->run;
 
   if (needs_reassembly (task))
     assemble (task, TRUE);
@@ -133,7 +139,7 @@ mr_task_deliver (MrTask *task)
       mr_run_clear_console (run);
     if (!mr_output_write (delivery->output, delivery->bytes.data, delivery->bytes.size, &error)
         || !mr_output_flush (delivery->output, &error))
-      return mr_subjob_fail (task->subjob, delivery->step, error);
+      return mr_subjob_fail (task->flow->subjob, delivery->step, error);
     delivery->step->result.nanoseconds += uv_hrtime () - started;
   }
   return TRUE;

@@ -25,7 +25,9 @@ find_setting (const Filler *filler, const MrParam *param, void *member)
 {
   const MrNode *node = filler->node;
   const MrAttribute *attribute = mr_node_attribute (node, param->name);
-  MrSetting setting = { .run = filler->run, .node = node, .param = param, .member = member };
+  MrSetting setting = {
+    .run = filler->run, .node = node, .param = param, .target = filler->target, .member = member
+  };
 
   mr_setting_reset (&setting);
   if (attribute) {
@@ -57,6 +59,14 @@ apply (const Filler *filler, MrSetting *setting, gboolean early, GError **error)
   if (varies && early && filler->step)
     return mr_fail (error, MR_ERROR_INVALID,
                     "this must be known before the job starts, so it can use context variables only");
+
+  if (setting->param->kind == MR_PARAM_SCHEMA && filler->step) {
+    MrStep *model =
+        mr_graph_find (filler->run, setting->text, setting->param->name, setting->node, filler->step);
+
+    if (model)
+      g_ptr_array_add (filler->step->models, model);
+  }
 
   gboolean late = setting->template && !early;
   if (filler->step && (late || mr_setting_needs_input (setting)))

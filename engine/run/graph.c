@@ -1,4 +1,4 @@
-/* Turns the job's elements into steps, joins them into subjobs, and links those by triggers. */
+/* Turns the job's elements into steps, and connects each input to the step that feeds it. */
 #include "engine/run/fill.h"
 
 enum { MOST_STEPS = 5000 };
@@ -35,24 +35,6 @@ const MrParam mr_step_params_table[] = {
   { .name = NULL },
 };
 
-typedef struct {
-  char *from, *to;
-  int on;
-} TriggerParams;
-
-const MrParam mr_trigger_params[] = {
-  { .name = "from",
-    MR_TEXT (TriggerParams, from),
-    .required = TRUE,
-    .doc = "Any step of the earlier subjob." },
-  { .name = "on",
-    MR_CHOICE (TriggerParams, on, MR_CHOICES ("subjob-ok", "subjob-error")),
-    .required = TRUE,
-    .doc = "Whether to go on once that subjob has committed, or once it has failed." },
-  { .name = "to", MR_TEXT (TriggerParams, to), .required = TRUE, .doc = "Any step of the subjob to run." },
-  { .name = NULL },
-};
-
 static const MrComponent *
 find_component (MrRun *run, const MrNode *node)
 {
@@ -81,15 +63,16 @@ is_valid_id (const char *id)
   return *id != '\0';
 }
 
-static void
-add_step (MrRun *run, MrNode *node, GHashTable *written_ids)
+static MrStep *
+add_step (MrRun *run, const MrNode *node, const MrComponent *component, const char *stem,
+          GHashTable *written_ids)
 {
-  const MrComponent *component = find_component (run, node);
   g_autofree char *id = g_strdup (mr_node_get (node, "id"));
 
   for (guint n = 1; !id; n++) {
-    id = g_strdelimit (g_strdup_printf ("%s_%u", node->name, n), "-", '_');
-    if (g_hash_table_contains (written_ids, id) || g_hash_table_contains (run->steps_by_id, id))
+    id = g_strdelimit (g_strdup_printf ("%s_%u", stem, n), "-", '_');
+    if ((written_ids && g_hash_table_contains (written_ids, id))
+        || g_hash_table_contains (run->steps_by_id, id))
       g_clear_pointer (&id, g_free);
   }
 
@@ -101,10 +84,11 @@ add_step (MrRun *run, MrNode *node, GHashTable *written_ids)
   else if (!is_valid_id (id))
     mr_run_remark (run->problems, node, node->line, NULL,
                    "the id \"%s\" may hold only letters, digits, _ and -", id);
-  step->broken = !component || twin;
+  step->binding = !component || twin ? MR_BROKEN : MR_UNBOUND;
   g_ptr_array_add (run->steps, step);
   if (!twin)
     g_hash_table_insert (run->steps_by_id, step->id, step);
+  return step;
 }
 
 static gboolean
@@ -130,15 +114,17 @@ add_steps (MrRun *run)
                    count, MOST_STEPS);
     return FALSE;
   }
-  for (guint i = 0; i < nodes->len; i++)
-    if (is_step (nodes->pdata[i]))
-      add_step (run, nodes->pdata[i], written_ids);
+  for (guint i = 0; i < nodes->len; i++) {
+    const MrNode *node = nodes->pdata[i];
+
+    if (is_step (node))
+      add_step (run, node, find_component (run, node), node->name, written_ids);
+  }
   return TRUE;
 }
 
-/* The step whose id is `reference` up to any period. `what` starts the message if there is none. */
-static MrStep *
-find_step (MrRun *run, const char *reference, const char *what, const MrNode *node, const MrStep *asker)
+MrStep *
+mr_graph_find (MrRun *run, const char *reference, const char *what, const MrNode *node, const MrStep *asker)
 {
   g_autofree char *id = g_strndup (reference, strcspn (reference, "."));
   MrStep *step = g_hash_table_lookup (run->steps_by_id, id);
@@ -166,33 +152,58 @@ apply_override (MrRun *run, const char *override)
     return;
   }
 
-  MrStep *step = find_step (run, override, "--set", run->job, NULL);
+  MrStep *step = mr_graph_find (run, override, "--set", run->job, NULL);
   g_autofree char *name = g_strndup (override + id_size + 1, key_size - id_size - 1);
   if (step) {
-    MrAttribute *attribute = mr_node_set (step->node, name, override + key_size + 1);
+    MrAttribute *attribute = mr_node_set ((MrNode *) step->node, name, override + key_size + 1);
     attribute->from_command_line = TRUE;
   }
 }
 
 static gboolean
-connect_input (MrStep *step)
+connect (MrStep *step)
 {
-  MrRun *run = step->run;
-  const MrPort *input = step->component->inputs;
-  const char *from = step->common.from;
+  step->upstream = mr_graph_find (step->run, step->common.from, "from", step->node, step);
+  if (!step->upstream)
+    return FALSE;
+  g_ptr_array_add (step->upstream->consumers, step);
+  step->row_name = step->common.as ? step->common.as : step->upstream->id;
+  return TRUE;
+}
 
-  if (!from && input && !input->optional)
-    mr_run_remark (run->problems, step->node, step->node->line, step,
-                   "<%s> needs rows: add from=\"STEP\" or from=\"STEP.OUTPUT\"", step->node->name);
-  else if (from && !input)
-    mr_run_remark (run->problems, step->node, step->node->line, step,
-                   "<%s> takes no rows, so it has no \"from\"; to run it after another step, use a <trigger>",
-                   step->node->name);
-  else if (from && (step->upstream = find_step (run, from, "from", step->node, step)))
-    g_ptr_array_add (step->upstream->consumers, step);
+static gboolean
+check_from (const MrStep *step)
+{
+  const MrPort *input = step->component->inputs;
+  const MrNode *node = step->node;
+
+  if (!step->common.from && input && !input->optional)
+    mr_run_remark (step->run->problems, node, node->line, step,
+                   "<%s> needs rows: add from=\"STEP\" or from=\"STEP.OUTPUT\"", node->name);
+  else if (step->common.from && !input)
+    mr_run_remark (step->run->problems, node, node->line, step,
+                   "<%s> has no \"from\"; to run it after another step, use a <trigger>", node->name);
   else
-    return !from;
-  return step->upstream != NULL;
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean
+connect_inputs (MrStep *step)
+{
+  gboolean ok = TRUE;
+
+  if (step->common.from && step->component->inputs->collected) {
+    step->main_inlet = mr_step_add_inlet (step, step->node, step->common.from, step->params);
+    g_ptr_array_insert (step->inlets, 0, g_ptr_array_steal_index (step->inlets, step->inlets->len - 1));
+  } else if (step->common.from) {
+    ok = connect (step);
+  }
+  for (guint i = 0; i < step->inlets->len; i++)
+    ok &= connect (step->inlets->pdata[i]);
+  if (step->main_inlet)
+    step->row_name = step->main_inlet->row_name;
+  return ok;
 }
 
 static void
@@ -200,86 +211,38 @@ load_step (MrStep *step)
 {
   MrRun *run = step->run;
 
-  if (step->broken)
+  if (step->binding == MR_BROKEN)
     return;
 
   gboolean placed = mr_fill_part (run, step, step->node, mr_step_params_table, &step->common);
   gboolean filled =
       mr_fill (run, step, step->node, step->component->params, mr_step_params_table, step->params);
   /* A missing `from` may be among the misspelled attributes, which have been reported. */
-  step->broken = !placed || (!filled && !step->common.from) || !connect_input (step) || !filled;
+  if (!placed || (!filled && !step->common.from) || !check_from (step) || !connect_inputs (step) || !filled)
+    step->binding = MR_BROKEN;
 }
 
-static void
-join_subjob (MrSubjob *subjob, MrStep *step)
+void
+mr_graph_buffer (MrStep *step)
 {
-  step->subjob = subjob;
-  step->rank = subjob->steps->len;
-  g_ptr_array_add (subjob->steps, step);
-  for (guint i = 0; i < step->consumers->len; i++)
-    join_subjob (subjob, step->consumers->pdata[i]);
-}
+  MrRun *run = step->run;
+  MrNode *node = mr_run_own (run, mr_node_new (run->options.buffer->name), (GDestroyNotify) mr_node_free);
+  g_autofree char *stem = g_strconcat (step->id, "_buffer", NULL);
+  GPtrArray *siblings = step->upstream->consumers;
+  guint place = 0;
 
-static void
-form_subjobs (MrRun *run)
-{
-  for (guint i = 0; i < run->steps->len; i++) {
-    MrStep *step = run->steps->pdata[i];
+  node->file = step->node->file ? g_ref_string_acquire (step->node->file) : NULL;
+  node->line = step->node->line;
+  mr_node_set_literal (node, "from", step->common.from);
 
-    if (!step->upstream) {
-      MrSubjob *subjob = mr_subjob_new (run);
-      g_ptr_array_add (run->subjobs, subjob);
-      join_subjob (subjob, step);
-    }
-  }
-  for (guint i = 0; i < run->steps->len; i++) {
-    const MrStep *step = run->steps->pdata[i];
-
-    if (!step->subjob) {
-      mr_run_remark (run->problems, step->node, step->node->line, step,
-                     "from: following the rows back leads in a circle, not to a source");
-      break;
-    }
-  }
-}
-
-static gboolean
-leads_to (const MrSubjob *from, const MrSubjob *to, GHashTable *seen)
-{
-  if (from == to)
-    return TRUE;
-  if (!g_hash_table_add (seen, (gpointer) from))
-    return FALSE;
-  for (guint i = 0; i < from->triggers->len; i++)
-    if (leads_to (g_array_index (from->triggers, MrTrigger, i).target, to, seen))
-      return TRUE;
-  return FALSE;
-}
-
-static void
-add_trigger (MrRun *run, const MrNode *node)
-{
-  TriggerParams params = { 0 };
-
-  if (!mr_fill (run, NULL, node, mr_trigger_params, NULL, &params))
-    return;
-
-  const MrStep *from = find_step (run, params.from, "from", node, NULL);
-  const MrStep *to = find_step (run, params.to, "to", node, NULL);
-  if (!from || !to || !from->subjob || !to->subjob)
-    return;
-
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  if (from->subjob == to->subjob) {
-    mr_run_remark (run->problems, node, node->line, NULL,
-                   "%s and %s are in one subjob, so neither can wait for the other", from->id, to->id);
-  } else if (leads_to (to->subjob, from->subjob, seen)) {
-    mr_run_remark (run->problems, node, node->line, NULL,
-                   "this trigger closes a circle: %s already leads to %s", to->id, from->id);
-  } else {
-    g_array_append_val (from->subjob->triggers, ((MrTrigger){ params.on, to->subjob }));
-    to->subjob->triggered = TRUE;
-  }
+  MrStep *buffer = add_step (run, node, run->options.buffer, stem, NULL);
+  load_step (buffer);
+  /* The buffer takes the step's turn among its siblings. */
+  g_ptr_array_find (siblings, step, &place);
+  g_ptr_array_remove_index_fast (siblings, place);
+  step->upstream = buffer;
+  step->common.from = buffer->id;
+  g_ptr_array_add (buffer->consumers, step);
 }
 
 void
@@ -291,11 +254,4 @@ mr_graph_load (MrRun *run)
     apply_override (run, *override);
   for (guint i = 0; i < run->steps->len; i++)
     load_step (run->steps->pdata[i]);
-  form_subjobs (run);
-  for (guint i = 0; i < run->job->children->len; i++) {
-    const MrNode *node = run->job->children->pdata[i];
-
-    if (strcmp (node->name, "trigger") == 0)
-      add_trigger (run, node);
-  }
 }

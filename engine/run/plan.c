@@ -1,23 +1,27 @@
 /* Works out, for a job that has bound, which columns are read and which stages a batch passes through. */
 #include "engine/run/plan.h"
 
+/* An owner comes before its inlets, and says what they need. */
 static void
 need_columns (MrStep *step)
 {
-  if (step->component->need) {
+  if (step->component->need && !mr_step_is_inlet (step)) {
     step->component->need (step);
-    mr_step_need_for (step, mr_step_reject_port (step));
-  } else {
+    if (step->upstream)
+      mr_step_need_for (step, mr_step_reject_port (step));
+  } else if (!step->component->need) {
     for (guint column = 0; column < step->input->count; column++)
       mr_step_need (step, column);
   }
-  if (!step->upstream)
+  if (!step->row_name)
     return;
   for (guint i = 0; i < step->exprs->len; i++)
     mr_expr_mark_used (step->exprs->pdata[i], 0, step->input_needed);
 
+  gboolean *before = step->main_inlet ? step->main_inlet->input_needed
+                                      : mr_step_outlet (step->upstream, step->upstream_port)->needed;
   for (guint column = 0; column < step->input->count; column++)
-    mr_step_outlet (step->upstream, step->upstream_port)->needed[column] |= step->input_needed[column];
+    before[column] |= step->input_needed[column];
 }
 
 static gboolean
@@ -43,8 +47,27 @@ prepare_outlets (MrStep *step)
   }
 }
 
+/* Inlets may all be full at once, so each gets an equal share. */
 static void
-plan_subjob (MrSubjob *subjob)
+share_memory (const MrSubjob *subjob)
+{
+  const MrRun *run = subjob->run;
+  guint n_inlets = 0;
+
+  for (guint i = 0; i < subjob->steps->len; i++)
+    n_inlets += mr_step_is_inlet (subjob->steps->pdata[i]);
+  for (guint i = 0; i < subjob->steps->len && n_inlets; i++) {
+    MrWorkspace *workspace = &((MrStep *) subjob->steps->pdata[i])->workspace;
+
+    workspace->memory = (run->options.memory - mr_run_batch_memory (run)) / n_inlets;
+    workspace->threads = run->options.threads;
+    workspace->folder = run->spill_folder;
+    workspace->cancel = run->halt;
+  }
+}
+
+void
+mr_plan_subjob (MrSubjob *subjob)
 {
   const GPtrArray *steps = subjob->steps;
 
@@ -55,14 +78,9 @@ plan_subjob (MrSubjob *subjob)
   for (guint i = 0; i < steps->len; i++) {
     const MrStep *step = steps->pdata[i];
 
-    subjob->row_by_row |= writes_state (step);
-    g_array_append_vals (subjob->stages, step->stages->data, step->stages->len);
+    step->flow->row_by_row |= writes_state (step);
+    g_array_append_vals (step->flow->stages, step->stages->data, step->stages->len);
   }
-}
-
-void
-mr_plan_subjobs (MrRun *run)
-{
-  for (guint i = 0; i < run->subjobs->len; i++)
-    plan_subjob (run->subjobs->pdata[i]);
+  share_memory (subjob);
+  subjob->planned = TRUE;
 }

@@ -1,13 +1,14 @@
 /* The inside of a run, for engine/run only.
  *
- * graph.c turns the job's elements into steps and triggers, bind.c gives the steps their columns, and plan.c
- * lines up the stages of each subjob. run.c follows the triggers; subjob.c opens, commits and closes; and
- * scheduler.c carries batches through the stages, as the tasks of task.h. */
+ * graph.c turns the job's elements into steps, flows.c groups them into flows and subjobs, bind.c gives them
+ * their columns, and plan.c lines up the stages. run.c follows the triggers; subjob.c opens, commits and
+ * closes; and scheduler.c carries a flow's batches through its stages, as the tasks of task.h. */
 #pragma once
 
 #include "engine/run/run.h"
 
 typedef struct MrSubjob MrSubjob;
+typedef struct MrFlow MrFlow;
 
 /* An output of a step. */
 typedef struct {
@@ -32,23 +33,38 @@ typedef struct {
   gboolean reject_at_source;
 } MrCommonParams;
 
+typedef enum {
+  MR_UNBOUND,
+  MR_BOUND,
+  MR_DEFERRED, /* until its subjob is due */
+  MR_BROKEN,   /* it has a problem, or follows a step that has */
+} MrBinding;
+
+/* A step of the job, or an inlet of one. */
 struct MrStep {
   MrRun *run;
-  MrNode *node;
+  const MrNode *node;
   const MrComponent *component;
   char *id;
   MrCommonParams common;
   void *params;
   GPtrArray *pending; /* of MrSetting: the parameters that wait for bind or for open */
   const MrNode *blamed;
-  gboolean broken; /* it has a problem, or follows a step that has */
+  MrBinding binding;
 
   /* Its place in the job. */
-  MrStep *upstream; /* NULL for the first of a subjob */
+  MrStep *owner;      /* itself, unless it is an inlet */
+  void *element;      /* of an inlet */
+  GPtrArray *inlets;  /* of MrStep */
+  GPtrArray *models;  /* of MrStep: those whose columns a parameter refers to */
+  MrStep *main_inlet; /* for a collected `from` */
+  MrStep *upstream;   /* NULL for the first of a flow */
   guint upstream_port;
+  const char *row_name;
   GPtrArray *consumers; /* of MrStep, in file order */
   MrSubjob *subjob;
-  guint rank;             /* in the subjob, depth first: the order in which one row meets the steps */
+  MrFlow *flow;
+  guint rank, last_rank;  /* its own in the flow, depth first, and that of the last step that it leads to */
   gboolean keeps_rejects; /* it is downstream of a `reject` output */
 
   /* What bind fixes. */
@@ -66,6 +82,8 @@ struct MrStep {
   gboolean wrote; /* a line, so the joiner is due from now on */
   MrCounts counts;
   char *error_message;
+  guint64 rows_seen; /* framed by a source, or come to an inlet; ahead of what is settled */
+  MrWorkspace workspace;
 
   MrStepResult result;
 };
@@ -91,19 +109,27 @@ typedef struct {
   int exit_code; /* 0 for the usual one */
 } MrFailure;
 
+/* A source and the steps that its batches stream through, down to sinks and inlets. */
+struct MrFlow {
+  MrSubjob *subjob;
+  GPtrArray *steps;                /* of MrStep, by rank; the first is the source */
+  GArray *stages;                  /* of MrStage, in the order in which a batch meets them */
+  gboolean row_by_row;             /* its steps share changing state */
+  guint64 bytes_done, bytes_total; /* as the source last said */
+};
+
 /* Steps joined by rows. */
 struct MrSubjob {
   MrRun *run;
-  GPtrArray *steps; /* of MrStep, by rank; the first is the source */
-  GArray *stages;   /* of MrStage, in the order in which a batch meets them */
+  GPtrArray *flows; /* of MrFlow; each comes after those that fill its steps' inlets */
+  GPtrArray *steps; /* of MrStep: those of all the flows, in that order */
   GArray *triggers; /* of MrTrigger that start here */
-  gboolean triggered;
-  gboolean row_by_row; /* its steps share changing state */
+  gboolean triggered, planned;
+  gboolean due; /* it is about to run, or has run */
 
   /* The current run. */
   GArray *files; /* of MrStagedFile */
   MrFailure failure;
-  guint64 bytes_done, bytes_total; /* as the source last said */
 };
 
 struct MrRun {
@@ -121,6 +147,7 @@ struct MrRun {
   gboolean writes_state;
 
   guint cores;
+  const char *spill_folder;
   MrOutput *out, *log;
   MrOutput *err;  /* for rows: `out` if both lead to the same place, so that they are merged, else `log` */
   MrCancel *halt; /* set while a subjob is ending early */
@@ -142,9 +169,35 @@ mr_step_reject_port (const MrStep *step)
 }
 
 static inline MrStep *
+mr_flow_source (const MrFlow *flow)
+{
+  return flow->steps->pdata[0];
+}
+
+static inline MrStep *
 mr_subjob_source (const MrSubjob *subjob)
 {
   return subjob->steps->pdata[0];
+}
+
+static inline gboolean
+mr_step_is_inlet (const MrStep *step)
+{
+  return step->owner != step;
+}
+
+/* Whether its rows come from outside the job, and not from inlets. */
+static inline gboolean
+mr_step_is_reader (const MrStep *step)
+{
+  return step->component->frame && !mr_step_is_inlet (step) && step->inlets->len == 0;
+}
+
+/* The memory for batches under way. Inlets share the rest. */
+static inline guint64
+mr_run_batch_memory (const MrRun *run)
+{
+  return run->options.memory / 4;
 }
 
 /* run.c */
@@ -155,15 +208,35 @@ void mr_run_log (MrRun *run, MrLogLevel level, const char *format, ...) G_GNUC_P
 const char *mr_log_line (MrLogLevel level, const char *message, MrArena *arena);
 void mr_run_clear_console (MrRun *run);
 
-/* contexts.c, graph.c, bind.c and plan.c, in the order of their calls. Each adds to the run's problems. */
+/* contexts.c, graph.c, flows.c, triggers.c and bind.c, in the order of their calls. Each adds to the run's
+ * problems. */
 void mr_contexts_load (MrRun *run);
 void mr_graph_load (MrRun *run);
+void mr_flows_form (MrRun *run);
+void mr_triggers_load (MrRun *run);
 void mr_bind_steps (MrRun *run);
-void mr_plan_subjobs (MrRun *run);
+
+/* graph.c: the step whose id is `reference` up to any period. If there is none, that is a problem of the
+ * attribute `what` of `node`. */
+MrStep *mr_graph_find (MrRun *run, const char *reference, const char *what, const MrNode *node,
+                       const MrStep *asker);
+
+/* graph.c: makes the step's input wait in a buffer until it has all come. */
+void mr_graph_buffer (MrStep *step);
+
+/* bind.c: binds what was deferred, now that the subjob is due. */
+gboolean mr_bind_due (MrSubjob *subjob);
+
+/* bind.c: the columns of STEP or STEP.OUTPUT, which is bound by now. */
+const MrSchema *mr_bind_schema_of (const MrStep *step, const char *reference, GError **error);
+
+/* plan.c: once all the subjob's steps are bound. */
+void mr_plan_subjob (MrSubjob *subjob);
 
 /* step.c */
-MrStep *mr_step_new (MrRun *run, MrNode *node, const MrComponent *component, const char *id);
+MrStep *mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const char *id);
 void mr_step_free (MrStep *step);
+MrStep *mr_step_add_inlet (MrStep *step, const MrNode *node, const char *from, void *element);
 void mr_step_add_outlet (MrStep *step, const char *name, const MrSchema *schema);
 int mr_step_find_outlet (const MrStep *step, const char *name);
 
@@ -178,6 +251,6 @@ gboolean mr_subjob_probe (MrSubjob *subjob, GError **error);
 /* Takes over `error`. The first failure of a run is the one that counts. Gives FALSE. */
 gboolean mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error);
 
-/* scheduler.c and row-by-row.c: the two ways to carry the rows of an opened subjob through its stages. */
-void mr_run_in_batches (MrSubjob *subjob);
-void mr_run_row_by_row (MrSubjob *subjob);
+/* scheduler.c and row-by-row.c: the two ways to carry the rows of an opened flow through its stages. */
+void mr_run_in_batches (MrFlow *flow);
+void mr_run_row_by_row (MrFlow *flow);

@@ -58,11 +58,15 @@ const char *
 mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault)
 {
   const MrOrigin *origin = &task->origin;
-
-  if (!origin->file)
-    return fault->reason;
-
+  const MrStep *source = mr_flow_source (task->flow);
   guint32 record = record_of (task, step, fault);
+
+  /* Without a file, a row can be named only by its place among those that the source gave. */
+  if (!origin->file && (!source->component->frame || task->visits->outputs->lineage))
+    return fault->reason;
+  if (!origin->file)
+    return mr_arena_printf (task->arena, "row %" G_GUINT64_FORMAT " of %s: %s", origin->first + record,
+                            source->id, fault->reason);
   if (step->upstream)
     return mr_arena_printf (task->arena, "%s: record %" G_GUINT64_FORMAT ": %s", origin->file,
                             origin->first + record, fault->reason);
@@ -110,7 +114,7 @@ static void
 emit_rejects (MrTask *task, const MrStep *step, const MrVisit *visit, const guint32 *rows)
 {
   const MrOutlet *outlet = mr_step_outlet (step, mr_step_reject_port (step));
-  guint n_input = step->input->count;
+  guint n_input = outlet->schema->count - N_DETAILS;
   guint32 count = visit->faults.count;
   MrColumn *columns = mr_arena_array0 (task->arena, MrColumn, outlet->schema->count);
 
@@ -143,12 +147,12 @@ compare_records (gconstpointer a, gconstpointer b, gpointer unused)
 static void
 emit_at_source (MrTask *task)
 {
-  const MrStep *source = mr_subjob_source (task->subjob);
+  const MrStep *source = mr_flow_source (task->flow);
   Rejected *all = NULL;
   guint32 count = 0;
 
   for (guint rank = 0; rank <= task->step->rank; rank++) {
-    const MrStep *step = task->subjob->steps->pdata[rank];
+    const MrStep *step = task->flow->steps->pdata[rank];
     const MrFaults *faults = &task->visits[rank].faults;
 
     for (guint32 i = 0; (step == source || step->common.reject_at_source) && i < faults->count; i++)
@@ -201,14 +205,14 @@ mr_rejects_route (MrTask *task)
     rows[i] = visit->faults.items[i].row;
   visit->rejected = (MrRows){ rows, visit->faults.count };
 
-  const MrStep *holder = step->common.reject_at_source ? mr_subjob_source (task->subjob) : step;
+  const MrStep *holder = step->common.reject_at_source ? mr_flow_source (task->flow) : step;
   gboolean taken = mr_step_connected (holder, mr_step_reject_port (holder));
   if (taken && holder == step)
     emit_rejects (task, step, visit, rows);
   else if (taken)
     emit_at_source (task);
   else if (step->common.die_on_error)
-    mr_task_fail_at (task, step, visit->faults.items[0], 0);
+    mr_task_fail_at (task, step, visit->faults.items[0]);
   else if (step->run->options.log_level >= MR_LOG_WARNING)
     report_dropped (task, step, visit);
 }
@@ -219,13 +223,13 @@ mr_rejects_enforce_count (MrTask *task, MrStep *step)
   const MrFaults *faults = &task->visits[step->rank].faults;
   guint64 allowed = step->most_rejects - step->counts.rejected;
 
-  if (faults->count <= allowed)
+  if (faults->count <= allowed || mr_step_is_inlet (step))
     return;
 
   MrFault fault = faults->items[allowed];
   fault.reason = mr_arena_printf (task->arena, "%s (one bad row more than max-rejects=\"%s\" allows)",
                                   fault.reason, step->common.max_rejects);
-  mr_task_fail_at (task, step, fault, 0);
+  mr_task_fail_at (task, step, fault);
 }
 
 gboolean
@@ -235,7 +239,7 @@ mr_rejects_check_share (const MrStep *step, GError **error)
 
   if (counts->rejected == 0)
     return TRUE;
-  if ((step->component->frame && counts->lines == 0)
+  if ((mr_step_is_reader (step) && counts->lines == 0)
       || (step->common.reject_at_source && counts->rejected == counts->rows_in))
     return mr_fail (error, MR_ERROR_DATA,
                     "no record is good, and %" G_GUINT64_FORMAT " are bad. The last: %s", counts->rejected,

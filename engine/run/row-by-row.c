@@ -1,4 +1,4 @@
-/* For a subjob whose steps share changing state, where nothing may be computed ahead. A task has one record,
+/* For a flow whose steps share changing state, where nothing may be computed ahead. A task has one record,
  * each step gets one row at a time, and what it does takes effect at once. */
 #include "engine/run/task.h"
 
@@ -28,19 +28,17 @@ hand_out (MrTask *task, const MrStep *step, guint port)
   return TRUE;
 }
 
+/* Settles what the current step has done, and gives its rows to the steps after it. */
 static gboolean
-visit_step (MrTask *task, MrStep *step)
+pass_on (MrTask *task, gpointer unused)
 {
-  MrVisit *visit = &task->visits[step->rank];
+  const MrStep *step = task->step;
+  const MrVisit *visit = &task->visits[step->rank];
 
-  if (step->upstream)
-    *visit = (MrVisit){ 0 };
-  task->n_blocks = 0;
-  for (guint i = 0; i < step->stages->len; i++)
-    mr_task_run_stage (task, &g_array_index (step->stages, MrStage, i));
   mr_task_assemble (task);
-  if (!mr_task_settle (task, step->rank, 1))
+  if (task->ended || !mr_task_settle (task, step->rank, step->rank))
     return FALSE;
+  g_array_set_size (task->blocks, 0);
 
   for (guint i = 0; i < step->consumers->len && visit->outputs; i++) {
     MrStep *consumer = step->consumers->pdata[i];
@@ -52,13 +50,26 @@ visit_step (MrTask *task, MrStep *step)
   return TRUE;
 }
 
-void
-mr_run_row_by_row (MrSubjob *subjob)
+static gboolean
+visit_step (MrTask *task, MrStep *step)
 {
-  MrTask *task = mr_task_take (subjob->run);
+  if (step->upstream)
+    task->visits[step->rank] = (MrVisit){ 0 };
+  for (guint i = 0; i < step->stages->len; i++)
+    mr_task_run_stage (task, &g_array_index (step->stages, MrStage, i));
+  task->step = step;
+  return pass_on (task, NULL);
+}
 
-  for (guint64 number = 0; mr_task_start (task, subjob, number, 1); number++)
-    if (!visit_step (task, mr_subjob_source (subjob)))
+void
+mr_run_row_by_row (MrFlow *flow)
+{
+  MrTask *task = mr_task_take (flow->subjob->run);
+
+  for (guint64 number = 0; mr_task_start (task, flow, number, 0, 1); number++) {
+    task->pass_piece = pass_on;
+    if (!visit_step (task, mr_flow_source (flow)))
       break;
+  }
   mr_task_put_back (task);
 }

@@ -88,7 +88,10 @@ static void
 settle_options (MrRun *run)
 {
   MrRunOptions *options = &run->options;
+  const char *folder = g_getenv ("TMPDIR");
 
+  /* Not /tmp, which is often memory itself. */
+  run->spill_folder = folder && *folder ? folder : "/var/tmp";
   run->cores = uv_available_parallelism ();
   if (!options->threads)
     options->threads = run->cores;
@@ -130,10 +133,10 @@ mr_run_new (MrNode *job, const MrRunOptions *options)
   mr_contexts_load (run);
   if (run->problems->len == 0) {
     mr_graph_load (run);
+    mr_flows_form (run);
+    mr_triggers_load (run);
     mr_bind_steps (run);
   }
-  if (run->problems->len == 0)
-    mr_plan_subjobs (run);
   return run;
 }
 
@@ -193,8 +196,7 @@ run_chain (MrSubjob *subjob)
 {
   MrRun *run = subjob->run;
 
-  mr_run_log (run, MR_LOG_DEBUG, "%s: the subjob starts, with %u stages%s", mr_subjob_source (subjob)->id,
-              subjob->stages->len, subjob->row_by_row ? ", a row at a time" : "");
+  mr_run_log (run, MR_LOG_DEBUG, "%s: the subjob starts", mr_subjob_source (subjob)->id);
   gboolean ok = mr_subjob_run (subjob);
   if (!ok)
     note_failure (run, &subjob->failure);

@@ -23,6 +23,7 @@ typedef struct {
 /* Everything in it outlives the run. Lists end in NULL, and may be NULL. */
 typedef struct {
   const MrComponent *const *components;
+  const MrComponent *buffer;                               /* one that collects its input and gives it back */
   MrNode *(*read_file) (const char *path, GError **error); /* for shared schemas */
 
   const char *context_set;
@@ -32,7 +33,7 @@ typedef struct {
 
   guint threads;      /* 0 for one for each core */
   guint32 batch_rows; /* the most rows in a batch; 0 for the usual */
-  guint64 memory;     /* for the batches under way; 0 for a share of the machine's */
+  guint64 memory;     /* for all rows that are held at once; 0 for a share of the machine's */
 
   MrLogLevel log_level;
   const MrCancel *cancel;
@@ -69,6 +70,7 @@ typedef struct {
   GArray *outputs;     /* of MrTally: the rows that left by each, `reject` last */
   GArray *tallies;     /* of MrTally: the component's own */
   char *error_message; /* of the failure, or else of the last bad row */
+  guint64 spilled;     /* bytes */
   guint64 nanoseconds; /* of work, on all threads together */
 } MrStepResult;
 

@@ -1,4 +1,4 @@
-/* Carries the batches of a subjob through its stages, on as many threads as help.
+/* Carries the batches of a flow through its stages, on as many threads as help.
  *
  * A worker frames a batch and takes it through stage after stage while it is hot in cache. An ordered stage
  * admits batches by number. One that comes early waits in that stage's queue, and its worker goes on to other
@@ -24,7 +24,8 @@ typedef struct {
 } Queue;
 
 typedef struct {
-  MrSubjob *subjob;
+  MrFlow *flow;
+  MrRun *run;
   guint n_stages; /* without settling */
   guint32 most_rows;
   guint most_threads, window;
@@ -36,10 +37,12 @@ typedef struct {
   uv_cond_t changed;
   int changes; /* atomic: counts the broadcasts, for those that spin */
   guint sleepers;
-  Queue *queues; /* for each stage, and for settling */
-  GQueue admitted;
+  Queue *queues;   /* for each stage, and for settling */
+  GQueue admitted; /* oldest first */
   guint64 started, settled;
-  gsize batch_size; /* the memory that the last settled one took */
+  gsize batch_size;  /* the memory that the last settled one took */
+  guint32 next_rows; /* fewer than the most after a batch that had to go in pieces */
+  guint n_workers;
   gboolean framing, exhausted;
   uv_thread_t *threads;
   guint n_threads;
@@ -73,40 +76,55 @@ await_change (Scheduler *self)
   }
 }
 
+static int
+compare_numbers (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return ((const MrTask *) a)->number < ((const MrTask *) b)->number ? -1 : 1;
+}
+
 static gboolean
 is_ordered (const Scheduler *self, guint stage)
 {
   return stage == self->n_stages
-         || g_array_index (self->subjob->stages, MrStage, stage).kind == MR_STAGE_ORDERED;
+         || g_array_index (self->flow->stages, MrStage, stage).kind == MR_STAGE_ORDERED;
+}
+
+static void
+run_stage (Scheduler *self, MrTask *task)
+{
+  if (task->stage == self->n_stages) {
+    task->ended = !mr_task_settle (task, 0, self->flow->steps->len - 1);
+  } else {
+    mr_task_run_stage (task, &g_array_index (self->flow->stages, MrStage, task->stage));
+    if (task->stage + 1 == self->n_stages)
+      mr_task_assemble (task);
+  }
+  if (task->ended) {
+    g_atomic_int_set (&self->failed, TRUE);
+    mr_cancel_set (self->run->halt);
+  }
 }
 
 /* Runs the task's next stage, and the parallel ones after it if it is one. Called and left with the lock. */
 static void
 run_stages (Scheduler *self, MrTask *task)
 {
-  MrSubjob *subjob = self->subjob;
   gboolean ordered = is_ordered (self, task->stage);
 
   uv_mutex_unlock (&self->lock);
   do {
-    if (g_atomic_int_get (&self->failed))
-      continue;
-    if (task->stage < self->n_stages) {
-      mr_task_run_stage (task, &g_array_index (subjob->stages, MrStage, task->stage));
-      if (task->stage + 1 == self->n_stages)
-        mr_task_assemble (task);
-    } else if (!mr_task_settle (task, 0, subjob->steps->len)) {
-      g_atomic_int_set (&self->failed, TRUE);
-      mr_cancel_set (subjob->run->halt);
-    }
-  } while (task->stage++, !ordered && !is_ordered (self, task->stage));
+    if (!g_atomic_int_get (&self->failed))
+      run_stage (self, task);
+    task->stage++;
+  } while (!ordered && !is_ordered (self, task->stage));
   uv_mutex_lock (&self->lock);
 }
 
 /* Until the task is settled or has to wait. */
 static void
-carry (Scheduler *self, MrTask *task)
+carry (Scheduler *self, MrTask *task, guint worker)
 {
+  task->worker = worker;
   while (task->stage <= self->n_stages) {
     Queue *queue = is_ordered (self, task->stage) ? &self->queues[task->stage] : NULL;
 
@@ -119,16 +137,38 @@ carry (Scheduler *self, MrTask *task)
       MrTask *successor = g_steal_pointer (&queue->waiting[++queue->next % self->window]);
 
       if (successor)
-        g_queue_push_tail (&self->admitted, successor);
+        g_queue_insert_sorted (&self->admitted, successor, compare_numbers, NULL);
       announce (self);
     }
   }
   self->settled++;
   self->batch_size = mr_arena_size (task->arena);
+  self->next_rows = MIN (self->next_rows + self->next_rows / 16 + 1, self->most_rows);
   uv_mutex_unlock (&self->lock);
   mr_task_make_room (task);
   uv_mutex_lock (&self->lock);
   mr_task_put_back (task);
+}
+
+/* A piece cannot wait in a queue, so its worker waits until the batch is the oldest, at which point every
+ * ordered stage is free for it. Meanwhile it carries older batches, which might otherwise have no worker. */
+static gboolean
+pass_piece (MrTask *task, gpointer data)
+{
+  Scheduler *self = data;
+
+  uv_mutex_lock (&self->lock);
+  self->next_rows = MIN (self->next_rows, MAX (task->origin.count / 2, 1));
+  while (self->settled != task->number) {
+    const MrTask *first = g_queue_peek_head (&self->admitted);
+
+    if (first && first->number < task->number)
+      carry (self, g_queue_pop_head (&self->admitted), task->worker);
+    else
+      await_change (self);
+  }
+  uv_mutex_unlock (&self->lock);
+  return !g_atomic_int_get (&self->failed) && mr_task_pass_piece (task);
 }
 
 static gboolean
@@ -140,7 +180,7 @@ may_start (const Scheduler *self)
     return FALSE;
   return under_way == 0
          || (under_way < self->window
-             && (under_way + 1) * self->batch_size <= self->subjob->run->options.memory);
+             && (under_way + 1) * self->batch_size <= mr_run_batch_memory (self->run));
 }
 
 static void work (void *data);
@@ -157,14 +197,17 @@ add_worker (Scheduler *self)
 
 /* NULL at the end of the input. */
 static MrTask *
-start_task (Scheduler *self)
+start_task (Scheduler *self, guint worker)
 {
-  MrTask *task = mr_task_take (self->subjob->run);
+  MrTask *task = mr_task_take (self->run);
   guint64 number = self->started;
+  guint32 most_rows = self->next_rows;
 
   self->framing = TRUE;
   uv_mutex_unlock (&self->lock);
-  gboolean has_work = mr_task_start (task, self->subjob, number, self->most_rows);
+  gboolean has_work = mr_task_start (task, self->flow, number, worker, most_rows);
+  task->pass_piece = pass_piece;
+  task->runner = self;
   uv_mutex_lock (&self->lock);
   self->framing = FALSE;
   self->exhausted = !has_work || task->framing_error;
@@ -192,26 +235,26 @@ work (void *data)
   Scheduler *self = data;
 
   uv_mutex_lock (&self->lock);
-  while (!is_done (self)) {
+  for (guint worker = self->n_workers++; !is_done (self);) {
     MrTask *task = g_queue_pop_head (&self->admitted);
 
     if (!task && may_start (self))
-      task = start_task (self);
+      task = start_task (self, worker);
     else if (!task)
       await_change (self);
     if (task)
-      carry (self, task);
+      carry (self, task, worker);
   }
   uv_mutex_unlock (&self->lock);
 }
 
 void
-mr_run_in_batches (MrSubjob *subjob)
+mr_run_in_batches (MrFlow *flow)
 {
-  const MrRun *run = subjob->run;
-  Scheduler self = { .subjob = subjob, .n_stages = subjob->stages->len };
+  MrRun *run = flow->subjob->run;
+  Scheduler self = { .flow = flow, .run = run, .n_stages = flow->stages->len };
 
-  self.most_rows = run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
+  self.most_rows = self.next_rows = run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
   self.most_threads = run->options.threads;
   self.window = self.most_threads * BATCHES_PER_THREAD;
   self.spins = self.most_threads <= run->cores;

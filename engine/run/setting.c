@@ -15,13 +15,15 @@ mr_setting_needs_input (const MrSetting *setting)
 {
   MrParamKind kind = setting->param->kind;
 
-  return kind == MR_PARAM_COLUMN || kind == MR_PARAM_EXPR || kind == MR_PARAM_STATEMENTS;
+  return kind == MR_PARAM_COLUMN || kind == MR_PARAM_SCHEMA || kind == MR_PARAM_EXPR
+         || kind == MR_PARAM_STATEMENTS;
 }
 
 gboolean
 mr_setting_compile (MrSetting *setting, GError **error)
 {
-  if (!setting->run->env || mr_param_is_code (setting->param) || !strstr (setting->text, "${"))
+  if (!setting->run->env || mr_param_is_code (setting->param) || setting->param->kind == MR_PARAM_SCHEMA
+      || !strstr (setting->text, "${"))
     return TRUE;
 
   g_autoptr (MrScope) scope = mr_scope_new (setting->run->env);
@@ -124,6 +126,13 @@ store (MrSetting *setting, MrStep *step, const char *text, GError **error)
                        param->least, param->most);
   case MR_PARAM_COLUMN:
     return store_column (mr_step_input (step), text, setting->member, error);
+  case MR_PARAM_INLET:
+    *(MrStep **) setting->member =
+        mr_step_add_inlet (step, setting->node, setting->string = g_strdup (text), setting->target);
+    return TRUE;
+  case MR_PARAM_SCHEMA:
+    *(const MrSchema **) setting->member = mr_bind_schema_of (step, text, error);
+    return *(const MrSchema **) setting->member != NULL;
   case MR_PARAM_EXPR:
   case MR_PARAM_STATEMENTS:
     return store_code (setting, step, text, error);

@@ -7,8 +7,8 @@ typedef struct {
   MrRun *run;
   const MrNode *node;
   const MrParam *param;
-  void *member;
-  const char *text; /* as written */
+  void *target, *member; /* the struct, and the parameter's place in it */
+  const char *text;      /* as written */
   guint line;
   gboolean from_command_line;
   MrExpr *template; /* if the text has `${...}` */

@@ -1,69 +1,85 @@
-/* The last stage of every subjob, where a batch takes effect. */
+/* The last stage of every flow, where a batch takes effect. */
 #include "engine/run/rejects.h"
 
 static void
-count_visit (const MrTask *task, MrStep *step)
+count_received (const MrTask *task, const MrStep *step, MrVisit *visit)
 {
-  const MrVisit *visit = &task->visits[step->rank];
-  const MrLineage *lineage = visit->input.lineage;
+  MrCounts *counts = &step->owner->counts;
+  guint32 count = mr_task_reached (task, step, visit->received.lineage, visit->received.rows);
 
-  step->result.nanoseconds += visit->nanoseconds;
-  if (!visit->outputs)
-    return;
-
-  guint32 rows_in = mr_task_reached (task, step, lineage, visit->input.rows);
-  guint32 filtered = mr_task_reached (task, step, lineage, visit->filtered);
-  guint32 rejected = mr_task_reached (task, step, lineage, visit->rejected);
-  if (rejected) {
-    g_free (step->error_message);
-    step->error_message = g_strdup (mr_fault_message (task, step, &visit->faults.items[rejected - 1]));
+  /* A lookup's rows are not the step's own, and a step that stands alone has a row only as a means to run. */
+  if (mr_step_is_inlet (step) ? !step->owner->upstream : step->upstream || mr_step_is_reader (step)) {
+    counts->rows_in += count;
+    counts->lines += count;
   }
-  /* The one row of a step that stands alone is only a means to run it. */
-  if (!step->upstream && !step->component->frame)
+  step->owner->result.nanoseconds += visit->nanoseconds;
+  visit->received.rows.count = 0;
+  visit->nanoseconds = 0;
+}
+
+static void
+count_given (const MrTask *task, const MrStep *step, const MrVisit *visit)
+{
+  MrStep *owner = step->owner;
+  guint32 filtered = mr_task_reached (task, step, visit->input.lineage, visit->filtered);
+  guint32 rejected = mr_task_reached (task, step, visit->input.lineage, visit->rejected);
+
+  if (rejected) {
+    g_free (owner->error_message);
+    owner->error_message = g_strdup (mr_fault_message (task, step, &visit->faults.items[rejected - 1]));
+  }
+  if (!visit->outputs || (!step->upstream && !step->component->frame))
     return;
 
-  step->counts.rows_in += rows_in;
-  step->counts.filtered += filtered;
-  step->counts.rejected += rejected;
-  step->counts.lines += step->upstream ? rows_in : rows_in - filtered - rejected;
+  owner->counts.filtered += filtered;
+  owner->counts.rejected += rejected;
+  owner->counts.lines -= mr_step_is_reader (step) ? filtered + rejected : 0;
   for (guint port = 0; port < step->outlets->len; port++)
     g_array_index (step->result.outputs, MrTally, port).count +=
         mr_task_reached (task, step, visit->outputs[port].lineage, visit->outputs[port].rows);
   for (guint32 i = 0; i < visit->n_tallied; i++)
-    g_array_index (step->result.tallies, MrTally, visit->tallied[i].tally).count += visit->tallied[i].count;
+    g_array_index (owner->result.tallies, MrTally, visit->tallied[i].tally).count += visit->tallied[i].count;
 }
 
 static void
 show_progress (const MrTask *task)
 {
-  const MrRunOptions *options = &task->subjob->run->options;
-  const MrStep *source = mr_subjob_source (task->subjob);
+  const MrRunOptions *options = &task->flow->subjob->run->options;
+  const MrStep *source = mr_flow_source (task->flow);
 
   if (options->progress && source->component->frame)
-    options->progress (
-        &(MrProgress){ source->id, source->counts.rows_in, task->bytes_done, task->bytes_total },
-        options->progress_data);
+    options->progress (&(MrProgress){ source->id, task->origin.first + task->origin.count - 1,
+                                      task->bytes_done, task->bytes_total },
+                       options->progress_data);
 }
 
 gboolean
-mr_task_settle (MrTask *task, guint first_rank, guint n_ranks)
+mr_task_settle (MrTask *task, guint first_rank, guint last_rank)
 {
-  MrSubjob *subjob = task->subjob;
-  MrStep **steps = (MrStep **) subjob->steps->pdata + first_rank;
+  MrSubjob *subjob = task->flow->subjob;
+  MrStep **steps = (MrStep **) task->flow->steps->pdata;
   GError *error = g_steal_pointer (&task->framing_error);
 
   if (error || !mr_cancel_check (subjob->run->options.cancel, &error))
-    return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
-  for (guint i = 0; i < n_ranks; i++)
-    mr_rejects_enforce_count (task, steps[i]);
-  for (guint i = 0; i < n_ranks; i++)
-    count_visit (task, steps[i]);
+    return mr_subjob_fail (subjob, steps[0], error);
+
+  /* With a piece, the steps before it are counted later, unless there is no later. */
+  guint first_open = task->horizon ? 0 : first_rank;
+  for (guint rank = first_open; rank <= last_rank; rank++)
+    mr_rejects_enforce_count (task, steps[rank]);
+
+  gboolean failed = mr_task_has_failed (task);
+  for (guint rank = failed ? first_open : first_rank; rank <= last_rank; rank++) {
+    if (failed || !task->horizon || rank > first_rank)
+      count_received (task, steps[rank], &task->visits[rank]);
+    count_given (task, steps[rank], &task->visits[rank]);
+  }
   if (!mr_task_deliver (task))
     return FALSE;
-  if (task->failed_step) {
-    mr_fail (&error, MR_ERROR_DATA, "%s", mr_fault_message (task, task->failed_step, &task->failure));
-    mr_subjob_fail (subjob, task->failed_step, error);
-    subjob->failure.exit_code = task->exit_code;
+  if (failed) {
+    mr_subjob_fail (subjob, task->failure.step,
+                    g_error_new_literal (MR_ERROR, task->failure.code, task->failure.message));
+    subjob->failure.exit_code = task->failure.exit_code;
     return FALSE;
   }
   if (first_rank == 0)

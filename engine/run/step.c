@@ -28,7 +28,7 @@ tallies_new (void)
 }
 
 MrStep *
-mr_step_new (MrRun *run, MrNode *node, const MrComponent *component, const char *id)
+mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const char *id)
 {
   MrStep *step = g_new0 (MrStep, 1);
 
@@ -39,6 +39,9 @@ mr_step_new (MrRun *run, MrNode *node, const MrComponent *component, const char 
   step->params = component ? g_malloc0 (component->params_size) : NULL;
   step->state = component ? g_malloc0 (component->state_size) : NULL;
   step->pending = g_ptr_array_new ();
+  step->owner = step;
+  step->inlets = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_step_free);
+  step->models = g_ptr_array_new ();
   step->consumers = g_ptr_array_new ();
   step->outlets = g_ptr_array_new_with_free_func (outlet_free);
   step->stages = g_array_new (FALSE, FALSE, sizeof (MrStage));
@@ -56,6 +59,8 @@ mr_step_free (MrStep *step)
   g_free (step->params);
   g_free (step->state);
   g_ptr_array_unref (step->pending);
+  g_ptr_array_unref (step->inlets);
+  g_ptr_array_unref (step->models);
   g_ptr_array_unref (step->consumers);
   g_clear_pointer (&step->input, mr_schema_unref);
   g_free (step->input_needed);
@@ -69,16 +74,91 @@ mr_step_free (MrStep *step)
   g_free (step);
 }
 
+MrStep *
+mr_step_add_inlet (MrStep *step, const MrNode *node, const char *from, void *element)
+{
+  MrStep *inlet = mr_step_new (step->run, node, NULL, step->id);
+
+  inlet->component = step->component;
+  inlet->owner = step;
+  inlet->element = element;
+  inlet->common = (MrCommonParams){ .from = (char *) from,
+                                    .as = (char *) mr_node_get (node, "as"),
+                                    .die_on_error = step->common.die_on_error };
+  g_ptr_array_add (step->inlets, inlet);
+  return inlet;
+}
+
+MrStep *
+mr_step_inlet (const MrStep *step)
+{
+  return step->main_inlet;
+}
+
+void *
+mr_step_element (const MrStep *inlet)
+{
+  return inlet->element;
+}
+
+const char *
+mr_step_row_name (const MrStep *step)
+{
+  return step->row_name;
+}
+
+MrBindTime
+mr_step_bind_time (const MrStep *step)
+{
+  const GPtrArray *subjobs = step->run->subjobs;
+  guint first = 0;
+
+  while (first + 1 < subjobs->len && ((const MrSubjob *) subjobs->pdata[first])->triggered)
+    first++;
+  return step->subjob->due                       ? MR_BIND_DUE
+         : step->subjob == subjobs->pdata[first] ? MR_BIND_FIRST
+                                                 : MR_BIND_AHEAD;
+}
+
+void
+mr_step_defer (MrStep *step)
+{
+  step->binding = MR_DEFERRED;
+}
+
+MrWorkspace *
+mr_step_workspace (MrStep *inlet)
+{
+  return &inlet->workspace;
+}
+
+guint64
+mr_step_rejected_upstream (const MrStep *inlet)
+{
+  const MrStep *upstream = inlet->upstream;
+
+  if (!upstream)
+    return 0;
+
+  guint64 count = mr_step_rejected_upstream (upstream);
+  /* Rows that came this way because they were rejected are not lost. */
+  if (inlet->upstream_port != mr_step_reject_port (upstream))
+    count += upstream->counts.rejected;
+  for (guint i = 0; i < upstream->inlets->len && !count; i++)
+    count += mr_step_rejected_upstream (upstream->inlets->pdata[i]);
+  return count;
+}
+
 void *
 mr_step_params (const MrStep *step)
 {
-  return step->params;
+  return step->owner->params;
 }
 
 void *
 mr_step_state (const MrStep *step)
 {
-  return step->state;
+  return step->owner->state;
 }
 
 const char *
@@ -128,7 +208,7 @@ mr_step_own (MrStep *step, void *data, GDestroyNotify destroy)
 gboolean
 mr_step_blame (MrStep *step, const MrNode *element)
 {
-  step->blamed = element;
+  step->owner->blamed = element;
   return FALSE;
 }
 
@@ -138,7 +218,7 @@ mr_step_wanted_schema (MrStep *step, GError **error)
   for (guint i = 0; i < step->consumers->len; i++) {
     MrStep *consumer = step->consumers->pdata[i];
 
-    if (consumer->broken || !consumer->component->wants
+    if (consumer->binding == MR_BROKEN || mr_step_is_inlet (consumer) || !consumer->component->wants
         || g_str_has_suffix (consumer->common.from, ".reject"))
       continue;
     const MrSchema *schema = consumer->component->wants (consumer, error);
@@ -205,8 +285,8 @@ mr_step_scope (const MrStep *step)
 {
   MrScope *scope = mr_scope_new (step->run->env);
 
-  if (step->upstream)
-    mr_scope_add_row (scope, step->common.as ? step->common.as : step->upstream->id, step->input);
+  if (step->row_name)
+    mr_scope_add_row (scope, step->row_name, step->input);
   return scope;
 }
 
@@ -221,8 +301,10 @@ mr_step_adopt (MrStep *step, MrExpr *expr)
 guint
 mr_step_add_tally (MrStep *step, const char *what)
 {
-  g_array_append_val (step->result.tallies, ((MrTally){ g_strdup (what), 0 }));
-  return step->result.tallies->len - 1;
+  GArray *tallies = step->owner->result.tallies;
+
+  g_array_append_val (tallies, ((MrTally){ g_strdup (what), 0 }));
+  return tallies->len - 1;
 }
 
 gboolean
@@ -289,19 +371,19 @@ void
 mr_step_worked_out (MrStep *step, const char *param, const char *value)
 {
   if (!mr_node_get (step->node, param))
-    mr_node_set_literal (step->node, param, value);
+    mr_node_set_literal ((MrNode *) step->node, param, value);
   mr_run_log (step->run, MR_LOG_DEBUG, "%s: worked out %s=\"%s\"", step->id, param, value);
 }
 
 void
 mr_step_progress (MrStep *step, guint64 done, guint64 total)
 {
-  step->subjob->bytes_done = done;
-  step->subjob->bytes_total = total;
+  step->flow->bytes_done = done;
+  step->flow->bytes_total = total;
 }
 
 guint64
 mr_step_lines (const MrStep *step)
 {
-  return step->counts.lines;
+  return step->owner->counts.lines;
 }

@@ -3,10 +3,22 @@
 #include "engine/run/fill.h"
 #include "engine/run/rejects.h"
 
+#include <uv.h>
+
 static void
 staged_file_clear (gpointer data)
 {
   mr_output_close (((MrStagedFile *) data)->output);
+}
+
+static void
+flow_free (gpointer data)
+{
+  MrFlow *flow = data;
+
+  g_ptr_array_unref (flow->steps);
+  g_array_unref (flow->stages);
+  g_free (flow);
 }
 
 MrSubjob *
@@ -16,7 +28,7 @@ mr_subjob_new (MrRun *run)
 
   subjob->run = run;
   subjob->steps = g_ptr_array_new ();
-  subjob->stages = g_array_new (FALSE, FALSE, sizeof (MrStage));
+  subjob->flows = g_ptr_array_new_with_free_func (flow_free);
   subjob->triggers = g_array_new (FALSE, FALSE, sizeof (MrTrigger));
   subjob->files = g_array_new (FALSE, FALSE, sizeof (MrStagedFile));
   g_array_set_clear_func (subjob->files, staged_file_clear);
@@ -27,7 +39,7 @@ void
 mr_subjob_free (MrSubjob *subjob)
 {
   g_ptr_array_unref (subjob->steps);
-  g_array_unref (subjob->stages);
+  g_ptr_array_unref (subjob->flows);
   g_array_unref (subjob->triggers);
   g_array_unref (subjob->files);
   g_clear_error (&subjob->failure.error);
@@ -40,7 +52,7 @@ mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error)
   if (subjob->failure.error)
     g_error_free (error);
   else
-    subjob->failure = (MrFailure){ step, error, 0 };
+    subjob->failure = (MrFailure){ step->owner, error, 0 };
   return FALSE;
 }
 
@@ -72,32 +84,58 @@ open_from (MrStep *step)
   for (guint i = 0; i < step->consumers->len; i++)
     if (!open_from (step->consumers->pdata[i]))
       return FALSE;
-  return open_step (step, &error) || mr_subjob_fail (step->subjob, step, error);
+  return mr_step_is_inlet (step) || open_step (step, &error) || mr_subjob_fail (step->subjob, step, error);
 }
 
 static gboolean
 finish_step (MrStep *step, GError **error)
 {
   step->finished = TRUE;
+  if (mr_step_is_inlet (step))
+    return !step->component->collected || step->component->collected (step, error);
   return !step->component->finish || step->component->finish (step, error);
 }
 
 static gboolean
-finish_steps (MrSubjob *subjob)
+run_flow (MrFlow *flow)
 {
+  MrSubjob *subjob = flow->subjob;
   GError *error = NULL;
+
+  flow->bytes_done = flow->bytes_total = 0;
+  if (flow->row_by_row)
+    mr_run_row_by_row (flow);
+  else
+    mr_run_in_batches (flow);
+  if (subjob->failure.error)
+    return FALSE;
 
   mr_run_clear_console (subjob->run);
   /* A limit that was passed is known before any step prints or completes its work. */
-  for (guint i = 0; i < subjob->steps->len; i++)
-    if (!mr_rejects_check_share (subjob->steps->pdata[i], &error))
-      return mr_subjob_fail (subjob, subjob->steps->pdata[i], error);
-  for (guint i = 0; i < subjob->steps->len; i++) {
-    MrStep *step = subjob->steps->pdata[i];
+  for (guint i = 0; i < flow->steps->len; i++)
+    if (!mr_rejects_check_share (flow->steps->pdata[i], &error))
+      return mr_subjob_fail (subjob, flow->steps->pdata[i], error);
+  for (guint i = 0; i < flow->steps->len; i++) {
+    MrStep *step = flow->steps->pdata[i];
+    guint64 started = uv_hrtime ();
 
     if (!finish_step (step, &error) || !mr_output_flush (subjob->run->out, &error))
       return mr_subjob_fail (subjob, step, error);
+    step->owner->result.nanoseconds += uv_hrtime () - started;
   }
+  return TRUE;
+}
+
+/* All steps open first, so that a missing file shows before a long lookup is read. */
+static gboolean
+run_flows (MrSubjob *subjob)
+{
+  for (guint i = subjob->flows->len; i-- > 0;)
+    if (!open_from (mr_flow_source (subjob->flows->pdata[i])))
+      return FALSE;
+  for (guint i = 0; i < subjob->flows->len; i++)
+    if (!run_flow (subjob->flows->pdata[i]))
+      return FALSE;
   return TRUE;
 }
 
@@ -135,7 +173,8 @@ publish_rejects (MrSubjob *subjob)
     MrStep *step = subjob->steps->pdata[i];
     g_autoptr (GError) error = NULL;
 
-    if (!step->keeps_rejects || step->counts.rows_in == 0 || step == subjob->failure.step)
+    if (!step->keeps_rejects || mr_step_is_inlet (step) || step->counts.rows_in == 0
+        || step == subjob->failure.step)
       continue;
     if (!step->finished)
       finish_step (step, &error);
@@ -194,11 +233,11 @@ begin (MrSubjob *subjob)
 {
   g_clear_error (&subjob->failure.error);
   subjob->failure = (MrFailure){ 0 };
-  subjob->bytes_done = subjob->bytes_total = 0;
   for (guint i = 0; i < subjob->steps->len; i++) {
     MrStep *step = subjob->steps->pdata[i];
 
     step->counts = (MrCounts){ 0 };
+    step->rows_seen = step->workspace.spilled = 0;
     step->wrote = step->finished = FALSE;
     g_clear_pointer (&step->error_message, g_free);
   }
@@ -210,15 +249,10 @@ mr_subjob_run (MrSubjob *subjob)
   MrRun *run = subjob->run;
 
   begin (subjob);
-  if (!open_from (mr_subjob_source (subjob)))
-    mr_output_discard (run->out); /* no header for rows that will never come */
-  else if (subjob->row_by_row)
-    mr_run_row_by_row (subjob);
-  else
-    mr_run_in_batches (subjob);
-
-  if (!subjob->failure.error && finish_steps (subjob))
+  if (mr_bind_due (subjob) && run_flows (subjob))
     commit_files (subjob);
+  else
+    mr_output_discard (run->out); /* no header for rows that will never come */
 
   const GError *error = subjob->failure.error;
   if (error && !g_error_matches (error, MR_ERROR, MR_ERROR_STOPPED)
@@ -227,9 +261,14 @@ mr_subjob_run (MrSubjob *subjob)
   mr_output_flush (run->out, NULL);
   mr_output_flush (run->err, NULL);
 
-  for (guint i = 0; i < subjob->steps->len; i++) {
+  for (guint i = 0; i < subjob->steps->len; i++)
     close_step (subjob->steps->pdata[i]);
-    publish_counts (subjob->steps->pdata[i]);
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+
+    step->owner->result.spilled += step->workspace.spilled;
+    if (!mr_step_is_inlet (step))
+      publish_counts (step);
   }
   g_array_set_size (subjob->files, 0);
   return !error;
@@ -239,7 +278,7 @@ gboolean
 mr_subjob_probe (MrSubjob *subjob, GError **error)
 {
   MrStep *source = mr_subjob_source (subjob);
-  gboolean ok = !source->component->frame || open_step (source, error);
+  gboolean ok = !subjob->planned || !source->component->frame || open_step (source, error);
 
   close_step (source);
   return ok;

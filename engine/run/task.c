@@ -12,62 +12,82 @@ mr_task_take (MrRun *run)
 
   MrTask *task = g_new0 (MrTask, 1);
   task->arena = mr_arena_new ();
+  task->blocks = g_array_new (FALSE, FALSE, sizeof (MrBlock));
   return task;
 }
 
 void
 mr_task_put_back (MrTask *task)
 {
-  g_ptr_array_add (task->subjob->run->spare_tasks, task);
+  g_ptr_array_add (task->flow->subjob->run->spare_tasks, task);
 }
 
 void
 mr_task_free (MrTask *task)
 {
   mr_arena_free (task->arena);
+  g_array_unref (task->blocks);
   g_clear_error (&task->framing_error);
   g_free (task);
 }
 
 gboolean
-mr_task_start (MrTask *task, MrSubjob *subjob, guint64 number, guint32 most)
+mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32 most)
 {
-  MrStep *source = mr_subjob_source (subjob);
+  MrStep *source = mr_flow_source (flow);
+  MrOrigin *origin = &task->origin;
   guint64 started = uv_hrtime ();
 
   mr_arena_reset (task->arena);
   g_clear_error (&task->framing_error);
-  *task = (MrTask){ .arena = task->arena, .subjob = subjob, .number = number, .step = source };
-  task->visits = mr_arena_array0 (task->arena, MrVisit, subjob->steps->len);
+  *task = (MrTask){ .arena = task->arena,
+                    .flow = flow,
+                    .number = number,
+                    .worker = worker,
+                    .step = source,
+                    .blocks = g_array_set_size (task->blocks, 0) };
+  task->visits = mr_arena_array0 (task->arena, MrVisit, flow->steps->len);
 
   if (!source->component->frame)
-    task->origin.count = number == 0;
-  else if (!source->component->frame (source, task, most, &task->origin, &task->framing_error))
-    task->origin.count = 0;
-  task->bytes_done = subjob->bytes_done;
-  task->bytes_total = subjob->bytes_total;
+    origin->count = number == 0;
+  else if (!source->component->frame (source, task, most, origin, &task->framing_error))
+    origin->count = 0;
+  if (!origin->file)
+    origin->first = source->rows_seen + 1;
+  source->rows_seen += origin->count;
+  task->bytes_done = flow->bytes_done;
+  task->bytes_total = flow->bytes_total;
   task->visits[0].nanoseconds = uv_hrtime () - started;
-  return task->origin.count || task->framing_error;
+  return origin->count || task->framing_error;
 }
 
 static int
-compare_to_failure (const MrTask *task, const MrStep *step, const MrLineage *lineage, guint32 row)
+compare_positions (const MrPosition *a, const MrPosition *b)
 {
-  const MrStep *failed = task->failed_step;
-  int order = mr_lineage_compare (lineage, row, task->visits[failed->rank].input.lineage, task->failure.row);
+  int order = mr_lineage_compare (a->lineage, a->row, b->lineage, b->row);
 
-  return order ? order : (int) step->rank - (int) failed->rank;
+  return order ? order : (int) a->rank - (int) b->rank;
+}
+
+gboolean
+mr_task_has_failed (const MrTask *task)
+{
+  return task->failure.step
+         && (!task->horizon || compare_positions (&task->failure.position, task->horizon) <= 0);
 }
 
 guint32
 mr_task_reached (const MrTask *task, const MrStep *step, const MrLineage *lineage, MrRows rows)
 {
-  guint32 low = task->failed_step ? 0 : rows.count, high = rows.count;
+  const MrPosition *end = mr_task_has_failed (task) ? &task->failure.position : task->horizon;
+  guint32 low = 0, high = rows.count;
 
+  if (!end)
+    return rows.count;
   while (low < high) {
     guint32 middle = low + (high - low) / 2;
 
-    if (compare_to_failure (task, step, lineage, mr_rows_at (rows, middle)) <= 0)
+    if (compare_positions (&(MrPosition){ lineage, mr_rows_at (rows, middle), step->rank }, end) <= 0)
       low = middle + 1;
     else
       high = middle;
@@ -75,29 +95,43 @@ mr_task_reached (const MrTask *task, const MrStep *step, const MrLineage *lineag
   return low;
 }
 
-void
-mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault, int exit_code)
+gboolean
+mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault)
 {
-  if (task->failed_step
-      && compare_to_failure (task, step, task->visits[step->rank].input.lineage, fault.row) >= 0)
-    return;
-  task->failed_step = step;
-  task->failure = fault;
-  task->exit_code = exit_code;
+  MrPosition position = { task->visits[step->rank].input.lineage, fault.row, step->rank };
+
+  if (task->failure.step && compare_positions (&position, &task->failure.position) >= 0)
+    return FALSE;
+  task->failure =
+      (__typeof__ (task->failure)){ step, position, mr_fault_message (task, step, &fault), MR_ERROR_DATA, 0 };
+  return TRUE;
 }
 
 static void
 arrive (MrTask *task, const MrStep *step, MrVisit *visit)
 {
   const MrBatch *offered = step->upstream ? task->visits[step->upstream->rank].outputs : NULL;
+  MrBatch batch = { .length = task->origin.count, .rows = mr_rows_all (task->origin.count) };
 
-  if (!step->upstream)
-    visit->input = (MrBatch){ .length = task->origin.count, .rows = mr_rows_all (task->origin.count) };
-  else if (offered)
-    visit->input = offered[step->upstream_port];
-  visit->input.rows.count = mr_task_reached (task, step, visit->input.lineage, visit->input.rows);
-  if (visit->input.rows.count)
+  if (step->upstream)
+    batch = offered ? offered[step->upstream_port] : (MrBatch){ 0 };
+
+  guint32 reached = MAX (mr_task_reached (task, step, batch.lineage, batch.rows), visit->taken);
+  if (visit->taken)
+    batch.rows.index = mr_rows_index (batch.rows, task->arena) + visit->taken;
+  batch.rows.count = reached - visit->taken;
+  visit->taken = reached;
+  visit->received = visit->input = batch;
+  if (batch.rows.count)
     visit->outputs = mr_arena_array0 (task->arena, MrBatch, step->outlets->len);
+}
+
+static void
+send_prints_and_faults (MrTask *task, const MrVisit *visit)
+{
+  if (visit->frame)
+    mr_task_print (task, visit->frame->prints, visit->frame->n_prints);
+  mr_rejects_route (task);
 }
 
 void
@@ -111,14 +145,13 @@ mr_task_run_stage (MrTask *task, const MrStage *stage)
   if (visit->input.rows.count == 0)
     return;
 
+  /* A copy, since a piece takes the place of the input. */
+  MrBatch batch = visit->input;
   guint64 started = uv_hrtime ();
   task->step = step;
-  stage->func (step, task, &visit->input);
-  if (stage->last) {
-    if (visit->frame)
-      mr_task_print (task, visit->frame->prints, visit->frame->n_prints);
-    mr_rejects_route (task);
-  }
+  stage->func (step, task, &batch);
+  if (stage->last)
+    send_prints_and_faults (task, visit);
   visit->nanoseconds += uv_hrtime () - started;
 }
 
@@ -126,6 +159,53 @@ static MrVisit *
 current (MrTask *task)
 {
   return &task->visits[task->step->rank];
+}
+
+void
+mr_task_number_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  current (task)->rows_before = inlet->rows_seen;
+  inlet->rows_seen += batch->rows.count;
+}
+
+guint64
+mr_task_rows_before (const MrTask *task)
+{
+  return task->visits[task->step->rank].rows_before;
+}
+
+guint
+mr_task_worker (const MrTask *task)
+{
+  return task->worker;
+}
+
+void
+mr_task_begin_piece (MrTask *task, const MrBatch *piece)
+{
+  current (task)->input = *piece;
+  current (task)->frame = NULL;
+}
+
+gboolean
+mr_task_flush (MrTask *task)
+{
+  MrStep *step = task->step;
+  MrVisit *visit = current (task);
+  guint64 started = uv_hrtime ();
+
+  if (visit->input.rows.count && !task->ended) {
+    send_prints_and_faults (task, visit);
+    task->ended = !task->pass_piece (task, task->runner);
+  }
+  /* The time went to other steps, or to waiting. The stage's own, which is added later, includes it. */
+  task->step = step;
+  *visit = (MrVisit){ .received = visit->received,
+                      .taken = visit->taken,
+                      .slot = visit->slot,
+                      .outputs = memset (visit->outputs, 0, step->outlets->len * sizeof (MrBatch)),
+                      .nanoseconds = visit->nanoseconds - (uv_hrtime () - started) };
+  return !task->ended;
 }
 
 MrArena *
@@ -184,7 +264,8 @@ void
 mr_task_write (MrTask *task, MrOutput *output, MrLines lines)
 {
   if (lines.rows.count)
-    mr_arena_append (task->arena, task->blocks, task->n_blocks, ((MrBlock){ task->step, output, lines }));
+    g_array_append_val (task->blocks,
+                        ((MrBlock){ task->step, output, current (task)->input.lineage, lines, 0 }));
 }
 
 static int
@@ -243,6 +324,22 @@ mr_task_tally (MrTask *task, guint tally, guint64 count)
 void
 mr_task_fail (MrTask *task, guint32 row, int exit_code, const char *reason)
 {
-  mr_task_fail_at (task, task->step,
-                   (MrFault){ .row = row, .reason = mr_arena_printf (task->arena, "%s", reason) }, exit_code);
+  if (mr_task_fail_at (task, task->step,
+                       (MrFault){ .row = row, .reason = mr_arena_printf (task->arena, "%s", reason) }))
+    task->failure.exit_code = exit_code;
+}
+
+void
+mr_task_fail_with (MrTask *task, GError *error)
+{
+  const MrVisit *visit = current (task);
+  const char *message = mr_arena_printf (task->arena, "%s", error->message);
+
+  if (visit->input.rows.count
+      && mr_task_fail_at (task, task->step,
+                          (MrFault){ .row = mr_rows_at (visit->input.rows, 0), .reason = message })) {
+    task->failure.message = message;
+    task->failure.code = error->domain == MR_ERROR ? (MrErrorCode) error->code : MR_ERROR_IO;
+  }
+  g_error_free (error);
 }

@@ -12,9 +12,18 @@ typedef struct {
   guint64 count;
 } MrTallied;
 
+/* A place in the row-by-row loop: a row, and a step that has it. */
+typedef struct {
+  const MrLineage *lineage;
+  guint32 row;
+  guint rank;
+} MrPosition;
+
 /* What one step did with the batch. */
 typedef struct {
-  MrBatch input;
+  MrBatch received; /* until it is counted */
+  MrBatch input;    /* the same, or the current piece */
+  guint32 taken;    /* rows of the step before that this one has had, with that step's earlier pieces */
   MrBatch *outputs; /* for each port; NULL until the step has had rows */
   MrFaults faults;
   MrRows filtered, rejected;
@@ -22,6 +31,7 @@ typedef struct {
   void *slot;
   MrTallied *tallied;
   guint32 n_tallied;
+  guint64 rows_before;
   guint64 nanoseconds;
 } MrVisit;
 
@@ -29,7 +39,9 @@ typedef struct {
 typedef struct {
   MrStep *step;
   MrOutput *output;
+  const MrLineage *lineage;
   MrLines lines;
+  guint32 delivered; /* of the lines */
 } MrBlock;
 
 /* All that the task has for one output, in the order of rows. */
@@ -41,24 +53,34 @@ typedef struct {
 
 struct MrTask {
   MrArena *arena;
-  MrSubjob *subjob;
+  MrFlow *flow;
   guint64 number; /* in the input, from 0 */
   guint stage;    /* the next one */
+  guint worker;
   MrOrigin origin;
   guint64 bytes_done, bytes_total;
   GError *framing_error; /* then it has no records */
 
+  /* Whoever runs the task says here how mr_task_flush() takes a piece onward. */
+  gboolean (*pass_piece) (MrTask *task, gpointer data);
+  gpointer runner;
+  const MrPosition *horizon; /* while a piece is passed on: its end */
+  gboolean ended;            /* a flush has found or made the subjob failed */
+
   MrStep *step;    /* whose stage is running */
   MrVisit *visits; /* by rank */
-  MrBlock *blocks; /* by rank */
-  guint32 n_blocks;
+  GArray *blocks;  /* of MrBlock, by rank */
   MrDelivery *deliveries;
   guint32 n_deliveries;
 
-  /* The earliest failure so far, by row and then by rank. */
-  MrStep *failed_step;
-  MrFault failure;
-  int exit_code;
+  /* The earliest failure so far. */
+  struct {
+    MrStep *step;
+    MrPosition position;
+    const char *message;
+    MrErrorCode code;
+    int exit_code;
+  } failure;
 };
 
 /* The run keeps spare tasks, so that their arenas are reused. One thread at a time. */
@@ -67,14 +89,21 @@ void mr_task_put_back (MrTask *task);
 void mr_task_free (MrTask *task);
 
 /* Forgets the last batch, and has the source frame the next. FALSE at the end of the input. */
-gboolean mr_task_start (MrTask *task, MrSubjob *subjob, guint64 number, guint32 most);
+gboolean mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32 most);
 
 void mr_task_run_stage (MrTask *task, const MrStage *stage);
 
-/* Notes a failure at a row of the step's input, unless there is an earlier one. */
-void mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault, int exit_code);
+/* The first stage of every inlet. */
+void mr_task_number_rows (MrStep *inlet, MrTask *task, const MrBatch *batch);
 
-/* How many of the rows, which are at the step or leave it, the row-by-row loop would reach. */
+/* Notes a failure at a row of the step's input, unless there is an earlier one. Gives whether it did. */
+gboolean mr_task_fail_at (MrTask *task, MrStep *step, MrFault fault);
+
+/* Whether it has failed within the horizon. */
+gboolean mr_task_has_failed (const MrTask *task);
+
+/* How many of the rows, which are at the step or leave it, the row-by-row loop would reach before the failure
+ * or the horizon. */
 guint32 mr_task_reached (const MrTask *task, const MrStep *step, const MrLineage *lineage, MrRows rows);
 
 /* Queues text for the console, for the current step. It may be in any order of rows. */
@@ -86,10 +115,12 @@ void mr_task_assemble (MrTask *task);
 /* deliver.c: writes them, in input order. */
 gboolean mr_task_deliver (MrTask *task);
 
-/* deliver.c: prepares those outputs for more. It can take long, so no batch should be waiting on the caller.
- */
+/* deliver.c: prepares those outputs for more. It can take long, so no batch should wait on the caller. */
 void mr_task_make_room (MrTask *task);
 
-/* settle.c: counts what the steps of these ranks did, and delivers. In input order. Gives FALSE once it has
- * failed the subjob. */
-gboolean mr_task_settle (MrTask *task, guint first_rank, guint n_ranks);
+/* settle.c: counts what the steps from one rank to another did, and delivers. In input order. Gives FALSE
+ * once it has failed the subjob. */
+gboolean mr_task_settle (MrTask *task, guint first_rank, guint last_rank);
+
+/* pieces.c: a `pass_piece` for a task that is the oldest of its flow. */
+gboolean mr_task_pass_piece (MrTask *task);
