@@ -18,6 +18,7 @@ AC_SEARCH_LIBS([pow], [m])
 
 PKG_CHECK_MODULES([CORE],
   [glib-2.0 >= 2.74 libuv >= 1.44 libxml-2.0 libpcre2-8 gmp zlib libzstd])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([Millrace needs the header of xxHash])])
 # Other people's headers are not ours to warn about.
 CORE_CFLAGS=$(printf '%s\n' " $CORE_CFLAGS" | sed 's/ -I/ -isystem /g')
 

@@ -1,4 +1,5 @@
 libmillrace_a_SOURCES += \
+	engine/store/key-table.h \
 	engine/store/keys.h \
 	engine/store/pack.h \
 	engine/store/parallel.h \
