@@ -1,4 +1,5 @@
 libmillrace_a_SOURCES += components/files/file-input-json.c
+libmillrace_a_SOURCES += components/files/span-params.c components/files/span-params.h
 libmillrace_a_SOURCES += \
 	components/files/file-output-delimited.c \
 	components/files/file-output-json.c
