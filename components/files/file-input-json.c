@@ -5,6 +5,8 @@
 #include "formats/json/lines.h"
 #include "formats/json/reader.h"
 
+enum { MISSING_FAILS, MISSING_IS_EMPTY };
+
 typedef struct {
   const MrNode *node;
   MrDeclared declared;
@@ -12,7 +14,8 @@ typedef struct {
 
 typedef struct {
   char *file;
-  int compression;
+  int compression, if_missing;
+  const MrSchema *schema_of;
   GPtrArray *columns; /* of Column */
 
   const MrSchema *declared; /* NULL if the columns are those that the next step wants */
@@ -47,11 +50,16 @@ json_bind (MrStep *step, GError **error)
 {
   Params *params = mr_step_params (step);
   gboolean declares = params->columns->len > 0;
-  const MrSchema *schema =
-      declares ? declare_columns (step, params->columns, error) : mr_step_wanted_schema (step, error);
 
+  if (declares && params->schema_of)
+    return mr_fail (error, MR_ERROR_INVALID, "give either schema-of or <column>s, but not both");
+
+  const MrSchema *schema = declares            ? declare_columns (step, params->columns, error)
+                           : params->schema_of ? params->schema_of
+                                               : mr_step_wanted_schema (step, error);
   if (!schema && !*error)
-    return mr_fail (error, MR_ERROR_INVALID, "no columns: add a <column name=\"...\"/> for each key to read");
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "no columns: add a <column name=\"...\"/> for each key to read, or schema-of");
   if (!schema)
     return FALSE;
 
@@ -60,7 +68,7 @@ json_bind (MrStep *step, GError **error)
   if (!reader)
     return FALSE;
   params->reader = mr_step_own (step, reader, (GDestroyNotify) mr_json_reader_free);
-  params->declared = declares ? schema : NULL;
+  params->declared = declares || params->schema_of ? schema : NULL;
   mr_step_set_schema (step, 0, schema);
   return TRUE;
 }
@@ -71,6 +79,10 @@ json_open (MrStep *step, GError **error)
   const Params *params = mr_step_params (step);
   State *state = mr_step_state (step);
 
+  if (params->if_missing == MISSING_IS_EMPTY && mr_input_is_missing (params->file)) {
+    mr_step_note (step, "%s is missing, and counts as empty", params->file);
+    return TRUE;
+  }
   state->input = mr_input_open (params->file, params->compression, mr_step_cancel (step), error);
   if (!state->input)
     return FALSE;
@@ -82,8 +94,11 @@ static gboolean
 json_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
 {
   State *state = mr_step_state (step);
-  gboolean good = mr_json_lines_next (state->lines, most, mr_task_arena (task), origin, error);
 
+  if (!state->input)
+    return TRUE;
+
+  gboolean good = mr_json_lines_next (state->lines, most, mr_task_arena (task), origin, error);
   mr_step_progress (step, mr_input_position (state->input), mr_input_size (state->input));
   return good;
 }
@@ -144,6 +159,14 @@ const MrComponent mr_file_input_json = {
         MR_CHOICE (Params, compression, mr_compression_names),
         .fallback = "auto",
         .doc = "How the file is compressed." },
+      { .name = "if-missing",
+        MR_CHOICE (Params, if_missing, MR_CHOICES ("fail", "empty")),
+        .fallback = "fail",
+        .doc = "Whether a file that does not exist fails the job, or gives no rows." },
+      { .name = "schema-of",
+        MR_SCHEMA (Params, schema_of),
+        .doc = "Takes the columns of STEP or STEP.OUTPUT, to read back what was written of its rows. A "
+               "missing or unknown key is then a bad row." },
       { .name = "column",
         MR_ELEMENTS (Params, columns, Column,
                      MR_PARAMS ({ MR_INCLUDE (Column, declared, mr_declared_params) })),

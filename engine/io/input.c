@@ -87,6 +87,14 @@ mr_input_open (const char *path, MrCompression compression, const MrCancel *canc
   return examine (input, error) ? g_steal_pointer (&input) : NULL;
 }
 
+gboolean
+mr_input_is_missing (const char *path)
+{
+  struct stat status;
+
+  return !g_str_equal (path, "-") && lstat (path, &status) < 0 && errno == ENOENT;
+}
+
 void
 mr_input_close (MrInput *input)
 {

@@ -20,6 +20,9 @@ MrInput *mr_input_open (const char *path, MrCompression compression, const MrCan
 void mr_input_close (MrInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
 
+/* Whether nothing has that name. A broken link, or a folder that may not be searched, is something. */
+gboolean mr_input_is_missing (const char *path);
+
 /* What messages call it. */
 const char *mr_input_name (const MrInput *input);
 
