@@ -34,6 +34,17 @@ mr_batch_select (const MrBatch *batch, MrRows rows)
   return (MrBatch){ batch->columns, batch->length, rows, batch->lineage };
 }
 
+/* Gives the batch its own copy of its `count` headers, for a step that replaces some of the columns. */
+static inline MrColumn *
+mr_batch_own_columns (MrBatch *batch, guint count, MrArena *arena)
+{
+  MrColumn *columns =
+      memcpy (mr_arena_array (arena, MrColumn, count), batch->columns, count * sizeof *columns);
+
+  batch->columns = columns;
+  return columns;
+}
+
 /* A batch of `length` new rows, all selected, of which row N comes from row `parent_rows[N]` of `parent`. */
 MrBatch mr_batch_derive (const MrBatch *parent, const MrColumn *columns, const guint32 *parent_rows,
                          guint32 length, MrArena *arena);

@@ -256,3 +256,37 @@ mr_column_entry (const MrColumn *column, guint32 entry, MrRows rows, MrArena *ar
                          mr_column_descend (column, entry, NULL, rows, column->length, arena), column->length,
                          arena);
 }
+
+static gsize
+weigh_value (const MrColumn *column, guint32 row)
+{
+  gsize bytes = sizeof (gint64);
+
+  if (mr_column_is_null (column, row))
+    return bytes;
+  if (column->type == MR_TYPE_LIST) {
+    for (guint32 entry = column->offsets[row]; entry < column->offsets[row + 1]; entry++)
+      bytes += weigh_value (column->members, entry);
+  } else if (column->type == MR_TYPE_STRUCT) {
+    for (guint i = 0; i < column->n_members; i++)
+      bytes += weigh_value (&column->members[i], column->member_rows ? column->member_rows[row] : row);
+  } else if (column->data) {
+    MrValue value = mr_column_get (column, row);
+    bytes += !value.null && mr_type_storage (value.type) == MR_STORAGE_TEXT ? value.text.size : 0;
+  }
+  return bytes;
+}
+
+void
+mr_column_weigh (const MrColumn *column, MrRows rows, gsize *bytes)
+{
+  MrStorage storage = mr_column_storage (column);
+  const MrText *texts = storage == MR_STORAGE_TEXT ? column->texts : NULL;
+
+  if (storage == MR_STORAGE_NESTED || storage == MR_STORAGE_OBJECT)
+    MR_EACH_ROW (row, rows)
+      bytes[row] += weigh_value (column, row);
+  else
+    MR_EACH_ROW (row, rows)
+      bytes[row] += sizeof (gint64) + (texts && !mr_column_is_null (column, row) ? texts[row].size : 0);
+}

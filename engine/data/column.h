@@ -97,3 +97,6 @@ MrColumn mr_column_entry (const MrColumn *column, guint32 entry, MrRows rows, Mr
  * and those outside `rows` are. */
 const guint32 *mr_column_descend (const MrColumn *column, guint32 entry, const guint32 *from, MrRows rows,
                                   guint32 length, MrArena *arena);
+
+/* Adds to `bytes[row]`, for each of `rows`, about the size of its value when it is written out. */
+void mr_column_weigh (const MrColumn *column, MrRows rows, gsize *bytes);
