@@ -2,7 +2,7 @@
 
 #include "engine/expr/syntax/source.h"
 
-enum { FEW_ARGUMENTS = 3 };
+enum { FEW_ARGUMENTS = 3, WORTH_RECLAIMING = 64 << 10 };
 
 typedef struct {
   MrFrame *frame;
@@ -10,9 +10,49 @@ typedef struct {
   guint32 length;
   const guint32 *only_row; /* if set, row 0 stands for this row of the frame, and there is no other */
   MrVector *locals;
+  guint32 n_assignments;
 } Eval;
 
+/* A point in the evaluation to which the arena can go back, if nothing has been left behind since. */
+typedef struct {
+  MrArenaMark mark;
+  guint64 n_traces;
+} Checkpoint;
+
 static MrVector eval (Eval *ev, const MrTree *tree, MrRows *rows);
+
+static Checkpoint
+checkpoint (const Eval *ev)
+{
+  return (Checkpoint){ mr_arena_mark (ev->arena),
+                       (guint64) ev->frame->faults->count + ev->frame->n_prints + ev->n_assignments };
+}
+
+static gboolean
+rewind_to (Eval *ev, const Checkpoint *before)
+{
+  if (checkpoint (ev).n_traces != before->n_traces)
+    return FALSE;
+  mr_arena_rewind (ev->arena, before->mark);
+  return TRUE;
+}
+
+/* Moves a column of numbers down over all that it took to compute, so that a sum of a thousand terms needs
+ * the memory of a few. */
+static void
+reclaim (Eval *ev, const Checkpoint *before, MrColumn *column)
+{
+  MrStorage storage = mr_column_storage (column);
+  gsize size = column->length * sizeof (gint64);
+
+  if (column->nulls || (storage != MR_STORAGE_INT && storage != MR_STORAGE_REAL)
+      || (ev->arena->current == before->mark.current
+          && ev->arena->next - before->mark.next < WORTH_RECLAIMING))
+    return;
+  /* The arena frees no block that is large enough for this, so the old values are still there. */
+  if (rewind_to (ev, before))
+    column->data = memmove (mr_arena_alloc (ev->arena, size), column->data, size);
+}
 
 static void
 fail_rows (Eval *ev, MrRows rows, const char *reason)
@@ -119,12 +159,16 @@ apply (Eval *ev, const MrTree *tree, const MrVector *args, MrRows *rows)
 static MrVector
 eval_call (Eval *ev, const MrTree *tree, MrRows *rows)
 {
+  const Checkpoint before = checkpoint (ev);
   MrVector few[FEW_ARGUMENTS];
   MrVector *args = tree->n_parts <= FEW_ARGUMENTS ? few : mr_arena_array (ev->arena, MrVector, tree->n_parts);
 
   for (guint i = 0; i < tree->n_parts; i++)
     args[i] = eval (ev, tree->parts[i], rows);
-  return apply (ev, tree, args, rows);
+
+  MrVector result = apply (ev, tree, args, rows);
+  reclaim (ev, &before, &result.column);
+  return result;
 }
 
 static MrVector
@@ -185,8 +229,11 @@ eval_logical (Eval *ev, const MrTree *tree, MrRows *rows)
   MrRows open = *rows;
 
   for (guint i = 0; i < tree->n_parts && open.count; i++) {
+    const Checkpoint before = checkpoint (ev);
     MrVector value = eval_flags (ev, tree->parts[i], &open);
+
     open = keep_undecided (&value, open, tree->kind == MR_TREE_AND, result.flags, index);
+    rewind_to (ev, &before);
   }
   *rows = mr_faults_spare (ev->frame->faults, first, *rows, ev->arena);
   return mr_vector_of (result);
@@ -227,6 +274,7 @@ eval_assignment (Eval *ev, const MrTree *tree, MrRows *rows)
 {
   MrVector value = eval (ev, tree->parts[0], rows), *local = &ev->locals[tree->index];
 
+  ev->n_assignments++;
   if (tree->kind == MR_TREE_SET || rows->count == ev->length) {
     *local = value;
     return value;
@@ -296,8 +344,10 @@ eval (Eval *ev, const MrTree *tree, MrRows *rows)
 static Eval
 start (MrFrame *frame, guint n_locals)
 {
-  return (Eval){ frame, frame->arena, frame->length, NULL,
-                 mr_arena_array (frame->arena, MrVector, n_locals) };
+  return (Eval){ .frame = frame,
+                 .arena = frame->arena,
+                 .length = frame->length,
+                 .locals = mr_arena_array (frame->arena, MrVector, n_locals) };
 }
 
 const char *
@@ -323,7 +373,7 @@ eval_one_row (Eval *ev, const MrTree *tree, MrRows *rows)
   MrFrame *frame = ev->frame;
   guint32 row = mr_rows_at (*rows, 0), n_faults = frame->faults->count, n_prints = frame->n_prints;
   MrRows only = mr_rows_all (1);
-  Eval one = { frame, ev->arena, 1, &row, ev->locals };
+  Eval one = { .frame = frame, .arena = ev->arena, .length = 1, .only_row = &row, .locals = ev->locals };
   MrDice *dice = frame->dice;
 
   frame->dice = dice ? dice + row : NULL;

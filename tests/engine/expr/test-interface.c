@@ -196,6 +196,33 @@ test_size (void)
   g_assert_cmpstr (too_long->message, ==, "the code is past the limit of 1 MiB");
 }
 
+/* However long the chain, the arena ends up holding little more than the result. */
+static void
+test_long_sum (void)
+{
+  enum { LENGTH = 2048, N_TERMS = 2000 };
+  g_autoptr (Rig) rig = new_rig ();
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  g_autofree char *source = surround ("", "n", " + n", N_TERMS - 1);
+  g_autoptr (MrExpr) expr = compile (rig->scope, source);
+  MrColumn column = mr_column_new (MR_TYPE_LONG, LENGTH, rig->arena);
+  MrFrame frame = { .env = rig->env,
+                    .arena = arena,
+                    .length = LENGTH,
+                    .slots = (const MrColumn *[]){ &column },
+                    .faults = &(MrFaults){ 0 } };
+  MrRows rows = mr_rows_all (LENGTH);
+  const char *start = mr_arena_reserve (arena, 1 << 20);
+
+  for (guint32 row = 0; row < LENGTH; row++)
+    column.ints[row] = row;
+
+  MrColumn sums = mr_expr_eval (expr, &frame, &rows);
+  for (guint32 row = 0; row < LENGTH; row++)
+    g_assert_cmpint (sums.ints[row], ==, (gint64) row * N_TERMS);
+  g_assert_cmpuint ((guintptr) arena->next - (guintptr) start, <, 1 << 17);
+}
+
 /* Source that is mostly wrong gets an error or runs; it never crashes. */
 static void
 test_jumbles (void)
@@ -334,6 +361,7 @@ main (int argc, char **argv)
   g_test_add_func ("/expr/effects", test_effects);
   g_test_add_func ("/expr/depth", test_depth);
   g_test_add_func ("/expr/size", test_size);
+  g_test_add_func ("/expr/long-sum", test_long_sum);
   g_test_add_func ("/expr/jumbles", test_jumbles);
   g_test_add_func ("/expr/manual", test_manual);
   return g_test_run ();
