@@ -44,6 +44,18 @@ mr_sys_write (int fd, const void *data, gsize size)
   return refused (MR_SYS_WRITE, &size) ? -1 : TEMP_FAILURE_RETRY (write (fd, data, size));
 }
 
+gssize
+mr_sys_read_at (int fd, void *buffer, gsize size, guint64 offset)
+{
+  return refused (MR_SYS_READ, &size) ? -1 : TEMP_FAILURE_RETRY (pread (fd, buffer, size, (off_t) offset));
+}
+
+gssize
+mr_sys_write_at (int fd, const void *data, gsize size, guint64 offset)
+{
+  return refused (MR_SYS_WRITE, &size) ? -1 : TEMP_FAILURE_RETRY (pwrite (fd, data, size, (off_t) offset));
+}
+
 int
 mr_sys_sync (int fd)
 {

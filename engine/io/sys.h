@@ -1,5 +1,5 @@
 /* The system calls behind all file access. They pass through here so that a test can fail the Nth one.
- * Each retries after a signal, and otherwise behaves as its namesake. For engine/io only. */
+ * Each retries after a signal, and otherwise behaves as its namesake. For engine/io and spill files only. */
 #pragma once
 
 #include <glib.h>
@@ -24,6 +24,8 @@ void mr_sys_set_hook (MrSysHook hook);
 int mr_sys_open (const char *path, int flags, int mode);
 gssize mr_sys_read (int fd, void *buffer, gsize size);
 gssize mr_sys_write (int fd, const void *data, gsize size);
+gssize mr_sys_read_at (int fd, void *buffer, gsize size, guint64 offset);
+gssize mr_sys_write_at (int fd, const void *data, gsize size, guint64 offset);
 int mr_sys_sync (int fd);
 
 /* Names a file that was opened with O_TMPFILE. */

@@ -78,7 +78,10 @@ mr_record_write_sequence (char *to, guint64 sequence)
   return to + 1 + size;
 }
 
-enum { MR_COPY_STEP = 32 };
+enum {
+  MR_COPY_STEP = 32,
+  MR_READ_BYTES = 256 << 10, /* one read of records ends once it has this many */
+};
 
 /* Copies padded text and gives the end of the copy. It may overwrite MR_COPY_STEP bytes past that. */
 static inline char *
@@ -125,7 +128,14 @@ mr_record_rank (const char *from)
   return (MrText){ key.data, key.size + 1 + (guint8) key.data[key.size] };
 }
 
-/* The record ends where its payload does. */
+static inline gsize
+mr_record_stored_size (const char *from)
+{
+  MrText rank = mr_record_rank (from);
+
+  return (gsize) (rank.data - from) + rank.size + mr_record_payload_size (from);
+}
+
 static inline MrRecord
 mr_record_read (const char *from)
 {

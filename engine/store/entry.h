@@ -1,0 +1,78 @@
+/* What stands for a record while it is sorted: 16 bytes that settle most comparisons without it. */
+#pragma once
+
+#include "engine/store/sorter.h"
+
+struct MrEntry {
+  guint64 prefix; /* the first 8 bytes of the record's rank, as a number */
+  guint64 place;  /* where the record starts past some base, its size, and its key's */
+};
+
+enum { MR_ENTRY_OFFSET_BITS = 40 };
+
+/* Bytes `depth` to `depth + 7` of a rank, with zeros past its end. */
+static inline guint64
+mr_rank_word (MrText rank, gsize depth)
+{
+  if (depth >= rank.size)
+    return 0;
+
+  guint64 word = GUINT64_FROM_BE (mr_load_64 (rank.data + depth));
+  return rank.size - depth >= 8 ? word : word & ~(G_MAXUINT64 >> 8 * (rank.size - depth));
+}
+
+/* Sizes that do not fit stop at the largest that does. */
+static inline MrEntry
+mr_entry_of (MrText record, gsize offset)
+{
+  return (MrEntry){ mr_rank_word (mr_record_rank (record.data), 0),
+                    (guint64) offset << 24 | MIN (record.size, G_MAXUINT16) << 8
+                        | MIN (mr_record_key (record.data).size, G_MAXUINT8) };
+}
+
+static inline const char *
+mr_entry_start (const char *base, MrEntry entry)
+{
+  return base + (entry.place >> 24);
+}
+
+static inline MrText
+mr_entry_record (const char *base, MrEntry entry)
+{
+  MrText record = { mr_entry_start (base, entry), (guint16) (entry.place >> 8) };
+
+  if (G_UNLIKELY (record.size == G_MAXUINT16))
+    record.size = mr_record_stored_size (record.data);
+  return record;
+}
+
+/* How many entries ahead a loop over scattered records asks for them. */
+enum { MR_ENTRY_LOOKAHEAD = 24 };
+
+static inline void
+mr_entry_prefetch (const char *base, MrEntry entry)
+{
+  const char *start = mr_entry_start (base, entry);
+
+  __builtin_prefetch (start);
+  __builtin_prefetch (start + MIN ((guint16) (entry.place >> 8) - 1, MR_ALIGN));
+}
+
+/* Compares the keys alone. */
+static inline int
+mr_entry_compare_keys (const char *base_a, MrEntry a, const char *base_b, MrEntry b)
+{
+  guint known = MIN ((guint8) a.place, (guint8) b.place);
+  guint64 mask = known >= 8 ? G_MAXUINT64 : ~(G_MAXUINT64 >> 8 * known);
+  guint64 word_a = a.prefix & mask, word_b = b.prefix & mask;
+
+  if (word_a != word_b || known <= 8)
+    return (word_a > word_b) - (word_a < word_b);
+
+  MrText key_a = mr_record_key (mr_entry_start (base_a, a)),
+         key_b = mr_record_key (mr_entry_start (base_b, b));
+  return memcmp (key_a.data, key_b.data, MIN (key_a.size, key_b.size));
+}
+
+/* Sorts entries by their records' ranks, with the help of as many `spare` ones. */
+void mr_entries_sort (const char *base, MrEntry *entries, MrEntry *spare, gsize count, guint threads);

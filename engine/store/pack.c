@@ -1,0 +1,411 @@
+/* A row is its values one after the other. Each starts with a *code*: a number of 1 to 8 bytes, whose lowest
+ * set bit says how many. A code of 0 is a null. Otherwise:
+ *
+ *   whole     the code is the value, if that has under 55 bits; else 8 bytes follow
+ *   decimal   the same, or 16 bytes or limbs follow; then the scale
+ *   real      8 bytes follow
+ *   text      the code is the size plus 1, and the bytes follow
+ *   nested    as text that holds each entry's packed members, as text again
+ *
+ * Both ways work on a column at a time, with a position in each row's string. */
+#include "engine/store/pack.h"
+
+#include "engine/data/error.h"
+#include "engine/store/row-strings.h"
+
+enum {
+  CODE_NULL,
+  CODE_64,
+  CODE_128,
+  CODE_LIMBS,
+  CODE_SMALL, /* and all above it */
+};
+
+enum { SMALL_BITS = 55, MOST_CODE = 8, MOST_SCALE = 5, MOST_PLAIN = 9 };
+
+struct MrPacker {
+  MrSchema *schema;
+  gboolean *needed;
+  MrPacker **members; /* for each field that is nested */
+};
+
+gboolean
+mr_pack_check (const MrSchema *schema, GError **error)
+{
+  for (guint i = 0; i < schema->count; i++) {
+    const MrField *field = schema->fields[i];
+
+    if (field->type == MR_TYPE_OBJECT)
+      return mr_fail (error, MR_ERROR_INVALID,
+                      "column \"%s\" holds objects, which cannot be kept for later. Give it a type first.",
+                      field->name);
+    if (field->members && !mr_pack_check (field->members, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+MrPacker *
+mr_packer_new (const MrSchema *schema, const gboolean *needed)
+{
+  MrPacker *packer = g_new (MrPacker, 1);
+
+  *packer = (MrPacker){ mr_schema_ref (schema), g_new (gboolean, schema->count),
+                        g_new0 (MrPacker *, schema->count) };
+  for (guint i = 0; i < schema->count; i++) {
+    packer->needed[i] = !needed || needed[i];
+    if (schema->fields[i]->members)
+      packer->members[i] = mr_packer_new (schema->fields[i]->members, NULL);
+  }
+  return packer;
+}
+
+void
+mr_packer_free (MrPacker *packer)
+{
+  if (!packer)
+    return;
+  for (guint i = 0; i < packer->schema->count; i++)
+    mr_packer_free (packer->members[i]);
+  mr_schema_unref (packer->schema);
+  g_free (packer->members);
+  g_free (packer->needed);
+  g_free (packer);
+}
+
+/* Packing */
+
+static inline char *
+put_code (char *to, guint64 code)
+{
+  guint extra = (guint) (63 - __builtin_clzll (code | 1)) * 37 >> 8; /* over 7 */
+
+  mr_store_64 (to, GUINT64_TO_LE ((code << 1 | 1) << extra));
+  return to + extra + 1;
+}
+
+static inline char *
+put_raw (char *to, guint code, const void *data, gsize size)
+{
+  return (char *) memcpy (put_code (to, code), data, size) + size;
+}
+
+static inline char *
+put_int (char *to, gint64 value)
+{
+  guint64 folded = (guint64) value << 1 ^ (guint64) (value >> 63);
+
+  if (G_UNLIKELY (folded >> SMALL_BITS))
+    return put_raw (to, CODE_64, &value, sizeof value);
+  return put_code (to, folded + CODE_SMALL);
+}
+
+static inline char *
+put_text (char *to, MrText text)
+{
+  return mr_copy_over (put_code (to, text.size + 1), text);
+}
+
+static gsize
+limbs_size (MrDecimal value)
+{
+  return sizeof (guint64) * (gsize) ABS (value.n_limbs);
+}
+
+static char *
+put_decimal (char *to, MrDecimal value)
+{
+  if (value.n_limbs) {
+    to = put_int (put_code (to, CODE_LIMBS), value.n_limbs);
+    to = (char *) memcpy (to, value.limbs, limbs_size (value)) + limbs_size (value);
+  } else if (value.unscaled != (gint64) value.unscaled) {
+    to = put_raw (to, CODE_128, &value.unscaled, sizeof value.unscaled);
+  } else {
+    to = put_int (to, (gint64) value.unscaled);
+  }
+  return put_int (to, value.scale);
+}
+
+/* A struct or list as a column of text. */
+static const MrColumn *
+pack_nested (const MrPacker *members, MrCells cells, MrArena *arena)
+{
+  MrInnerRows inner = mr_cells_descend (cells, arena);
+  const MrText *entries = mr_pack (members, cells.column->members, inner.rows, arena);
+  MrColumn *packed = mr_arena_array (arena, MrColumn, 1);
+
+  *packed = mr_column_new (MR_TYPE_BYTES, cells.column->length, arena);
+  packed->nulls = cells.column->nulls;
+  for (guint32 i = 0; i < cells.count; i++) {
+    gsize most = 0;
+
+    for (guint32 n = 0; n < inner.counts[i]; n++)
+      most += MOST_CODE + entries[n].size;
+
+    char *start = mr_arena_reserve (arena, most), *to = start;
+    for (guint32 n = 0; n < inner.counts[i]; n++)
+      to = put_text (to, *entries++);
+    mr_arena_keep (arena, to);
+    packed->texts[cells.rows[i]] = (MrText){ start, (gsize) (to - start) };
+  }
+  return packed;
+}
+
+/* Counts what differs from row to row, and gives the most that a value needs besides. */
+static gsize
+allow_for (MrText *strings, MrCells cells)
+{
+  const MrColumn *column = cells.column;
+
+  if (mr_column_storage (column) == MR_STORAGE_TEXT)
+    mr_strings_allow_text (strings, cells);
+  if (column->type != MR_TYPE_DECIMAL)
+    return MOST_PLAIN;
+  for (guint32 i = 0; column->wide && i < cells.count; i++)
+    if (!mr_column_is_null (column, cells.rows[i]))
+      strings[i].size += sizeof (MrInt128) + limbs_size (column->decimals[cells.rows[i]]);
+  return MOST_PLAIN + MOST_SCALE;
+}
+
+/* Appends to each string what `PUT` writes at `to` for `row`. */
+#define PACK_EACH(PUT)                                                                                       \
+  for (guint32 i = 0; i < cells.count; i++) {                                                                \
+    guint32 row = cells.rows[i];                                                                             \
+    char *to = ends[i];                                                                                      \
+                                                                                                             \
+    ends[i] = mr_column_is_null (&column, row) ? put_code (to, CODE_NULL) : (PUT);                           \
+  }
+
+static void
+pack_ints (MrCells cells, char **ends)
+{
+  const MrColumn column = *cells.column;
+
+  if (column.type == MR_TYPE_DECIMAL)
+    PACK_EACH (put_int (put_int (to, column.ints[row]), column.scale))
+  else
+    PACK_EACH (put_int (to, column.ints[row]))
+}
+
+static void
+pack_column (MrCells cells, char **ends)
+{
+  const MrColumn column = *cells.column;
+  MrStorage storage = mr_column_storage (&column);
+
+  if (storage == MR_STORAGE_INT)
+    pack_ints (cells, ends);
+  else if (storage == MR_STORAGE_TEXT)
+    PACK_EACH (put_text (to, column.texts[row]))
+  else if (storage == MR_STORAGE_FLAG)
+    PACK_EACH (put_code (to, 1U + column.flags[row]))
+  else if (storage == MR_STORAGE_REAL)
+    PACK_EACH (put_raw (to, CODE_64, &column.reals[row], sizeof (double)))
+  else
+    PACK_EACH (put_decimal (to, column.decimals[row]))
+}
+
+/* So few rows that their strings stay in the nearest cache from one column to the next. */
+enum { BAND_ROWS = 64 };
+
+MrText *
+mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *arena)
+{
+  MrText *strings = mr_strings_new (rows.count, arena);
+  const guint32 *index = mr_rows_index (rows, arena);
+  const MrColumn **flat = mr_arena_array (arena, const MrColumn *, packer->schema->count);
+  guint n_flat = 0;
+  gsize more = 0;
+
+  for (guint c = 0; c < packer->schema->count; c++) {
+    MrCells cells = { &columns[c], index, rows.count };
+
+    if (!packer->needed[c])
+      continue;
+    if (packer->members[c])
+      cells.column = pack_nested (packer->members[c], cells, arena);
+    more += allow_for (strings, cells);
+    flat[n_flat++] = cells.column;
+  }
+  mr_strings_place (strings, rows.count, more, arena);
+  for (guint32 first = 0; first < rows.count; first += BAND_ROWS) {
+    guint32 count = MIN (BAND_ROWS, rows.count - first);
+    char *ends[BAND_ROWS];
+
+    for (guint32 i = 0; i < count; i++)
+      ends[i] = mr_string_end (&strings[first + i]);
+    for (guint c = 0; c < n_flat; c++)
+      pack_column ((MrCells){ flat[c], index + first, count }, ends);
+    for (guint32 i = 0; i < count; i++)
+      mr_string_end_at (&strings[first + i], ends[i]);
+  }
+  return strings;
+}
+
+/* Unpacking */
+
+static inline guint64
+get_code (const char **at)
+{
+  guint64 word = GUINT64_FROM_LE (mr_load_64 (*at));
+  guint size = (guint) __builtin_ctzll (word) + 1;
+
+  *at += size;
+  return word << (64 - 8 * size) >> (64 - 7 * size);
+}
+
+static inline void
+get_raw (const char **at, void *data, gsize size)
+{
+  memcpy (data, *at, size);
+  *at += size;
+}
+
+/* Of a null, some number. */
+static inline gint64
+get_int (const char **at, guint64 code)
+{
+  guint64 folded = code - CODE_SMALL;
+  gint64 value = (gint64) (folded >> 1 ^ -(folded & 1));
+
+  if (G_UNLIKELY (code == CODE_64))
+    get_raw (at, &value, sizeof value);
+  return value;
+}
+
+static inline MrText
+get_text (const char **at, guint64 code)
+{
+  MrText text = { *at, code - (code != CODE_NULL) };
+
+  *at += text.size;
+  return text;
+}
+
+static MrDecimal
+get_decimal (const char **at, guint64 code, MrArena *arena)
+{
+  MrDecimal value = { 0 };
+
+  if (code == CODE_LIMBS) {
+    value.n_limbs = (gint32) get_int (at, get_code (at));
+
+    guint64 *limbs = mr_arena_alloc (arena, limbs_size (value));
+    get_raw (at, limbs, limbs_size (value));
+    value.limbs = limbs;
+  } else if (code == CODE_128) {
+    get_raw (at, &value.unscaled, sizeof value.unscaled);
+  } else {
+    value.unscaled = get_int (at, code);
+  }
+  value.scale = (gint32) get_int (at, get_code (at));
+  return value;
+}
+
+/* Runs `GET` for each row `i`, with its `code` read and `at` past that. */
+#define UNPACK_EACH(GET)                                                                                     \
+  for (guint32 i = 0; i < column.length; i++) {                                                              \
+    const char *at = positions[i];                                                                           \
+    guint64 code = get_code (&at);                                                                           \
+                                                                                                             \
+    column.nulls[i] = code == CODE_NULL;                                                                     \
+    GET;                                                                                                     \
+    positions[i] = at;                                                                                       \
+  }
+
+/* The column stays narrow while its values have the scale of the first. */
+static inline void
+unpack_decimal (MrColumn *column, guint32 row, const char **at, guint64 code, MrArena *arena)
+{
+  if (code == CODE_NULL)
+    return;
+  if (G_LIKELY (code >= CODE_SMALL && !column->wide)) {
+    const char *after = *at;
+
+    if (G_LIKELY (get_int (&after, get_code (&after)) == column->scale)) {
+      column->ints[row] = get_int (at, code);
+      *at = after;
+      return;
+    }
+  }
+
+  MrValue value = { .type = MR_TYPE_DECIMAL, .decimal = get_decimal (at, code, arena) };
+  if (!column->wide && !memchr (column->nulls, FALSE, row))
+    column->scale = value.decimal.scale;
+  mr_column_set (column, row, &value, arena);
+}
+
+static MrColumn
+unpack_column (const MrField *field, const char **positions, guint32 count, MrArena *arena)
+{
+  MrColumn column = mr_column_new (field->members ? MR_TYPE_BYTES : field->type, count, arena);
+  MrStorage storage = mr_type_storage (column.type);
+
+  column.nulls = mr_arena_alloc (arena, count);
+  if (storage == MR_STORAGE_INT) {
+    UNPACK_EACH (column.ints[i] = get_int (&at, code))
+  } else if (storage == MR_STORAGE_TEXT) {
+    UNPACK_EACH (column.texts[i] = get_text (&at, code))
+  } else if (storage == MR_STORAGE_FLAG) {
+    UNPACK_EACH (column.flags[i] = code > 1)
+  } else if (storage == MR_STORAGE_REAL) {
+    UNPACK_EACH (memcpy (&column.reals[i], at, sizeof (double)); at += code ? sizeof (double) : 0)
+  } else {
+    MrColumn decimals = column;
+
+    decimals.scale = MAX (field->scale, 0);
+    UNPACK_EACH (unpack_decimal (&decimals, i, &at, code, arena))
+    column = decimals;
+  }
+  if (!memchr (column.nulls, TRUE, count))
+    column.nulls = NULL;
+  return column;
+}
+
+/* A struct or list from the text that pack_nested() made of it. */
+static MrColumn
+unpack_nested (const MrPacker *members, MrType type, MrColumn packed, MrArena *arena)
+{
+  guint32 *starts = mr_arena_array (arena, guint32, packed.length + 1), total = 0;
+
+  for (guint32 i = 0; i < packed.length; i++) {
+    starts[i] = total;
+    for (const char *at = packed.texts[i].data; at < mr_string_end (&packed.texts[i]); total++)
+      get_text (&at, get_code (&at));
+  }
+  starts[packed.length] = total;
+
+  MrText *entries = mr_arena_array (arena, MrText, total);
+  for (guint32 i = 0; i < packed.length; i++) {
+    const char *at = packed.texts[i].data;
+
+    for (guint32 n = starts[i]; n < starts[i + 1]; n++)
+      entries[n] = get_text (&at, get_code (&at));
+  }
+  return (MrColumn){ .type = type,
+                     .length = packed.length,
+                     .nulls = packed.nulls,
+                     .data = type == MR_TYPE_LIST || packed.nulls ? starts : NULL,
+                     .members = mr_unpack (members, entries, total, arena),
+                     .n_members = members->schema->count };
+}
+
+MrColumn *
+mr_unpack (const MrPacker *packer, const MrText *packed, guint32 count, MrArena *arena)
+{
+  MrColumn *columns = mr_arena_array0 (arena, MrColumn, packer->schema->count);
+  const char **positions = mr_arena_array (arena, const char *, count);
+
+  for (guint32 i = 0; i < count; i++)
+    positions[i] = packed[i].data;
+  for (guint c = 0; c < packer->schema->count; c++) {
+    const MrField *field = packer->schema->fields[c];
+
+    if (!packer->needed[c])
+      continue;
+    columns[c] = unpack_column (field, positions, count, arena);
+    if (packer->members[c])
+      columns[c] = unpack_nested (packer->members[c], field->type, columns[c], arena);
+  }
+  return columns;
+}
