@@ -4,6 +4,7 @@ libmillrace_a_SOURCES += \
 	engine/store/key-bytes.c \
 	engine/store/key-parts.h \
 	engine/store/keys.c \
+	engine/store/key-table.c engine/store/key-table.h \
 	engine/store/keys.h \
 	engine/store/merge.c \
 	engine/store/merge.h \
