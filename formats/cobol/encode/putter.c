@@ -106,7 +106,7 @@ plan_text (MrPutter *putter, GHashTable *forms)
   const MrItem *item = putter->item;
   const MrCodePage *page = item->code_page;
 
-  if (page->unit != 1 || item->justified || item->size > MR_PUT_MOST_TEXT)
+  if (page->unit != 1 || mr_cell_pads_left (item) || item->size > MR_PUT_MOST_TEXT)
     return;
   if (!g_hash_table_contains (forms, page))
     g_hash_table_insert (forms, (gpointer) page, text_form_new (page));

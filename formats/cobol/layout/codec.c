@@ -231,11 +231,11 @@ put_padded (const MrItem *item, MrText content, guint8 *bytes, MrArena *arena)
                             item->size);
 
   gsize spare = item->size - content.size;
-  memcpy (item->justified ? bytes + spare : bytes, content.data, content.size);
+  memcpy (mr_cell_pads_left (item) ? bytes + spare : bytes, content.data, content.size);
   if (item->coding == MR_CODING_BYTES)
     memset (bytes + content.size, LOW_VALUE, spare);
   else
-    put_spaces (item->code_page, item->justified ? bytes : bytes + content.size, spare);
+    put_spaces (item->code_page, mr_cell_pads_left (item) ? bytes : bytes + content.size, spare);
   return NULL;
 }
 

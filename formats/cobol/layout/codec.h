@@ -24,6 +24,13 @@ MrText mr_cell_trim (const MrItem *item, const guint8 *start);
 /* Why a cell is bad: `BALANCE (S9(11)V99 COMP-3) holds 00 00 4B 12 50 00 0C, which is not packed decimal`. */
 const char *mr_cell_explain (const MrItem *item, const guint8 *bytes, MrArena *arena);
 
+/* Text that is trimmed on the left alone reads back as it was only if it is written at the right. */
+static inline gboolean
+mr_cell_pads_left (const MrItem *item)
+{
+  return item->justified || (item->coding == MR_CODING_TEXT && item->trim == MR_TRIM_LEFT);
+}
+
 /* Writes item->size bytes, and gives NULL; or gives why the value does not fit. Nothing is ever cut or
  * rounded, but that a float takes the nearest value it has. Text stands for the number that it spells, or for
  * bytes in hexadecimal. A null becomes spaces, and is refused where they would read back as a number. */
