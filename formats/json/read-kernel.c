@@ -1,6 +1,6 @@
 #include "formats/json/read-kernel.h"
 
-#include "engine/data/simd.h"
+#include "engine/data/simd-digits.h"
 
 enum { WINDOW = 32 };
 
@@ -20,8 +20,7 @@ starts_with (const char *at, MrText lead)
   }
 }
 
-/* Each of these gives the end of the value, or NULL. */
-
+/* Gives the end of the string, or NULL. */
 static inline const char *
 take_text (const char *at, MrText *text)
 {
@@ -42,6 +41,15 @@ take_text (const char *at, MrText *text)
   }
 }
 
+/* Numbers. No processor could foresee a branch on a number's length, so the only such branches are on the
+ * longest that its column has had. */
+
+typedef struct {
+  const char *end;
+  gsize count, fraction; /* digits in all, and after the point */
+  gsize point, negative; /* 1 or 0 */
+} Numeral;
+
 /* A bit for each of the next WINDOW bytes that is no digit, and all the bits after them. */
 static inline guint64
 non_digits (const char *at)
@@ -54,6 +62,27 @@ non_digits (const char *at)
   return bits;
 }
 
+/* FALSE unless it is JSON, has no exponent, and has 1 to `most_whole` digits before any point. */
+MR_SPECIALISED gboolean
+scan_number (const char *at, gsize most_whole, gboolean scaled, Numeral *numeral)
+{
+  gsize negative = *at == '-';
+  guint64 stops = non_digits (at) & ~negative;
+  gsize size = __builtin_ctzll (stops), whole = size - negative;
+
+  *numeral = (Numeral){ at + size, whole, .negative = negative };
+  if (G_UNLIKELY (whole - 1 >= most_whole || ((at[negative] == '0') & (whole > 1))))
+    return FALSE;
+  if (at[size] == '.') {
+    gsize end = __builtin_ctzll (stops & (stops - 1));
+
+    *numeral = (Numeral){ at + end, end - negative - 1, end - size - 1, 1, negative };
+    if (G_UNLIKELY (!scaled || numeral->fraction == 0))
+      return FALSE;
+  }
+  return (*numeral->end | 0x20) != 'e';
+}
+
 static inline guint64
 load_word (const void *from)
 {
@@ -63,68 +92,54 @@ load_word (const void *from)
   return word;
 }
 
-/* Digits, of which the last `n_last` end at `end`, and the others end `gap` bytes before those start. */
-typedef struct {
-  const char *end;
-  gsize count, n_last, gap;
-} Digits;
-
-/* The number that eight of them spell, from `back` digits before the end. */
+/* Eight digits, each 0 to 9 in a byte. Word 0 is the last. */
 MR_SPECIALISED guint64
-join_eight (Digits digits, gsize back)
+digits_of (Numeral numeral, gboolean scaled, gsize word)
 {
   static const guint8 ramp[2 * WINDOW] = { [WINDOW... 2 * WINDOW - 1] = 0x0F };
-  guint64 last = load_word (digits.end - back), others = load_word (digits.end - digits.gap - back);
-  guint64 word = others ^ ((others ^ last) & load_word (ramp + WINDOW - back + digits.n_last));
+  gsize back = 8 * (word + 1);
+  guint64 digits = load_word (numeral.end - back);
 
-  word &= load_word (ramp + WINDOW - back + digits.count);
-  word = (word * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
-  word = (word * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
-  return word * (10000ULL << 32 | 1) >> 32;
+  if (scaled) {
+    guint64 whole = load_word (numeral.end - numeral.point - back);
+    digits = whole ^ ((whole ^ digits) & load_word (ramp + WINDOW - back + numeral.fraction));
+  }
+  return digits & load_word (ramp + WINDOW - back + numeral.count);
 }
 
-/* No processor could foresee a branch on this number's length, so they are on the column's longest yet. */
-MR_SPECIALISED guint64
-join_digits (Digits digits, MrJsonSlot *slot)
+static inline guint64
+join_eight (guint64 digits)
 {
-  guint64 value = join_eight (digits, 8);
-
-  if (G_UNLIKELY (digits.count > slot->longest))
-    slot->longest = digits.count;
-  if (slot->longest > 8)
-    value += join_eight (digits, 16) * 100000000;
-  if (slot->longest > 16)
-    value += join_eight (digits, 24) * 10000000000000000;
-  return value;
+  digits = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+  digits = (digits * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+  return digits * (10000ULL << 32 | 1) >> 32;
 }
 
+/* Gives its end, or NULL. */
 MR_SPECIALISED const char *
 take_number (const char *at, MrJsonSlot *slot, gboolean scaled, gint64 *result)
 {
-  gsize negative = *at == '-';
-  guint64 stops = non_digits (at) & ~negative;
-  gsize size = __builtin_ctzll (stops), whole = size - negative, fraction = 0, point = 0;
+  gsize scale = scaled ? slot->column.scale : 0;
+  Numeral numeral;
 
-  if (G_UNLIKELY ((whole - 1 >= slot->most_digits) | ((at[negative] == '0') & (whole > 1))))
+  if (G_UNLIKELY (!scan_number (at, slot->most_digits, scaled, &numeral) || numeral.fraction > scale
+                  || (scaled && numeral.fraction < slot->least_fraction)))
     return NULL;
-  if (scaled && at[size] == '.') {
-    gsize end = __builtin_ctzll (stops & (stops - 1));
+  if (G_UNLIKELY (numeral.count > slot->longest))
+    slot->longest = numeral.count;
 
-    point = 1;
-    fraction = end - size - 1;
-    size = end;
-    if (G_UNLIKELY (fraction - 1 >= (guint) slot->column.scale))
-      return NULL;
-  }
-  if (G_UNLIKELY ((scaled ? fraction < slot->least_fraction : at[size] == '.') || (at[size] | 0x20) == 'e'))
-    return NULL;
-
-  guint64 value = join_digits ((Digits){ at + size, whole + fraction, fraction, point }, slot);
-  for (; scaled && fraction < (guint) slot->column.scale; fraction++)
+  guint64 value = join_eight (digits_of (numeral, scaled, 0));
+  if (slot->longest > 8)
+    value += join_eight (digits_of (numeral, scaled, 1)) * MR_E8;
+  if (slot->longest > 16)
+    value += join_eight (digits_of (numeral, scaled, 2)) * MR_E16;
+  for (gsize fraction = numeral.fraction; fraction < scale; fraction++)
     value *= 10;
-  *result = (gint64) ((value ^ -negative) + negative);
-  return at + size;
+  *result = (gint64) ((value ^ -numeral.negative) + numeral.negative);
+  return numeral.end;
 }
+
+/* A line at a time */
 
 static MrJsonSlot *
 take_members (MrJsonRun *run)
@@ -160,4 +175,154 @@ take_members (MrJsonRun *run)
   return hard;
 }
 
-const MrJsonKernels MR_KERNEL (mr_json_read_kernels) = { take_members };
+/* A column at a time, in short loops that each do one thing */
+
+/* The lines whose members have all been taken so far. */
+typedef struct {
+  const char *at[MR_JSON_TILE];
+  guint32 rows[MR_JSON_TILE];
+  MrJsonRun *runs[MR_JSON_TILE];
+  gsize count;
+  MrJsonRun run; /* what they have in common */
+
+  const char *next[MR_JSON_TILE]; /* after the member at hand; NULL for a line that ends before it */
+  gboolean any_ends;
+} Lines;
+
+static inline void
+end_line (Lines *lines, gsize i)
+{
+  lines->next[i] = NULL;
+  lines->any_ends = TRUE;
+}
+
+static void
+take_texts (Lines *lines, const MrText lead, MrText *texts)
+{
+  for (gsize i = 0, count = lines->count; i < count; i++) {
+    const char *at = lines->at[i];
+
+    if (G_UNLIKELY (!starts_with (at, lead)
+                    || !(lines->next[i] = take_text (at + lead.size, &texts[lines->rows[i]]))))
+      end_line (lines, i);
+  }
+}
+
+/* Only those with all their scale's digits, and no more than `words` hold. */
+MR_SPECIALISED void
+take_numbers_of (Lines *lines, const MrText lead, const MrJsonSlot *slot, gboolean scaled, gsize words)
+{
+  const gsize scale = scaled ? slot->column.scale : 0, count = lines->count;
+  const gsize most_whole = MIN (slot->most_digits, 8 * words - scale);
+  guint64 digits[MR_MOST_WORDS][MR_JSON_TILE], signs[MR_JSON_TILE];
+
+  for (gsize i = 0; i < count; i++) {
+    const char *at = lines->at[i];
+    Numeral numeral;
+
+    if (G_UNLIKELY (!starts_with (at, lead) || !scan_number (at + lead.size, most_whole, scaled, &numeral)
+                    || (scaled && numeral.fraction != scale))) {
+      end_line (lines, i);
+      signs[i] = 0;
+      continue;
+    }
+    numeral.fraction = scale;
+    numeral.point = scaled;
+#pragma GCC unroll 3
+    for (gsize k = 0; k < words; k++)
+      digits[k][i] = digits_of (numeral, scaled, k);
+    signs[i] = numeral.negative;
+    lines->next[i] = numeral.end;
+  }
+  for (gsize i = 0; i < count; i += MR_LANES) {
+    MrU64s value = { 0 }, sign = mr_load (signs + i);
+
+#pragma GCC unroll 3
+    for (gsize k = 0; k < words; k++) {
+      MrU64s fours = mr_join_halves (mr_join_bytes (mr_swap_bytes (mr_load (digits[k] + i)), 10), 100);
+      MrU64s eight = (fours & G_MAXUINT32) + mr_multiply_low (fours >> 32, 10000);
+
+      value += k == 0 ? eight : k == 1 ? mr_multiply_low (eight, MR_E8) : eight * MR_E16;
+    }
+    mr_store (signs + i, (value ^ -sign) + sign);
+  }
+
+  gint64 *ints = slot->column.ints;
+  for (gsize i = 0; i < count; i++)
+    ints[lines->rows[i]] = (gint64) signs[i];
+}
+
+MR_SPECIALISED void
+take_numbers (Lines *lines, MrText lead, const MrJsonSlot *slot, gboolean scaled)
+{
+  gsize longest = MAX (slot->longest, scaled ? slot->column.scale + 1 : 0);
+
+  if (longest <= 8)
+    take_numbers_of (lines, lead, slot, scaled, 1);
+  else if (longest <= 16)
+    take_numbers_of (lines, lead, slot, scaled, 2);
+  else
+    take_numbers_of (lines, lead, slot, scaled, 3);
+}
+
+static void
+drop_ended (Lines *lines)
+{
+  for (gsize i = lines->count; i-- > 0;) {
+    if (lines->next[i])
+      continue;
+
+    gsize last = --lines->count;
+    *lines->runs[i] = (MrJsonRun){ lines->at[i], lines->run.guess, lines->run.n_mandatory };
+    lines->next[i] = lines->next[last];
+    lines->rows[i] = lines->rows[last];
+    lines->runs[i] = lines->runs[last];
+  }
+}
+
+static void
+take_column (Lines *lines, MrJsonSlot *slot)
+{
+  MrText lead = lines->run.guess->lead;
+  guint8 *states = slot->states;
+
+  lines->any_ends = FALSE;
+  if (slot->takes == MR_JSON_TAKES_TEXT)
+    take_texts (lines, lead, slot->column.texts);
+  else if (slot->takes == MR_JSON_TAKES_WHOLE)
+    take_numbers (lines, lead, slot, FALSE);
+  else
+    take_numbers (lines, lead, slot, TRUE);
+  if (lines->any_ends)
+    drop_ended (lines);
+  for (gsize i = 0, count = lines->count; i < count; i++)
+    states[lines->rows[i]] = MR_JSON_VALUE;
+  memcpy (lines->at, lines->next, sizeof lines->at);
+  lines->run.guess = &slot->next;
+  lines->run.n_mandatory += slot->mandatory;
+}
+
+static void
+take_columns (MrJsonGuess *first, const guint32 *rows, guint32 count, MrJsonRun *runs)
+{
+  Lines lines;
+  MrJsonSlot *slot;
+
+  lines.count = 0;
+  lines.run = (MrJsonRun){ .guess = first };
+  for (guint32 i = 0; i < count; i++) {
+    lines.at[lines.count] = runs[i].at;
+    lines.rows[lines.count] = rows[i];
+    lines.runs[lines.count] = &runs[i];
+    lines.count += runs[i].at != NULL;
+  }
+  /* The lines have had the same keys, so one of them tells if the guesses lead back to a key that was there.
+   */
+  while (lines.count && (slot = lines.run.guess->slot) && slot->takes
+         && slot->states[lines.rows[0]] == MR_JSON_ABSENT)
+    take_column (&lines, slot);
+  for (gsize i = 0; i < lines.count; i++)
+    *lines.runs[i] = (MrJsonRun){ lines.at[i], lines.run.guess, lines.run.n_mandatory };
+}
+
+const MrJsonKernels MR_KERNEL (mr_json_read_kernels) = { take_members, take_columns };

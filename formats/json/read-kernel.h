@@ -5,6 +5,9 @@
 #include "engine/data/cpu.h"
 #include "formats/json/slots.h"
 
+/* The most lines that start at once. They stay in the first-level cache from one column to the next. */
+enum { MR_JSON_TILE = 64 };
+
 typedef struct {
   const char *at;     /* in a padded line that a CR or LF follows */
   MrJsonGuess *guess; /* for what is at `at` */
@@ -15,6 +18,11 @@ typedef struct {
   /* Takes members while it can. Gives NULL if the guess was wrong. If only the value was too hard, it gives
    * that value's slot, and stops after the guess's lead. */
   MrJsonSlot *(*take_members) (MrJsonRun *run);
+
+  /* Starts many lines at once, a column at a time, so that no member waits for the end of the one before.
+   * Each run is at the start of the members of row `rows[i]`, or NULL to be left out, and goes on while
+   * `first` and the guesses after it hold. */
+  void (*take_columns) (MrJsonGuess *first, const guint32 *rows, guint32 count, MrJsonRun *runs);
 } MrJsonKernels;
 
 MR_DECLARE_KERNELS (MrJsonKernels, mr_json_read_kernels);

@@ -143,9 +143,10 @@ find_missing (const MrJsonShape *shape, const MrJsonSlot *slot)
 
 /* Reads a member whose key the kernel did not expect, and has it expected there from now on. */
 static gboolean
-read_member (Parser *parser, Pass *pass, MrJsonRun *run, gboolean first)
+read_member (Parser *parser, Pass *pass, MrJsonRun *run)
 {
   MrJsonScanner *scanner = &parser->scanner;
+  gboolean first = run->guess == &pass->slot->first;
   MrJsonSlot *slot;
   MrText key;
 
@@ -170,14 +171,13 @@ read_member (Parser *parser, Pass *pass, MrJsonRun *run, gboolean first)
   return read_value (parser, slot);
 }
 
-/* From after the opening brace to after the closing one. */
+/* From where the run is, to after the closing brace. */
 static gboolean
-read_members (Parser *parser, Pass *pass)
+finish_members (Parser *parser, Pass *pass, MrJsonRun run)
 {
   MrJsonScanner *scanner = &parser->scanner;
-  const char *start = scanner->at;
-  MrJsonRun run = { .guess = &pass->slot->first };
 
+  scanner->at = run.at;
   for (;;) {
     run.at = scanner->at;
 
@@ -188,7 +188,7 @@ read_members (Parser *parser, Pass *pass)
       run.n_mandatory += hard->mandatory;
     } else if (mr_json_accept (scanner, '}'))
       break;
-    if (hard ? !read_value (parser, hard) : !read_member (parser, pass, &run, run.at == start))
+    if (hard ? !read_value (parser, hard) : !read_member (parser, pass, &run))
       return FALSE;
   }
 
@@ -196,6 +196,13 @@ read_members (Parser *parser, Pass *pass)
     return TRUE;
   return fail (parser,
                (Problem){ .kind = MISSING_KEY, .shape = find_missing (pass->slot->shape, pass->slot) });
+}
+
+/* From after the opening brace. */
+static gboolean
+read_members (Parser *parser, Pass *pass)
+{
+  return finish_members (parser, pass, (MrJsonRun){ .at = parser->scanner.at, .guess = &pass->slot->first });
 }
 
 static void
@@ -362,16 +369,45 @@ explain (const Problem *problem, MrArena *arena)
                     .reason = name ? mr_arena_printf (arena, "%s: %s", name, complaint) : complaint };
 }
 
+/* `started` is what the kernel has taken of it, if it is anywhere. */
 static gboolean
-read_line (Parser *parser, MrJsonSlot *row, MrText line)
+read_line (Parser *parser, MrJsonSlot *row, MrText line, MrJsonRun started)
 {
   MrJsonScanner *scanner = &parser->scanner;
 
   *scanner = (MrJsonScanner){ .at = line.data, .end = line.data + line.size, .arena = parser->arena };
-  if (!read_value (parser, row))
+  if (started.at)
+    mr_json_slot_open (row, parser->arena);
+  if (started.at
+          ? !finish_members (parser, &(Pass){ .slot = row, .n_mandatory = row->shape->n_mandatory }, started)
+          : !read_value (parser, row))
     return FALSE;
   scanner->expected = "the end of the line";
   return mr_json_peek (scanner) < 0 || not_json (parser);
+}
+
+static void
+read_tile (Parser *parser, MrJsonSlot *slot, const MrText *lines, const guint32 *rows, guint32 count,
+           MrFaults *faults)
+{
+  MrJsonRun runs[MR_JSON_TILE];
+
+  for (guint32 i = 0; i < count; i++) {
+    const char *start = lines[rows[i]].data;
+    runs[i] = (MrJsonRun){ .at = *start == '{' && !slot->shape->alternatives ? start + 1 : NULL };
+  }
+  parser->reader->kernels->take_columns (&slot->first, rows, count, runs);
+  for (guint32 i = 0; i < count; i++) {
+    slot->table->count = rows[i] + 1;
+    if (read_line (parser, slot, lines[rows[i]], runs[i]))
+      continue;
+
+    MrFault fault = explain (&parser->problem, parser->arena);
+    fault.row = rows[i];
+    fault.byte = parser->problem.place.at - lines[rows[i]].data;
+    mr_faults_add (faults, parser->arena, fault);
+    mr_json_slot_forget (slot);
+  }
 }
 
 MrColumn *
@@ -380,21 +416,14 @@ mr_json_reader_read (const MrJsonReader *reader, const MrText *lines, guint32 co
 {
   Parser parser = { .reader = reader, .arena = arena };
   MrJsonSlot *slot = mr_json_slots_new (reader->shape, count, arena);
+  const guint32 *index = mr_rows_index (rows, arena);
 
   /* The members are given as columns of their own, so they must exist even if no line is good. */
   slot->table->count = 1;
   mr_json_slot_open (slot, arena);
-  MR_EACH_ROW (row, rows) {
-    slot->table->count = row + 1;
-    if (read_line (&parser, slot, lines[row]))
-      continue;
-
-    MrFault fault = explain (&parser.problem, arena);
-    fault.row = row;
-    fault.byte = parser.problem.place.at - lines[row].data;
-    mr_faults_add (faults, arena, fault);
-    mr_json_slot_forget (slot);
-  }
+  /* The first lines give the guesses, and how long the numbers are. */
+  for (guint32 done = 0, size = 1; done < rows.count; done += size, size = MIN (4 * size, MR_JSON_TILE))
+    read_tile (&parser, slot, lines, index + done, MIN (size, rows.count - done), faults);
   slot->table->count = count;
   return mr_json_slot_finish (slot, arena).members;
 }

@@ -128,7 +128,7 @@ mr_json_slot_set (MrJsonSlot *slot, const MrValue *value, MrArena *arena)
 
   /* Without a declared scale, the first value's is the best guess at the others'. */
   if (decimal && slot->shape->field->scale == MR_UNSET && !column->wide
-      && !memchr (slot->states, MR_JSON_VALUE, row))
+      && !memchr (slot->states, MR_JSON_VALUE, column->length))
     column->scale = value->decimal.scale;
   mr_column_set (column, row, value, arena);
   slot->states[row] = MR_JSON_VALUE;
