@@ -132,7 +132,10 @@ test_case (gconstpointer number)
   settings.dialect = g_rand_int_range (rand, 0, G_N_ELEMENTS (dialects));
   settings.encoding = PICK (rand, encodings);
 
-  const char *trim = exact || g_rand_boolean (rand) ? "right" : PICK (rand, trims);
+  /* Shift bytes that mean nothing are lost, unless trimming on the right takes them for padding. */
+  const char *trim = exact || g_rand_boolean (rand) || g_str_equal (settings.encoding, "IBM939")
+                         ? "right"
+                         : PICK (rand, trims);
   const char *framing = PICK (rand, framings), *names = g_rand_boolean (rand) ? "cobol" : "snake";
   g_autofree char *copybook = random_copybook (rand, "R", exact ? RANDOM_ALL & ~open_bytes : RANDOM_ALL);
   g_autofree char *path = test_file ("random.cpy", copybook);
