@@ -74,7 +74,10 @@ judge_words (const MrTrial *trial)
 {
   const MrCutter *cutter = &trial->cutter;
   gboolean many = cutter->marks >= CLEAR_MARKS;
-  gboolean is_convincing = many || mr_trial_is_clean (trial) || (trial->has_exact && cutter->word.ibm_shape);
+  /* One length alone may be any small binary number. */
+  gboolean is_distinct = cutter->marks > 1 || cutter->word.ibm_shape || cutter->word.repeated;
+  gboolean is_convincing =
+      many || (is_distinct && mr_trial_is_clean (trial)) || (cutter->word.ibm_shape && trial->has_exact);
 
   if (cutter->word.micro_focus)
     return cutter->started ? MR_HAS_WORDS : MR_UNFIT;
