@@ -398,13 +398,19 @@ read_tile (Parser *parser, MrJsonSlot *slot, const MrText *lines, const guint32 
   }
   parser->reader->kernels->take_columns (&slot->first, rows, count, runs);
   for (guint32 i = 0; i < count; i++) {
+    MrText line = lines[rows[i]];
+
+    /* The kernel usually leaves only the closing brace. */
+    if (runs[i].at == line.data + line.size - 1 && *runs[i].at == '}'
+        && runs[i].n_mandatory == slot->shape->n_mandatory)
+      continue;
     slot->table->count = rows[i] + 1;
-    if (read_line (parser, slot, lines[rows[i]], runs[i]))
+    if (read_line (parser, slot, line, runs[i]))
       continue;
 
     MrFault fault = explain (&parser->problem, parser->arena);
     fault.row = rows[i];
-    fault.byte = parser->problem.place.at - lines[rows[i]].data;
+    fault.byte = parser->problem.place.at - line.data;
     mr_faults_add (faults, parser->arena, fault);
     mr_json_slot_forget (slot);
   }
