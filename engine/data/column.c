@@ -62,32 +62,30 @@ mr_column_widen (MrColumn *column, MrArena *arena)
 MrValue
 mr_column_get (const MrColumn *column, guint32 row)
 {
-  MrValue value = { .type = column->type, .null = mr_column_is_null (column, row) };
+  MrType type = column->type;
 
-  if (value.null)
-    return value;
-  switch (mr_type_storage (column->type)) {
+  /* Each is built where it is returned. Filling in one value and copying that stalls on every part of it. */
+  if (mr_column_is_null (column, row))
+    return (MrValue){ .type = type, .null = TRUE };
+  switch (mr_type_storage (type)) {
   case MR_STORAGE_FLAG:
-    value.integer = column->flags[row];
-    break;
+    return (MrValue){ .type = type, .integer = column->flags[row] };
   case MR_STORAGE_INT:
-    value.integer = column->ints[row];
-    break;
+    return (MrValue){ .type = type, .integer = column->ints[row] };
   case MR_STORAGE_REAL:
-    value.real = column->reals[row];
-    break;
+    return (MrValue){ .type = type, .real = column->reals[row] };
   case MR_STORAGE_TEXT:
-    value.text = column->texts[row];
-    break;
+    return (MrValue){ .type = type, .text = column->texts[row] };
   case MR_STORAGE_DECIMAL:
-    value.decimal = mr_column_decimal (column, row);
-    break;
+    if (column->wide)
+      return (MrValue){ .type = type, .decimal = column->decimals[row] };
+    return (MrValue){ .type = type, .decimal = { .unscaled = column->ints[row], .scale = column->scale } };
   case MR_STORAGE_OBJECT:
     return column->objects[row];
   case MR_STORAGE_NESTED:
-    g_assert_not_reached ();
+    break;
   }
-  return value;
+  g_assert_not_reached ();
 }
 
 static void
