@@ -217,26 +217,55 @@ typedef struct {
   MrArena *arena;
   const guint *next_target;
   MrColumn *flat;
+  const guint32 **from;
 } Walk;
+
+static void
+take_leaf (MrColumn *flat, const guint32 **from, guint32 length, MrArena *arena)
+{
+  if (*from)
+    *flat = mr_column_take (flat, g_steal_pointer (from), length, arena);
+}
+
+/* Another variant's rows go into the gaps of the column, which is a copy if it has any. */
+static void
+merge_leaf (const Walk *walk, MrColumn *flat, const MrColumn *column, const guint32 *from)
+{
+  guint32 *gaps = mr_arena_array (walk->arena, guint32, walk->batch->rows.count), count = 0;
+  gboolean alike = flat->wide == column->wide && flat->scale == column->scale && !column->nulls;
+
+  MR_EACH_ROW (row, walk->batch->rows) {
+    gaps[count] = row;
+    count += (!from || from[row] != MR_NO_ROW) & mr_column_is_null (flat, row);
+  }
+  for (guint32 i = 0; i < count; i++) {
+    guint32 row = gaps[i], source = from ? from[row] : row;
+
+    if (alike && mr_column_storage (flat) == MR_STORAGE_TEXT) {
+      flat->texts[row] = column->texts[source];
+      flat->nulls[row] = FALSE;
+    } else if (alike && mr_column_storage (flat) == MR_STORAGE_INT) {
+      flat->ints[row] = column->ints[source];
+      flat->nulls[row] = FALSE;
+    } else {
+      MrValue value = mr_column_get (column, source);
+      mr_column_set (flat, row, &value, walk->arena);
+    }
+  }
+}
 
 /* `from` says which row of `column` each row of the batch has, and is NULL for the same row. */
 static void
 walk_leaf (Walk *walk, const MrColumn *column, const guint32 *from)
 {
-  MrColumn *flat = &walk->flat[*walk->next_target++];
+  guint target = *walk->next_target++;
 
-  if (!flat->data) {
-    *flat = from ? mr_column_take (column, from, walk->batch->length, walk->arena) : *column;
-    return;
-  }
-  /* Another variant's rows go into the gaps of the column, which is a copy if it has any. */
-  MR_EACH_ROW (row, walk->batch->rows) {
-    guint32 source = from ? from[row] : row;
-
-    if (source != MR_NO_ROW && mr_column_is_null (flat, row)) {
-      MrValue value = mr_column_get (column, source);
-      mr_column_set (flat, row, &value, walk->arena);
-    }
+  if (walk->flat[target].data) {
+    take_leaf (&walk->flat[target], &walk->from[target], walk->batch->length, walk->arena);
+    merge_leaf (walk, &walk->flat[target], column, from);
+  } else {
+    walk->flat[target] = *column;
+    walk->from[target] = from;
   }
 }
 
@@ -259,15 +288,26 @@ walk_field (Walk *walk, const MrField *field, const MrColumn *column, const guin
   }
 }
 
+MrFlatView
+mr_flatten_view (const MrFlattener *flattener, const MrBatch *batch, MrArena *arena)
+{
+  if (flattener->was_flat)
+    return (MrFlatView){ batch->columns, NULL };
+
+  Walk walk = { batch, arena, (const guint *) flattener->targets->data,
+                mr_arena_array0 (arena, MrColumn, flattener->flat->count),
+                mr_arena_array0 (arena, const guint32 *, flattener->flat->count) };
+  for (guint i = 0; i < flattener->nested->count; i++)
+    walk_field (&walk, flattener->nested->fields[i], &batch->columns[i], NULL);
+  return (MrFlatView){ walk.flat, walk.from };
+}
+
 const MrColumn *
 mr_flatten (const MrFlattener *flattener, const MrBatch *batch, MrArena *arena)
 {
-  if (flattener->was_flat)
-    return batch->columns;
+  MrFlatView view = mr_flatten_view (flattener, batch, arena);
 
-  Walk walk = { batch, arena, (const guint *) flattener->targets->data,
-                mr_arena_array0 (arena, MrColumn, flattener->flat->count) };
-  for (guint i = 0; i < flattener->nested->count; i++)
-    walk_field (&walk, flattener->nested->fields[i], &batch->columns[i], NULL);
-  return walk.flat;
+  for (guint i = 0; view.from && i < flattener->flat->count; i++)
+    take_leaf ((MrColumn *) &view.columns[i], &view.from[i], batch->length, arena);
+  return view.columns;
 }

@@ -20,3 +20,12 @@ const MrField *mr_flattener_leaf (const MrFlattener *flattener, guint leaf);
 
 /* The flat columns, which have the batch's rows. */
 const MrColumn *mr_flatten (const MrFlattener *flattener, const MrBatch *batch, MrArena *arena);
+
+/* The same before any value is moved. Where `from` and `from[N]` are not NULL, the latter gives the row of
+ * column N for each row of the batch, or MR_NO_ROW for a null. */
+typedef struct {
+  const MrColumn *columns;
+  const guint32 **from;
+} MrFlatView;
+
+MrFlatView mr_flatten_view (const MrFlattener *flattener, const MrBatch *batch, MrArena *arena);

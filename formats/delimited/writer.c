@@ -151,8 +151,11 @@ with_empty_as_null (const MrColumn *column, MrRows rows, MrArena *arena)
 MrLines
 mr_delimited_writer_write (const MrDelimitedWriter *writer, const MrBatch *batch, MrArena *arena)
 {
-  const MrColumn *columns = mr_flatten (writer->flattener, batch, arena);
+  if (writer->quoting != MR_QUOTE_ALWAYS && mr_flattener_schema (writer->flattener)->count > 1)
+    return mr_line_writer_write_view (writer->lines, mr_flatten_view (writer->flattener, batch, arena),
+                                      batch->rows, arena);
 
+  const MrColumn *columns = mr_flatten (writer->flattener, batch, arena);
   if (writer->quoting == MR_QUOTE_NEEDED && mr_flattener_schema (writer->flattener)->count == 1)
     columns = with_empty_as_null (columns, batch->rows, arena);
   return mr_line_writer_write (writer->lines, columns, batch->rows, arena);

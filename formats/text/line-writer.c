@@ -3,6 +3,7 @@
 enum {
   /* The cells of a tile are to be still in cache when they are stitched. */
   TILE_CELLS = 2048,
+  SPARSE_GAIN = 4, /* where few cells of a tile are filled, it takes more rows to be worth a call */
   FEWEST_TILE_ROWS = 32,
   MOST_TILE_ROWS = 256,
   USUAL_CELL_SIZE = 24,
@@ -138,20 +139,72 @@ make_cells (const Part *part, const MrColumn *column, MrTile tile, MrArena *aren
   return cells;
 }
 
+/* The rows of a tile that a column has. Neighbours often have the same. */
+typedef struct {
+  const guint32 *from;
+  guint32 count;
+  gboolean in_a_row;              /* `rows` follow one another */
+  guint32 places[MOST_TILE_ROWS]; /* in the tile */
+  guint32 rows[MOST_TILE_ROWS];   /* in the column */
+} Present;
+
+/* Most cells of a flattened table or variant are empty, and only the others are worth any work. */
+static MrCells
+make_sparse_cells (const Part *part, const MrColumn *column, const guint32 *from, MrTile tile,
+                   Present *present, MrArena *arena)
+{
+  MrText *texts = mr_arena_array (arena, MrText, tile.count), empty = mr_text_empty;
+
+  if (present->from != from) {
+    gsize count = 0;
+
+    for (guint32 i = 0; i < tile.count; i++) {
+      guint32 row = from[mr_tile_row (tile, i)];
+
+      present->places[count] = i;
+      present->rows[count] = row;
+      count += row != MR_NO_ROW;
+    }
+    present->from = from;
+    present->count = count;
+    present->in_a_row = TRUE;
+    for (guint32 i = 1; i < count && present->in_a_row; i++)
+      present->in_a_row = present->rows[i] == present->rows[0] + i;
+  }
+  for (guint32 i = 0; i < tile.count; i++)
+    texts[i] = empty;
+  if (present->count == 0)
+    return (MrCells){ .texts = texts };
+
+  MrTile dense = present->in_a_row ? (MrTile){ NULL, present->rows[0], present->count }
+                                   : (MrTile){ present->rows, 0, present->count };
+  MrCells cells = make_cells (part, column, dense, arena);
+  for (guint32 i = 0; i < dense.count; i++)
+    texts[present->places[i]] = cells.texts[i];
+  return (MrCells){ .texts = texts, .size = cells.size };
+}
+
 /* Gives a bound on the size of the tile's lines. The last strand has only the glue that ends a line. */
 static gsize
-make_strands (const MrLineWriter *writer, const MrColumn *columns, MrTile tile, MrStrand *strands,
-              MrArena *arena)
+make_strands (const MrLineWriter *writer, MrFlatView view, MrTile tile, MrStrand *strands, MrArena *arena)
 {
   guint n_cells = writer->parts->len - 1;
+  const MrColumn *columns = view.columns;
   gboolean closes = FALSE;
   gsize size = 0;
+  Present present;
+
+  present.from = NULL;
 
   for (guint i = 0; i <= n_cells; i++) {
     const Part *part = &g_array_index (writer->parts, Part, i);
     gboolean opens = i < n_cells && part->style.open && !columns[i].nulls;
-    MrCells cells = i < n_cells ? make_cells (part, &columns[i], tile, arena) : (MrCells){ 0 };
+    MrCells cells = { 0 };
 
+    if (i < n_cells && view.from && view.from[i])
+      cells = make_sparse_cells (part, &columns[i], view.from[i], tile, &present, arena);
+    else if (i < n_cells)
+      cells = make_cells (part, &columns[i], tile, arena);
     strands[i] = (MrStrand){ { part->glue.data - closes, closes + part->glue.size + opens }, cells.texts };
     size += cells.size + strands[i].glue.size * tile.count;
     closes = opens;
@@ -160,10 +213,12 @@ make_strands (const MrLineWriter *writer, const MrColumn *columns, MrTile tile, 
 }
 
 MrLines
-mr_line_writer_write (const MrLineWriter *writer, const MrColumn *columns, MrRows rows, MrArena *arena)
+mr_line_writer_write_view (const MrLineWriter *writer, MrFlatView view, MrRows rows, MrArena *arena)
 {
   guint n_cells = writer->parts->len - 1;
-  guint32 tile_rows = CLAMP (TILE_CELLS / (n_cells + 1), FEWEST_TILE_ROWS, MOST_TILE_ROWS) & ~7U;
+  guint32 tile_rows =
+      CLAMP (TILE_CELLS * (view.from ? SPARSE_GAIN : 1) / (n_cells + 1), FEWEST_TILE_ROWS, MOST_TILE_ROWS)
+      & ~7U;
   MrStrand *strands = mr_arena_array (arena, MrStrand, n_cells + 1);
   gsize *ends = mr_arena_array (arena, gsize, rows.count);
   gsize used = 0, room = writer->usual_line_size * rows.count;
@@ -172,7 +227,7 @@ mr_line_writer_write (const MrLineWriter *writer, const MrColumn *columns, MrRow
   for (guint32 first = 0; first < rows.count;) {
     MrTile tile = { rows.index, first, MIN (tile_rows, rows.count - first) };
     MrArenaMark mark = mr_arena_mark (arena);
-    gsize size = make_strands (writer, columns, tile, strands, arena);
+    gsize size = make_strands (writer, view, tile, strands, arena);
     gboolean fits = used + size <= room;
 
     /* Moving to more room leaves this tile's cells behind it, which wastes them but saves making them again.
@@ -191,4 +246,10 @@ mr_line_writer_write (const MrLineWriter *writer, const MrColumn *columns, MrRow
     used = ends[first - 1];
   }
   return (MrLines){ .data = data, .ends = ends, .rows = rows };
+}
+
+MrLines
+mr_line_writer_write (const MrLineWriter *writer, const MrColumn *columns, MrRows rows, MrArena *arena)
+{
+  return mr_line_writer_write_view (writer, (MrFlatView){ columns, NULL }, rows, arena);
 }

@@ -5,7 +5,7 @@
  * lines: so no loop asks of a value what its type is. */
 #pragma once
 
-#include "engine/data/batch.h"
+#include "engine/data/flatten.h"
 #include "formats/text/cells.h"
 
 typedef struct MrLineWriter MrLineWriter;
@@ -39,6 +39,9 @@ void mr_line_writer_seal (MrLineWriter *writer);
 /* There is a column for each cell. Here `rows` may be in any order. */
 MrLines mr_line_writer_write (const MrLineWriter *writer, const MrColumn *columns, MrRows rows,
                               MrArena *arena);
+
+/* The same for cells whose style has no marks and no text for a null.  */
+MrLines mr_line_writer_write_view (const MrLineWriter *writer, MrFlatView view, MrRows rows, MrArena *arena);
 
 static inline MrText
 mr_lines_get (const MrLines *lines, guint32 first, guint32 count)
