@@ -13,6 +13,7 @@ plan_text (MrCells *cells, MrSimd level)
 
   cells->kind = MR_CELLS_TEXT;
   cells->text_kernel = *MR_KERNELS_AT (mr_text_kernel, level);
+  cells->is_utf8 = g_str_equal (page->name, "UTF-8");
   cells->never_bad = page->single_byte;
   for (guint byte = 0; byte < 256; byte++) {
     same &= page->to_ascii[byte] == MIN (byte, 0x80);
@@ -148,7 +149,7 @@ read_by_codec (Tile *tile, guint32 row)
     MrItem part = *item;
 
     part.size = tile->sizes[row];
-    state = mr_cell_decode (&part, part.size ? cell : (const guint8 *) mr_text_empty.data, arena, &value);
+    state = mr_cell_decode (&part, cell, arena, &value);
   } else {
     state = mr_cell_decode (item, cell, arena, &value);
   }
@@ -206,54 +207,89 @@ read_number (Tile *tile)
 
 /* Odd rows are zero, so that they widen no column. */
 static MrTileBits
-join_pieces (const Tile *tile, MrUint128 *values)
+read_pieces (const Tile *tile, gint64 digits[MR_MOST_PIECES][MR_TILE])
 {
-  gint64 digits[MR_TILE], minus[MR_TILE];
   MrTileBits odd = { { 0 } };
 
-  memset (values, 0, tile->count * sizeof *values);
-  memset (minus, 0, tile->count * sizeof *minus);
-  for (guint i = tile->cells->n_pieces; i-- > 0;) {
+  for (guint i = 0; i < tile->cells->n_pieces; i++) {
     const MrNumberPiece *piece = &tile->cells->pieces[i];
-    guint64 factor = (guint64) mr_powers_of_ten[piece->digits];
     MrTileBits piece_odd = { { 0 } };
 
-    piece->kernel (&piece->plan, tile->bases, tile->count, digits, &piece_odd);
+    piece->kernel (&piece->plan, tile->bases, tile->count, digits[i], &piece_odd);
     for (guint word = 0; word < G_N_ELEMENTS (odd.words); word++)
       odd.words[word] |= piece_odd.words[word];
-    for (guint32 row = 0; row < tile->count; row++) {
-      gint64 complement = -(digits[row] < 0);
-
-      values[row] = values[row] * factor + (guint64) (digits[row] ^ complement);
-      minus[row] |= complement;
-    }
   }
-  for (guint32 row = 0; row < tile->count; row++)
-    values[row] = (values[row] ^ (MrUint128) (MrInt128) minus[row]) - (MrUint128) (MrInt128) minus[row];
+  for (guint i = tile->cells->n_pieces; i < MR_MOST_PIECES; i++)
+    memset (digits[i], 0, sizeof digits[i]);
   EACH_BIT (row, odd, tile->count)
-    values[row] = 0;
+    digits[0][row] = digits[1][row] = digits[2][row] = 0;
   return odd;
+}
+
+static inline guint64
+magnitude_of (gint64 piece)
+{
+  return (guint64) (piece ^ -(piece < 0));
+}
+
+/* FALSE if a value has more digits than a narrow column takes. */
+static gboolean
+join_narrow (const Tile *tile, gint64 digits[MR_MOST_PIECES][MR_TILE])
+{
+  guint low_digits = tile->cells->pieces[0].digits;
+  guint64 factor = mr_powers_of_ten[low_digits], limit = mr_powers_of_ten[MR_NARROW_DIGITS - low_digits],
+          excess = 0;
+  gint64 *values = tile->column->ints + tile->first;
+
+  for (guint32 row = 0, count = tile->count; row < count; row++) {
+    guint64 minus = -(guint64) ((digits[0][row] | digits[1][row] | digits[2][row]) < 0);
+    guint64 middle = magnitude_of (digits[1][row]);
+
+    excess |= magnitude_of (digits[2][row]) | (middle >= limit);
+    values[row] = (gint64) (((middle * factor + magnitude_of (digits[0][row])) ^ minus) - minus);
+  }
+  return excess == 0;
+}
+
+static void
+join_wide (const Tile *tile, gint64 digits[MR_MOST_PIECES][MR_TILE])
+{
+  const MrNumberPiece *pieces = tile->cells->pieces;
+  MrUint128 top_factor = mr_powers_of_ten[pieces[0].digits + pieces[1].digits];
+  guint64 factor = mr_powers_of_ten[pieces[0].digits];
+  MrDecimal *values = tile->column->decimals + tile->first;
+
+  for (guint32 row = 0, count = tile->count; row < count; row++) {
+    MrUint128 minus = -(MrUint128) ((digits[0][row] | digits[1][row] | digits[2][row]) < 0);
+    MrUint128 magnitude = magnitude_of (digits[2][row]) * top_factor
+                          + (MrUint128) magnitude_of (digits[1][row]) * factor
+                          + magnitude_of (digits[0][row]);
+
+    /* Member by member: a whole struct would go through the stack, and stall there. */
+    values[row].unscaled = (MrInt128) ((magnitude ^ minus) - minus);
+    values[row].scale = tile->cells->scale;
+    values[row].n_limbs = 0;
+  }
 }
 
 static void
 read_long_number (Tile *tile)
 {
-  const MrUint128 largest = mr_powers_of_ten[MR_NARROW_DIGITS] - 1;
+  gint64 digits[MR_MOST_PIECES][MR_TILE];
+  MrTileBits odd = read_pieces (tile, digits);
   MrColumn *column = tile->column;
-  MrUint128 values[MR_TILE];
-  MrTileBits odd = join_pieces (tile, values);
-  gboolean fits = TRUE;
 
-  for (guint32 row = 0; row < tile->count; row++)
-    fits &= values[row] + largest <= 2 * largest;
-  if (!fits)
-    mr_column_widen (column, tile->site->pass->arena);
+  if (!column->wide && !join_narrow (tile, digits)) {
+    const gint64 *narrow = column->ints;
+
+    /* Only the tiles before this one have anything to keep. */
+    column->wide = TRUE;
+    column->decimals = mr_arena_array (tile->site->pass->arena, MrDecimal, column->length);
+    for (guint32 row = 0; row < tile->first; row++)
+      column->decimals[row] = mr_decimal_of (narrow[row], column->scale);
+  }
   if (column->wide)
-    for (guint32 row = 0; row < tile->count; row++)
-      column->decimals[tile->first + row] = mr_decimal_of ((MrInt128) values[row], column->scale);
-  else
-    for (guint32 row = 0; row < tile->count; row++)
-      column->ints[tile->first + row] = (gint64) values[row];
+    join_wide (tile, digits);
   read_odd_numbers (tile, &odd);
 }
 
@@ -276,6 +312,18 @@ translate_again (const MrCodePage *page, const guint8 *cell, MrText *text, MrAre
   return !meaningless;
 }
 
+/* The same for any cell that is not ASCII. FALSE leaves it to the codec. */
+static gboolean
+read_odd_text (const MrCells *cells, const guint8 *cell, MrText *text, MrArena *arena)
+{
+  if (cells->trim_left)
+    return FALSE;
+  if (!cells->is_utf8)
+    return cells->item->code_page->single_byte && translate_again (cells->item->code_page, cell, text, arena);
+  text->data = (const char *) cell;
+  return g_utf8_validate_len (text->data, text->size, NULL);
+}
+
 static void
 read_text (Tile *tile)
 {
@@ -293,13 +341,9 @@ read_text (Tile *tile)
   for (guint32 row = 0; tile->cells->trim_left && row < tile->count; row++)
     while (texts[row].size && (*texts[row].data == ' ' || *texts[row].data == '\0'))
       texts[row] = (MrText){ texts[row].data + 1, texts[row].size - 1 };
-  EACH_BIT (row, odd, tile->count) {
-    const MrCodePage *page = tile->cells->item->code_page;
-
-    if (!page->single_byte || tile->cells->trim_left
-        || !translate_again (page, tile->bases[row] + plan.offset, &texts[row], arena))
+  EACH_BIT (row, odd, tile->count)
+    if (!read_odd_text (tile->cells, tile->bases[row] + plan.offset, &texts[row], arena))
       read_by_codec (tile, row);
-  }
 }
 
 static void
@@ -369,14 +413,15 @@ read_cut_tile (Tile *tile)
       item->coding == MR_CODING_TEXT && (item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH);
   gboolean shortened = pass->ending == MR_ENDS_PADDED ? trimmed : textual && pass->ending == MR_ENDS_IN_TEXT;
   gboolean padded = pass->ending == MR_ENDS_PADDED && !takes_any_bytes (item);
-  MrBase bases[MR_TILE + MR_BASES_STEP], blank = shortened ? NULL : pad_cell (item, NULL, 0, pass->arena);
+  MrBase bases[MR_TILE + MR_BASES_STEP],
+      blank = shortened ? (MrBase) mr_text_empty.data - item->offset : pad_cell (item, NULL, 0, pass->arena);
   guint32 sizes[MR_TILE];
 
   for (guint32 row = 0; row < tile->count; row++) {
     gint64 left = mr_site_left (tile->site, tile->first + row, item->offset);
 
     sizes[row] = CLAMP (left, 0, item->size);
-    bases[row] = tile->bases[row];
+    bases[row] = left > 0 ? tile->bases[row] : blank;
     if (shortened || left >= item->size)
       continue;
     bases[row] = padded && left > 0 ? pad_cell (item, bases[row] + item->offset, left, pass->arena) : blank;

@@ -22,7 +22,7 @@ typedef struct {
   gint32 scale;
   guint32 end;
   gboolean never_bad;
-  gboolean trim_left;
+  gboolean trim_left, is_utf8;
   MrRetype *retype; /* NULL if the column is as the cells are */
   const MrItem *item;
   union {

@@ -104,6 +104,49 @@ trimmed_size (const guint8 *from, gssize size, guint8 space)
   return 0;
 }
 
+/* One more than the number of the highest bit that is set among the lowest `limit`, which may be over 64. */
+static inline gsize
+bit_length (guint64 bits, gsize limit)
+{
+  bits &= ((G_GUINT64_CONSTANT (1) << limit % 64) - 1) | -(guint64) (limit >= 64);
+  return 64 - __builtin_clzll (bits | 1) - (bits == 0);
+}
+
+/* Items that the padding after a record covers, without a branch that depends on the data. */
+static char *
+pack_medium (const MrTextPlan *plan, const MrBase *bases, gsize count, char *to, MrText *texts)
+{
+  const gsize offset = plan->offset, full = plan->size;
+  const guint64 always = plan->trim ? 0 : G_MAXUINT64;
+  const guint32 *sizes = plan->sizes;
+  const guint8 space = plan->space;
+
+  for (gsize row = 0; row < count; row++) {
+    const guint8 *from = bases[row] + offset;
+    gsize limit = sizes ? sizes[row] : full;
+    guint64 kept[MR_PAD / 64] = { always, always };
+
+#pragma GCC unroll 8
+    for (gsize at = 0; at < MR_PAD; at += MR_VECTOR_SIZE) {
+      if (at >= full)
+        break;
+
+      MrU8s bytes = (MrU8s) mr_load (from + at);
+      kept[at / 64] |= (mr_bits ((MrU8s) (bytes != space)) & mr_bits ((MrU8s) (bytes != 0))) << at % 64;
+    }
+#pragma GCC unroll 8
+    for (gsize at = 0; at < MR_PAD; at += MR_VECTOR_SIZE)
+      if (at < full)
+        mr_store (to + at, mr_load (from + at));
+
+    gsize low = bit_length (kept[0], limit), high = bit_length (kept[1], limit - MIN (limit, 64));
+    gsize size = MAX (low, (64 + high) & -(gsize) (high > 0));
+    texts[row] = (MrText){ to, size };
+    to += size;
+  }
+  return to;
+}
+
 static char *
 pack_any (const MrTextPlan *plan, const MrBase *bases, gsize count, char *to, MrText *texts)
 {
@@ -236,6 +279,8 @@ read_text (const MrTextPlan *plan, const MrBase *bases, guint32 count, char *to,
   else if (size < 2 * MR_CELL_SIZE)
     end = pack_short (plan, bases, count, to, texts, 2);
 #endif
+  else if (plan->size <= MR_PAD)
+    end = pack_medium (plan, bases, count, to, texts);
   else
     end = pack_any (plan, bases, count, to, texts);
 
