@@ -6,6 +6,9 @@
 #include "formats/cobol/encode/encoder.h"
 #include "formats/cobol/framing/frame-writer.h"
 
+/* A short row may give a long record, so batches are bounded by what they become. */
+enum { MOST_BATCH_BYTES = 4 << 20 };
+
 typedef struct {
   char *file;
   char *type_column;
@@ -19,6 +22,7 @@ typedef struct {
   MrFraming implied; /* the framing, with what the layout says of it */
   const MrCodePage *code_page;
   guint32 shortest, longest;
+  gint64 most_size;       /* of a record with its padding */
   const MrItem *required; /* at an end of the file, or NULL */
 } OutputParams;
 
@@ -96,8 +100,11 @@ bind_framing (OutputParams *params, const MrLayout *layout, MrEncoderOptions *op
     params->required = mr_rules_required (options->rules);
     mr_measurer_free (measurer);
   }
-  options->variable = mr_framing_settle (&params->implied, params->longest, params->code_page->ebcdic).format
-                      != MR_FORMAT_FIXED;
+
+  MrFraming settled = mr_framing_settle (&params->implied, params->longest, params->code_page->ebcdic);
+  options->variable = settled.format != MR_FORMAT_FIXED;
+  params->most_size =
+      MAX (params->longest + settled.record_prefix + settled.record_suffix, settled.record_length);
 
   g_autoptr (MrFrameWriter) trial = frame_writer_new (params, error);
   return trial != NULL;
@@ -242,6 +249,7 @@ output_bind (MrStep *step, GError **error)
     g_autofree char *names = g_strjoinv (", ", (char **) unused->pdata);
     mr_step_note (step, "the layout has no item for these columns, so they are not written: %s", names);
   }
+  mr_step_limit_batches (step, MOST_BATCH_BYTES / params->most_size);
   mr_step_add_stage (step, MR_STAGE_PARALLEL, encode_stage);
   if (params->required)
     mr_step_add_stage (step, MR_STAGE_ORDERED, place_stage);

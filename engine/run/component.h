@@ -129,6 +129,9 @@ typedef enum {
 /* Each stage of a step gets the step's input batch; they pass work on through mr_task_slot(). */
 void mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func);
 
+/* For a step that makes many bytes of each row: has the source cut batches of at most `most` records. */
+void mr_step_limit_batches (MrStep *step, guint32 most);
+
 /* A scope with the input row in slot 0. */
 MrScope *mr_step_scope (const MrStep *step);
 

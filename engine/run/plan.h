@@ -72,6 +72,7 @@ struct MrStep {
   gboolean *input_needed;
   GPtrArray *outlets; /* of MrOutlet; after bind, `reject` is the last */
   GArray *stages;     /* of MrStage */
+  guint32 most_rows;  /* in a batch that reaches it, or 0 for any number */
   GPtrArray *exprs;   /* of MrExpr over the input row */
   guint64 most_rejects;
   double most_reject_share;

@@ -248,13 +248,27 @@ work (void *data)
   uv_mutex_unlock (&self->lock);
 }
 
+static guint32
+most_rows_of (const MrFlow *flow)
+{
+  guint32 given = flow->subjob->run->options.batch_rows, most = given ? given : USUAL_ROWS;
+
+  for (guint i = 0; i < flow->steps->len; i++) {
+    const MrStep *step = flow->steps->pdata[i];
+
+    if (step->most_rows)
+      most = MIN (most, step->most_rows);
+  }
+  return most;
+}
+
 void
 mr_run_in_batches (MrFlow *flow)
 {
   MrRun *run = flow->subjob->run;
   Scheduler self = { .flow = flow, .run = run, .n_stages = flow->stages->len };
 
-  self.most_rows = self.next_rows = run->options.batch_rows ? run->options.batch_rows : USUAL_ROWS;
+  self.most_rows = self.next_rows = most_rows_of (flow);
   self.most_threads = run->options.threads;
   self.window = self.most_threads * BATCHES_PER_THREAD;
   self.spins = self.most_threads <= run->cores;

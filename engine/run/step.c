@@ -271,6 +271,12 @@ mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GErr
 }
 
 void
+mr_step_limit_batches (MrStep *step, guint32 most)
+{
+  step->most_rows = MAX (most, 1);
+}
+
+void
 mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func)
 {
   GArray *stages = step->stages;

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inputs import GENERATED, provide
@@ -32,9 +32,11 @@ HEADINGS = [
     "Target",
 ]
 METHOD = """\
-{runs} runs of each, in alternation, on {cores} cores; every output was checked. A ratio is bytes per second
-over those of the workload's fastest peer, or of W1 where that is listed. A target is met if both ratios
-reach it. Just before each timed run, ours and the peers' alike, a ballast file larger than the output was
+{runs} runs of each, in alternation, on {cores} cores, after one untimed run for each workload; every output
+was checked. A ratio is bytes per second over those of the workload's fastest peer, or of W1 where that is
+listed. A target is met if both ratios reach it.
+
+Just before each timed run, ours and the peers' alike, a ballast file larger than the output was
 written to the output folder and deleted: some virtual machines hand free pages back to their host, and
 getting them again would be timed in place of the program."""
 
@@ -124,6 +126,9 @@ def measure(workload: Workload, at: Places, options: argparse.Namespace, notes: 
         return timings
 
     ours, rivals, floors = available(workload.ours), available(workload.rivals), available(workload.floors)
+    # The first run after a pause is slow for reasons of the machine's, so one is thrown away.
+    for timing in (ours + rivals + floors)[:1]:
+        run_once(replace(timing, seconds=[]), at)
     for _ in range(options.runs):
         for timing in ours + rivals + floors:
             run_once(timing, at)

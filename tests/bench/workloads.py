@@ -108,6 +108,7 @@ def make_accounts_json(path: Path, at: Places) -> Mapping[str, Checksum]:
         "decode",
         at.cache / ACCOUNTS.name,
         *ACCOUNTS_OPTIONS,
+        "--quiet",
         "-o",
         path,
     ]

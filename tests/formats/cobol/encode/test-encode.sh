@@ -206,6 +206,12 @@ test_both_kinds_of_bad_row_go_to_one_file() {
   has stderr 'no record is good'
 }
 
+test_short_rows_of_long_records_take_little_memory() {
+  copybook '01 R' '05 N PIC 9' '05 FILLER PIC X(999999)'
+  printf '{"N":1}\n%.0s' {1..1000} | encode --threads 2 --report report.json | wc -c | is <(echo 1000000000)
+  [ "$(sed -E 's/.*"peak_memory": ([0-9]+).*/\1/;q' report.json)" -lt 500000000 ]
+}
+
 test_the_printed_job_runs() {
   shapes
   echo '{"kind":"D","dot":7}' >in.jsonl
