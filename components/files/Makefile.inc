@@ -3,3 +3,4 @@ libmillrace_a_SOURCES += components/files/span-params.c components/files/span-pa
 libmillrace_a_SOURCES += \
 	components/files/file-output-delimited.c \
 	components/files/file-output-json.c
+libmillrace_a_SOURCES += components/files/cell-params.c components/files/cell-params.h

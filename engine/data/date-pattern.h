@@ -1,4 +1,4 @@
-/* The inside of a compiled date pattern. Private to date-*.c. */
+/* The inside of a compiled date pattern, for the code that reads and writes dates. */
 #pragma once
 
 #include "engine/data/datetime.h"

@@ -227,6 +227,36 @@ parse_word (MrText text, double *result)
   return FALSE;
 }
 
+/* digits / 10^places is digits / 5^places / 2^places. The quotient has bits to spare, the last of which
+ * stands for the remainder, so it is rounded only once. */
+static double
+divide_exactly (guint64 digits, guint places, gboolean single)
+{
+  guint64 divisor = (guint64) (mr_powers_of_ten[places] >> places);
+  int lift = __builtin_clzll (digits), divisor_lift = __builtin_clzll (divisor);
+  MrUint128 dividend = (MrUint128) (digits << lift) << 62;
+  guint64 quotient = (guint64) (dividend / (divisor <<= divisor_lift));
+  gint64 bits = (gint64) (quotient | (quotient * divisor != (guint64) dividend));
+  GDoubleIEEE754 result = { .v_double = single ? (float) bits : (double) bits };
+
+  result.mpn.biased_exponent -= 62 + lift - divisor_lift + places;
+  return result.v_double;
+}
+
+void
+mr_reals_from_digits (const gint64 *digits, const gint64 *places, guint32 count, gboolean single,
+                      double *reals)
+{
+  for (guint32 i = 0; i < count; i++) {
+    guint64 magnitude = mr_magnitude (digits[i]);
+    double real = 0;
+
+    if (magnitude && !convert_short (magnitude, places[i], single, &real))
+      real = divide_exactly (magnitude, places[i], single);
+    reals[i] = copysign (real, (double) digits[i]);
+  }
+}
+
 gboolean
 mr_real_parse (MrText text, gboolean single, double *result)
 {

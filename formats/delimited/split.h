@@ -6,7 +6,7 @@
  * is itself data before anything else. */
 #pragma once
 
-#include "engine/data/text.h"
+#include "formats/text/separator.h"
 
 typedef struct {
   MrText separator;   /* borrowed */
@@ -17,9 +17,6 @@ typedef struct {
  * through mr_separator_unescape(). */
 gboolean mr_dialect_init (MrDialect *dialect, const char *separator, const char *quote, const char *escape,
                           GError **error);
-
-/* A copy in which \t, \n and \r are those characters, since XML turns them into spaces in an attribute. */
-char *mr_separator_unescape (const char *text);
 
 typedef enum { MR_SPLIT_GOOD, MR_SPLIT_UNCLOSED, MR_SPLIT_TEXT_AFTER_QUOTE } MrSplitFlaw;
 

@@ -3,3 +3,8 @@ libmillrace_a_SOURCES += \
 	formats/text/line-writer.c formats/text/line-writer.h
 kernel_sources += formats/text/kernels.c formats/text/kernels.h
 libmillrace_a_SOURCES += formats/text/table.c formats/text/table.h
+libmillrace_a_SOURCES += \
+	formats/text/cell-reader.c formats/text/cell-reader.h \
+	formats/text/date-shape.c formats/text/date-shape.h \
+	formats/text/separator.c formats/text/separator.h
+kernel_sources += formats/text/cell-kernels.c formats/text/cell-kernels.h
