@@ -12,6 +12,10 @@
   X (generate_rows) \
   X (sample) \
   X (replace) \
+  X (aggregate) \
+  X (denormalize) \
+  X (pivot) \
+  X (unique) \
   X (filter) \
   X (map) \
   X (die) \

@@ -20,6 +20,7 @@ libmillrace_a_SOURCES += \
 	engine/store/row-strings.h \
 	engine/store/run-file.c \
 	engine/store/run-file.h \
+	engine/store/sieve.c engine/store/sieve.h \
 	engine/store/sorter.c \
 	engine/store/sorter.h \
 	engine/store/spill.c \

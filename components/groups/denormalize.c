@@ -1,0 +1,73 @@
+/* Joins the values of some columns into lists, for rows that agree in all the others. */
+#include "components/groups/summary.h"
+
+typedef struct {
+  MrSummary summary;
+  GPtrArray *columns; /* of MrMeasure */
+} DenormalizeParams;
+
+/* Sets `lists[i]` to the element that names column number i. */
+static gboolean
+find_lists (MrStep *step, const GPtrArray *columns, MrMeasure **lists, GError **error)
+{
+  for (guint i = 0; i < columns->len; i++) {
+    MrMeasure *list = columns->pdata[i];
+    char *name = mr_step_input (step)->fields[list->of]->name;
+
+    if (lists[list->of]) {
+      g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "column \"%s\" is listed twice", name);
+      return mr_step_blame (step, list->node);
+    }
+    list->declared = (MrDeclared){ .name = name, .type = MR_UNSET, .length = MR_UNSET, .scale = MR_UNSET };
+    list->function = MR_FOLD_LIST;
+    list->rounding = MR_UNSET;
+    lists[list->of] = list;
+  }
+  return TRUE;
+}
+
+static gboolean
+denormalize_bind (MrStep *step, GError **error)
+{
+  const DenormalizeParams *params = mr_step_params (step);
+  const MrSchema *input = mr_step_input (step);
+  g_autofree MrMeasure **lists = g_new0 (MrMeasure *, input->count);
+  MrKeys *keys = mr_keys_new ();
+
+  mr_summary_begin (step, keys);
+  if (!find_lists (step, params->columns, lists, error))
+    return FALSE;
+  for (guint i = 0; i < input->count; i++) {
+    if (lists[i] ? !mr_summary_add_measure (step, lists[i], error)
+                 : !mr_keys_add (keys, i, input->fields[i], 0, error))
+      return FALSE;
+    if (!lists[i])
+      mr_summary_add_key (step, i);
+  }
+  mr_summary_end (step);
+  return TRUE;
+}
+
+static const MrParam column_params[] = {
+  { .name = "name", MR_COLUMN (MrMeasure, of), .required = TRUE, .doc = "A column of the input." },
+  { MR_INCLUDE (MrMeasure, node, mr_list_params) },
+  { .name = NULL },
+};
+
+static const MrParam denormalize_params[] = {
+  { .name = "column",
+    MR_ELEMENTS (DenormalizeParams, columns, MrMeasure, column_params),
+    .required = TRUE,
+    .early = TRUE,
+    .doc = "A column that becomes a list of its values, as text. The other columns make the groups." },
+  { .name = NULL },
+};
+
+const MrComponent mr_denormalize = {
+  .name = "denormalize",
+  .summary = "Join a column's values into a list, for rows that agree in the other columns.",
+  .params_size = sizeof (DenormalizeParams),
+  .params = denormalize_params,
+  .bind = denormalize_bind,
+  MR_SUMMARY_MEMBERS,
+};

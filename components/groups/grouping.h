@@ -1,0 +1,62 @@
+/* Folds any number of rows into groups, in bounded memory, and gives the groups in first-seen order.
+ *
+ * Groups are held in memory while they fit. Then the rows of new groups are deferred through a sieve, and the
+ * held groups follow them there, saved, at the end or when they outgrow their memory. Sorted, a saved group
+ * comes just before its further rows. So every function meets every value in input order, however the rows
+ * went, and no two states are ever merged. The finished groups are sorted back into first-seen order.
+ *
+ * Add in input order, defer what that leaves on any thread, finish, and read one call at a time. Opening what
+ * was read may be left to any thread. */
+#pragma once
+
+#include "components/groups/fold.h"
+#include "engine/store/keys.h"
+#include "engine/store/pack.h"
+#include "engine/store/sorter.h"
+
+/* What bind works out. Rows have some columns with the key among them, and then the values of each fold. */
+typedef struct {
+  const MrKeys *keys;
+  guint first_value; /* the column of the first fold */
+  GArray *folds;     /* of MrFold */
+  MrStateLayout layout;
+  const MrPacker *head_packer; /* the key columns */
+  const MrPacker *row_packer;  /* those and the values */
+} MrGroupPlan;
+
+typedef struct {
+  const MrColumn *columns;
+  const MrText *keys;
+  const guint64 *sequences; /* no less than the number of rows before each, and ascending within a group */
+  guint32 count;
+} MrGroupRows;
+
+/* Groups that follow each other: held ones from `first` on, or saved ones. */
+typedef struct {
+  guint32 first, count;
+  MrSlice saved;
+} MrGroupRun;
+
+typedef struct MrGrouping MrGrouping;
+
+MrGrouping *mr_grouping_new (const MrGroupPlan *plan, MrWorkspace *workspace, gsize memory, GError **error);
+void mr_grouping_free (MrGrouping *grouping);
+
+/* Folds the rows that it can, and sets `left` to the others. */
+gboolean mr_grouping_add (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, MrRows *left,
+                          GError **error);
+
+gboolean mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrRows left, MrArena *arena,
+                            GError **error);
+
+/* Saves the held groups, so that all rows are left from now on. Those may then come in any order. */
+gboolean mr_grouping_evict (MrGrouping *grouping, GError **error);
+
+/* Without key columns there is one group, even of no rows. */
+gboolean mr_grouping_finish (MrGrouping *grouping, GError **error);
+
+/* The next groups: at most `most`, fewer if they are large, and none at the end. */
+gboolean mr_grouping_read (MrGrouping *grouping, guint32 most, MrArena *arena, MrGroupRun *run,
+                           GError **error);
+
+MrGroups mr_grouping_open (const MrGrouping *grouping, const MrGroupRun *run, MrArena *arena);

@@ -1,0 +1,292 @@
+/* The first row of each key, apart from the others.
+ *
+ * Rows are sifted in order and then wait in a sorter, by their number. Those that the sieve had to defer join
+ * them there at the end. Duplicates that nothing takes are only counted. */
+#include "engine/run/component.h"
+#include "engine/store/keys.h"
+#include "engine/store/pack.h"
+#include "engine/store/sieve.h"
+
+typedef struct {
+  char *by;
+  gboolean ignore_case;
+
+  const MrKeys *keys;
+} UniqueParams;
+
+typedef struct {
+  MrPacker *packer;
+  MrSieve *sieve;
+  MrSorter *rows; /* a sequence number is twice the row's number, plus its port */
+  gboolean keeps_duplicates;
+  guint64 n_rows, n_given;
+} UniqueState;
+
+enum { PORT_OUT, PORT_DUPLICATES, UNSURE };
+enum { LATE_ROWS = 2048 };
+
+typedef struct {
+  const MrText *keys;
+  guint8 *verdicts; /* a port, or UNSURE */
+} Work;
+
+static void
+make_keys (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const UniqueParams *params = mr_step_params (inlet);
+  MrArena *arena = mr_task_arena (task);
+  Work *work = mr_arena_array (arena, Work, 1);
+
+  *work = (Work){ mr_keys_encode (params->keys, batch->columns, batch->rows, arena),
+                  mr_arena_array (arena, guint8, batch->rows.count) };
+  *mr_task_slot (task) = work;
+}
+
+static void
+sift (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  UniqueState *state = mr_step_state (inlet);
+  const Work work = *(Work *) *mr_task_slot (task);
+  const guint32 count = batch->rows.count;
+  guint32 *numbers = mr_arena_array (mr_task_arena (task), guint32, count),
+          next = mr_sieve_count (state->sieve);
+
+  mr_sieve_number (state->sieve, work.keys, count, numbers);
+  for (guint32 i = 0; i < count; i++) {
+    work.verdicts[i] = numbers[i] == MR_NO_ROW ? UNSURE : numbers[i] != next;
+    next += numbers[i] == next;
+  }
+  state->n_rows += count;
+}
+
+static gboolean
+keep_rows (const UniqueState *state, MrTask *task, const MrBatch *batch, guint8 verdict, GError **error)
+{
+  const Work *work = *mr_task_slot (task);
+  MrArena *arena = mr_task_arena (task);
+  guint32 *places = mr_arena_array (arena, guint32, batch->rows.count), count = 0;
+
+  for (guint32 i = 0; i < batch->rows.count; i++) {
+    places[count] = i;
+    count += work->verdicts[i] == verdict;
+  }
+  if (count == 0)
+    return TRUE;
+
+  MrRows rows = { batch->rows.index ? mr_rows_compose (batch->rows.index, places, count, arena) : places,
+                  count };
+  const MrText *packed = mr_pack (state->packer, batch->columns, rows, arena);
+  MrRecord *records = mr_arena_array (arena, MrRecord, count);
+  const guint64 first = mr_task_rows_before (task);
+  for (guint32 i = 0; i < count; i++)
+    records[i] = verdict == UNSURE
+                     ? (MrRecord){ work->keys[places[i]], first + places[i], packed[i] }
+                     : (MrRecord){ mr_text_empty, 2 * (first + places[i]) + verdict, packed[i] };
+  return verdict == UNSURE ? mr_sieve_defer (state->sieve, records, count, error)
+                           : mr_sorter_add (state->rows, records, count, error);
+}
+
+static void
+keep (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const UniqueState *state = mr_step_state (inlet);
+  GError *error = NULL;
+
+  if (!keep_rows (state, task, batch, PORT_OUT, &error) || !keep_rows (state, task, batch, UNSURE, &error)
+      || (state->keeps_duplicates && !keep_rows (state, task, batch, PORT_DUPLICATES, &error)))
+    mr_task_fail_with (task, error);
+}
+
+static MrKeys *
+all_columns (const MrSchema *input, MrKeyFlags flags, GError **error)
+{
+  g_autoptr (MrKeys) keys = mr_keys_new ();
+
+  for (guint i = 0; i < input->count; i++)
+    if (!mr_keys_add (keys, i, input->fields[i], flags, error))
+      return NULL;
+  return g_steal_pointer (&keys);
+}
+
+static gboolean
+unique_bind (MrStep *step, GError **error)
+{
+  UniqueParams *params = mr_step_params (step);
+  const MrSchema *input = mr_step_input (step);
+  MrKeyFlags flags = params->ignore_case ? MR_KEY_IGNORE_CASE : 0;
+
+  if (!mr_pack_check (input, error))
+    return FALSE;
+
+  MrKeys *keys =
+      params->by ? mr_keys_parse (params->by, input, FALSE, flags, error) : all_columns (input, flags, error);
+  if (!keys) {
+    g_prefix_error (error, "by: ");
+    return FALSE;
+  }
+  params->keys = mr_step_own (step, keys, (GDestroyNotify) mr_keys_free);
+  mr_step_add_stage (mr_step_inlet (step), MR_STAGE_PARALLEL, make_keys);
+  mr_step_add_stage (mr_step_inlet (step), MR_STAGE_ORDERED, sift);
+  mr_step_add_stage (mr_step_inlet (step), MR_STAGE_PARALLEL, keep);
+  return TRUE;
+}
+
+static void
+unique_need (MrStep *step)
+{
+  const UniqueParams *params = mr_step_params (step);
+
+  mr_step_need_for (step, PORT_OUT);
+  mr_step_need_for (step, PORT_DUPLICATES);
+  for (guint i = 0; i < mr_keys_count (params->keys); i++)
+    mr_step_need (step, mr_keys_column (params->keys, i));
+}
+
+static gboolean
+unique_open (MrStep *step, GError **error)
+{
+  UniqueState *state = mr_step_state (step);
+  const MrSchema *input = mr_step_input (step);
+  MrWorkspace *workspace = mr_step_workspace (mr_step_inlet (step));
+  g_autofree gboolean *needed = g_new0 (gboolean, input->count + 1);
+  gsize third = workspace->memory / 3;
+
+  for (guint i = 0; i < input->count; i++)
+    needed[i] = mr_step_needed (step, PORT_OUT)[i] || mr_step_needed (step, PORT_DUPLICATES)[i];
+  state->packer = mr_packer_new (input, needed);
+  state->keeps_duplicates = mr_step_connected (step, PORT_DUPLICATES);
+  state->sieve = mr_sieve_new (workspace, third, third, error);
+  state->rows = state->sieve ? mr_sorter_new (workspace, third, error) : NULL;
+  return state->rows != NULL;
+}
+
+static gboolean
+keep_late_rows (const UniqueState *state, MrSifted sifted, MrArena *arena, GError **error)
+{
+  MrRecord *records = mr_arena_array (arena, MrRecord, sifted.count);
+  guint32 count = 0;
+
+  for (guint32 i = 0; i < sifted.count; i++) {
+    const MrRecord *late = &sifted.records[i];
+
+    records[count] = (MrRecord){ mr_text_empty, 2 * late->sequence + !sifted.firsts[i], late->payload };
+    count += sifted.firsts[i] || state->keeps_duplicates;
+  }
+  return mr_sorter_add (state->rows, records, count, error);
+}
+
+static gboolean
+unique_collected (MrStep *inlet, GError **error)
+{
+  UniqueState *state = mr_step_state (inlet);
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrSifted sifted;
+
+  if (!mr_sieve_finish (state->sieve, error))
+    return FALSE;
+  do {
+    mr_arena_reset (arena);
+    if (!mr_sieve_read (state->sieve, LATE_ROWS, arena, &sifted, error)
+        || !keep_late_rows (state, sifted, arena, error))
+      return FALSE;
+  } while (sifted.count);
+  g_clear_pointer (&state->sieve, mr_sieve_free);
+  return mr_sorter_finish (state->rows, error);
+}
+
+/* The duplicates that were not kept come last, as rows without a slice, to be accounted for. */
+static gboolean
+unique_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
+{
+  UniqueState *state = mr_step_state (step);
+  guint64 count = MIN (most, state->n_rows - state->n_given);
+
+  if (state->n_given < mr_sorter_count (state->rows)) {
+    MrSlice *slice = mr_arena_array (mr_task_arena (task), MrSlice, 1);
+
+    if (!mr_sorter_read (state->rows, most, mr_task_arena (task), slice, error))
+      return FALSE;
+    *mr_task_slot (task) = slice;
+    count = slice->count;
+  }
+  *origin = (MrOrigin){ .first = state->n_given + 1, .count = (guint32) count };
+  state->n_given += count;
+  return TRUE;
+}
+
+static void
+unique_push (MrStep *step, MrTask *task, const MrBatch *batch)
+{
+  const UniqueState *state = mr_step_state (step);
+  const MrSlice *slice = *mr_task_slot (task);
+  MrArena *arena = mr_task_arena (task);
+
+  if (!slice) {
+    mr_task_filter (task, batch->rows);
+    return;
+  }
+
+  const MrRecord *records = mr_slice_records (*slice, arena);
+  MrText *packed = mr_arena_array (arena, MrText, slice->count);
+  guint8 *ports = mr_arena_array (arena, guint8, slice->count);
+  for (guint32 i = 0; i < slice->count; i++) {
+    packed[i] = records[i].payload;
+    ports[i] = records[i].sequence % 2;
+  }
+
+  MrBatch all = { mr_unpack (state->packer, packed, slice->count, arena), slice->count, .rows = batch->rows };
+  if (state->keeps_duplicates) {
+    mr_task_emit (task, PORT_DUPLICATES,
+                  mr_batch_select (&all, mr_rows_where (batch->rows, ports, TRUE, arena)));
+    all.rows = mr_rows_where (batch->rows, ports, FALSE, arena);
+  }
+  mr_task_emit (task, PORT_OUT, all);
+}
+
+static void
+unique_close (MrStep *step)
+{
+  UniqueState *state = mr_step_state (step);
+
+  g_clear_pointer (&state->sieve, mr_sieve_free);
+  g_clear_pointer (&state->rows, mr_sorter_free);
+  g_clear_pointer (&state->packer, mr_packer_free);
+}
+
+static const MrParam unique_params[] = {
+  { .name = "by",
+    MR_TEXT (UniqueParams, by),
+    .early = TRUE,
+    .doc = "The columns that make the key, with commas between them. By default, all." },
+  { .name = "ignore-case",
+    MR_BOOLEAN (UniqueParams, ignore_case),
+    .fallback = "false",
+    .early = TRUE,
+    .doc = "Whether text that differs only in case is the same. For one column, write ignore-case after its "
+           "name." },
+  { .name = NULL },
+};
+
+static const MrPort unique_outputs[] = {
+  [PORT_OUT] = { .name = "out", .doc = "The first row of each key, in input order." },
+  [PORT_DUPLICATES] = { .name = "duplicates", .doc = "The other rows, in input order." },
+  { .name = NULL },
+};
+
+const MrComponent mr_unique = {
+  .name = "unique",
+  .summary = "Keep the first row of each key.",
+  .family = "rows",
+  .inputs = MR_PORTS ({ .name = "from", .collected = TRUE }),
+  .outputs = unique_outputs,
+  .params_size = sizeof (UniqueParams),
+  .params = unique_params,
+  .state_size = sizeof (UniqueState),
+  .bind = unique_bind,
+  .need = unique_need,
+  .open = unique_open,
+  .collected = unique_collected,
+  .frame = unique_frame,
+  .push = unique_push,
+  .close = unique_close,
+};
