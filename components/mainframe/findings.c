@@ -42,7 +42,7 @@ add_tallies (MrFindings *findings, MrStep *step, const MrRules *rules, const MrI
   for (guint i = 0; i < item->children->len; i++)
     add_tallies (findings, step, rules, item->children->pdata[i], branch);
   tallies[MR_ODD_NEVER_SET] = add_tally (step, "never set in %s", name);
-  if (item->coding == MR_CODING_BINARY)
+  if (mr_spaces_are_a_number (item))
     tallies[MR_ODD_BLANK_BINARY] = add_tally (step, "of only spaces in the binary %s, read as numbers", name);
   if (branch)
     tallies[MR_ODD_INVALID] =

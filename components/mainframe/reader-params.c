@@ -301,9 +301,8 @@ add_outputs (const Binder *binder, GError **error)
 
   for (guint i = 0; binder->params->output_per_record && i < types->len; i++) {
     const MrItem *type = types->pdata[i];
-    g_autofree char *name = mr_column_name (type->name, binder->params->records.names);
 
-    if (!add_output (binder, name, &(Output){ .type = type }, error))
+    if (!add_output (binder, type->name, &(Output){ .type = type }, error))
       return FALSE;
   }
   for (guint i = 0; i < binder->outputs->len; i++) {

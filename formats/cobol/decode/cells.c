@@ -97,9 +97,7 @@ is_done (const Tile *tile, guint32 row)
 static inline void
 tally (Tile *tile, guint32 row, MrOddity oddity)
 {
-  const guint8 *tallied = tile->site->pass->tallied;
-
-  tile->tallies[oddity] += !tallied || !tallied[tile->site->records[tile->first + row]];
+  tile->tallies[oddity] += mr_site_counts (tile->site, tile->first + row);
 }
 
 static inline void
@@ -159,7 +157,7 @@ read_by_codec (Tile *tile, guint32 row)
   }
   if (state == MR_CELL_NEVER_SET)
     tally (tile, row, MR_ODD_NEVER_SET);
-  else if (item->coding == MR_CODING_BINARY && item->size > 1
+  else if (mr_spaces_are_a_number (item) && item->size > 1
            && is_filled (cell, item->size, item->code_page->space))
     tally (tile, row, MR_ODD_BLANK_BINARY);
   mr_column_set (tile->column, tile->first + row, &value, arena);
@@ -394,14 +392,6 @@ pad_cell (const MrItem *item, const guint8 *cell, gsize size, MrArena *arena)
   return padded - item->offset;
 }
 
-/* Spaces would pass for a value there. */
-static gboolean
-takes_any_bytes (const MrItem *item)
-{
-  return item->coding == MR_CODING_BINARY || item->coding == MR_CODING_HEX_FLOAT
-         || item->coding == MR_CODING_IEEE_FLOAT || item->signless;
-}
-
 /* A tile in which records end before the item does. */
 static void
 read_cut_tile (Tile *tile)
@@ -412,7 +402,7 @@ read_cut_tile (Tile *tile)
   gboolean trimmed =
       item->coding == MR_CODING_TEXT && (item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH);
   gboolean shortened = pass->ending == MR_ENDS_PADDED ? trimmed : textual && pass->ending == MR_ENDS_IN_TEXT;
-  gboolean padded = pass->ending == MR_ENDS_PADDED && !takes_any_bytes (item);
+  gboolean padded = pass->ending == MR_ENDS_PADDED && !mr_spaces_are_a_number (item) && !item->signless;
   MrBase bases[MR_TILE + MR_BASES_STEP],
       blank = shortened ? (MrBase) mr_text_empty.data - item->offset : pad_cell (item, NULL, 0, pass->arena);
   guint32 sizes[MR_TILE];
@@ -446,16 +436,14 @@ mr_cells_read (const MrCells *cells, const MrSite *site, guint32 first, MrColumn
   Tile tile = {
     cells, site, column, first, MIN (site->count - first, MR_TILE), .bases = site->bases + first
   };
-  MrPass *pass = site->pass;
 
   if (G_LIKELY (cells->end <= site->room))
     read_tile (&tile);
   else
     read_cut_tile (&tile);
   for (MrOddity oddity = 0; oddity < MR_N_ODDITIES; oddity++)
-    if (tile.tallies[oddity] && !site->silent)
-      mr_arena_append (pass->arena, pass->tallies, pass->n_tallies,
-                       (MrOddCells){ cells->item->id, oddity, tile.tallies[oddity] });
+    if (tile.tallies[oddity])
+      mr_site_tally (site, cells->item, oddity, tile.tallies[oddity]);
 }
 
 MrColumn

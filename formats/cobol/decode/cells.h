@@ -43,6 +43,14 @@ gboolean mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field
                         GError **error);
 void mr_cells_clear (MrCells *cells);
 
+/* Whether spaces would pass for a value of the item. */
+static inline gboolean
+mr_spaces_are_a_number (const MrItem *item)
+{
+  return item->coding == MR_CODING_BINARY || item->coding == MR_CODING_HEX_FLOAT
+         || item->coding == MR_CODING_IEEE_FLOAT;
+}
+
 static inline MrColumn
 mr_cells_start (const MrCells *cells, const MrSite *site)
 {

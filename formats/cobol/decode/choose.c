@@ -157,7 +157,7 @@ mr_rules_sort (const MrRules *rules, MrPass *pass)
   const MrRule *first = top->rules->pdata[0];
   guint32 *types = mr_arena_array0 (pass->arena, guint32, pass->count);
 
-  if (rules->areas->len == 1 && top->rules->len == 1 && !first->when && first->position == MR_UNSET
+  if (rules->areas->len == 1 && top->rules->len == 1 && !first->when && first->position == MR_POSITION_MIDDLE
       && rules->skips->len == 0)
     return types;
   pass->matches = mr_arena_array0 (pass->arena, const MrRule **, rules->areas->len);

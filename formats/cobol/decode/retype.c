@@ -184,6 +184,8 @@ mr_retype_apply (const MrRetype *retype, const MrSite *site, MrColumn *column)
     guint32 row = faults.items[i].row;
 
     mr_column_set_null (column, row, arena);
+    if (site->trying && mr_site_counts (site, row))
+      mr_site_tally (site, retype->item, MR_ODD_INVALID, 1);
     mr_site_blame (site, row,
                    mr_trouble_said (retype->item, mr_site_byte (site, row, retype->item->offset),
                                     faults.items[i].reason));

@@ -108,7 +108,7 @@ check_alternative (const MrItem *item, GError **error)
 }
 
 static const MrRule *
-add_rule (MrRules *rules, const MrItem *item, MrWhen *when, int position)
+add_rule (MrRules *rules, const MrItem *item, MrWhen *when, MrPosition position)
 {
   MrArea *area = area_around (rules, item);
   MrRule *rule = g_new (MrRule, 1);
@@ -126,8 +126,19 @@ mr_rules_add (MrRules *rules, const MrItem *item, const char *source, int positi
       || (position != MR_UNSET && !mr_rules_name_type (rules, item, FALSE, error)))
     return NULL;
 
+  MrPosition place = position == MR_UNSET ? MR_POSITION_MIDDLE : (MrPosition) position;
+
+  const GPtrArray *known = area_around (rules, item)->rules;
+  for (guint i = 0; source && i < known->len; i++) {
+    const MrRule *rule = known->pdata[i];
+
+    if (rule->item == item && rule->position == place && rule->when
+        && g_str_equal (mr_when_source (rule->when), source))
+      return rule;
+  }
+
   MrWhen *when = source ? mr_when_new (area_around (rules, item)->probes, item, source, error) : NULL;
-  return when || !source ? add_rule (rules, item, when, position) : NULL;
+  return when || !source ? add_rule (rules, item, when, place) : NULL;
 }
 
 gboolean
@@ -188,12 +199,6 @@ mr_rules_name_holder (MrRules *rules, const MrItem *item, GError **error)
 
 /* Finishing */
 
-static gboolean
-claims_middle (const MrRule *rule)
-{
-  return rule->position == MR_UNSET || rule->position == MR_POSITION_MIDDLE;
-}
-
 /* Where only the ends have rules, or nothing has, the one branch that is left over is the middle. */
 static void
 imply_middle (MrRules *rules, const MrArea *area)
@@ -202,7 +207,7 @@ imply_middle (MrRules *rules, const MrArea *area)
   const MrItem *left = NULL;
 
   for (guint i = 0; i < area->rules->len; i++)
-    if (claims_middle (area->rules->pdata[i]))
+    if (((const MrRule *) area->rules->pdata[i])->position == MR_POSITION_MIDDLE)
       return;
   for (guint i = 0; i < siblings->len; i++) {
     const MrItem *item = siblings->pdata[i];
@@ -214,7 +219,7 @@ imply_middle (MrRules *rules, const MrArea *area)
     left = item;
   }
   if (left)
-    add_rule (rules, left, NULL, MR_UNSET);
+    add_rule (rules, left, NULL, MR_POSITION_MIDDLE);
 }
 
 static void
@@ -224,10 +229,10 @@ imply_rules (MrRules *rules)
     const MrItem *item = rules->named->pdata[i];
 
     if (rules->notes[item->id].by_default && !rules->notes[item->id].given)
-      add_rule (rules, item, NULL, MR_UNSET);
+      add_rule (rules, item, NULL, MR_POSITION_MIDDLE);
     for (const MrItem *outer = outer_alternative (item); outer; outer = outer_alternative (outer))
       if (area_around (rules, outer)->rules->len == 0)
-        add_rule (rules, outer, NULL, MR_UNSET);
+        add_rule (rules, outer, NULL, MR_POSITION_MIDDLE);
   }
   for (guint i = 0; i < rules->areas->len; i++)
     imply_middle (rules, rules->areas->pdata[i]);
@@ -240,7 +245,7 @@ order_rules (MrArea *area, GError **error)
 
   for (guint i = 0; i < area->rules->len; i++) {
     MrRule *rule = area->rules->pdata[i];
-    MrPosition position = claims_middle (rule) ? MR_POSITION_MIDDLE : (MrPosition) rule->position;
+    MrPosition position = rule->position;
 
     if (rule->when)
       g_ptr_array_add (area->tried[position], rule);

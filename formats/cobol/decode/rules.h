@@ -18,9 +18,9 @@ extern const char *const mr_position_names[];
 
 typedef struct MrRule {
   const MrItem *item;
-  MrWhen *when;       /* NULL: whatever meets no other rule */
-  int position;       /* an MrPosition, or MR_UNSET for the middle. That has the ends that no rule claims */
-  guint number, area; /* each from 0 */
+  MrWhen *when;        /* NULL: whatever meets no other rule */
+  MrPosition position; /* the middle has the ends that no rule claims */
+  guint number, area;  /* each from 0 */
 } MrRule;
 
 typedef struct MrRules MrRules;
@@ -29,7 +29,8 @@ typedef struct MrRules MrRules;
 MrRules *mr_rules_new (const MrLayout *layout, const MrWalker *walker, guint32 prefix, MrEnv *env);
 void mr_rules_free (MrRules *rules);
 
-/* `when` may be NULL. */
+/* `when` may be NULL, and `position` is an MrPosition or MR_UNSET. A condition that was added before gives
+ * the same rule again. */
 const MrRule *mr_rules_add (MrRules *rules, const MrItem *item, const char *when, int position,
                             GError **error);
 gboolean mr_rules_add_skip (MrRules *rules, const char *when, GError **error);

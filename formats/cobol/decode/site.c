@@ -346,6 +346,15 @@ mr_site_blame (const MrSite *site, guint32 row, MrTrouble trouble)
     mr_pass_blame (site->pass, site->records[row], trouble);
 }
 
+void
+mr_site_tally (const MrSite *site, const MrItem *item, MrOddity oddity, guint32 count)
+{
+  MrPass *pass = site->pass;
+
+  if (!site->silent)
+    mr_arena_append (pass->arena, pass->tallies, pass->n_tallies, (MrOddCells){ item->id, oddity, count });
+}
+
 static const char *
 likely_cause (const MrTrouble *trouble)
 {

@@ -122,6 +122,15 @@ mr_site_left (const MrSite *site, guint32 row, guint32 offset)
 
 void mr_site_blame (const MrSite *site, guint32 row, MrTrouble trouble);
 
+/* Whether the row's odd cells are to be counted. Those that are go to mr_site_tally(). */
+static inline gboolean
+mr_site_counts (const MrSite *site, guint32 row)
+{
+  return !site->pass->tallied || !site->pass->tallied[site->records[row]];
+}
+
+void mr_site_tally (const MrSite *site, const MrItem *item, MrOddity oddity, guint32 count);
+
 static inline MrTrouble
 mr_trouble_said (const MrItem *item, gint64 byte, const char *reason)
 {

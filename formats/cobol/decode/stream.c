@@ -333,7 +333,7 @@ only_meeting (const MrRule *rule, const MrPass *pass, MrRows records)
   guint32 *index = mr_arena_array (pass->arena, guint32, records.count), count = 0;
   MR_EACH_ROW (record, records) {
     index[count] = record;
-    count += matches[record] == rule;
+    count += rule->when ? matches[record] == rule : matches[record]->position == rule->position;
   }
   return (MrRows){ index, count };
 }

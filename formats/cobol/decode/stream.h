@@ -11,8 +11,9 @@
 
 /* What it points to need not outlive mr_stream_new(), but for the rule and the carries. */
 typedef struct {
-  const MrItem *type;       /* NULL for all those that are not nested in another */
-  const MrRule *rule;       /* if set, only the records that met it */
+  const MrItem *type; /* NULL for all those that are not nested in another */
+  const MrRule
+      *rule; /* if set, only the records that met it, or any at its position if it has no condition */
   const MrItem *table;      /* if set, a row for each entry of it */
   const char *entry_column; /* if set too, the name of a column for the number of the entry */
   MrShapeOptions shape;

@@ -25,6 +25,7 @@ struct MrProbes {
 
 struct MrWhen {
   const MrProbes *probes;
+  char *source;
   MrExpr *expr;
   GArray *columns; /* of guint: the probe of each column. The record's bytes follow them */
   gboolean reads_record;
@@ -364,6 +365,7 @@ mr_when_new (MrProbes *probes, const MrItem *within, const char *source, GError 
   MrWhen *when = g_new0 (MrWhen, 1);
 
   when->probes = probes;
+  when->source = g_strdup (source);
   when->columns = g_array_new (FALSE, FALSE, sizeof (guint));
   when->bytes = g_array_new (FALSE, FALSE, sizeof (guint32));
   if (compile (when, probes, within, source, error))
@@ -379,7 +381,14 @@ mr_when_free (MrWhen *when)
   g_clear_pointer (&when->expr, mr_expr_free);
   g_array_unref (when->columns);
   g_clear_pointer (&when->bytes, g_array_unref);
+  g_free (when->source);
   g_free (when);
+}
+
+const char *
+mr_when_source (const MrWhen *when)
+{
+  return when->source;
 }
 
 const GArray *

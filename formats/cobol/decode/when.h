@@ -25,6 +25,8 @@ typedef struct MrWhen MrWhen;
 MrWhen *mr_when_new (MrProbes *probes, const MrItem *within, const char *source, GError **error);
 void mr_when_free (MrWhen *when);
 
+const char *mr_when_source (const MrWhen *when);
+
 /* The rows that meet the condition. `cache` may be NULL. */
 MrRows mr_when_test (const MrWhen *when, const MrSite *site, MrRows rows, MrColumn *cache);
 

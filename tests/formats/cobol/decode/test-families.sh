@@ -43,8 +43,8 @@ test_keys_join_what_is_not_nested() {
   DATA='?.dat' decode 0 "${FAMILY[@]}" --parent-key-column UP --to csv
   printf '%s\n' RECORD-KEY,UP,K,N 1,,F,1 2,1,P,2 3,2,C,3 4,2,C,4 5,,F,5 6,5,P,6 | is stdout
   DATA='?.dat' decode 0 "${FAMILY[@]}" --names snake -o '{record}.csv'
-  printf '%s\n' record_key,k,n 1,F,1 5,F,5 | is farm.csv
-  printf '%s\n' record_key,parent_key,k,n 2,1,P,2 6,5,P,6 | is plot.csv
+  printf '%s\n' record_key,k,n 1,F,1 5,F,5 | is FARM.csv
+  printf '%s\n' record_key,parent_key,k,n 2,1,P,2 6,5,P,6 | is PLOT.csv
   ebcdic P7 >c.dat
   DATA='?.dat' decode 1 "${FAMILY[@]}" --parent-key-column UP
   has stderr 'c.dat: record 1' 'no FARM before it'

@@ -206,6 +206,19 @@ END
   has counts '"never set in U": 2'
 }
 
+test_a_rule_that_is_said_twice_serves_both_outputs() {
+  two_types
+  job <<'END'
+<file-input-ebcdic id="read" file="in.dat" copybook="in.cpy">
+  <record name="HEAD" position="first"/><record name="ITEM" when="QTY > 0"/><skip when='REC-KIND == "I"'/>
+  <output name="head" record="HEAD" position="first"/><output name="item" record="ITEM" when="QTY > 0"/>
+</file-input-ebcdic>
+<log-row from="read.head"/><log-row from="read.item"/>
+END
+  run_alike 0
+  printf '%s\n' 'H|ab' 'D|12' 'D|34' | is stdout
+}
+
 test_records_that_no_output_takes_are_still_validated() {
   two_types
   fixed Hab Dxx
