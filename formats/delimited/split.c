@@ -142,11 +142,11 @@ decode (const MrDialect *dialect, const Cell *cell, MrArena *arena)
   return (MrText){ start, out - start };
 }
 
-MrSplit
+MrSplitting
 mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most, MrArena *arena)
 {
   const Walk walk = { .dialect = dialect, .end = text.data + text.size };
-  MrSplit split = { 0 };
+  MrSplitting split = { 0 };
 
   for (const char *at = text.data;;) {
     Cell cell = next_cell (&walk, at);
@@ -167,7 +167,7 @@ mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize 
 }
 
 const char *
-mr_split_explain (const MrSplit *split, MrArena *arena)
+mr_split_explain (const MrSplitting *split, MrArena *arena)
 {
   return mr_arena_printf (arena, "%s %s. If quotes are plain text here, set quote=\"\"",
                           mr_text_show (split->flawed, arena),

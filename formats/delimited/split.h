@@ -25,13 +25,14 @@ typedef struct {
   gsize filled;     /* of those up to the last that is not blank */
   MrSplitFlaw flaw; /* the first */
   MrText flawed;    /* that cell as written */
-} MrSplit;
+} MrSplitting;
 
 /* Gives the first `most` cells. They are views of `text`, or in the arena where they had to be changed. */
-MrSplit mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most, MrArena *arena);
+MrSplitting mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most,
+                                MrArena *arena);
 
 /* The reason for a fault, of a split that has a flaw. */
-const char *mr_split_explain (const MrSplit *split, MrArena *arena);
+const char *mr_split_explain (const MrSplitting *split, MrArena *arena);
 
 /* The size of the record at the start of `text` with its line end, or 0 if it does not end there. */
 gsize mr_delimited_measure (const MrDialect *dialect, MrText text, MrText line_end);
