@@ -56,6 +56,40 @@ mr_text_is_ascii (MrText text)
   return mr_chunk_is_ascii (seen | (mr_chunk_load (text.data) & mr_chunk_mask (text.size)));
 }
 
+/* The place of the first byte that is not 0, or the size of a chunk. */
+static inline gsize
+mr_chunk_first (MrChunk chunk)
+{
+  guint64 halves[2];
+
+  memcpy (halves, &chunk, sizeof halves);
+
+  gsize high = halves[1] ? 8 + (gsize) __builtin_ctzll (GUINT64_FROM_LE (halves[1])) / 8 : sizeof chunk;
+  return halves[0] ? (gsize) __builtin_ctzll (GUINT64_FROM_LE (halves[0])) / 8 : high;
+}
+
+/* As memmem(), which takes longer to start than a short text takes to search. `wanted` need not be padded. */
+static inline const char *
+mr_text_find (const char *at, const char *end, MrText wanted)
+{
+  if (G_UNLIKELY (wanted.size == 0 || wanted.size > 2 * sizeof (MrChunk)))
+    return memmem (at, end - at, wanted.data, wanted.size);
+
+  const gsize last = wanted.size - 1;
+  while (at + last < end) {
+    gsize place = mr_chunk_first ((MrChunk) ((mr_chunk_load (at) == (guint8) wanted.data[0])
+                                             & (mr_chunk_load (at + last) == (guint8) wanted.data[last])));
+
+    at += place;
+    if (place == sizeof (MrChunk))
+      continue;
+    if (at + last < end && (last < 2 || memcmp (at, wanted.data, last) == 0))
+      return at;
+    at++;
+  }
+  return NULL;
+}
+
 static inline gsize
 mr_utf16_length (MrText text)
 {

@@ -184,8 +184,7 @@ matches_at (Search search, gsize offset)
 static inline const char *
 find_from (Search search, gsize offset)
 {
-  return memmem (search.text.data + offset, search.text.size - offset, search.wanted.data,
-                 search.wanted.size);
+  return mr_text_find (search.text.data + offset, search.text.data + search.text.size, search.wanted);
 }
 
 /* The byte at which unit `index` starts, clamped to the text. Inside a pair, it is the pair's start or end.
