@@ -139,6 +139,22 @@ find_split_character (const MrSlicer *slicer, MrText line, MrArena *arena)
   return (MrFault){ 0 };
 }
 
+/* A value at the left of its span has lost only padding where the line ends early. One at the right has lost
+ * its end, and 1234 would pass for 12. */
+static MrFault
+find_cut_value (const MrSlicer *slicer, MrText line, const gsize *edges, MrArena *arena)
+{
+  for (const Cut *cut = slicer->cuts; cut < slicer->cuts + slicer->n_cuts; cut++)
+    if (cut->span.alignment == MR_ALIGN_RIGHT && cut->span.width != MR_REST_OF_LINE
+        && edges[cut->last] > line.size && !is_blank_from (line, edges[cut->first]))
+      return (MrFault){ 0, edges[cut->first], cut->span.name,
+                        mr_arena_printf (
+                            arena,
+                            "the text ends inside %s; if its values stand at the left, set align=\"left\"",
+                            cut->span.name) };
+  return (MrFault){ 0 };
+}
+
 /* Sets `*edges` to the line's edges in bytes. The fault has no reason if the line fits. */
 static MrFault
 measure (const MrSlicer *slicer, MrText line, const gsize **edges, MrArena *arena)
@@ -152,7 +168,9 @@ measure (const MrSlicer *slicer, MrText line, const gsize **edges, MrArena *aren
     return wrong_length (slicer, line, "to take the rest as missing, set short-rows=\"null\"", arena);
   if (!slicer->style.allow_long && !is_blank_from (line, end))
     return wrong_length (slicer, line, "to pass over the rest, set long-rows=\"ignore\"", arena);
-  return bytes && !ascii ? find_split_character (slicer, line, arena) : (MrFault){ 0 };
+
+  MrFault fault = line.size < end ? find_cut_value (slicer, line, *edges, arena) : (MrFault){ 0 };
+  return !fault.reason && bytes && !ascii ? find_split_character (slicer, line, arena) : fault;
 }
 
 /* A word at a time: the number of padding bytes is where the word first differs from eight of them. */

@@ -33,6 +33,7 @@ void mr_slicer_free (MrSlicer *slicer);
 
 /* Cuts `rows` of a string column, none of them null, into a string column in `cells` for each span. One for
  * which `wanted` is false is left alone. Gives the rows that fit. The others go to `faults`: those too short
- * or too long, and those in which a position in bytes falls inside a character. */
+ * or too long, those that end inside a right-aligned value, and those in which a position in bytes falls
+ * inside a character. */
 MrRows mr_slicer_cut (const MrSlicer *slicer, const MrColumn *lines, MrRows rows, const gboolean *wanted,
                       MrColumn *cells, MrArena *arena, MrFaults *faults);
