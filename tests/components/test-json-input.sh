@@ -1,7 +1,7 @@
 #!/bin/bash
 # file-input-json with declared columns. Nested ones are tested through `millrace encode`.
-# shellcheck source=tests/tap.sh
-. "$(dirname "$0")/../tap.sh"
+# shellcheck source=tests/jobs.sh
+. "$(dirname "$0")/../jobs.sh"
 
 # A job that copies in.jsonl to standard output, and gives the line and reason of each bad row in bad.csv.
 copier() {
@@ -145,6 +145,35 @@ test_it_needs_columns() {
   copier
   run 2 millrace run job.xml
   has stderr 'no columns'
+}
+
+test_a_snapshot_reads_back_with_the_schema_of_its_source() {
+  printf '       %s\n' '01 R.' '05 R-ID PIC S9(4) COMP.' '05 DAY-OF PIC 9(8).' '05 G OCCURS 2.' '10 N PIC 9V9.' >r.cpy
+  {
+    unhex 7FFF
+    ebcdic 20240305 1520
+  } >in.dat
+  job <<'END'
+<file-input-json id="before" file="out/snapshot.jsonl" schema-of="today.line" if-missing="empty"/>
+<java from="before">System.out.println(R_ID + " " + DAY_OF + " " + G[1].N);</java>
+<file-input-ebcdic id="today" file="in.dat" copybook="r.cpy">
+  <output name="line" record="R"><field name="DAY-OF" type="date" pattern="yyyyMMdd"/></output>
+</file-input-ebcdic>
+<file-output-json from="today.line" file="out/snapshot.jsonl"/>
+END
+  run 1 millrace run job.xml --set before.if-missing=fail
+  run 0 millrace run job.xml
+  is stdout </dev/null
+  has stderr 'is missing, and counts as empty'
+  run_alike 0
+  echo '32767 2024-03-05 2.0' | is stdout
+
+  echo '{"other":1}' >out/snapshot.jsonl
+  run 1 millrace run job.xml
+  has stderr 'the key "other" has no field here'
+  ln -sf nowhere out/snapshot.jsonl
+  run 1 millrace run job.xml
+  has stderr 'cannot open'
 }
 
 run_tests
