@@ -16,6 +16,13 @@
   X (denormalize) \
   X (pivot) \
   X (unique) \
+  X (check_schema) \
+  X (convert) \
+  X (extract_delimited_fields) \
+  X (extract_positional_fields) \
+  X (extract_regex_fields) \
+  X (fixed_rows) \
+  X (normalize) \
   X (filter) \
   X (map) \
   X (die) \

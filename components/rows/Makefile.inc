@@ -5,5 +5,14 @@ libmillrace_a_SOURCES += \
 	components/rows/sample.c \
 	components/rows/formula.c components/rows/formula.h \
 	components/rows/replace.c \
+	components/rows/check-schema.c \
+	components/rows/conversion.c components/rows/conversion.h \
+	components/rows/convert.c \
+	components/rows/extract.c components/rows/extract.h \
+	components/rows/extract-delimited-fields.c \
+	components/rows/extract-positional-fields.c \
+	components/rows/extract-regex-fields.c \
+	components/rows/fixed-rows.c \
+	components/rows/normalize.c \
 	components/rows/filter.c \
 	components/rows/map.c

@@ -136,10 +136,9 @@ replace_push (MrStep *step, MrTask *task, const MrBatch *batch)
 {
   const ReplaceParams *params = mr_step_params (step);
   const MrSchema *input = mr_step_input (step);
-  MrColumn *columns = mr_arena_array (mr_task_arena (task), MrColumn, input->count);
   MrBatch result = *batch;
+  MrColumn *columns = mr_batch_own_columns (&result, input->count, mr_task_arena (task));
 
-  result.columns = memcpy (columns, batch->columns, input->count * sizeof *columns);
   for (guint i = 0; i < params->rules->len; i++) {
     const Rule *rule = params->rules->pdata[i];
     MrColumn *column = &columns[rule->column];

@@ -356,7 +356,8 @@ mr_regex_capture (const MrCapture *capture, const MrColumn *texts, MrRows rows, 
                   .arena = frame->arena,
                   .faults = frame->faults,
                   .source = mr_text_of (capture->name) };
-  guint32 *unmatched = mr_arena_array (frame->arena, guint32, rows.count), count = 0;
+  guint32 *unmatched = mr_arena_array (frame->arena, guint32, rows.count), count = 0,
+          known = frame->faults->count;
 
   for (guint i = 0; i < capture->n_groups; i++)
     cells[i] = mr_column_new (MR_TYPE_STRING, texts->length, frame->arena);
@@ -375,7 +376,22 @@ mr_regex_capture (const MrCapture *capture, const MrColumn *texts, MrRows rows, 
         mr_column_set_null (&cells[i], call.row, frame->arena);
     }
   }
+  for (; known < frame->faults->count; known++)
+    frame->faults->items[known].column = capture->name;
   return (MrRows){ unmatched, count };
+}
+
+void
+mr_regex_refuse (const MrCapture *capture, const MrColumn *texts, MrRows rows, MrFrame *frame)
+{
+  MrArena *arena = frame->arena;
+
+  MR_EACH_ROW (row, rows)
+    mr_faults_add (frame->faults, arena,
+                   (MrFault){ row, 0, capture->name,
+                              mr_arena_printf (arena, "%s: %s does not match %s", capture->name,
+                                               mr_text_show (texts->texts[row], arena),
+                                               mr_text_show (mr_text_of (capture->pattern), arena)) });
 }
 
 MR_FUNCTION (matches, flags, matches_whole (call))

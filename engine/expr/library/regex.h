@@ -19,3 +19,6 @@ typedef struct {
  */
 MrRows mr_regex_capture (const MrCapture *capture, const MrColumn *texts, MrRows rows, MrFrame *frame,
                          MrColumn *cells);
+
+/* Makes faults of rows that did not match. */
+void mr_regex_refuse (const MrCapture *capture, const MrColumn *texts, MrRows rows, MrFrame *frame);
