@@ -1,3 +1,8 @@
 script_tests += tests/components/test-map.sh tests/components/test-writers.sh
 script_tests += tests/components/test-json-input.sh
 script_tests += tests/components/test-layout-params.sh
+script_tests += \
+	tests/components/test-changing-rows.sh \
+	tests/components/test-extracting-fields.sh \
+	tests/components/test-making-rows.sh
+EXTRA_DIST += tests/components/rows.sh
