@@ -40,7 +40,7 @@ SH_LOG_COMPILER = bash
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
-	MILLRACE='$(abs_builddir)/millrace';
+	MILLRACE='$(abs_builddir)/millrace' PYTHONPATH='$(abs_srcdir)/tests';
 
 # Also the programs that only tests and benchmarks need, without running any.
 .PHONY: everything

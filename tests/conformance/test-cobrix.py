@@ -14,7 +14,8 @@ import re
 from dataclasses import dataclass
 from functools import cache, partial
 
-from corpus import Skip, decode, folder, millrace, parse_lines, run_tests
+from corpus import decode, folder, run_tests
+from tap import Skip, millrace, parse_lines
 
 CASES = """
     01-fixed-odo 01a-record-offsets 01b-record-ids 03-filter-trim-both 03-filter-trim-left 03-filter-trim-none

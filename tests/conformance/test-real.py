@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 from functools import partial
 
-from corpus import decode, folder, millrace, parse_lines, run_tests, when
+from corpus import decode, folder, run_tests, when
+from tap import millrace, parse_lines
 
 CLIENT_TYPES = {"CLIENT-HEADER": 0, "CLIENT-MAIN": 1, "CLIENT-ADDRESS": 2}
 EXPORT_TYPES = {

@@ -1,0 +1,40 @@
+"""What the tests in Python share: running the program, and printing TAP."""
+
+import json
+import os
+import subprocess
+import traceback
+from decimal import Decimal
+
+
+class Skip(Exception):
+    """Raised by a test, with the reason."""
+
+
+def parse_lines(data):
+    """JSON Lines, with exact numbers. Only LF ends a line: text may hold other line breaks."""
+    return [json.loads(line, parse_float=Decimal) for line in data.split(b"\n") if line]
+
+
+def millrace(*arguments, stdin=b"", status=0):
+    command = [os.environ["MILLRACE"], *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+    assert status in (None, done.returncode), (
+        f"exit status {done.returncode}: {command}\n{done.stderr.decode()}"
+    )
+    return done
+
+
+def run_tests(tests):
+    """Runs a mapping of names to functions, and prints TAP."""
+    print(f"1..{len(tests)}")
+    for number, (name, test) in enumerate(tests.items(), 1):
+        try:
+            test()
+            print(f"ok {number} - {name}")
+        except Skip as reason:
+            print(f"ok {number} - {name} # SKIP {reason}")
+        except Exception:  # noqa: BLE001 (whatever went wrong, the other tests still run)
+            print(f"not ok {number} - {name}")
+            for line in traceback.format_exc().splitlines():
+                print("#", line[:500])
