@@ -6,4 +6,4 @@ script_tests += \
 	tests/components/test-extracting-fields.sh \
 	tests/components/test-making-rows.sh
 EXTRA_DIST += tests/components/rows.sh
-script_tests += tests/components/test-groups.py
+script_tests += tests/components/test-groups.py tests/components/test-groups.sh
