@@ -6,7 +6,7 @@ libmillrace_a_SOURCES += \
 	components/rows/formula.c components/rows/formula.h \
 	components/rows/replace.c \
 	components/rows/check-schema.c \
-	components/rows/conversion.c components/rows/conversion.h \
+	components/rows/recast.c components/rows/recast.h \
 	components/rows/convert.c \
 	components/rows/extract.c components/rows/extract.h \
 	components/rows/extract-delimited-fields.c \

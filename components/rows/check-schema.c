@@ -1,6 +1,6 @@
 /* Holds rows to declared columns. Good rows pass unchanged; a bad one has the fault of its first bad column.
  */
-#include "components/rows/conversion.h"
+#include "components/rows/recast.h"
 #include "engine/expr/library/regex.h"
 #include "engine/store/keys.h"
 #include "formats/delimited/split.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 typedef struct {
-  MrConversion conversion;
+  MrRecast recast;
   char *matches, *allowed;
 
   const MrKeys *keys;
@@ -34,9 +34,9 @@ bind_allowed (MrStep *step, Check *check, GError **error)
   static const MrDialect commas = { { ",", 1 }, '"', 0 };
   MrArena *arena = mr_step_own (step, mr_arena_new (), (GDestroyNotify) mr_arena_free);
   MrKeys *keys = mr_step_own (step, mr_keys_new (), (GDestroyNotify) mr_keys_free);
-  const MrField *field = check->conversion.field;
-  g_autoptr (MrCellReader) reader = mr_cell_reader_new (field, &(MrCellStyle){ .trim = MR_STRIP_BOTH },
-                                                        check->conversion.spelling.zone, error);
+  const MrField *field = check->recast.field;
+  g_autoptr (MrCellReader) reader =
+      mr_cell_reader_new (field, &(MrCellStyle){ .trim = MR_STRIP_BOTH }, check->recast.spelling.zone, error);
   MrText list = mr_text_copy (mr_text_of (check->allowed), arena);
   MrSplitting split = mr_delimited_split (&commas, list, NULL, 0, arena);
   MrFaults faults = { 0 };
@@ -70,14 +70,14 @@ bind_check (MrStep *step, Check *check, GError **error)
     g_prefix_error (error, "allowed: ");
   else
     return TRUE;
-  return mr_step_blame (step, check->conversion.cell.node);
+  return mr_step_blame (step, check->recast.cell.node);
 }
 
 static gboolean
 check_bind (MrStep *step, GError **error)
 {
   const CheckParams *params = mr_step_params (step);
-  gboolean good = mr_conversions_bind (step, params->checks, &params->style, error);
+  gboolean good = mr_recasts_bind (step, params->checks, &params->style, error);
 
   for (guint i = 0; good && i < params->checks->len; i++)
     good = bind_check (step, params->checks->pdata[i], error);
@@ -87,7 +87,7 @@ check_bind (MrStep *step, GError **error)
 static gboolean
 can_fail (const Check *check)
 {
-  return check->matches || check->allowed || mr_conversion_can_fail (&check->conversion);
+  return check->matches || check->allowed || mr_recast_can_fail (&check->recast);
 }
 
 static void
@@ -100,7 +100,7 @@ check_need (MrStep *step)
     const Check *check = params->checks->pdata[i];
 
     if (can_fail (check))
-      mr_step_need (step, check->conversion.column);
+      mr_step_need (step, check->recast.column);
   }
 }
 
@@ -108,14 +108,14 @@ static void
 check_allowed (const Check *check, const MrColumn *values, MrRows rows, MrFrame *frame)
 {
   const MrText *key = mr_keys_encode (check->keys, values, rows, frame->arena);
-  const char *name = check->conversion.field->name;
+  const char *name = check->recast.field->name;
 
   MR_EACH_ROW (row, rows) {
     if (bsearch (key++, check->allowed_keys, check->n_allowed, sizeof *key, compare_keys))
       continue;
 
     MrValue value = mr_column_get (values, row);
-    MrText text = mr_value_format (&value, &check->conversion.spelling, frame->arena);
+    MrText text = mr_value_format (&value, &check->recast.spelling, frame->arena);
     mr_faults_add (frame->faults, frame->arena,
                    (MrFault){ row, 0, name,
                               mr_arena_printf (frame->arena, "%s: %s is not one of %s", name,
@@ -127,14 +127,13 @@ check_allowed (const Check *check, const MrColumn *values, MrRows rows, MrFrame 
 static void
 check_column (const Check *check, const MrColumn *column, MrRows rows, MrFrame *frame)
 {
-  MrColumn values = mr_conversion_apply (&check->conversion, column, frame, &rows);
+  MrColumn values = mr_recast_apply (&check->recast, column, frame, &rows);
 
   rows = mr_column_present (&values, rows, frame->arena);
   if (check->matches && rows.count) {
-    MrCapture capture = { .name = check->conversion.field->name, .pattern = check->matches, .whole = TRUE };
-    MrColumn texts = values.type == MR_TYPE_STRING
-                         ? values
-                         : mr_conversion_spell (&check->conversion, column, rows, frame->arena);
+    MrCapture capture = { .name = check->recast.field->name, .pattern = check->matches, .whole = TRUE };
+    MrColumn texts =
+        values.type == MR_TYPE_STRING ? values : mr_recast_spell (&check->recast, column, rows, frame->arena);
 
     mr_regex_refuse (&capture, &texts, mr_regex_capture (&capture, &texts, rows, frame, NULL), frame);
   }
@@ -154,14 +153,14 @@ check_push (MrStep *step, MrTask *task, const MrBatch *batch)
     guint32 known = frame->faults->count;
 
     if (can_fail (check))
-      check_column (check, &batch->columns[check->conversion.column], rows, frame);
+      check_column (check, &batch->columns[check->recast.column], rows, frame);
     rows = mr_faults_spare (frame->faults, known, rows, frame->arena);
   }
   mr_task_emit (task, 0, mr_batch_select (batch, rows));
 }
 
 static const MrParam column_params[] = {
-  { MR_INCLUDE (Check, conversion.cell.declared, mr_declared_params) },
+  { MR_INCLUDE (Check, recast.cell.declared, mr_declared_params) },
   { .name = "matches",
     MR_TEXT (Check, matches),
     .doc = "A regular expression that all of the value's text must match, unless it is null." },
@@ -169,7 +168,7 @@ static const MrParam column_params[] = {
     MR_TEXT (Check, allowed),
     .doc = "The values that it may have besides null, with commas between. One that holds a comma is in "
            "double quotes." },
-  { MR_INCLUDE (Check, conversion.cell.style, mr_cell_style_params) },
+  { MR_INCLUDE (Check, recast.cell.style, mr_cell_style_params) },
   { .name = NULL },
 };
 

@@ -1,9 +1,9 @@
 /* Gives columns other types. The rest pass as they are. */
-#include "components/rows/conversion.h"
+#include "components/rows/recast.h"
 
 typedef struct {
   MrCellStyle style;
-  GPtrArray *columns; /* of MrConversion */
+  GPtrArray *columns; /* of MrRecast */
 } ConvertParams;
 
 static gboolean
@@ -14,11 +14,11 @@ convert_bind (MrStep *step, GError **error)
   g_autoptr (MrSchema) schema = mr_schema_new ();
   g_autofree const MrField **converted = g_new0 (const MrField *, input->count);
 
-  if (!mr_conversions_bind (step, params->columns, &params->style, error))
+  if (!mr_recasts_bind (step, params->columns, &params->style, error))
     return FALSE;
   for (guint i = 0; i < params->columns->len; i++) {
-    const MrConversion *conversion = params->columns->pdata[i];
-    converted[conversion->column] = conversion->field;
+    const MrRecast *recast = params->columns->pdata[i];
+    converted[recast->column] = recast->field;
   }
   for (guint i = 0; i < input->count; i++)
     mr_schema_add (schema, mr_field_ref (converted[i] ? converted[i] : input->fields[i]));
@@ -27,9 +27,9 @@ convert_bind (MrStep *step, GError **error)
 }
 
 static gboolean
-matters (const MrStep *step, const MrConversion *conversion)
+matters (const MrStep *step, const MrRecast *recast)
 {
-  return mr_step_needed (step, 0)[conversion->column] || mr_conversion_can_fail (conversion);
+  return mr_step_needed (step, 0)[recast->column] || mr_recast_can_fail (recast);
 }
 
 static void
@@ -39,10 +39,10 @@ convert_need (MrStep *step)
 
   mr_step_need_for (step, 0);
   for (guint i = 0; i < params->columns->len; i++) {
-    const MrConversion *conversion = params->columns->pdata[i];
+    const MrRecast *recast = params->columns->pdata[i];
 
-    if (matters (step, conversion))
-      mr_step_need (step, conversion->column);
+    if (matters (step, recast))
+      mr_step_need (step, recast->column);
   }
 }
 
@@ -54,12 +54,11 @@ convert_push (MrStep *step, MrTask *task, const MrBatch *batch)
   MrColumn *columns = mr_batch_own_columns (&result, mr_step_input (step)->count, mr_task_arena (task));
 
   for (guint i = 0; i < params->columns->len && result.rows.count; i++) {
-    const MrConversion *conversion = params->columns->pdata[i];
-    MrColumn *column = &columns[conversion->column];
+    const MrRecast *recast = params->columns->pdata[i];
+    MrColumn *column = &columns[recast->column];
 
-    *column = matters (step, conversion)
-                  ? mr_conversion_apply (conversion, column, mr_task_frame (task), &result.rows)
-                  : (MrColumn){ 0 };
+    *column = matters (step, recast) ? mr_recast_apply (recast, column, mr_task_frame (task), &result.rows)
+                                     : (MrColumn){ 0 };
   }
   mr_task_emit (task, 0, result);
 }
@@ -67,7 +66,7 @@ convert_push (MrStep *step, MrTask *task, const MrBatch *batch)
 static const MrParam convert_params[] = {
   { MR_INCLUDE (ConvertParams, style, mr_cell_style_params) },
   { .name = "column",
-    MR_ELEMENTS (ConvertParams, columns, MrConversion, mr_cell_column_params),
+    MR_ELEMENTS (ConvertParams, columns, MrRecast, mr_cell_column_params),
     .required = TRUE,
     .early = TRUE,
     .doc = "A column of the input, and what it becomes. A value that would change is a bad row. Between a "

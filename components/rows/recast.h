@@ -18,19 +18,16 @@ typedef struct {
   gsize digits;               /* that a number is padded to, to be read as a date */
   const MrValue *fallback;    /* for nulls, where there is no reader to put it in */
   gboolean has_limits;
-} MrConversion;
+} MrRecast;
 
-/* Binds a list of structs that start with an MrConversion. `style` is the step's. */
-gboolean mr_conversions_bind (MrStep *step, const GPtrArray *conversions, const MrCellStyle *style,
-                              GError **error);
+/* Binds a list of structs that start with an MrRecast. `style` is the step's. */
+gboolean mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellStyle *style, GError **error);
 
 /* If not, a result that nothing needs may be left out. */
-gboolean mr_conversion_can_fail (const MrConversion *conversion);
+gboolean mr_recast_can_fail (const MrRecast *recast);
 
 /* `rows` of the input's column as a string column. */
-MrColumn mr_conversion_spell (const MrConversion *conversion, const MrColumn *column, MrRows rows,
-                              MrArena *arena);
+MrColumn mr_recast_spell (const MrRecast *recast, const MrColumn *column, MrRows rows, MrArena *arena);
 
 /* Takes the rows that fail out of `*rows`. */
-MrColumn mr_conversion_apply (const MrConversion *conversion, const MrColumn *column, const MrFrame *frame,
-                              MrRows *rows);
+MrColumn mr_recast_apply (const MrRecast *recast, const MrColumn *column, const MrFrame *frame, MrRows *rows);

@@ -1,4 +1,4 @@
-#include "components/rows/conversion.h"
+#include "components/rows/recast.h"
 
 #include "components/rows/formula.h"
 #include "formats/text/cells.h"
@@ -51,21 +51,21 @@ has_style (const MrCellStyle *style)
 
 /* A pattern is that of the side that is a date. */
 static gboolean
-bind_spelling (MrStep *step, MrConversion *conversion, const MrField *input, MrType type, GError **error)
+bind_spelling (MrStep *step, MrRecast *recast, const MrField *input, MrType type, GError **error)
 {
-  MrDeclared *declared = &conversion->cell.declared;
+  MrDeclared *declared = &recast->cell.declared;
   const char *text = is_time (input->type) && !is_time (type) && declared->pattern
                          ? g_steal_pointer (&declared->pattern)
                          : input->pattern;
 
-  conversion->spelling.zone = mr_env_settings (mr_step_env (step))->zone;
+  recast->spelling.zone = mr_env_settings (mr_step_env (step))->zone;
   if (is_exact (input->type) && is_time (type))
-    conversion->digits = strlen (declared->pattern);
+    recast->digits = strlen (declared->pattern);
   if (!text)
     return TRUE;
 
   MrDatePattern *pattern = mr_date_pattern_new (text, error);
-  conversion->spelling.pattern =
+  recast->spelling.pattern =
       pattern ? mr_step_own (step, pattern, (GDestroyNotify) mr_date_pattern_free) : NULL;
   return pattern != NULL;
 }
@@ -84,25 +84,25 @@ read_fallback (MrStep *step, const MrCellReader *reader)
 }
 
 static gboolean
-bind_without_text (MrStep *step, MrConversion *conversion, const MrField *input, Route route, GError **error)
+bind_without_text (MrStep *step, MrRecast *recast, const MrField *input, Route route, GError **error)
 {
-  const MrDeclared *declared = &conversion->cell.declared;
+  const MrDeclared *declared = &recast->cell.declared;
 
-  if (conversion->cell.style.fallback)
-    conversion->fallback = read_fallback (step, conversion->reader);
-  conversion->reader = NULL;
-  conversion->has_limits = declared->length != MR_UNSET || declared->scale != MR_UNSET || declared->required;
+  if (recast->cell.style.fallback)
+    recast->fallback = read_fallback (step, recast->reader);
+  recast->reader = NULL;
+  recast->has_limits = declared->length != MR_UNSET || declared->scale != MR_UNSET || declared->required;
   if (route != ROUTE_SAME)
-    conversion->formula = mr_formula_new (step, input, route == ROUTE_COUNT ? "value ? 1 : 0" : "value",
-                                          conversion->field->type, error);
-  return route == ROUTE_SAME || conversion->formula;
+    recast->formula = mr_formula_new (step, input, route == ROUTE_COUNT ? "value ? 1 : 0" : "value",
+                                      recast->field->type, error);
+  return route == ROUTE_SAME || recast->formula;
 }
 
 static gboolean
-bind_conversion (MrStep *step, MrConversion *conversion, const MrCellStyle *style, GError **error)
+bind_recast (MrStep *step, MrRecast *recast, const MrCellStyle *style, GError **error)
 {
-  const MrField *input = mr_step_input (step)->fields[conversion->column];
-  const MrDeclared *declared = &conversion->cell.declared;
+  const MrField *input = mr_step_input (step)->fields[recast->column];
+  const MrDeclared *declared = &recast->cell.declared;
   MrType type = declared->type == MR_UNSET ? input->type : (MrType) declared->type;
   Route route = choose_route (input->type, type, declared->pattern != NULL);
   gboolean reads_text = input->type == MR_TYPE_STRING || (route == ROUTE_TEXT && is_time (type));
@@ -111,24 +111,24 @@ bind_conversion (MrStep *step, MrConversion *conversion, const MrCellStyle *styl
     return mr_fail (error, MR_ERROR_INVALID, "%s is of type %s, which cannot be converted to %s%s",
                     input->name, mr_type_name (input->type), mr_type_name (type),
                     is_time_and_number (input->type, type) ? " without a pattern such as yyyyMMdd" : "");
-  if (!reads_text && has_style (&conversion->cell.style))
+  if (!reads_text && has_style (&recast->cell.style))
     return mr_fail (error, MR_ERROR_INVALID,
                     "%s is of type %s, but trim, empty, null and the separators are for reading text",
                     input->name, mr_type_name (input->type));
-  if (!bind_spelling (step, conversion, input, type, error))
+  if (!bind_spelling (step, recast, input, type, error))
     return FALSE;
-  conversion->reader =
-      mr_cell_column_bind (step, &conversion->cell, reads_text ? style : &(MrCellStyle){ 0 }, input, error);
-  if (!conversion->reader)
+  recast->reader =
+      mr_cell_column_bind (step, &recast->cell, reads_text ? style : &(MrCellStyle){ 0 }, input, error);
+  if (!recast->reader)
     return FALSE;
-  conversion->field = mr_cell_reader_field (conversion->reader);
-  return route == ROUTE_TEXT || bind_without_text (step, conversion, input, route, error);
+  recast->field = mr_cell_reader_field (recast->reader);
+  return route == ROUTE_TEXT || bind_without_text (step, recast, input, route, error);
 }
 
 static gboolean
-find_column (const MrSchema *input, MrConversion *conversion, gboolean *taken, GError **error)
+find_column (const MrSchema *input, MrRecast *recast, gboolean *taken, GError **error)
 {
-  const char *name = conversion->cell.declared.name;
+  const char *name = recast->cell.declared.name;
   int column = mr_schema_find (input, name);
 
   if (column < 0) {
@@ -138,31 +138,30 @@ find_column (const MrSchema *input, MrConversion *conversion, gboolean *taken, G
   if (taken[column])
     return mr_fail (error, MR_ERROR_INVALID, "the name %s is used twice", name);
   taken[column] = TRUE;
-  conversion->column = column;
-  conversion->cell.declared.name = input->fields[column]->name;
+  recast->column = column;
+  recast->cell.declared.name = input->fields[column]->name;
   return TRUE;
 }
 
 gboolean
-mr_conversions_bind (MrStep *step, const GPtrArray *conversions, const MrCellStyle *style, GError **error)
+mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellStyle *style, GError **error)
 {
   g_autofree gboolean *taken = g_new0 (gboolean, mr_step_input (step)->count);
 
-  for (guint i = 0; i < conversions->len; i++) {
-    MrConversion *conversion = conversions->pdata[i];
+  for (guint i = 0; i < recasts->len; i++) {
+    MrRecast *recast = recasts->pdata[i];
 
-    if (!find_column (mr_step_input (step), conversion, taken, error)
-        || !bind_conversion (step, conversion, style, error))
-      return mr_step_blame (step, conversion->cell.node);
+    if (!find_column (mr_step_input (step), recast, taken, error)
+        || !bind_recast (step, recast, style, error))
+      return mr_step_blame (step, recast->cell.node);
   }
   return TRUE;
 }
 
 gboolean
-mr_conversion_can_fail (const MrConversion *conversion)
+mr_recast_can_fail (const MrRecast *recast)
 {
-  return conversion->reader ? mr_cell_reader_can_fail (conversion->reader)
-                            : conversion->formula || conversion->has_limits;
+  return recast->reader ? mr_cell_reader_can_fail (recast->reader) : recast->formula || recast->has_limits;
 }
 
 /* The number 1022024 is the first of February as ddMMyyyy, but has lost its zero. */
@@ -178,16 +177,16 @@ with_zeros (MrText number, gsize digits, MrArena *arena)
 }
 
 MrColumn
-mr_conversion_spell (const MrConversion *conversion, const MrColumn *column, MrRows rows, MrArena *arena)
+mr_recast_spell (const MrRecast *recast, const MrColumn *column, MrRows rows, MrArena *arena)
 {
   if (column->type == MR_TYPE_STRING)
     return *column;
 
   MrColumn texts = mr_column_new (MR_TYPE_STRING, column->length, arena);
   const MrText *cells =
-      mr_cells_format (column, (MrTile){ rows.index, 0, rows.count }, &conversion->spelling, arena).texts;
+      mr_cells_format (column, (MrTile){ rows.index, 0, rows.count }, &recast->spelling, arena).texts;
   MR_EACH_ROW (row, rows) {
-    texts.texts[row] = with_zeros (*cells++, conversion->digits, arena);
+    texts.texts[row] = with_zeros (*cells++, recast->digits, arena);
     if (column->type == MR_TYPE_OBJECT && mr_column_get (column, row).null)
       mr_column_set_null (&texts, row, arena);
   }
@@ -210,23 +209,22 @@ fill_nulls (const MrColumn *column, MrRows rows, const MrValue *fallback, MrAren
 }
 
 MrColumn
-mr_conversion_apply (const MrConversion *conversion, const MrColumn *column, const MrFrame *frame,
-                     MrRows *rows)
+mr_recast_apply (const MrRecast *recast, const MrColumn *column, const MrFrame *frame, MrRows *rows)
 {
   guint32 known = frame->faults->count;
   MrColumn result = *column;
 
-  if (conversion->reader) {
-    MrColumn texts = mr_conversion_spell (conversion, column, *rows, frame->arena);
+  if (recast->reader) {
+    MrColumn texts = mr_recast_spell (recast, column, *rows, frame->arena);
 
-    result = mr_cell_reader_read (conversion->reader, &texts, *rows, frame->arena, frame->faults);
+    result = mr_cell_reader_read (recast->reader, &texts, *rows, frame->arena, frame->faults);
     *rows = mr_faults_spare (frame->faults, known, *rows, frame->arena);
   }
-  if (conversion->formula)
-    result = mr_formula_apply (conversion->formula, column, conversion->field->name, frame, rows);
-  if (conversion->fallback && result.nulls)
-    result = fill_nulls (&result, *rows, conversion->fallback, frame->arena);
-  if (conversion->has_limits)
-    *rows = mr_column_fit (&result, *rows, conversion->field, frame->arena, frame->faults);
+  if (recast->formula)
+    result = mr_formula_apply (recast->formula, column, recast->field->name, frame, rows);
+  if (recast->fallback && result.nulls)
+    result = fill_nulls (&result, *rows, recast->fallback, frame->arena);
+  if (recast->has_limits)
+    *rows = mr_column_fit (&result, *rows, recast->field, frame->arena, frame->faults);
   return result;
 }
