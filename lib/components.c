@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define EACH_COMPONENT(X) \
+  X (file_input_delimited) \
   X (file_input_json) \
   X (file_input_ebcdic) \
   X (file_output_ebcdic) \

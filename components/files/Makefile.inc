@@ -4,3 +4,6 @@ libmillrace_a_SOURCES += \
 	components/files/file-output-delimited.c \
 	components/files/file-output-json.c
 libmillrace_a_SOURCES += components/files/cell-params.c components/files/cell-params.h
+libmillrace_a_SOURCES += \
+	components/files/file-input-delimited.c \
+	components/files/source-params.c components/files/source-params.h

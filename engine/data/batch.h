@@ -10,6 +10,7 @@ typedef struct {
   guint32 count;          /* of records */
   const MrText *records;  /* each one's bytes, without its framing */
   const guint64 *offsets; /* where each one's bytes start in the file */
+  const guint64 *lines;   /* where each one starts, in a file whose records are known by that; else NULL */
 } MrOrigin;
 
 /* How the rows of a batch that a step renumbered stand to those of the batch before. */

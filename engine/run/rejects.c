@@ -67,6 +67,9 @@ mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault)
   if (!origin->file)
     return mr_arena_printf (task->arena, "row %" G_GUINT64_FORMAT " of %s: %s", origin->first + record,
                             source->id, fault->reason);
+  if (origin->lines)
+    return mr_arena_printf (task->arena, "%s: line %" G_GUINT64_FORMAT ": %s", origin->file,
+                            origin->lines[record], fault->reason);
   if (step->upstream)
     return mr_arena_printf (task->arena, "%s: record %" G_GUINT64_FORMAT ": %s", origin->file,
                             origin->first + record, fault->reason);
@@ -105,7 +108,7 @@ describe (const MrTask *task, const MrStep *step, const MrFault *fault, MrColumn
     return;
   }
   set_text (&columns[FILE_NAME], row, mr_text_of (origin->file), arena);
-  columns[RECORD].ints[row] = (gint64) (origin->first + record);
+  columns[RECORD].ints[row] = (gint64) (origin->lines ? origin->lines[record] : origin->first + record);
   columns[OFFSET].ints[row] = (gint64) origin->offsets[record];
   set_text (&columns[ORIGINAL], row, origin->records[record], arena);
 }

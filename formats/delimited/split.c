@@ -166,6 +166,22 @@ mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize 
   }
 }
 
+gboolean
+mr_delimited_is_blank (const MrDialect *dialect, MrText text)
+{
+  const Walk walk = { .dialect = dialect, .end = text.data + text.size };
+  const char *at = text.data;
+
+  while (at < walk.end)
+    if (stands_at (&walk, at, dialect->separator))
+      at += dialect->separator.size;
+    else if (*at == ' ' || *at == '\t')
+      at++;
+    else
+      return FALSE;
+  return TRUE;
+}
+
 const char *
 mr_split_explain (const MrSplitting *split, MrArena *arena)
 {

@@ -31,6 +31,9 @@ typedef struct {
 MrSplitting mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most,
                                 MrArena *arena);
 
+/* Whether the text is only separators, spaces and tabs, as a spreadsheet saves an empty row. */
+gboolean mr_delimited_is_blank (const MrDialect *dialect, MrText text);
+
 /* The reason for a fault, of a split that has a flaw. */
 const char *mr_split_explain (const MrSplitting *split, MrArena *arena);
 

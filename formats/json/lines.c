@@ -117,7 +117,7 @@ cut (MrJsonLines *self, MrText chunk, guint32 most, MrArena *arena, MrOrigin *or
     offsets[count] = self->offset + (at - chunk.data);
     records[count++] = (MrText){ at, line_end - at - (line_end > at && line_end[-1] == '\r') };
   }
-  *origin = (MrOrigin){ mr_input_name (self->input), self->number, count, records, offsets };
+  *origin = (MrOrigin){ mr_input_name (self->input), self->number, count, records, offsets, NULL };
   return at - chunk.data;
 }
 

@@ -8,3 +8,8 @@ libmillrace_a_SOURCES += \
 	formats/text/date-shape.c formats/text/date-shape.h \
 	formats/text/separator.c formats/text/separator.h
 kernel_sources += formats/text/cell-kernels.c formats/text/cell-kernels.h
+libmillrace_a_SOURCES += \
+	formats/text/chunk.c formats/text/chunk.h \
+	formats/text/decoding.c formats/text/decoding.h \
+	formats/text/source.c formats/text/source.h
+kernel_sources += formats/text/scan-kernels.c formats/text/scan-kernels.h formats/text/simd-block.h

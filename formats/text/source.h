@@ -6,8 +6,7 @@
  * what the encoding is. */
 #pragma once
 
-#include "engine/data/batch.h"
-#include "engine/io/input.h"
+#include "formats/text/chunk.h"
 
 typedef struct MrTextSource MrTextSource;
 
@@ -25,7 +24,7 @@ typedef struct {
 typedef struct {
   guint32 *ends; /* the offset after each, and after its line end; padded */
   guint32 count, most;
-  guint32 inner_lines; /* line ends inside those records */
+  gboolean span_lines; /* some of the records may hold line ends */
 } MrCuts;
 
 /* What a format knows of its records. All zero means lines, of which the blank ones count too. */
@@ -51,38 +50,18 @@ MrTextSource *mr_text_source_open (const MrTextOptions *options, const MrTextCut
 void mr_text_source_close (MrTextSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTextSource, mr_text_source_close)
 
-/* Records of one file. */
-typedef struct {
-  guint32 count;
-  /* Once decoded: all of them in UTF-8, line ends included; each alone; and the offset in `text` after each.
-   */
-  MrText text;
-  MrText *records;
-  guint32 *ends;
-
-  /* The rest is private. */
-  const MrTextSource *source;
-  guint64 *offsets, *lines;
-  guint64 offset, line;
-  MrText line_end;
-  gboolean has_inner_lines, single_byte;
-} MrTextChunk;
-
 /* The next records, at most `most`; a count of 0 at the end. The origin is complete once the chunk is
  * decoded, and numbers records by their lines. */
 MrTextChunk *mr_text_source_next (MrTextSource *source, guint32 most, MrArena *arena, MrOrigin *origin,
                                   GError **error);
 
-/* Once for each chunk, while its source is open. Gives the records that are good text; the others are faults.
- */
-MrRows mr_text_chunk_decode (MrTextChunk *chunk, MrArena *arena, MrFaults *faults);
-
-/* Bytes of all files as stored: those read, and the total or 0. */
+/* Bytes as stored: those read, and the total or 0. */
 void mr_text_source_progress (const MrTextSource *source, guint64 *done, guint64 *total);
 
 /* For a cutter's `begin` */
 
 const char *mr_text_source_name (const MrTextSource *source);
+const char *mr_text_source_encoding (const MrTextSource *source);
 
 /* The number of the next line, from 1. */
 guint64 mr_text_source_line (const MrTextSource *source);

@@ -240,7 +240,9 @@ mr_families_count_whole (const MrFamilies *families, const MrOrigin *records, co
 {
   for (guint32 end = records->count, look = FIRST_LOOK; end > 0; look *= 2) {
     guint32 start = end - MIN (look, end);
-    MrOrigin part = { records->file, records->first + start, end - start, records->records + start, NULL };
+    MrOrigin part = {
+      records->file, records->first + start, end - start, records->records + start, NULL, NULL
+    };
     const guint32 *types =
         mr_rules_sort (families->rules, mr_reading_new (families->rules, &part, framing, FALSE, arena)->pass);
 

@@ -294,7 +294,9 @@ advance (MrFramer *framer, Buffer *buffer, MrCuts *cuts, MrArena *arena)
 static MrOrigin
 origin_of (const MrFramer *framer, const MrCuts *cuts, guint32 count)
 {
-  return (MrOrigin){ mr_input_name (framer->input), framer->given + 1, count, cuts->records, cuts->offsets };
+  return (MrOrigin){
+    mr_input_name (framer->input), framer->given + 1, count, cuts->records, cuts->offsets, NULL
+  };
 }
 
 /* How many of the records can be given now. */

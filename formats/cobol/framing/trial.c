@@ -161,7 +161,7 @@ judge (const MrTrial *trial)
 static guint32
 count_fitting (const MrTrial *trial, guint32 count, MrArena *arena, const char **reason)
 {
-  MrOrigin records = { trial->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets };
+  MrOrigin records = { trial->sample->file, 1, count, trial->cuts.records, trial->cuts.offsets, NULL };
 
   return trial->cutter.guide->count_fitting (trial->cutter.guide->data, &records, &trial->cutter.framing,
                                              trial->ends_file && count == trial->cuts.count, arena, reason);

@@ -1,0 +1,197 @@
+/* Reads CSV and its like: records are cut in order, and all else is done in parallel. */
+#include "components/files/cell-params.h"
+#include "components/files/source-params.h"
+#include "formats/delimited/reader.h"
+
+/* The cells of one batch, which bounds its memory however wide the rows are. */
+enum { MOST_CELLS = 1 << 17 };
+
+typedef struct {
+  MrTextOptions text;
+  MrDelimitedOptions delimited;
+  MrCellStyle style;
+  GPtrArray *columns; /* of MrCellColumn */
+
+  const MrSchema *schema;
+  const MrCellReader **readers;
+  MrDelimitedReader **opened; /* holds the reader from which bind learned the columns, until open takes it */
+} Params;
+
+typedef struct {
+  MrDelimitedReader *reader;
+} State;
+
+static gboolean
+declare_columns (MrStep *step, Params *params, GError **error)
+{
+  MrSchema *schema = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+
+  params->readers = mr_step_own (step, g_new (const MrCellReader *, params->columns->len), g_free);
+  for (guint i = 0; i < params->columns->len; i++) {
+    const MrCellColumn *column = params->columns->pdata[i];
+
+    if (!g_hash_table_add (names, column->declared.name)) {
+      mr_step_blame (step, column->node);
+      return mr_fail (error, MR_ERROR_INVALID, "two columns are named %s", column->declared.name);
+    }
+    params->readers[i] = mr_cell_column_bind (step, column, &params->style, NULL, error);
+    if (!params->readers[i])
+      return FALSE;
+    mr_schema_add (schema, mr_field_ref (mr_cell_reader_field (params->readers[i])));
+  }
+  params->schema = schema;
+  return TRUE;
+}
+
+static void
+close_unused (gpointer holder)
+{
+  g_clear_pointer ((MrDelimitedReader **) holder, mr_delimited_reader_close);
+  g_free (holder);
+}
+
+static gboolean
+learn_columns (MrStep *step, Params *params, GError **error)
+{
+  params->opened = mr_step_own (step, g_new (MrDelimitedReader *, 1), close_unused);
+  *params->opened =
+      mr_delimited_reader_open (&params->delimited, &params->text, NULL, FALSE, mr_step_cancel (step), error);
+  if (!*params->opened)
+    return FALSE;
+  params->schema = mr_step_own (step, mr_schema_ref (mr_delimited_reader_schema (*params->opened)),
+                                (GDestroyNotify) mr_schema_unref);
+  params->readers = mr_step_own (step, g_new (const MrCellReader *, params->schema->count), g_free);
+  for (guint i = 0; i < params->schema->count; i++) {
+    MrCellReader *reader = mr_cell_reader_new (params->schema->fields[i], &params->style, NULL, error);
+
+    if (!reader)
+      return FALSE;
+    params->readers[i] = mr_step_own (step, reader, (GDestroyNotify) mr_cell_reader_free);
+  }
+  return TRUE;
+}
+
+static gboolean
+delimited_bind (MrStep *step, GError **error)
+{
+  Params *params = mr_step_params (step);
+
+  if (!mr_delimited_options_check (&params->delimited, &params->text, error))
+    return FALSE;
+  if (params->columns->len == 0 && mr_step_bind_time (step) != MR_BIND_DUE) {
+    mr_step_defer (step);
+    return TRUE;
+  }
+  if (!(params->columns->len ? declare_columns : learn_columns) (step, params, error))
+    return FALSE;
+  mr_step_set_schema (step, 0, params->schema);
+  return TRUE;
+}
+
+static gboolean
+delimited_open (MrStep *step, GError **error)
+{
+  const Params *params = mr_step_params (step);
+  State *state = mr_step_state (step);
+
+  state->reader = params->opened && *params->opened
+                      ? g_steal_pointer (params->opened)
+                      : mr_delimited_reader_open (&params->delimited, &params->text, params->schema,
+                                                  params->columns->len == 0, mr_step_cancel (step), error);
+  return state->reader != NULL;
+}
+
+static gboolean
+delimited_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
+{
+  const Params *params = mr_step_params (step);
+  const State *state = mr_step_state (step);
+
+  if (!mr_source_frame (step, task, mr_delimited_reader_source (state->reader),
+                        CLAMP (MOST_CELLS / params->schema->count, 1, most), origin, error))
+    return FALSE;
+  *mr_task_slot (task) = mr_delimited_reader_hold (state->reader, *mr_task_slot (task), mr_task_arena (task));
+  return TRUE;
+}
+
+static void
+delimited_push (MrStep *step, MrTask *task, const MrBatch *batch)
+{
+  const Params *params = mr_step_params (step);
+  MrDelimitedBatch *read = *mr_task_slot (task);
+
+  mr_delimited_read (read, params->readers, mr_step_needed (step, 0), mr_task_arena (task),
+                     mr_task_faults (task));
+  if (read->unclosed.reason)
+    mr_task_fail (task, read->unclosed.row, 0, read->unclosed.reason);
+  mr_task_filter (task, read->blank);
+  mr_task_emit (task, 0, (MrBatch){ .columns = read->columns, .length = batch->length, .rows = read->rows });
+}
+
+static gboolean
+delimited_finish (MrStep *step, GError **error)
+{
+  guint64 lines = mr_delimited_reader_title_lines (((const State *) mr_step_state (step))->reader);
+
+  if (lines)
+    mr_step_note (step, "passed over %" G_GUINT64_FORMAT " %s above the header", lines,
+                  lines == 1 ? "line" : "lines");
+  return TRUE;
+}
+
+static void
+delimited_close (MrStep *step)
+{
+  g_clear_pointer (&((State *) mr_step_state (step))->reader, mr_delimited_reader_close);
+}
+
+const MrComponent mr_file_input_delimited = {
+  .name = "file-input-delimited",
+  .summary = "Read CSV, or text with another separator.",
+  .family = "files",
+  .text_records = TRUE,
+  .outputs = MR_PORTS ({ .name = "out", .doc = "A row for each record. Empty rows count as filtered." }),
+  .params_size = sizeof (Params),
+  .params = MR_PARAMS (
+      { MR_INCLUDE (Params, text, mr_source_params) },
+      { .name = "separator",
+        MR_TEXT (Params, delimited.separator),
+        .doc = "Between cells; \\t is a tab. By default it is the comma, semicolon, tab or bar that the "
+               "header has." },
+      { .name = "quote",
+        MR_TEXT (Params, delimited.quote),
+        .fallback = "\"",
+        .doc = "What may stand around a cell, and is doubled inside it. Empty for nothing." },
+      { .name = "escape",
+        MR_TEXT (Params, delimited.escape),
+        .doc = "What makes data of a quote, separator or line end after it, such as a backslash." },
+      { .name = "header",
+        MR_BOOLEAN (Params, delimited.header),
+        .fallback = "true",
+        .doc = "Whether a line of names comes first. Without one, columns are taken in their order." },
+      { .name = "short-rows",
+        MR_CHOICE (Params, delimited.short_rows, MR_CHOICES ("reject", "null")),
+        .fallback = "reject",
+        .doc = "Whether a row with too few cells is bad, or is filled with nulls." },
+      { .name = "long-rows",
+        MR_CHOICE (Params, delimited.long_rows, MR_CHOICES ("reject", "cut")),
+        .fallback = "reject",
+        .doc = "Whether a row with too many cells is bad, or loses the last ones." },
+      { .name = "empty-rows",
+        MR_CHOICE (Params, delimited.empty_rows, MR_CHOICES ("skip", "keep")),
+        .fallback = "skip",
+        .doc = "Whether a line of nothing but separators is a row." },
+      { MR_INCLUDE (Params, style, mr_cell_style_params) },
+      { .name = "column",
+        MR_ELEMENTS (Params, columns, MrCellColumn, mr_cell_column_params),
+        .early = TRUE,
+        .doc = "A column to read, found by its name in the header. With none, all are read as text." }),
+  .state_size = sizeof (State),
+  .bind = delimited_bind,
+  .open = delimited_open,
+  .frame = delimited_frame,
+  .push = delimited_push,
+  .finish = delimited_finish,
+  .close = delimited_close,
+};

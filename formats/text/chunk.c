@@ -1,0 +1,84 @@
+#include "formats/text/chunk.h"
+
+#include "formats/text/scan-kernels.h"
+#include "formats/text/separator.h"
+
+const char *
+mr_text_check_utf8 (MrText text, const char *encoding, MrArena *arena)
+{
+  const char *bad = text.data, *end = text.data + text.size;
+
+  /* GLib stops at NUL, which is a character. */
+  while (!g_utf8_validate_len (bad, end - bad, &bad) && !*bad)
+    bad++;
+  if (bad == end)
+    return NULL;
+  if (!g_str_equal (encoding, "UTF-8"))
+    return mr_arena_printf (arena, "character %zu is not text in %s. Is `encoding` right?",
+                            mr_text_length ((MrText){ text.data, bad - text.data }) + 1, encoding);
+  return mr_arena_printf (arena,
+                          "byte %td (%02X) is not UTF-8. Set the file's `encoding`, such as windows-1252",
+                          bad - text.data + 1, (guint8) *bad);
+}
+
+static void
+locate_records (MrTextChunk *chunk)
+{
+  const guint32 *restrict ends = chunk->ends;
+  guint64 *restrict offsets = chunk->offsets, *restrict lines = chunk->lines;
+  guint64 offset = chunk->offset, line = chunk->line;
+
+  for (guint32 i = 0, start = 0, count = chunk->count; i < count; start = ends[i++]) {
+    offsets[i] = offset + start;
+    lines[i] = line + i;
+  }
+  for (guint32 i = 0, start = 0; chunk->span_lines && i < chunk->count; start = ends[i++]) {
+    lines[i] = line;
+    line += mr_separator_count ((MrText){ chunk->text.data + start, ends[i] - start }, chunk->line_end);
+  }
+}
+
+static void
+view_records (MrTextChunk *chunk)
+{
+  const char *text = chunk->text.data;
+  const guint32 *ends = chunk->ends;
+  MrText *records = chunk->records;
+  gboolean ends_in_lf = mr_text_equal (chunk->line_end, mr_text_of ("\n"));
+  gsize ending = chunk->line_end.size;
+
+  for (guint32 i = 0, start = 0, count = chunk->count; i < count; start = ends[i++]) {
+    MrText whole = { text + start, ends[i] - start };
+
+    records[i] =
+        ends_in_lf ? mr_text_chomp (whole, (MrText){ "\n", 1 }) : (MrText){ whole.data, whole.size - ending };
+  }
+}
+
+MrRows
+mr_text_chunk_decode (MrTextChunk *chunk, MrArena *arena, MrFaults *faults)
+{
+  const MrScanKernels *kernels = MR_KERNELS (mr_scan_kernels);
+  MrRows rows = mr_rows_all (chunk->count);
+  gboolean ascii = kernels->is_ascii (chunk->text);
+  guint32 first = faults->count;
+
+  locate_records (chunk);
+  if (!ascii && chunk->encoding.table) {
+    char *wide = mr_arena_reserve (arena, 3 * chunk->text.size);
+
+    chunk->text = (MrText){ wide, kernels->widen (chunk->text, chunk->encoding.table, chunk->ends,
+                                                  chunk->count, wide) };
+    mr_arena_keep (arena, wide + chunk->text.size);
+  }
+  view_records (chunk);
+  if (ascii || kernels->is_utf8 (chunk->text))
+    return rows;
+  MR_EACH_ROW (row, rows) {
+    const char *why = mr_text_check_utf8 (chunk->records[row], chunk->encoding.name, arena);
+
+    if (why)
+      mr_faults_add (faults, arena, (MrFault){ .row = row, .reason = why });
+  }
+  return mr_faults_spare (faults, first, rows, arena);
+}

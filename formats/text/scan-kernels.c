@@ -1,0 +1,91 @@
+#include "formats/text/scan-kernels.h"
+
+#include "formats/text/simd-block.h"
+
+static guint32
+find_lines (MrText text, char line_end, guint32 *ends, guint32 most)
+{
+  guint32 count = 0;
+
+  for (gsize at = 0; at < text.size && count < most; at += MR_BLOCK)
+    count += mr_block_list (mr_block_equal (text.data + at, line_end) & mr_block_within (text.size - at),
+                            at + 1, 2, ends + count);
+  return MIN (count, most);
+}
+
+static gboolean
+is_ascii (MrText text)
+{
+  for (gsize at = 0; at < text.size; at += MR_VECTOR_SIZE)
+    if (mr_bits ((MrU8s) mr_load (text.data + at)) & mr_block_within (text.size - at))
+      return FALSE;
+  return TRUE;
+}
+
+/* Judges each byte by the three before it. */
+static inline guint64
+misfits (const char *at)
+{
+  MrU8s byte = (MrU8s) mr_load (at), before = (MrU8s) mr_load (at - 1);
+  MrI8s must_follow =
+      (before >= 0xC0) | ((MrU8s) mr_load (at - 2) >= 0xE0) | ((MrU8s) mr_load (at - 3) >= 0xF0);
+  MrI8s overlong =
+      ((byte & 0xFE) == 0xC0) | ((before == 0xE0) & (byte < 0xA0)) | ((before == 0xF0) & (byte < 0x90));
+  MrI8s beyond = (byte > 0xF4) | ((before == 0xF4) & (byte > 0x8F)) | ((before == 0xED) & (byte > 0x9F));
+
+  return mr_bits ((MrU8s) ((must_follow ^ ((byte & 0xC0) == 0x80)) | overlong | beyond));
+}
+
+/* The same for a vector at either end of the text, where what lies outside counts as ASCII. */
+static guint64
+misfits_at_edge (MrText text, gsize at)
+{
+  char copy[3 + MR_VECTOR_SIZE] = { 0 };
+  gsize before = MIN (at, 3);
+
+  memcpy (copy + 3 - before, text.data + at - before, before + MIN (text.size - at, MR_VECTOR_SIZE));
+  return misfits (copy + 3);
+}
+
+static gboolean
+is_utf8 (MrText text)
+{
+  guint64 bad = misfits_at_edge (text, 0);
+  gsize at = MR_VECTOR_SIZE;
+
+  for (; at + MR_VECTOR_SIZE <= text.size; at += MR_VECTOR_SIZE)
+    if (mr_bits ((MrU8s) mr_load (text.data + at)) | (text.data[at - 1] & 0x80))
+      bad |= misfits (text.data + at);
+  return !bad && (at > text.size || !misfits_at_edge (text, at));
+}
+
+static gsize
+widen (MrText text, const guint8 (*table)[4], guint32 *ends, guint32 count, char *out)
+{
+  gsize at = 0, growth = 0;
+  guint32 record = 0;
+
+  while (at < text.size) {
+    MrU64s bytes = mr_load (text.data + at);
+    guint64 high = mr_bits ((MrU8s) bytes) & mr_block_within (text.size - at);
+
+    mr_store (out + at + growth, bytes);
+    if (!high) {
+      at += MR_VECTOR_SIZE;
+      continue;
+    }
+    at += __builtin_ctzll (high);
+    for (; ends[record] <= at; record++)
+      ends[record] += growth;
+
+    const guint8 *entry = table[(guint8) text.data[at]];
+    memcpy (out + at + growth, entry[3] ? entry : (const guint8 *) "\xFF\0\0", 4);
+    growth += MAX (entry[3], 1) - 1;
+    at++;
+  }
+  for (; record < count; record++)
+    ends[record] += growth;
+  return text.size + growth;
+}
+
+const MrScanKernels MR_KERNEL (mr_scan_kernels) = { find_lines, is_ascii, is_utf8, widen };

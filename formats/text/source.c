@@ -1,0 +1,558 @@
+/* Text is read straight into the batch's arena, about as much as a batch takes, and what is left over after
+ * its last record is held for the next. Where a file is cut never depends on how its bytes arrive. */
+#include "formats/text/source.h"
+
+#include "engine/data/error.h"
+#include "formats/text/scan-kernels.h"
+#include "formats/text/separator.h"
+
+enum {
+  LEAST_READ = 1 << 10,
+  FIRST_READ = 16 << 10,
+  USUAL_READ = 256 << 10,
+  LARGEST_READ = 1 << 20, /* for long records, of which a batch should have LEAST_RECORDS */
+  LEAST_RECORDS = 256,
+  LINE_END_SEARCH = 64 << 10,
+  LARGEST_BUFFER = 1 << 30,
+};
+
+struct MrTextSource {
+  MrTextOptions options; /* its strings are copies */
+  MrTextCutter cutter;
+  const MrCancel *cancel;
+  GStrv paths;
+  guint n_opened;
+  guint64 left;         /* of `limit` */
+  guint64 bytes_before; /* in earlier files */
+  gsize record_size;    /* the last batch's average, or 0 */
+
+  /* The current file. */
+  MrInput *input;
+  MrDecoding *decoding;
+  const char *name;
+  MrText line_end;
+  GString *held; /* read, but from `given` on not yet given out */
+  gsize given;
+  guint64 offset, line; /* of the next record */
+  gboolean ended;
+  GError *failure; /* held back until the records before it are taken */
+};
+
+/* Text on its way to being a chunk. */
+typedef struct {
+  char *data;
+  gsize size, room;
+  MrCuts cuts;
+  guint32 taken; /* of the cuts */
+} Draft;
+
+static MrText
+held_text (const MrTextSource *self)
+{
+  return (MrText){ self->held->str + self->given, self->held->len - self->given };
+}
+
+static gsize
+read_some (MrTextSource *self, char *buffer, gsize size)
+{
+  gssize got = self->ended ? 0 : mr_decoding_read (self->decoding, buffer, size, &self->failure);
+
+  self->ended = got <= 0;
+  return MAX (got, 0);
+}
+
+static gboolean
+check_reading (const MrTextSource *self, GError **error)
+{
+  if (self->failure)
+    g_propagate_error (error, g_error_copy (self->failure));
+  return !self->failure;
+}
+
+/* FALSE at the end of the file. */
+static gboolean
+hold_more (MrTextSource *self)
+{
+  gsize size = held_text (self).size, step = MAX (size, FIRST_READ);
+
+  g_string_erase (self->held, 0, (gssize) self->given);
+  self->given = 0;
+  g_string_set_size (self->held, size + step);
+  g_string_truncate (self->held, size + read_some (self, self->held->str + size, step));
+  return self->held->len > size;
+}
+
+/* The start of a file */
+
+/* The byte at an offset in the file's first lines, or -1. */
+static int
+byte_at (MrTextSource *self, gsize at)
+{
+  return at < LINE_END_SEARCH && (at < held_text (self).size || hold_more (self))
+             ? (guint8) held_text (self).data[at]
+             : -1;
+}
+
+static const char *
+find_line_end (MrTextSource *self)
+{
+  gboolean quoted = FALSE;
+  int byte, before = ' ';
+  gsize at = 0;
+
+  for (; (byte = byte_at (self, at)) >= 0 && (quoted || (byte != '\n' && byte != '\r')); before = byte, at++)
+    if (byte && byte == self->cutter.quote)
+      quoted = !quoted && !g_ascii_isalnum (before);
+  if (byte != '\r')
+    return "\n";
+  while (byte == '\r')
+    byte = byte_at (self, ++at);
+  return byte == '\n' ? "\n" : "\r";
+}
+
+/* Holds the next `count` lines and gives their size; fewer if the file ends or they pass `most` bytes. */
+static gsize
+hold_lines (MrTextSource *self, guint count, gsize most)
+{
+  gsize size = 0, searched = 0;
+
+  while (count > 0 && searched <= most) {
+    MrText held = held_text (self);
+    const char *found = mr_separator_find (held.data + searched, held.data + held.size, self->line_end);
+
+    if (found) {
+      searched = found + self->line_end.size - held.data;
+      size = searched <= most ? searched : size;
+      count--;
+      continue;
+    }
+    searched = MAX (searched, held.size - MIN (held.size, self->line_end.size - 1));
+    if (!hold_more (self))
+      return held.size <= most ? held.size : size;
+  }
+  return size;
+}
+
+static gboolean
+fail_too_long (const MrTextSource *self, MrText start, GError **error)
+{
+  gboolean spans =
+      self->line_end.size && mr_separator_find (start.data, start.data + start.size - 1, self->line_end);
+
+  return mr_fail (error, MR_ERROR_DATA,
+                  "%s: line %" G_GUINT64_FORMAT ": %s %" G_GINT64_FORMAT
+                  " bytes. %s, or raise max-record-size",
+                  self->name, self->line,
+                  spans ? "a quote is not closed within" : "the record is longer than", self->options.longest,
+                  spans ? "Mend the file, set quote=\"\" if quotes are plain text"
+                        : "Check `row-separator` and `encoding`");
+}
+
+static gboolean
+hold_whole_lines (MrTextSource *self, guint count, MrText *lines, GError **error)
+{
+  gsize size = hold_lines (self, count, self->options.longest);
+  MrText held = held_text (self);
+
+  *lines = (MrText){ held.data, size };
+  if (size == 0 && held.size)
+    return fail_too_long (self, (MrText){ held.data, 1 }, error);
+  return size < held.size || check_reading (self, error);
+}
+
+gboolean
+mr_text_source_peek (MrTextSource *self, guint count, MrArena *arena, MrText *text, GError **error)
+{
+  MrEncoding encoding = mr_decoding_encoding (self->decoding);
+
+  if (!hold_whole_lines (self, count, text, error))
+    return FALSE;
+  *text = mr_text_copy (*text, arena);
+  if (encoding.table) {
+    char *wide = mr_arena_alloc (arena, 3 * text->size);
+
+    *text = (MrText){
+      wide, MR_KERNELS (mr_scan_kernels)->widen (*text, encoding.table, &(guint32){ text->size }, 1, wide)
+    };
+  }
+  return TRUE;
+}
+
+gboolean
+mr_text_source_drop (MrTextSource *self, guint64 count, GError **error)
+{
+  for (MrText line = { .size = 1 }; count > 0 && line.size; count--) {
+    if (!hold_whole_lines (self, 1, &line, error))
+      return FALSE;
+    self->given += line.size;
+    self->offset += line.size;
+    self->line++;
+  }
+  return TRUE;
+}
+
+static void
+close_file (MrTextSource *self)
+{
+  self->bytes_before += self->input ? mr_input_position (self->input) : 0;
+  g_clear_pointer (&self->decoding, mr_decoding_free);
+  g_clear_pointer (&self->input, mr_input_close);
+  g_clear_error (&self->failure);
+}
+
+static gboolean
+open_next_file (MrTextSource *self, GError **error)
+{
+  const MrTextOptions *options = &self->options;
+  const char *path = self->paths[self->n_opened++], *separator = options->row_separator;
+
+  close_file (self);
+  self->input = mr_input_open (path, options->compression, self->cancel, error);
+  if (!self->input)
+    return FALSE;
+  self->decoding =
+      mr_decoding_new (self->input, options->encoding,
+                       self->cutter.needs_utf8 || (separator && !g_str_is_ascii (separator)), error);
+  if (!self->decoding)
+    return FALSE;
+  /* Batches name the file after it is closed. */
+  self->name = g_str_equal (path, "-") ? g_intern_string (mr_input_name (self->input)) : path;
+  g_string_truncate (self->held, self->given = 0);
+  self->offset = mr_decoding_mark_size (self->decoding);
+  self->line = 1;
+  self->ended = FALSE;
+  self->line_end = mr_text_of (separator ? separator : self->cutter.unended ? "\n" : find_line_end (self));
+  if (!mr_text_source_drop (self, MAX (options->skip, 0), error)
+      || (self->cutter.begin && !self->cutter.begin (self->cutter.data, self, error)))
+    return FALSE;
+  if (self->cutter.unended)
+    self->line_end.size = 0;
+  return TRUE;
+}
+
+/* Records */
+
+/* Takes what is held before it reads, and waits for a pipe only once, and only if it may. */
+static void
+fill (MrTextSource *self, Draft *draft, gboolean may_wait)
+{
+  gsize held = MIN (held_text (self).size, draft->room - draft->size);
+
+  memcpy (draft->data + draft->size, held_text (self).data, held);
+  self->given += held;
+  draft->size += held;
+  for (may_wait &= held == 0;
+       draft->size < draft->room && !self->ended && (may_wait || mr_input_is_ready (self->input));
+       may_wait = FALSE)
+    draft->size += read_some (self, draft->data + draft->size, draft->room - draft->size);
+}
+
+static void
+put_back (MrTextSource *self, MrText rest)
+{
+  if (held_text (self).size) {
+    self->given -= rest.size;
+    return;
+  }
+  g_string_truncate (self->held, self->given = 0);
+  g_string_append_len (self->held, rest.data, (gssize) rest.size);
+}
+
+static void
+cut_lines (MrText text, MrText line_end, MrCuts *cuts)
+{
+  const char *at = text.data;
+
+  if (line_end.size == 1) {
+    cuts->count = MR_KERNELS (mr_scan_kernels)->find_lines (text, *line_end.data, cuts->ends, cuts->most);
+    return;
+  }
+  while (cuts->count < cuts->most && (at = mr_separator_find (at, text.data + text.size, line_end))) {
+    at += line_end.size;
+    cuts->ends[cuts->count++] = at - text.data;
+  }
+}
+
+static gsize
+start_of (const Draft *draft, guint32 record)
+{
+  return record ? draft->cuts.ends[record - 1] : 0;
+}
+
+static void
+cut (const MrTextSource *self, Draft *draft)
+{
+  MrText text = { draft->data, draft->size };
+
+  draft->cuts.count = 0;
+  if (self->cutter.cut)
+    self->cutter.cut (self->cutter.data, text, &draft->cuts);
+  else
+    cut_lines (text, self->line_end, &draft->cuts);
+}
+
+/* The last record of a file needs no line end. */
+static void
+cut_last (const MrTextSource *self, Draft *draft)
+{
+  MrCuts *cuts = &draft->cuts;
+
+  if (cuts->count == cuts->most || start_of (draft, cuts->count) == draft->size)
+    return;
+  if (self->cutter.unended) {
+    cuts->ends[cuts->count++] = draft->size;
+    return;
+  }
+  memcpy (draft->data + draft->size, self->line_end.data, self->line_end.size);
+  draft->size += self->line_end.size;
+  cut (self, draft);
+  if (start_of (draft, cuts->count) < draft->size)
+    draft->size -= self->line_end.size;
+}
+
+static MrText
+record_of (const Draft *draft, guint32 record)
+{
+  gsize start = start_of (draft, record);
+
+  return (MrText){ draft->data + start,
+                   (record < draft->cuts.count ? draft->cuts.ends[record] : draft->size) - start };
+}
+
+static gboolean
+counts (const MrTextSource *self, const Draft *draft, guint32 record)
+{
+  return !self->cutter.is_blank
+         || !self->cutter.is_blank (self->cutter.data,
+                                    mr_text_chomp (record_of (draft, record), self->line_end));
+}
+
+/* The first record that is too long, even if it is not yet whole, or G_MAXUINT32. */
+static guint32
+find_too_long (const MrTextSource *self, const Draft *draft)
+{
+  guint32 count = draft->cuts.count + (draft->cuts.count < draft->cuts.most);
+  gsize most = self->options.longest;
+
+  for (guint32 i = 0; draft->size > most && i < count; i++)
+    if (record_of (draft, i).size > most)
+      return i;
+  return G_MAXUINT32;
+}
+
+/* Of the first `count` records, those that have a footer's worth after them and are within the limit. */
+static guint32
+choose_records (MrTextSource *self, const Draft *draft, guint32 count, guint32 most)
+{
+  guint32 taken = 0;
+
+  for (gint64 footer = self->options.footer; count > 0 && footer > 0; count--)
+    footer -= counts (self, draft, count - 1);
+  if (self->options.limit < 0)
+    return MIN (count, most);
+  for (; taken < MIN (count, most) && self->left; taken++)
+    self->left -= counts (self, draft, taken);
+  return taken;
+}
+
+/* Says why nothing more comes of a file, which is an error unless only its footer is left. */
+static gboolean
+check_rest (MrTextSource *self, const Draft *draft, guint32 too_long, GError **error)
+{
+  guint32 stuck = MIN (too_long, draft->cuts.count);
+  MrText rest = record_of (draft, stuck);
+
+  self->line += self->line_end.size
+                    ? mr_separator_count ((MrText){ draft->data, start_of (draft, stuck) }, self->line_end)
+                    : stuck;
+  if (too_long != G_MAXUINT32)
+    return fail_too_long (self, (MrText){ rest.data, self->options.longest }, error);
+  return check_reading (self, error)
+         && (rest.size == 0
+             || mr_fail (error, MR_ERROR_DATA,
+                         "%s: line %" G_GUINT64_FORMAT ": a quote is not closed before the file ends. Mend "
+                                                       "the file, or set quote=\"\" if quotes are plain text",
+                         self->name, self->line));
+}
+
+static void
+make_room (const MrTextSource *self, Draft *draft, gsize room, MrArena *arena)
+{
+  char *data = mr_arena_alloc (arena, room + self->line_end.size);
+
+  draft->data = draft->size ? memcpy (data, draft->data, draft->size) : data;
+  draft->room = room;
+}
+
+static void
+make_cuts (Draft *draft, guint32 most, MrArena *arena)
+{
+  draft->cuts = (MrCuts){ .ends = mr_arena_array (arena, guint32, (gsize) most + 64), .most = most };
+}
+
+/* A little less than the batch could take, so that little is left over. */
+static gsize
+read_size (const MrTextSource *self, guint32 most)
+{
+  gsize usual = CLAMP (self->record_size * LEAST_RECORDS, USUAL_READ, LARGEST_READ);
+
+  if (!self->record_size)
+    return FIRST_READ;
+  return MAX (CLAMP (self->record_size * (most - most / 32), LEAST_READ, usual), self->record_size);
+}
+
+/* Leaves `taken` at 0 at the end of the file. */
+static gboolean
+draft_records (MrTextSource *self, guint32 most, MrArena *arena, Draft *draft, GError **error)
+{
+  make_room (self, draft, read_size (self, most), arena);
+  make_cuts (draft, most + MAX (self->options.footer, 0), arena);
+  for (gboolean may_wait = held_text (self).size == 0;;) {
+    fill (self, draft, may_wait);
+
+    gboolean ended = self->ended && held_text (self).size == 0;
+    cut (self, draft);
+    if (ended && !self->failure)
+      cut_last (self, draft);
+
+    guint32 too_long = find_too_long (self, draft);
+    draft->taken = choose_records (self, draft, MIN (draft->cuts.count, too_long), most);
+    may_wait = draft->cuts.count < draft->cuts.most;
+    if (draft->taken)
+      return TRUE;
+    if (too_long != G_MAXUINT32 || (ended && may_wait))
+      return check_rest (self, draft, too_long, error);
+    if (draft->room >= LARGEST_BUFFER / 2)
+      return mr_fail (error, MR_ERROR_DATA, "%s: the footer takes more than %d MiB", self->name,
+                      LARGEST_BUFFER >> 22);
+    if (!may_wait)
+      make_cuts (draft, 2 * draft->cuts.most, arena);
+    else if (draft->size == draft->room)
+      make_room (self, draft, 2 * draft->room, arena);
+    /* The line end that cut_last() added may have passed the room. */
+    draft->room = MAX (draft->room, draft->size);
+  }
+}
+
+static void
+finish_chunk (MrTextSource *self, const Draft *draft, MrArena *arena, MrTextChunk *chunk)
+{
+  guint32 count = draft->taken;
+  MrText text = { draft->data, start_of (draft, count) };
+
+  *chunk = (MrTextChunk){ .count = count,
+                          .text = text,
+                          .records = mr_arena_array (arena, MrText, count),
+                          .ends = draft->cuts.ends,
+                          .line_end = self->line_end,
+                          .encoding = mr_decoding_encoding (self->decoding),
+                          .span_lines = draft->cuts.span_lines,
+                          .offset = self->offset,
+                          .line = self->line,
+                          .offsets = mr_arena_array (arena, guint64, count),
+                          .lines = mr_arena_array (arena, guint64, count) };
+  put_back (self, (MrText){ text.data + text.size, draft->size - text.size });
+  self->offset += text.size;
+  self->line += chunk->span_lines ? mr_separator_count (text, self->line_end) : count;
+  self->record_size = (text.size + count / 2) / count;
+}
+
+MrTextChunk *
+mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin *origin, GError **error)
+{
+  MrTextChunk *chunk = mr_arena_array0 (arena, MrTextChunk, 1);
+  MrArenaMark mark = mr_arena_mark (arena);
+
+  *origin = (MrOrigin){ 0 };
+  while (self->left) {
+    Draft draft = { 0 };
+
+    if (!draft_records (self, most, arena, &draft, error))
+      return NULL;
+    if (draft.taken) {
+      finish_chunk (self, &draft, arena, chunk);
+      *origin =
+          (MrOrigin){ self->name, chunk->line, chunk->count, chunk->records, chunk->offsets, chunk->lines };
+      break;
+    }
+    if (!self->paths[self->n_opened])
+      break;
+    mr_arena_rewind (arena, mark);
+    if (!open_next_file (self, error))
+      return NULL;
+  }
+  return chunk;
+}
+
+/* The whole */
+
+gboolean
+mr_text_options_check (const MrTextOptions *options, GError **error)
+{
+  if (options->row_separator && !*options->row_separator)
+    return mr_fail (error, MR_ERROR_INVALID, "row-separator: cannot be empty");
+  return mr_encoding_check (options->encoding, error);
+}
+
+MrTextSource *
+mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter, const MrCancel *cancel,
+                     GError **error)
+{
+  g_autoptr (MrTextSource) self = g_new (MrTextSource, 1);
+
+  *self = (MrTextSource){ .options = *options,
+                          .cutter = cutter ? *cutter : (MrTextCutter){ 0 },
+                          .cancel = cancel,
+                          .left = options->limit < 0 ? G_MAXUINT64 : (guint64) options->limit,
+                          .held = g_string_new (NULL) };
+  self->options.file = NULL;
+  self->options.encoding = g_strdup (options->encoding);
+  self->options.row_separator =
+      options->row_separator ? mr_separator_unescape (options->row_separator) : NULL;
+  if (!mr_text_options_check (options, error))
+    return NULL;
+  self->paths = mr_input_expand (options->file, error);
+  return self->paths && open_next_file (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+mr_text_source_close (MrTextSource *self)
+{
+  close_file (self);
+  g_string_free (self->held, TRUE);
+  g_strfreev (self->paths);
+  g_free (self->options.encoding);
+  g_free (self->options.row_separator);
+  g_free (self);
+}
+
+void
+mr_text_source_progress (const MrTextSource *self, guint64 *done, guint64 *total)
+{
+  *done = self->bytes_before + (self->input ? mr_input_position (self->input) : 0);
+  *total = self->input && !self->paths[1] ? mr_input_size (self->input) : 0;
+}
+
+const char *
+mr_text_source_name (const MrTextSource *self)
+{
+  return self->name;
+}
+
+guint64
+mr_text_source_line (const MrTextSource *self)
+{
+  return self->line;
+}
+
+MrText
+mr_text_source_line_end (const MrTextSource *self)
+{
+  return self->line_end;
+}
+
+const char *
+mr_text_source_encoding (const MrTextSource *self)
+{
+  return mr_decoding_encoding (self->decoding).name;
+}
