@@ -8,7 +8,7 @@
 /* A record that was split on its own. */
 typedef struct {
   guint32 row;
-  MrSplit split;
+  MrSplitting split;
   const MrText *cells; /* the first `width` of them at most */
 } MrOddRecord;
 

@@ -28,7 +28,7 @@ typedef struct {
   guint64 line;
   MrText text;
   guint n_lines;
-  MrSplit split;
+  MrSplitting split;
   const char **names;
   MrNameMatch match;
 } Candidate;
@@ -259,8 +259,8 @@ find_header (const Search *search, MrHeader *header, GError **error)
 /* What the first records tell */
 
 typedef struct {
-  MrSplit splits[SAMPLE_LINES]; /* of those that are not blank */
-  guint lines[SAMPLE_LINES];    /* the lines before each */
+  MrSplitting splits[SAMPLE_LINES]; /* of those that are not blank */
+  guint lines[SAMPLE_LINES];        /* the lines before each */
   guint count;
   guint agreeing; /* those that have as many cells as the first */
 } Sample;
@@ -273,7 +273,7 @@ take_sample (const Search *search, const MrDialect *dialect, MrText text)
   for (guint line = 0; text.size && sample.count < SAMPLE_LINES;) {
     gsize size = mr_delimited_measure (dialect, text, search->line_end);
     MrText record = { text.data, size ? size : text.size };
-    MrSplit split =
+    MrSplitting split =
         mr_delimited_split (dialect, mr_text_chomp (record, search->line_end), NULL, 0, search->arena);
 
     if (split.filled && (!split.flaw || sample.count == 0)) {

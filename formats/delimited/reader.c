@@ -192,7 +192,7 @@ find_blank (const MrDelimitedBatch *batch, MrArena *arena)
 
 /* Why a record that was split on its own is bad, or NULL. */
 static const char *
-judge (const MrDelimitedBatch *batch, const MrSplit *split, MrArena *arena)
+judge (const MrDelimitedBatch *batch, const MrSplitting *split, MrArena *arena)
 {
   const MrHeader *header = &batch->header;
   const char *wanted = batch->options.header ? "the header has" : "the columns are";
