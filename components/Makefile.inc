@@ -1,3 +1,4 @@
+include components/changes/Makefile.inc
 include components/control/Makefile.inc
 include components/files/Makefile.inc
 include components/groups/Makefile.inc

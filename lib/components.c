@@ -26,6 +26,10 @@
   X (normalize) \
   X (filter) \
   X (map) \
+  X (sort) \
+  X (unite) \
+  X (change_capture) \
+  X (change_apply) \
   X (die) \
   X (java) \
   X (log_row)

@@ -30,6 +30,14 @@ reader() {
     '<column name="name" picture="X(8)"/><column name="n" picture="9(3)"/></file-input-ebcdic>'
 }
 
+# json_reader ID NAME:TYPE...: a step that reads ID.jsonl.
+json_reader() {
+  local column
+  echo -n "<file-input-json id=\"$1\" file=\"$1.jsonl\">"
+  for column in "${@:2}"; do echo -n "<column name=\"${column%:*}\" type=\"${column#*:}\"/>"; done
+  echo '</file-input-json>'
+}
+
 # run_alike STATUS ARGUMENT...: runs job.xml under several settings, and expects the same output, messages and
 # counts from each. Leaves those of the last in stdout, stderr and counts.
 run_alike() {

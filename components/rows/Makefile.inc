@@ -16,3 +16,8 @@ libmillrace_a_SOURCES += \
 	components/rows/normalize.c \
 	components/rows/filter.c \
 	components/rows/map.c
+
+libmillrace_a_SOURCES += \
+	components/rows/alignment.c components/rows/alignment.h \
+	components/rows/sort.c \
+	components/rows/unite.c

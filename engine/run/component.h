@@ -88,6 +88,9 @@ MrStep *mr_step_inlet (const MrStep *step);
 /* Of an inlet: the struct that holds its parameter, which is an element's or the step's own. */
 void *mr_step_element (const MrStep *inlet);
 
+/* The input as the job names it, for a message: `read` or `route.large`. */
+const char *mr_step_from (const MrStep *step);
+
 /* What expressions call the input row. */
 const char *mr_step_row_name (const MrStep *step);
 

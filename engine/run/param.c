@@ -70,3 +70,20 @@ mr_choose (const char *const *choices, const char *text, int *choice, GError **e
   g_autofree char *list = g_strjoinv (", ", (char **) choices);
   return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not one of: %s", text, list);
 }
+
+gboolean
+mr_read_limit (const char *name, const char *text, guint64 *most, double *share, GError **error)
+{
+  char *end = NULL;
+
+  *most = G_MAXUINT64;
+  *share = 1;
+  if (!text || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT64, most, NULL))
+    return TRUE;
+
+  double percent = g_ascii_strtod (text, &end);
+  *share = percent / 100;
+  return (g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && percent <= 100)
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "%s: \"%s\" is neither a number of rows nor a share such as 5%%", name, text);
+}

@@ -92,3 +92,7 @@ void mr_params_list (const MrParam *table, gboolean element, GPtrArray *names);
 
 /* Finds `text` among the choices, in any case. */
 gboolean mr_choose (const char *const *choices, const char *text, int *choice, GError **error);
+
+/* Reads the parameter `name`, which is a number of rows or a share such as 5%. What it leaves open is set to
+ * no limit, as both are if `text` is NULL. */
+gboolean mr_read_limit (const char *name, const char *text, guint64 *most, double *share, GError **error);

@@ -33,19 +33,8 @@ mr_rejects_schema (const MrSchema *input, gboolean text_records)
 gboolean
 mr_rejects_read_limit (MrStep *step, GError **error)
 {
-  const char *text = step->common.max_rejects;
-  char *end = NULL;
-
-  step->most_rejects = G_MAXUINT64;
-  step->most_reject_share = 1;
-  if (!text || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT64, &step->most_rejects, NULL))
-    return TRUE;
-
-  double percent = g_ascii_strtod (text, &end);
-  step->most_reject_share = percent / 100;
-  return (g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && percent <= 100)
-         || mr_fail (error, MR_ERROR_INVALID,
-                     "max-rejects: \"%s\" is neither a number of rows nor a share such as 5%%", text);
+  return mr_read_limit ("max-rejects", step->common.max_rejects, &step->most_rejects,
+                        &step->most_reject_share, error);
 }
 
 static guint32

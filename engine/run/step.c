@@ -102,6 +102,12 @@ mr_step_element (const MrStep *inlet)
 }
 
 const char *
+mr_step_from (const MrStep *step)
+{
+  return step->common.from;
+}
+
+const char *
 mr_step_row_name (const MrStep *step)
 {
   return step->row_name;

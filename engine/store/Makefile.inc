@@ -10,6 +10,8 @@ libmillrace_a_SOURCES += \
 	engine/store/merge.h \
 	engine/store/pack.c \
 	engine/store/pack.h \
+	engine/store/pairing.c \
+	engine/store/pairing.h \
 	engine/store/parallel.c \
 	engine/store/parallel.h \
 	engine/store/radix.c \

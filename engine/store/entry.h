@@ -1,6 +1,7 @@
 /* What stands for a record while it is sorted: 16 bytes that settle most comparisons without it. */
 #pragma once
 
+#include "engine/store/keys.h"
 #include "engine/store/sorter.h"
 
 struct MrEntry {
@@ -58,9 +59,9 @@ mr_entry_prefetch (const char *base, MrEntry entry)
   __builtin_prefetch (start + MIN ((guint16) (entry.place >> 8) - 1, MR_ALIGN));
 }
 
-/* Compares the keys alone. */
+/* Compares the keys alone, of the records that start at `start_a` and `start_b`. */
 static inline int
-mr_entry_compare_keys (const char *base_a, MrEntry a, const char *base_b, MrEntry b)
+mr_entry_compare_keys (MrEntry a, const char *start_a, MrEntry b, const char *start_b)
 {
   guint known = MIN ((guint8) a.place, (guint8) b.place);
   guint64 mask = known >= 8 ? G_MAXUINT64 : ~(G_MAXUINT64 >> 8 * known);
@@ -68,10 +69,7 @@ mr_entry_compare_keys (const char *base_a, MrEntry a, const char *base_b, MrEntr
 
   if (word_a != word_b || known <= 8)
     return (word_a > word_b) - (word_a < word_b);
-
-  MrText key_a = mr_record_key (mr_entry_start (base_a, a)),
-         key_b = mr_record_key (mr_entry_start (base_b, b));
-  return memcmp (key_a.data, key_b.data, MIN (key_a.size, key_b.size));
+  return mr_key_compare (mr_record_key (start_a), mr_record_key (start_b));
 }
 
 /* Sorts entries by their records' ranks, with the help of as many `spare` ones. */

@@ -46,8 +46,7 @@ wins_tie (const MrMerge *merge, Player a, Player b)
   if (!record_a.size || !record_b.size)
     return record_a.size != 0;
 
-  MrText rank_a = mr_record_rank (record_a.data), rank_b = mr_record_rank (record_b.data);
-  return memcmp (rank_a.data, rank_b.data, MIN (rank_a.size, rank_b.size)) < 0;
+  return mr_key_compare (mr_record_rank (record_a.data), mr_record_rank (record_b.data)) < 0;
 }
 
 static inline gboolean

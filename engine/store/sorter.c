@@ -260,6 +260,12 @@ mr_sorter_count (const MrSorter *sorter)
   return sorter->count;
 }
 
+gboolean
+mr_sorter_has_spilled (const MrSorter *sorter)
+{
+  return sorter->runs->len > 0;
+}
+
 static gboolean
 read_merged (MrMerge *merge, guint32 most, MrArena *arena, MrSlice *slice, GError **error)
 {

@@ -7,3 +7,4 @@ script_tests += \
 	tests/components/test-making-rows.sh
 EXTRA_DIST += tests/components/rows.sh
 script_tests += tests/components/test-groups.py tests/components/test-groups.sh
+script_tests += tests/components/test-sort.sh tests/components/test-changes.sh
