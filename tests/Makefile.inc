@@ -2,6 +2,7 @@ EXTRA_DIST += tests/jobs.sh tests/tables.py tests/tap.py tests/tap.sh
 
 include tests/engine/data/Makefile.inc
 include tests/engine/io/Makefile.inc
+include tests/engine/store/Makefile.inc
 include tests/engine/expr/Makefile.inc
 include tests/engine/run/Makefile.inc
 include tests/formats/cobol/layout/Makefile.inc

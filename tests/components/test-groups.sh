@@ -3,8 +3,8 @@
 # shellcheck source=tests/jobs.sh
 . "$(dirname "$0")/../jobs.sh"
 
-# grouping TYPE ROW...: a job in which the step `s` on standard input reads the columns `k` and `v`, the second
-# of that type. A row is KEY=VALUE, with the value in JSON.
+# grouping TYPE ROW...: a job in which the step `s` on standard input reads the columns `k` and `v`, the
+# second of that type. A row is KEY=VALUE, with the value in JSON.
 grouping() {
   local row step
   step=$(cat)
@@ -15,7 +15,7 @@ $step<file-output-delimited from="s" file="-"/>
 END
 }
 
-# aggregate ATTRIBUTES COLUMN...: the step `s`, with a column of `v` for each FUNCTION or "FUNCTION ATTRIBUTE...".
+# aggregate ATTRIBUTES COLUMN...: the step `s`. A column is a function of `v`, and then any attributes.
 aggregate() {
   local column function rest number=0
   echo "<aggregate id='s' from='read' $1>"
@@ -55,7 +55,8 @@ test_whole_sums_never_wrap() {
 }
 
 test_decimal_sums_are_exact_at_any_size_and_scale() {
-  aggregate 'by="k"' sum max min | grouping decimal a=1e40 a=0.001 b=1.5 b=1.50 a=-1e40 b=2 c=1e50 c=3e50 c=0.1
+  aggregate 'by="k"' sum max min |
+    grouping decimal a=1e40 a=0.001 b=1.5 b=1.50 a=-1e40 b=2 c=1e50 c=3e50 c=0.1
   gives "a,0.001,1$(printf %040d 0),-1$(printf %040d 0)" b,5.00,2,1.5 \
     "c,4$(printf %050d 0).1,3$(printf %050d 0),0.1"
 }
@@ -146,9 +147,11 @@ test_what_cannot_be_computed_is_refused() {
 }
 
 test_denormalize_keeps_the_order_of_columns() {
-  grouping int b=2 a=1 c=2 b=2 <<<'<denormalize id="s" from="read"><column name="k" separator="+"/></denormalize>'
+  grouping int b=2 a=1 c=2 b=2 \
+    <<<'<denormalize id="s" from="read"><column name="k" separator="+"/></denormalize>'
   gives b+c+b,2 a,1
-  grouping int b=2 a=null b=1 b=2 <<<'<denormalize id="s" from="read"><column name="v" distinct="true"/></denormalize>'
+  grouping int b=2 a=null b=1 b=2 \
+    <<<'<denormalize id="s" from="read"><column name="v" distinct="true"/></denormalize>'
   gives 'b,"2,1"' a,
 }
 
@@ -156,7 +159,8 @@ test_denormalize_keeps_the_order_of_columns() {
 pivot() { echo "<pivot id='s' from='read' function='count' $1>$2</pivot>"; }
 
 test_pivot_drops_no_value_silently() {
-  pivot 'by="v" on="k"' '<column name="a"/><column name="second" value="b"/>' | grouping int a=1 b=1 b=2 c=3 d=3
+  pivot 'by="v" on="k"' '<column name="a"/><column name="second" value="b"/>' |
+    grouping int a=1 b=1 b=2 c=3 d=3
   run_alike 1
   has stderr 'record 4: no column takes k = "c"'
   sed -i 's/<pivot/& others="ignore"/' job.xml

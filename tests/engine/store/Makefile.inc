@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/engine/store/test-key-table
