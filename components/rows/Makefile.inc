@@ -15,6 +15,8 @@ libmillrace_a_SOURCES += \
 	components/rows/fixed-rows.c \
 	components/rows/normalize.c \
 	components/rows/filter.c \
+	components/rows/join.c components/rows/join.h \
+	components/rows/lookup.c components/rows/lookup.h \
 	components/rows/map.c
 
 libmillrace_a_SOURCES += \

@@ -44,6 +44,21 @@ extent (MrRows rows)
 }
 
 MrRows
+mr_rows_union (MrRows a, MrRows b, MrArena *arena)
+{
+  if (a.count == 0 || b.count == 0)
+    return a.count ? a : b;
+
+  guint32 end = MAX (extent (a), extent (b));
+  guint8 *present = mr_arena_alloc0 (arena, end);
+  MR_EACH_ROW (row, a)
+    present[row] = TRUE;
+  MR_EACH_ROW (row, b)
+    present[row] = TRUE;
+  return mr_rows_where (mr_rows_all (end), present, TRUE, arena);
+}
+
+MrRows
 mr_rows_except (MrRows rows, MrRows unwanted, MrArena *arena)
 {
   if (unwanted.count == 0)

@@ -31,6 +31,9 @@ const guint32 *mr_rows_index (MrRows rows, MrArena *arena);
 /* `outer[inner[i]]` for each of `count` row numbers. */
 const guint32 *mr_rows_compose (const guint32 *outer, const guint32 *inner, guint32 count, MrArena *arena);
 
+/* Of two selections that share no row. */
+MrRows mr_rows_union (MrRows a, MrRows b, MrArena *arena);
+
 MrRows mr_rows_except (MrRows rows, MrRows unwanted, MrArena *arena);
 
 /* The rows for which `flags[row]` is `wanted`. */

@@ -1,6 +1,7 @@
 libmillrace_a_SOURCES += \
-	engine/store/key-table.h \
 	engine/store/entry.h \
+	engine/store/index.c \
+	engine/store/index.h \
 	engine/store/key-bytes.c \
 	engine/store/key-parts.h \
 	engine/store/keys.c \
@@ -23,6 +24,8 @@ libmillrace_a_SOURCES += \
 	engine/store/run-file.c \
 	engine/store/run-file.h \
 	engine/store/sieve.c engine/store/sieve.h \
+	engine/store/sorted-file.c \
+	engine/store/sorted-file.h \
 	engine/store/sorter.c \
 	engine/store/sorter.h \
 	engine/store/spill.c \

@@ -1,0 +1,213 @@
+#include "components/rows/lookup.h"
+
+typedef struct {
+  MrRecord *records;
+  guint32 count;
+} Load;
+
+MrRows
+mr_lookup_matchable (const MrLookup *lookup, const MrKeys *keys, const MrColumn *columns, MrRows rows,
+                     MrArena *arena)
+{
+  for (guint part = 0; part < mr_keys_count (keys) && !lookup->nulls_match && rows.count; part++) {
+    const guint8 *nulls = columns[mr_keys_column (keys, part)].nulls;
+
+    if (nulls)
+      rows = mr_rows_where (rows, nulls, FALSE, arena);
+  }
+  return rows;
+}
+
+static void
+pack_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+  MrArena *arena = mr_task_arena (task);
+  MrRows rows = lookup->load_filter
+                    ? mr_expr_test (lookup->load_filter, mr_task_frame (task), batch->rows).yes
+                    : batch->rows;
+
+  rows = mr_lookup_matchable (lookup, lookup->own_keys, batch->columns, rows, arena);
+
+  const MrText *keys = mr_keys_encode (lookup->own_keys, batch->columns, rows, arena);
+  const MrText *payloads = mr_pack (lookup->packer, batch->columns, rows, arena);
+  Load *load = *mr_task_slot (task) = mr_arena_array (arena, Load, 1);
+  *load = (Load){ mr_arena_array (arena, MrRecord, rows.count), 0 };
+  MR_EACH_ROW (row, batch->rows)
+    if (load->count < rows.count && row == mr_rows_at (rows, load->count)) {
+      load->records[load->count] =
+          (MrRecord){ keys[load->count], mr_task_rows_before (task) + row_i, payloads[load->count] };
+      load->count++;
+    }
+}
+
+static void
+add_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+  const Load *load = *mr_task_slot (task);
+  GError *error = NULL;
+
+  if (!mr_index_add (lookup->index, load->records, load->count, mr_task_arena (task), &error))
+    mr_task_fail_with (task, error);
+}
+
+static gboolean
+bind_key (MrStep *map, MrLookup *lookup, guint part, const MrScope *scope, GError **error)
+{
+  MrLookupKey *key = lookup->keys->pdata[part];
+  const MrSchema *schema = mr_step_input (lookup->inlet);
+  MrKeyFlags flags = key->ignore_case ? MR_KEY_IGNORE_CASE : 0;
+  int column = mr_schema_find (schema, key->column);
+
+  if (column < 0) {
+    g_autofree char *hint = mr_schema_suggest (schema, key->column);
+    return mr_fail (error, MR_ERROR_INVALID, "column: %s has no column \"%s\".%s",
+                    mr_step_row_name (lookup->inlet), key->column, hint);
+  }
+
+  MrExpr *value = mr_expr_compile (scope, key->source, error);
+  if (!value) {
+    g_prefix_error (error, "value: ");
+    return FALSE;
+  }
+  key->value = mr_step_adopt (map, value);
+
+  g_autoptr (MrField) field = mr_expr_field (value, key->source);
+  return mr_keys_add (lookup->own_keys, column, schema->fields[column], flags, error)
+         && mr_keys_add (lookup->probe_keys, part, field, flags, error);
+}
+
+static gboolean
+bind_filter (MrStep *map, MrLookup *lookup, const MrScope *scope, GError **error)
+{
+  g_autoptr (MrScope) alone = mr_step_scope (lookup->inlet);
+  MrExpr *filter = mr_expr_compile_as (alone, lookup->filter_source, MR_TYPE_BOOLEAN, NULL);
+
+  if (filter)
+    lookup->load_filter = mr_step_adopt (lookup->inlet, filter);
+  else if ((filter = mr_expr_compile_as (scope, lookup->filter_source, MR_TYPE_BOOLEAN, error)))
+    lookup->pair_filter = mr_step_adopt (map, filter);
+  else
+    g_prefix_error (error, "filter: ");
+  return filter != NULL;
+}
+
+gboolean
+mr_lookup_bind (MrStep *map, MrLookup *lookup, MrScope *scope, GError **error)
+{
+  const MrSchema *schema = mr_step_input (lookup->inlet);
+
+  lookup->own_keys = mr_step_own (map, mr_keys_new (), (GDestroyNotify) mr_keys_free);
+  lookup->probe_keys = mr_step_own (map, mr_keys_new (), (GDestroyNotify) mr_keys_free);
+  for (guint part = 0; part < lookup->keys->len; part++)
+    if (!bind_key (map, lookup, part, scope, error))
+      return mr_step_blame (map, ((const MrLookupKey *) lookup->keys->pdata[part])->node);
+
+  lookup->slot = mr_scope_add_row (scope, mr_step_row_name (lookup->inlet), schema);
+  mr_step_add_stage (lookup->inlet, MR_STAGE_PARALLEL, pack_stage);
+  mr_step_add_stage (lookup->inlet, MR_STAGE_ORDERED, add_stage);
+  return (mr_keys_match (lookup->own_keys, lookup->probe_keys, error) && mr_pack_check (schema, error)
+          && (!lookup->filter_source || bind_filter (map, lookup, scope, error)))
+         || mr_step_blame (map, lookup->node);
+}
+
+void
+mr_lookup_need (MrLookup *lookup, gboolean *used)
+{
+  const MrSchema *schema = mr_step_input (lookup->inlet);
+  MrArena *arena = mr_step_own (lookup->inlet, mr_arena_new (), (GDestroyNotify) mr_arena_free);
+  MrColumn *nulls = mr_arena_array (arena, MrColumn, schema->count);
+
+  for (guint column = 0; column < schema->count; column++) {
+    gboolean is_key = mr_keys_have_column (lookup->own_keys, column);
+
+    if (used[column] || is_key)
+      mr_step_need (lookup->inlet, column);
+    /* For showing a key that is there twice. */
+    used[column] |= is_key && lookup->mode == MR_MATCH_UNIQUE;
+    nulls[column] = mr_column_new_null (schema->fields[column], 1, arena);
+  }
+  lookup->packer = mr_step_own (lookup->inlet, mr_packer_new (schema, used), (GDestroyNotify) mr_packer_free);
+  lookup->null_row = *mr_pack (lookup->packer, nulls, mr_rows_all (1), arena);
+}
+
+gboolean
+mr_lookup_open (MrLookup *lookup, GError **error)
+{
+  gboolean keeps_all =
+      lookup->mode == MR_MATCH_ALL || (lookup->mode == MR_MATCH_FIRST && lookup->pair_filter);
+
+  lookup->index = mr_index_new (mr_step_workspace (lookup->inlet), keeps_all, error);
+  return lookup->index != NULL;
+}
+
+gboolean
+mr_lookup_collected (MrStep *inlet, GError **error)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+  const MrRepeat *repeat = mr_index_repeat (lookup->index);
+
+  if (!mr_index_finish (lookup->index, error))
+    return FALSE;
+  if (lookup->mode != MR_MATCH_UNIQUE || !repeat->payload.data)
+    return TRUE;
+
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  const char *key =
+      mr_keys_show (lookup->own_keys, mr_unpack (lookup->packer, &repeat->payload, 1, arena), 0, arena);
+  return mr_fail (error, MR_ERROR_DATA,
+                  "the lookup %s has a duplicate key: its rows %" G_GUINT64_FORMAT " and %" G_GUINT64_FORMAT
+                  " both have %s. Remove one, or give the lookup match=\"first\" or match=\"all\".",
+                  mr_step_row_name (inlet), repeat->first + 1, repeat->again + 1,
+                  lookup->keys->len ? key : "no <key> to tell them apart");
+}
+
+void
+mr_lookup_close (MrLookup *lookup)
+{
+  g_clear_pointer (&lookup->index, mr_index_free);
+}
+
+static const MrParam key_params[] = {
+  { .name = "column", MR_TEXT (MrLookupKey, column), .required = TRUE, .doc = "A column of the lookup." },
+  { .name = "value",
+    MR_SOURCE (MrLookupKey, source),
+    .required = TRUE,
+    .doc = "What it must equal: an expression over the input row and the lookups before this one." },
+  { .name = "ignore-case",
+    MR_BOOLEAN (MrLookupKey, ignore_case),
+    .fallback = "false",
+    .doc = "Whether text that differs only in case is equal." },
+  { .name = NULL },
+};
+
+const MrParam mr_lookup_params[] = {
+  { .name = "from",
+    MR_INLET (MrLookup, inlet),
+    .required = TRUE,
+    .doc = "Where its rows come from: STEP or STEP.OUTPUT." },
+  { .name = "as",
+    MR_TEXT (MrLookup, as),
+    .doc = "What expressions call its row; by default the id of that step." },
+  { .name = "join",
+    MR_CHOICE (MrLookup, is_inner, MR_CHOICES ("left", "inner")),
+    .fallback = "left",
+    .doc = "Whether a row without a match goes on with nulls, or only to outputs that catch it." },
+  { .name = "match",
+    MR_CHOICE (MrLookup, mode, MR_CHOICES ("unique", "first", "all")),
+    .fallback = "unique",
+    .doc = "What a key that is there more than once means: an error, its first row, or a row for each." },
+  { .name = "filter",
+    MR_SOURCE (MrLookup, filter_source),
+    .doc =
+        "Only rows for which this is true are matches. It may also read the input row and earlier lookups." },
+  { .name = "nulls-match",
+    MR_BOOLEAN (MrLookup, nulls_match),
+    .fallback = "false",
+    .doc = "Whether null equals null in a key. As in SQL, by default it equals nothing." },
+  { .name = "key",
+    MR_ELEMENTS (MrLookup, keys, MrLookupKey, key_params),
+    .doc = "A part of the key. With none, every row of the lookup matches." },
+  { .name = NULL },
+};

@@ -1,0 +1,55 @@
+/* One <lookup> of a map: its parameters, and how its rows get into an index. join.h probes it.
+ *
+ * Bind the lookups in order, say what they need once all the map's expressions are compiled, open, and let
+ * the engine fill the inlet. */
+#pragma once
+
+#include "engine/run/component.h"
+#include "engine/store/index.h"
+#include "engine/store/keys.h"
+#include "engine/store/pack.h"
+
+typedef enum { MR_MATCH_UNIQUE, MR_MATCH_FIRST, MR_MATCH_ALL } MrMatchMode;
+
+typedef struct {
+  const MrNode *node;
+  char *column, *source;
+  gboolean ignore_case;
+
+  const MrExpr *value;
+} MrLookupKey;
+
+typedef struct {
+  const MrNode *node;
+  MrStep *inlet;
+  char *as, *filter_source;
+  int is_inner, mode;
+  gboolean nulls_match;
+  GPtrArray *keys; /* of MrLookupKey */
+
+  guint slot;
+  MrKeys *own_keys, *probe_keys; /* over the lookup's columns, and over the keys' values */
+  const MrExpr *load_filter;     /* the filter, if it reads nothing but the lookup's row */
+  const MrExpr *pair_filter;     /* the filter otherwise */
+  const MrPacker *packer;
+  MrText null_row;
+  gboolean shows_misses; /* something reads its columns in rows that it has no match for */
+
+  MrIndex *index; /* from open to close */
+} MrLookup;
+
+extern const MrParam mr_lookup_params[];
+
+/* Compiles the keys' values in `scope`, and then adds the lookup's row to it. */
+gboolean mr_lookup_bind (MrStep *map, MrLookup *lookup, MrScope *scope, GError **error);
+
+/* `used` says which of the lookup's columns the map's expressions read. */
+void mr_lookup_need (MrLookup *lookup, gboolean *used);
+
+gboolean mr_lookup_open (MrLookup *lookup, GError **error);
+gboolean mr_lookup_collected (MrStep *inlet, GError **error);
+void mr_lookup_close (MrLookup *lookup);
+
+/* `rows` without those that can match nothing, because a part of their key is null. */
+MrRows mr_lookup_matchable (const MrLookup *lookup, const MrKeys *keys, const MrColumn *columns, MrRows rows,
+                            MrArena *arena);
