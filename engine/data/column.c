@@ -222,7 +222,7 @@ mr_column_descend (const MrColumn *column, guint32 entry, const guint32 *from, M
 
   const guint32 *places = column->offsets;
   const guint8 *nulls = column->nulls;
-  gboolean is_list = column->type == MR_TYPE_LIST;
+  gboolean is_list = column->type == MR_TYPE_LIST && places;
 
   MR_EACH_ROW (row, rows) {
     gssize at = place_of (from ? from[row] : row);

@@ -313,8 +313,8 @@ mr_decoder_run (const MrDecoder *decoder, MrPass *pass, MrRows records, const gb
                 MrColumn *columns)
 {
   static const gboolean no = FALSE;
-  Work work = { decoder, pass->arena, .jobs = mr_arena_array (pass->arena, Job, decoder->cells->len) };
   const MrSite *site = mr_site_new (pass, decoder->shape->item, records);
+  Work work = { decoder, pass->arena, site, .jobs = mr_arena_array (pass->arena, Job, decoder->cells->len) };
 
   mr_length_check (&decoder->length, site);
   decode_run (&work, &g_array_index (decoder->nodes, Node, 0), site,

@@ -126,7 +126,7 @@ binary_piece (const MrItem *item, const MrNumberKernels *kernels)
   plan.digits[0] = low_bytes (item->size);
   plan.fill = MR_EACH_BYTE (item->code_page->space) & plan.digits[0];
   if (item->sign != MR_SIGN_NONE)
-    plan.special[0] = G_GUINT64_CONSTANT (1) << (8 * item->size - 1);
+    plan.special[0] = plan.digits[0] ^ plan.digits[0] >> 1;
   return (MrNumberPiece){ kernels->binary[item->little_endian != 0], plan, item->digits };
 }
 

@@ -236,7 +236,7 @@ plan_columns (const Planner *planner, MrStream *stream, GError **error)
       return FALSE;
     }
   }
-  if (stream->unroller && unrolled_weight (stream) > MOST_UNROLLED)
+  if (stream->table && unrolled_weight (stream) > MOST_UNROLLED)
     return mr_fail (error, MR_ERROR_INVALID, "with %s as rows, one record could give more than %d values",
                     stream->table->name, MOST_UNROLLED);
   return check_names (stream->schema, stream->n_leading, error);

@@ -148,7 +148,7 @@ test_without_a_rule_every_branch_is_given() {
   printf '%s\n' '{"A":12,"B":{"B1":"1","B2":2}}' '{"A":null,"B":{"B1":"x","B2":3}}' | is stdout
   has stderr "invalid in A, read as null; say where it applies with --when 'A: CONDITION'"
   has bad.csv 'neither A nor what redefines it fits'
-  fixed 12
+  fixed 72
   decode 0 --field 'B1: boolean'
   has stderr '1 invalid in B1'
 }
