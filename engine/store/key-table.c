@@ -204,7 +204,10 @@ move_slots (const MrKeyTable *table, Slot *slots, gsize n_slots)
 static gboolean
 grow (MrKeyTable *table)
 {
-  gsize wanted = CLAMP (2 * table->n_slots, FIRST_SLOTS, MOST_SLOTS);
+  /* Slots are of no use without memory for their long keys. */
+  gsize useful =
+      table->memory / (sizeof (Slot) + (table->count ? table->shelved / table->count : sizeof (Slot)));
+  gsize wanted = MIN (CLAMP (2 * table->n_slots, FIRST_SLOTS, MOST_SLOTS), useful);
   gsize n_slots = MIN (wanted, spare_memory (table) / sizeof (Slot)), size = n_slots * sizeof (Slot);
   MrRegion region;
 
