@@ -204,7 +204,7 @@ place_stage (MrStep *step, MrTask *task, const MrBatch *batch)
     if (reason) {
       mr_task_fail (
           task, encoded->rows[record], 0,
-          mr_arena_printf (arena, "a %s cannot stand here: %s", encoded->types[record]->name, reason));
+          mr_arena_printf (arena, "%s cannot stand here: %s", encoded->types[record]->name, reason));
       return;
     }
     state->closed = state->started && encoded->at_end[record];

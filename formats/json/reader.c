@@ -194,8 +194,9 @@ finish_members (Parser *parser, Pass *pass, MrJsonRun run)
 
   if (run.n_mandatory == pass->n_mandatory || !(parser->reader->options.lossless || pass->alternative))
     return TRUE;
-  return fail (parser,
-               (Problem){ .kind = MISSING_KEY, .shape = find_missing (pass->slot->shape, pass->slot) });
+
+  const MrJsonShape *missing = find_missing (pass->slot->shape, pass->slot);
+  return !missing || fail (parser, (Problem){ .kind = MISSING_KEY, .shape = missing });
 }
 
 /* From after the opening brace. */
@@ -356,7 +357,7 @@ explain (const Problem *problem, MrArena *arena)
   if (problem->kind == NOT_JSON)
     return (MrFault){ .reason = mr_json_explain (&problem->place) };
 
-  const char *name = problem->shape->parent ? mr_json_shape_name (problem->shape) : NULL;
+  const char *name = mr_json_shape_name (problem->shape);
   const char *complaint = problem->complaint;
   if (problem->kind == MISSING_KEY)
     complaint = "the key is missing. Give it a value, or null";

@@ -133,7 +133,7 @@ mr_json_shape_name (const MrJsonShape *shape)
 {
   while (shape->parent && shape->parent->field->type == MR_TYPE_LIST)
     shape = shape->parent;
-  return shape->field->name;
+  return shape->parent ? shape->field->name : NULL;
 }
 
 static void

@@ -29,7 +29,7 @@ struct MrJsonShape {
 MrJsonShape *mr_json_shape_new (const MrField *row, gboolean any_case, MrArena *arena, GError **error);
 void mr_json_shape_free (MrJsonShape *shape);
 
-/* The name of a field in messages: a list's entry goes by that of the list. */
+/* The name of a field in messages: a list's entry goes by that of the list, and the row has none. */
 const char *mr_json_shape_name (const MrJsonShape *shape);
 
 /* mr_suggest() among the keys of an object. */

@@ -198,13 +198,12 @@ find_doubt (const Work *work, guint32 row)
     return "no type of record has a field for each of the row's values";
   if (n_fitting > 1 && !encoder->kinds_share_keys)
     return mr_arena_printf (work->arena, "the row has values of both %s and %s", fitting[0], fitting[1]);
-  if (n_possible == 0)
-    return mr_arena_printf (work->arena, "%s is %s, but the row has the values of a %s",
+  if (n_possible == 0 && work->named)
+    return mr_arena_printf (work->arena, "%s is %s, but the row has the values of %s",
                             encoder->options.type_column, work->named[row]->name, fitting[0]);
   if (n_possible > 1 && encoder->options.no_rules)
-    return mr_arena_printf (work->arena,
-                            "the row may be a %s or a %s. Give --when for each, or --type-column", fitting[0],
-                            fitting[1]);
+    return mr_arena_printf (work->arena, "the row may be %s or %s. Give --when for each, or --type-column",
+                            fitting[0], fitting[1]);
   return NULL;
 }
 
@@ -317,6 +316,7 @@ mr_encoder_run (const MrEncoder *encoder, const MrBatch *batch, guint32 first_ro
       encoded.at_end[encoded.count] = fate.at_end;
       mr_brood_append (fate.brood, fate.index, row, &encoded);
     } else {
+      g_assert (work.faults);
       mr_faults_add (faults, arena, work.faults[row]);
     }
   }

@@ -97,7 +97,8 @@ write_children (MrBrood *parents, guint number, const MrColumn *list, const guin
       else
         blame (
             parents, count,
-            (MrFault){ .row = i, .reason = mr_arena_printf (arena, "a %s cannot be null", kind->type->name) },
+            (MrFault){ .row = i,
+                       .reason = mr_arena_printf (arena, "an entry of %s cannot be null", kind->type->name) },
             FALSE, arena);
   }
   starts[count] = n;

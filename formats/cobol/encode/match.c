@@ -24,7 +24,7 @@ link_init (MrLink *link, const MrField *wanted, MrArena *arena)
 {
   *link = (MrLink){ wanted, MR_MATCH_NONE, mr_field_note (wanted, RECORD_NOTE) != NULL,
                     .n_members = wanted->members ? wanted->members->count : 0 };
-  link->members = link->n_members ? mr_arena_array (arena, MrLink, link->n_members) : NULL;
+  link->members = mr_arena_array (arena, MrLink, link->n_members);
   for (guint i = 0; i < link->n_members; i++)
     link_init (&link->members[i], wanted->members->fields[i], arena);
 }
@@ -247,7 +247,7 @@ link_flat (MrMatch *match, const MrFlattener *names)
 static MrField *
 describe (const MrLink *link)
 {
-  if (!link->wanted->members && link->source == MR_MATCH_GIVEN)
+  if (!link->wanted->members && link->given && link->source == MR_MATCH_GIVEN)
     return mr_field_copy (link->given, link->given->name);
 
   MrField *field = mr_field_new (link->wanted->name, link->wanted->type);

@@ -6,7 +6,7 @@ static void
 misread (const MrWritten *written, guint32 record, const MrItem *meant, const MrItem *read)
 {
   const char *reason = mr_arena_printf (
-      written->arena, "the row is a %s, but by the rules it would be read as %s", meant->name, read->name);
+      written->arena, "the row is %s, but by the rules it would be read as %s", meant->name, read->name);
 
   mr_faults_add (written->faults, written->arena, (MrFault){ .row = record, .reason = reason });
 }

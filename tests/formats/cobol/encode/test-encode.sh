@@ -117,7 +117,7 @@ test_redefines_with_rules() {
   returns "${rules[@]}" --record-format content <<<"$rows"
   returns "${rules[@]}" --type-column TYPE <<<'{"TYPE":"DOT","KIND":"D","DOT":7}'
   refuses "${rules[@]}" <<'END'
-{"KIND":"L","DOT":7}|the row is a DOT, but by the rules it would be read as LINE-OF
+{"KIND":"L","DOT":7}|the row is DOT, but by the rules it would be read as LINE-OF
 {"KIND":"X","DOT":7}|no rule says which branch
 {"KIND":"D","DOT":7,"LINE-OF":{"LEN":12}}|one branch of BODY applies
 END
@@ -127,7 +127,7 @@ test_rules_in_a_table() {
   copybook '01 R' '05 T OCCURS 2' '10 K PIC X' '10 A PIC 9' '10 B REDEFINES A PIC X'
   rules=(--when 'A: K == "A"' --when 'B: K == "B"')
   returns "${rules[@]}" <<<'{"T":[{"K":"B","B":"x"},{"K":"A","A":1}]}'
-  refuses "${rules[@]}" <<<'{"T":[{"K":"A","A":1},{"K":"A","B":"1"}]}|the row is a B, but by the rules it would be read as A'
+  refuses "${rules[@]}" <<<'{"T":[{"K":"A","A":1},{"K":"A","B":"1"}]}|the row is B, but by the rules it would be read as A'
 }
 
 test_types_told_by_their_keys() {
@@ -155,11 +155,11 @@ test_types_with_the_same_keys() {
   gives 'D3001C D5818283 E2F2' --record-format content "${rules[@]}" <<<"$rows"
   returns "${rules[@]}" <<<"$rows"
   gives 'E7001C' --record-format content --type-column T <<<'{"T":"large","K":"X","V":1}'
-  refuses <<<'{"K":"S","V":1}|may be a SMALL or a LARGE'
+  refuses <<<'{"K":"S","V":1}|may be SMALL or LARGE'
   refuses "${rules[@]}" <<<'{"K":"S","V":10}|too many digits'
   refuses "${rules[@]}" --type-column T <<'END'
 {"T":"LARGE","K":"S","V":1}|would be read as SMALL
-{"T":"NOTE","K":"S","V":1}|but the row has the values of a SMALL
+{"T":"NOTE","K":"S","V":1}|but the row has the values of SMALL
 {"T":"HUGE","K":"S","V":1}|no type of record
 END
 }
@@ -171,7 +171,7 @@ test_header_and_trailer() {
     gives 'F1 C1 C2 2F' "${rules[@]}" --batch-rows $size <<<$'{"N":1}\n{"X":"A"}\n{"X":"B"}\n{"N":2}'
   done
   run 1 encode "${rules[@]}" <<<$'{"X":"A"}\n{"N":2}'
-  has stderr 'record 1: a ITEM cannot stand here'
+  has stderr 'record 1: ITEM cannot stand here'
   run 1 encode "${rules[@]}" <<<$'{"N":1}\n{"N":2}\n{"X":"A"}'
   has stderr 'record 3' "can only be the file's last"
   run 1 encode "${rules[@]}" <<<$'{"N":1}\n{"X":"A"}'
