@@ -8,3 +8,4 @@ script_tests += \
 EXTRA_DIST += tests/components/rows.sh
 script_tests += tests/components/test-groups.py tests/components/test-groups.sh
 script_tests += tests/components/test-sort.sh tests/components/test-changes.sh
+script_tests += tests/components/test-joins.py tests/components/test-lookups.sh
