@@ -7,6 +7,8 @@
 
 enum {
   SMALLEST_REGION = 64 << 10,
+  FOUND_AT_ONCE = 128,
+  SHORT_PAYLOAD = 64,
   MOVED_AT_ONCE = 1024,
   RELEASED_AT_ONCE = 2 << 20,
   LINK = sizeof (guint64), /* before each record, if all are kept: where the key's next one is */
@@ -239,29 +241,44 @@ match_at (const MrIndex *index, guint64 place)
   return (MrMatch){ mr_record_read (entry + index->link).payload, index->link ? mr_load_64 (entry) : 0 };
 }
 
+/* A loop for each step from key to payload, so that many reads of memory are under way at once. */
+static void
+find_chunk (const MrIndex *index, const MrText *keys, guint32 count, MrMatch *matches, MrArena *arena)
+{
+  guint32 numbers[FOUND_AT_ONCE], hits[FOUND_AT_ONCE], n_hits = 0;
+  guint64 places[FOUND_AT_ONCE];
+
+  mr_key_table_find (index->table, keys, count, numbers);
+  for (guint32 i = 0; i < count; i++) {
+    matches[i] = (MrMatch){ 0 };
+    hits[n_hits] = i;
+    n_hits += numbers[i] != MR_NO_ROW;
+  }
+  for (guint32 k = 0; k < n_hits; k++)
+    places[k] = heads_of (index)[numbers[hits[k]]];
+  for (guint32 k = 0; k < n_hits; k++) {
+    __builtin_prefetch (entry_at (index, places[k]));
+    __builtin_prefetch (entry_at (index, places[k]) + SHORT_PAYLOAD);
+  }
+  for (guint32 k = 0; k < n_hits; k++) {
+    MrMatch match = match_at (index, places[k]);
+
+    /* The payloads will be gone through several times, which is faster if they lie together. */
+    if (match.payload.size <= SHORT_PAYLOAD)
+      match.payload.data =
+          memcpy (mr_arena_bytes (arena, match.payload.size), match.payload.data, SHORT_PAYLOAD);
+    matches[hits[k]] = match;
+  }
+}
+
 gboolean
 mr_index_find (const MrIndex *index, const MrText *keys, guint32 count, MrMatch *matches, MrArena *arena,
                GError **error)
 {
-  enum { AHEAD = 16 };
-
   if (index->file)
     return mr_sorted_file_find (index->file, keys, count, matches, arena, error);
-
-  /* A loop for each step from key to payload, so that many reads of memory are under way at once. */
-  guint32 *numbers = mr_arena_array (arena, guint32, count);
-  guint64 *places = mr_arena_array (arena, guint64, count + AHEAD);
-  mr_key_table_find (index->table, keys, count, numbers);
-  for (guint32 i = 0; i < count; i++) {
-    guint32 found = -(guint32) (numbers[i] != MR_NO_ROW);
-    places[i] = heads_of (index)[numbers[i] & found] & (guint64) (gint32) found;
-  }
-  memset (places + count, 0, AHEAD * sizeof *places);
-  for (guint32 i = 0; i < count; i++) {
-    __builtin_prefetch (index->records.data + places[i + AHEAD]);
-    __builtin_prefetch (index->records.data + places[i + AHEAD] + MR_COPY_STEP);
-    matches[i] = places[i] ? match_at (index, places[i]) : (MrMatch){ 0 };
-  }
+  for (guint32 first = 0; first < count; first += FOUND_AT_ONCE)
+    find_chunk (index, keys + first, MIN (count - first, FOUND_AT_ONCE), matches + first, arena);
   return TRUE;
 }
 
