@@ -77,6 +77,7 @@ delimited_bind (MrStep *step, GError **error)
 {
   Params *params = mr_step_params (step);
 
+  params->delimited.keeps_spaces = params->style.trim == MR_STRIP_NONE;
   if (!mr_delimited_options_check (&params->delimited, &params->text, error))
     return FALSE;
   if (params->columns->len == 0 && mr_step_bind_time (step) != MR_BIND_DUE) {
@@ -132,11 +133,18 @@ delimited_push (MrStep *step, MrTask *task, const MrBatch *batch)
 static gboolean
 delimited_finish (MrStep *step, GError **error)
 {
-  guint64 lines = mr_delimited_reader_title_lines (((const State *) mr_step_state (step))->reader);
+  MrDelimitedFindings found = mr_delimited_reader_findings (((const State *) mr_step_state (step))->reader);
+  guint64 lines = found.title_lines;
 
   if (lines)
     mr_step_note (step, "passed over %" G_GUINT64_FORMAT " %s above the header", lines,
                   lines == 1 ? "line" : "lines");
+  if (found.empty_files)
+    mr_step_note (step, "%u %s empty, without even a header", found.empty_files,
+                  found.empty_files == 1 ? "file was" : "files were");
+  if (found.spaced_files)
+    mr_step_note (step,
+                  "dropped the spaces after separators, which the header has too; trim=\"none\" keeps them");
   return TRUE;
 }
 

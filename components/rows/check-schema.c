@@ -31,7 +31,7 @@ compare_keys (const void *a, const void *b)
 static gboolean
 bind_allowed (MrStep *step, Check *check, GError **error)
 {
-  static const MrDialect commas = { { ",", 1 }, '"', 0 };
+  static const MrDialect commas = { .separator = { ",", 1 }, .quote = '"' };
   MrArena *arena = mr_step_own (step, mr_arena_new (), (GDestroyNotify) mr_arena_free);
   MrKeys *keys = mr_step_own (step, mr_keys_new (), (GDestroyNotify) mr_keys_free);
   const MrField *field = check->recast.field;

@@ -47,18 +47,18 @@ index_cells (MrGrid *grid, MrMarks marks, MrArena *arena)
 }
 
 static void
-split_record (MrGrid *grid, const MrDialect *dialect, guint32 row, MrArena *arena)
+split_record (MrGrid *grid, guint32 row, MrArena *arena)
 {
   MrText record = grid->chunk->records[row];
   gsize most = MIN (grid->width, record.size + 1);
   MrText *cells = mr_arena_array (arena, MrText, most);
-  MrOddRecord odd = { row, mr_delimited_split (dialect, record, cells, most, arena), cells };
+  MrOddRecord odd = { row, mr_delimited_split (grid->dialect, record, cells, most, arena), cells };
 
   mr_arena_append (arena, grid->odd, grid->n_odd, odd);
 }
 
 static void
-place_records (MrGrid *grid, const MrDialect *dialect, const MrCellIndex *index, MrArena *arena)
+place_records (MrGrid *grid, const MrCellIndex *index, MrArena *arena)
 {
   const guint32 *starts = grid->starts, *ends = grid->chunk->ends;
   guint32 count = grid->chunk->count, width = grid->width, first = 0, n_quoted = 0;
@@ -76,7 +76,7 @@ place_records (MrGrid *grid, const MrDialect *dialect, const MrCellIndex *index,
     while (starts[first] != ends[row])
       first++;
     firsts[row] = index->count + 1;
-    split_record (grid, dialect, row, arena);
+    split_record (grid, row, arena);
   }
   grid->firsts = firsts;
   grid->quoted = (MrRows){ quoted, n_quoted };
@@ -85,15 +85,15 @@ place_records (MrGrid *grid, const MrDialect *dialect, const MrCellIndex *index,
 MrGrid
 mr_grid_new (const MrDialect *dialect, guint width, const MrTextChunk *chunk, MrArena *arena)
 {
-  MrGrid grid = { .chunk = chunk, .width = width, .quote = dialect->quote };
+  MrGrid grid = { .chunk = chunk, .width = width, .dialect = dialect };
   MrMarks marks;
 
   if (suits_kernels (dialect, chunk->line_end, &marks)) {
     MrCellIndex index = index_cells (&grid, marks, arena);
-    place_records (&grid, dialect, &index, arena);
+    place_records (&grid, &index, arena);
   } else {
     for (guint32 row = 0; row < chunk->count; row++)
-      split_record (&grid, dialect, row, arena);
+      split_record (&grid, row, arena);
   }
   return grid;
 }
@@ -121,6 +121,16 @@ look_up (const MrGrid *grid, guint place, MrText *restrict cells)
 }
 
 static void
+skip_spaces (const MrGrid *grid, MrText *cells)
+{
+  for (guint32 i = 0; i < grid->n_odd; i++)
+    cells[grid->odd[i].row] = mr_text_empty;
+  for (MrText *cell = cells; cell < cells + grid->chunk->count; cell++)
+    while (cell->size && *cell->data == ' ')
+      *cell = (MrText){ cell->data + 1, cell->size - 1 };
+}
+
+static void
 unquote (MrRows rows, char quote, MrText *cells)
 {
   for (guint32 i = 0; i < rows.count; i++) {
@@ -138,7 +148,9 @@ mr_grid_column (const MrGrid *grid, guint place, MrText *cells, MrArena *arena)
 
   if (grid->n_odd < column.length)
     look_up (grid, place, cells);
-  unquote (grid->quoted, grid->quote, cells);
+  if (grid->n_odd < column.length && grid->dialect->spaced)
+    skip_spaces (grid, cells);
+  unquote (grid->quoted, grid->dialect->quote, cells);
   for (guint32 i = 0; i < grid->n_odd; i++) {
     const MrOddRecord *odd = &grid->odd[i];
 

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   const MrTextChunk *chunk;
   guint width;
-  char quote;
+  const MrDialect *dialect;
   const guint32 *starts; /* of cells, in the chunk's text */
   guint32 *firsts;       /* for each record, its first entry in `starts` */
   MrRows quoted;

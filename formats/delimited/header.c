@@ -102,6 +102,16 @@ drop_preamble (Search *search, gboolean *ended, GError **error)
   }
 }
 
+/* As in `id, name, town`. */
+static gboolean
+is_spaced (MrText text, MrText separator, gsize cells, MrArena *arena)
+{
+  const char *spaced = mr_arena_printf (arena, "%.*s ", (int) separator.size, separator.data);
+
+  return cells > 1 && *text.data != ' ' && mr_separator_count (text, mr_text_of (spaced)) == cells - 1
+         && mr_separator_count (text, separator) == cells - 1;
+}
+
 static gboolean
 read_candidate (const Search *search, const MrDialect *dialect, Candidate *candidate, GError **error)
 {
@@ -121,6 +131,9 @@ read_candidate (const Search *search, const MrDialect *dialect, Candidate *candi
                             .text = text,
                             .n_lines = 1 + mr_separator_count (text, search->line_end),
                             .split = mr_delimited_split (dialect, text, NULL, 0, search->arena) };
+
+  candidate->dialect.spaced = !search->query->keeps_spaces
+                              && is_spaced (text, dialect->separator, candidate->split.count, search->arena);
 
   guint count = MIN (candidate->split.filled, MR_MOST_DELIMITED_COLUMNS);
   MrText *cells = mr_arena_array (search->arena, MrText, count);
@@ -321,11 +334,12 @@ static gboolean
 check_no_title (const Search *search, const Sample *samples, guint chosen, GError **error)
 {
   guint64 line = mr_text_source_line (search->source);
-  gboolean settled =
-      samples[chosen].splits[0].filled > 1 && samples[chosen].agreeing == samples[chosen].count;
+  const MrSplitting *first = samples[chosen].splits;
+  gboolean settled = first->filled > 1 && samples[chosen].agreeing == samples[chosen].count;
 
   for (guint i = 0; i < search->n_dialects && !search->query->ragged; i++) {
-    guint lines = title_lines_of (&samples[i], samples[chosen].splits[0].filled);
+    guint lines = title_lines_of (
+        &samples[i], first->filled > 1 && first->filled + 1 == first->count ? first->count : first->filled);
 
     if (lines && (i == chosen || !settled))
       return fail_at (search, line, error,
@@ -377,6 +391,7 @@ learn_header (const Search *search, MrHeader *header, GError **error)
     return FALSE;
   place_in_order (header, found.split.filled, search->arena);
   header->width = found.split.count;
+  header->dialect = found.dialect;
   header->names = found.names;
   return mr_text_source_drop (search->source, found.n_lines, error);
 }
@@ -417,13 +432,14 @@ mr_header_read (MrTextSource *source, const MrHeaderQuery *query, MrArena *arena
     search.dialects[search.n_dialects++] = query->dialect;
   for (guint i = 0; i < N_USUAL && query->dialect.separator.size == 0; i++)
     if (!memchr (search.line_end.data, *usual_separators[i].data, search.line_end.size))
-      search.dialects[search.n_dialects++] =
-          (MrDialect){ usual_separators[i], query->dialect.quote, query->dialect.escape };
+      search.dialects[search.n_dialects++] = (MrDialect){ .separator = usual_separators[i],
+                                                          .quote = query->dialect.quote,
+                                                          .escape = query->dialect.escape };
   if (search.n_dialects == 0)
     return mr_fail (error, MR_ERROR_INVALID, "with this row-separator, `separator` must be set");
   if (!drop_preamble (&search, &ended, error))
     return FALSE;
-  *header = (MrHeader){ .dialect = search.dialects[0] };
+  *header = (MrHeader){ .dialect = search.dialects[0], .empty = ended && query->has_header };
   if (ended && !query->schema)
     return mr_fail (error, MR_ERROR_DATA, "%s: is empty, so it tells no columns. Declare them",
                     mr_text_source_name (source));

@@ -10,6 +10,7 @@ enum { MR_MOST_DELIMITED_COLUMNS = 100000 };
 typedef struct {
   MrDialect dialect; /* with an empty separator if the file is to tell */
   gboolean has_header;
+  gboolean keeps_spaces;  /* even those after each separator of a file whose header has them too */
   gboolean ragged;        /* rows may be longer than the header */
   const MrSchema *schema; /* NULL if the file is to tell */
   gboolean learned;       /* the schema is an earlier file's, so no other column may be passed over */
@@ -23,6 +24,7 @@ typedef struct {
   guint *places;      /* each one's cell */
   const char **names; /* each one's name, if the query had no schema */
   guint title_lines;
+  gboolean empty; /* the file has not even a header */
 } MrHeader;
 
 /* For a cutter's `begin`. Drops the lines before the first row. The result lives in `arena`. */

@@ -9,7 +9,7 @@ struct MrDelimitedReader {
   MrHeaderQuery query;
   MrSchema *schema;
   MrTextSource *source;
-  guint64 title_lines;
+  MrDelimitedFindings findings;
 
   /* The current file. */
   MrArena *arena;
@@ -37,7 +37,9 @@ begin_file (void *data, MrTextSource *source, GError **error)
   self->line_end = mr_text_source_line_end (source);
   if (!mr_header_read (source, &self->query, self->arena, &self->header, error))
     return FALSE;
-  self->title_lines += self->header.title_lines;
+  self->findings.title_lines += self->header.title_lines;
+  self->findings.empty_files += self->header.empty;
+  self->findings.spaced_files += self->header.dialect.spaced;
   if (!self->schema)
     learn_schema (self);
   return TRUE;
@@ -107,6 +109,7 @@ mr_delimited_reader_open (const MrDelimitedOptions *options, const MrTextOptions
                                             .long_rows = options->long_rows,
                                             .empty_rows = options->empty_rows },
                                .query = { .has_header = options->header,
+                                          .keeps_spaces = options->keeps_spaces,
                                           .ragged = options->long_rows == MR_LONG_ROWS_CUT,
                                           .schema = schema,
                                           .learned = learned },
@@ -150,10 +153,10 @@ mr_delimited_reader_source (const MrDelimitedReader *self)
   return self->source;
 }
 
-guint64
-mr_delimited_reader_title_lines (const MrDelimitedReader *self)
+MrDelimitedFindings
+mr_delimited_reader_findings (const MrDelimitedReader *self)
 {
-  return self->title_lines;
+  return self->findings;
 }
 
 MrDelimitedBatch *

@@ -13,6 +13,7 @@ typedef struct {
   char *separator; /* NULL if each file is to tell */
   char *quote, *escape;
   gboolean header;
+  gboolean keeps_spaces; /* see MrHeaderQuery */
   int short_rows, long_rows, empty_rows;
 } MrDelimitedOptions;
 
@@ -30,8 +31,13 @@ void mr_delimited_reader_close (MrDelimitedReader *reader);
 const MrSchema *mr_delimited_reader_schema (const MrDelimitedReader *reader);
 MrTextSource *mr_delimited_reader_source (const MrDelimitedReader *reader);
 
-/* The lines above the headers so far that were passed over. */
-guint64 mr_delimited_reader_title_lines (const MrDelimitedReader *reader);
+/* What the user should be told of the files so far. */
+typedef struct {
+  guint64 title_lines; /* above headers, and passed over */
+  guint empty_files, spaced_files;
+} MrDelimitedFindings;
+
+MrDelimitedFindings mr_delimited_reader_findings (const MrDelimitedReader *reader);
 
 /* A chunk, with what is known of its file. */
 typedef struct {

@@ -33,7 +33,7 @@ gboolean
 mr_dialect_init (MrDialect *dialect, const char *separator, const char *quote, const char *escape,
                  GError **error)
 {
-  dialect->separator = mr_text_of (separator);
+  *dialect = (MrDialect){ .separator = mr_text_of (separator) };
   if (!*separator)
     return mr_fail (error, MR_ERROR_INVALID, "separator: cannot be empty");
   if (!read_mark ("quote", quote, separator, &dialect->quote, error)
@@ -109,6 +109,7 @@ next_cell (const Walk *walk, const char *start)
   Cell cell = { .quoted = walk->dialect->quote && opening < walk->end && *opening == walk->dialect->quote };
 
   if (!cell.quoted) {
+    start = walk->dialect->spaced ? opening : start;
     cell.next = pass_plain (walk, opening, &cell.coded);
     cell.content = (MrText){ start, cell.next - start };
     return cell;

@@ -11,6 +11,7 @@
 typedef struct {
   MrText separator;   /* borrowed */
   char quote, escape; /* 0 for none */
+  gboolean spaced;    /* spaces at the start of a cell are no part of it */
 } MrDialect;
 
 /* From parameters as a job writes them. `quote` and `escape` may be NULL or empty. The separator has been

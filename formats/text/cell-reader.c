@@ -91,7 +91,12 @@ suggest_separators (const MrCellReader *self, MrText text, MrArena *arena)
 
       if (g_str_equal (points[p], groupings[g]) || !plain.data || !mr_numeral_scan (plain, &numeral))
         continue;
-      if (!(whole && (!g || memchr (plain.data, '.', plain.size) || (p && *groupings[g] != '.'))))
+
+      /* A whole number can only be helped by grouping, and then the point does not matter. */
+      gboolean helps = whole ? g && numeral.scale == 0 && (p == 0 || *groupings[g] == '.')
+                             : plain.size < text.size || memcmp (plain.data, text.data, text.size) != 0
+                                   || *self->point.data != '.';
+      if (helps)
         advice = mr_arena_printf (
             arena, "%s%s decimal-separator=\"%s\"%s", advice, *advice ? ", or" : ". To read it, set",
             points[p], g ? mr_arena_printf (arena, " thousands-separator=\"%s\"", groupings[g]) : "");
@@ -100,18 +105,35 @@ suggest_separators (const MrCellReader *self, MrText text, MrArena *arena)
   return advice;
 }
 
+/* 12.0 is whole. 12.000 may be twelve thousand. */
+static MrText
+drop_zero_fraction (MrText text)
+{
+  gsize size = text.size;
+
+  while (size && text.data[size - 1] == '0')
+    size--;
+
+  gsize zeros = text.size - size;
+  return zeros && zeros != 3 && size > 1 && text.data[size - 1] == '.' ? (MrText){ text.data, size - 1 }
+                                                                       : text;
+}
+
 static const char *
 parse_number (const MrCellReader *self, MrText text, MrArena *arena, MrValue *value)
 {
   gboolean usual = !self->grouping.size && *self->point.data == '.';
   MrText plain = usual ? text : respell (text, self->point, self->grouping, arena);
-  const char *why =
-      plain.data ? mr_value_parse (self->field->type, plain, &self->spelling, arena, value) : "";
+  MrType type = self->field->type;
+  const char *why = plain.data
+                        ? mr_value_parse (type, mr_type_is_whole (type) ? drop_zero_fraction (plain) : plain,
+                                          &self->spelling, arena, value)
+                        : "";
   MrNumeral numeral;
 
-  if (!why || (plain.data && mr_numeral_scan (plain, &numeral)))
-    return why;
-  if (!usual)
+  if (!why)
+    return NULL;
+  if (!usual && !(plain.data && mr_numeral_scan (plain, &numeral)))
     why = mr_arena_printf (arena, "%s is not a number with the separators that are set",
                            mr_text_show (text, arena));
   return mr_arena_printf (arena, "%s%s", why, suggest_separators (self, text, arena));
@@ -135,6 +157,18 @@ parse (const MrCellReader *self, MrText text, MrArena *arena, MrValue *value)
   return why;
 }
 
+static const char *
+suggest_null (MrText text, MrArena *arena)
+{
+  static const char *const words[] = { "null", "none", "nil", "na", "n/a", "#n/a", "nan", "-", "\\N" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    if (text.size == strlen (words[i]) && g_ascii_strncasecmp (text.data, words[i], text.size) == 0)
+      return mr_arena_printf (arena, ". If it stands for null, set null=\"%.*s\"", (int) text.size,
+                              text.data);
+  return "";
+}
+
 static void
 read_odd (Reading *r, guint32 row)
 {
@@ -156,9 +190,11 @@ read_odd (Reading *r, guint32 row)
     return;
   }
   mr_column_set_null (&r->column, row, r->arena);
-  mr_faults_add (
-      r->faults, r->arena,
-      (MrFault){ .row = row, .column = name, .reason = mr_arena_printf (r->arena, "%s: %s", name, why) });
+  mr_faults_add (r->faults, r->arena,
+                 (MrFault){ .row = row,
+                            .column = name,
+                            .reason = mr_arena_printf (r->arena, "%s: %s%s", name, why,
+                                                       suggest_null (text, r->arena)) });
 }
 
 /* A column at a time */

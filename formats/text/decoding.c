@@ -35,10 +35,29 @@ is_utf8 (const char *name)
   return !name || g_ascii_strcasecmp (name, "UTF-8") == 0 || g_ascii_strcasecmp (name, "UTF8") == 0;
 }
 
+/* The code pages know further names, such as cp037. */
+static GIConv
+open_converter (const char *name, const MrCodePage *page, GError **error)
+{
+  GIConv converter = *name && !strchr (name, '/') ? g_iconv_open ("UTF-8", page ? page->name : name) : NULL;
+
+  if (converter && (gintptr) converter != -1)
+    return converter;
+  g_set_error (error, MR_ERROR, MR_ERROR_INVALID,
+               "encoding: \"%s\" is not known; `iconv -l` lists those that are", name);
+  return NULL;
+}
+
 gboolean
 mr_encoding_check (const char *name, GError **error)
 {
-  return is_utf8 (name) || mr_code_page (name, error);
+  if (is_utf8 (name))
+    return TRUE;
+
+  GIConv converter = open_converter (name, mr_code_page (name, NULL), error);
+  if (converter)
+    g_iconv_close (converter);
+  return converter != NULL;
 }
 
 static gboolean
@@ -82,20 +101,17 @@ choose (MrDecoding *self, const char *name, gboolean needs_utf8, GError **error)
   if (is_utf8 (name))
     return TRUE;
 
-  const MrCodePage *page = mr_code_page (name, error);
-  if (!page)
-    return FALSE;
-  self->encoding.name = page->name;
-  if (!needs_utf8 && extends_ascii (page)) {
+  const MrCodePage *page = mr_code_page (name, NULL);
+  self->encoding.name = g_intern_string (name);
+  if (!needs_utf8 && page && extends_ascii (page)) {
     self->encoding.table = page->to_utf8;
     return TRUE;
   }
 
-  GIConv converter = g_iconv_open ("UTF-8", page->name);
-  if ((gintptr) converter == -1)
-    return mr_fail (error, MR_ERROR_IO, "cannot convert from %s: %s", page->name, g_strerror (errno));
-  self->converter = converter;
-  self->unit = MAX (page->unit, 1);
+  self->converter = open_converter (name, page, error);
+  if (!self->converter)
+    return FALSE;
+  self->unit = page ? MAX (page->unit, 1) : 1;
   self->converted.start = self->converted.next = self->converted.end =
       g_malloc ((gsize) MOST_GROWTH * RAW_SIZE + 1);
   return TRUE;
