@@ -90,6 +90,12 @@ apply_need (MrStep *step)
   mr_step_need (params->comparison.inlets[MR_SIDE_NEWER], params->code_column);
 }
 
+static gboolean
+apply_open (MrStep *step, GError **error)
+{
+  return mr_comparison_open (step, FALSE, error);
+}
+
 static Outcome
 decide (MrPair pair, gboolean values_differ)
 {
@@ -151,7 +157,7 @@ apply_push (MrStep *step, MrTask *task, const MrBatch *batch)
   guint32 *kept = mr_arena_array (arena, guint32, batch->length), count = 0, mismatches = 0;
   MrRows done = batch->rows;
 
-  mr_pairs_payloads (pairs, batch->length, arena, payloads);
+  mr_pairs_payloads (pairs, batch->rows, batch->length, arena, payloads);
 
   MrRows deletes = deletes_to_check (params, pairs, batch->length, arena);
   const guint8 *differ = mr_comparison_differ (comparison, payloads, deletes, batch->length, arena);
@@ -210,7 +216,7 @@ const MrComponent mr_change_apply = {
   .state_size = sizeof (MrComparing),
   .bind = apply_bind,
   .need = apply_need,
-  .open = mr_comparison_open,
+  .open = apply_open,
   .collected = mr_comparison_collected,
   .frame = mr_comparison_frame,
   .push = apply_push,

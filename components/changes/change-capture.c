@@ -16,6 +16,7 @@ typedef struct {
   guint64 most_deletes;
   double most_share;
   guint64 deletes;
+  gboolean started;
 } CaptureState;
 
 enum { PORT_OUT };
@@ -78,7 +79,7 @@ capture_open (MrStep *step, GError **error)
   CaptureState *state = mr_step_state (step);
 
   return mr_read_limit ("max-deletes", params->max_deletes, &state->most_deletes, &state->most_share, error)
-         && mr_comparison_open (step, error);
+         && mr_comparison_open (step, TRUE, error);
 }
 
 /* A row that is missing means a delete, so what looks like a broken extract must not pass for one. */
@@ -87,7 +88,7 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
 {
   const MrStep *after = params->comparison.inlets[MR_SIDE_NEWER];
   guint64 rejected = mr_step_rejected_upstream (after);
-  guint64 n_before = mr_sorter_count (state->comparing.sorters[MR_SIDE_BEFORE]);
+  guint64 n_before = mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE);
 
   if (rejected && !params->allow_rejects)
     return mr_fail (error, MR_ERROR_DATA,
@@ -95,7 +96,7 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
                     " %s to a reject, which would be taken for deleted. Mend the "
                     "data, or set allow-rejects=\"true\".",
                     mr_step_from (after), rejected, rejected == 1 ? "row" : "rows");
-  if (n_before && !mr_sorter_count (state->comparing.sorters[MR_SIDE_NEWER]) && !params->allow_empty)
+  if (n_before && !mr_pairing_count (state->comparing.pairing, MR_SIDE_NEWER) && !params->allow_empty)
     return mr_fail (
         error, MR_ERROR_DATA,
         "%s is empty, so every row of %s would be deleted. If that is right, set allow-empty=\"true\".",
@@ -106,7 +107,7 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
 static guint64
 deletes_allowed (const CaptureState *state)
 {
-  double n_before = (double) mr_sorter_count (state->comparing.sorters[MR_SIDE_BEFORE]);
+  double n_before = (double) mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE);
 
   return MIN (state->most_deletes, (guint64) (n_before * state->most_share * (1 + 4 * DBL_EPSILON)));
 }
@@ -119,8 +120,9 @@ capture_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GErro
   CaptureState *state = mr_step_state (step);
   guint64 allowed = deletes_allowed (state);
 
-  if (!state->comparing.pairing && !check_after (params, state, error))
+  if (!state->started && !check_after (params, state, error))
     return FALSE;
+  state->started = TRUE;
   if (state->deletes <= allowed) {
     if (!mr_comparison_frame (step, task, most, origin, error))
       return FALSE;
@@ -134,19 +136,33 @@ capture_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GErro
          || mr_fail (error, MR_ERROR_DATA,
                      "more than %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
                      " rows of %s would be deleted, which max-deletes=\"%s\" does not allow. Is %s complete?",
-                     allowed, mr_sorter_count (state->comparing.sorters[MR_SIDE_BEFORE]),
+                     allowed, mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE),
                      mr_step_from (params->comparison.inlets[MR_SIDE_BEFORE]), params->max_deletes,
                      mr_step_from (params->comparison.inlets[MR_SIDE_NEWER]));
 }
 
-/* The MrChange of each pair. */
-static const guint8 *
-classify (const MrComparison *comparison, MrText *const payloads[MR_N_SIDES], guint32 length, MrArena *arena)
+/* The pairs that must be opened. One whose sides are one record is a copy. */
+static MrRows
+of_interest (const CaptureParams *params, const MrPair *pairs, guint32 length, MrArena *arena)
 {
-  guint8 *changes = mr_arena_alloc (arena, length);
-  guint32 *both = mr_arena_array (arena, guint32, length), count = 0;
+  guint32 *rows = mr_arena_array (arena, guint32, length), count = 0;
 
   for (guint32 row = 0; row < length; row++) {
+    rows[count] = row;
+    count += pairs[row].sides[0] != pairs[row].sides[1] || params->kept[MR_CHANGE_COPY];
+  }
+  return (MrRows){ rows, count };
+}
+
+/* The MrChange of each of the rows, by row number. */
+static const guint8 *
+classify (const MrComparison *comparison, MrText *const payloads[MR_N_SIDES], MrRows rows, guint32 length,
+          MrArena *arena)
+{
+  guint8 *changes = mr_arena_alloc (arena, length);
+  guint32 *both = mr_arena_array (arena, guint32, rows.count), count = 0;
+
+  MR_EACH_ROW (row, rows) {
     changes[row] = payloads[MR_SIDE_NEWER][row].data ? MR_CHANGE_INSERT : MR_CHANGE_DELETE;
     if (payloads[MR_SIDE_NEWER][row].data && payloads[MR_SIDE_BEFORE][row].data)
       both[count++] = row;
@@ -164,15 +180,17 @@ capture_push (MrStep *step, MrTask *task, const MrBatch *batch)
   const CaptureParams *params = mr_step_params (step);
   const MrComparison *comparison = &params->comparison;
   MrArena *arena = mr_task_arena (task);
+  MrRows rows = of_interest (params, *mr_task_slot (task), batch->length, arena);
   MrText *payloads[MR_N_SIDES];
 
-  mr_pairs_payloads (*mr_task_slot (task), batch->length, arena, payloads);
+  mr_pairs_payloads (*mr_task_slot (task), rows, batch->length, arena, payloads);
 
-  const guint8 *changes = classify (comparison, payloads, batch->length, arena);
-  guint32 *kept = mr_arena_array (arena, guint32, batch->length), count = 0, found[MR_N_CHANGES] = { 0 };
+  const guint8 *changes = classify (comparison, payloads, rows, batch->length, arena);
+  guint32 *kept = mr_arena_array (arena, guint32, batch->length), count = 0;
+  guint32 found[MR_N_CHANGES] = { [MR_CHANGE_COPY] = batch->length - rows.count };
   MrText *packed = mr_arena_array (arena, MrText, batch->length);
   MrColumn codes = mr_column_new (MR_TYPE_INT, batch->length, arena);
-  MR_EACH_ROW (row, batch->rows) {
+  MR_EACH_ROW (row, rows) {
     found[changes[row]]++;
     if (!params->kept[changes[row]])
       continue;

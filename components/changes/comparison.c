@@ -128,19 +128,15 @@ mr_comparison_need (MrStep *step)
 }
 
 gboolean
-mr_comparison_open (MrStep *step, GError **error)
+mr_comparison_open (MrStep *step, gboolean share, GError **error)
 {
   const MrComparison *comparison = mr_step_params (step);
   MrComparing *state = mr_step_state (step);
+  MrWorkspace *workspaces[] = { mr_step_workspace (comparison->inlets[0]),
+                                mr_step_workspace (comparison->inlets[1]) };
 
-  for (guint side = 0; side < MR_N_SIDES; side++) {
-    MrWorkspace *workspace = mr_step_workspace (comparison->inlets[side]);
-
-    state->sorters[side] = mr_sorter_new (workspace, workspace->memory, error);
-    if (!state->sorters[side])
-      return FALSE;
-  }
-  return TRUE;
+  state->pairing = mr_pairing_new (workspaces, share, error);
+  return state->pairing != NULL;
 }
 
 static MrSide
@@ -167,7 +163,7 @@ mr_comparison_add (MrStep *inlet, MrTask *task, const MrBatch *batch, const guin
 
   for (guint32 i = 0; i < batch->rows.count; i++)
     records[i] = (MrRecord){ keys[i], (first + i) * MR_N_CHANGES + (changes ? changes[i] : 0), rows[i] };
-  if (!mr_sorter_add (state->sorters[side_of (inlet)], records, batch->rows.count, &error))
+  if (!mr_pairing_add (state->pairing, side_of (inlet), records, batch->rows.count, &error))
     mr_task_fail_with (task, error);
 }
 
@@ -188,7 +184,7 @@ mr_comparison_collected (MrStep *inlet, GError **error)
 {
   const MrComparing *state = mr_step_state (inlet);
 
-  return mr_sorter_finish (state->sorters[side_of (inlet)], error);
+  return mr_pairing_finish (state->pairing, side_of (inlet), error);
 }
 
 const char *
@@ -204,8 +200,6 @@ mr_comparison_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin,
   MrComparing *state = mr_step_state (step);
   MrArena *arena = mr_task_arena (task);
 
-  if (!state->pairing)
-    state->pairing = mr_pairing_new (state->sorters[0], state->sorters[1]);
   *mr_task_slot (task) = mr_pairing_read (state->pairing, most, arena, &origin->count, error);
   if (!*mr_task_slot (task))
     return FALSE;
@@ -250,7 +244,5 @@ mr_comparison_close (MrStep *step)
 {
   MrComparing *state = mr_step_state (step);
 
-  g_clear_pointer (&state->pairing, mr_pairing_free);
-  for (guint side = 0; side < MR_N_SIDES; side++)
-    mr_sorter_free (state->sorters[side]);
+  mr_pairing_free (state->pairing);
 }

@@ -29,8 +29,7 @@ typedef struct {
 extern const MrParam mr_comparison_params[];
 
 typedef struct {
-  MrSorter *sorters[MR_N_SIDES];
-  MrPairing *pairing; /* from the first frame on */
+  MrPairing *pairing;
 } MrComparing;
 
 /* `code_column` is the newer input's, or MR_UNSET. */
@@ -39,7 +38,9 @@ gboolean mr_comparison_bind (MrStep *step, int code_column, GError **error);
 /* The main output's first columns must be the alignment's. */
 void mr_comparison_need (MrStep *step);
 
-gboolean mr_comparison_open (MrStep *step, GError **error);
+/* `share` is as for mr_pairing_new(). */
+gboolean mr_comparison_open (MrStep *step, gboolean share, GError **error);
+
 gboolean mr_comparison_collected (MrStep *inlet, GError **error);
 void mr_comparison_close (MrStep *step);
 

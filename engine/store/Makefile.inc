@@ -4,9 +4,12 @@ libmillrace_a_SOURCES += \
 	engine/store/index.h \
 	engine/store/key-bytes.c \
 	engine/store/key-parts.h \
+	engine/store/key-table.c \
+	engine/store/key-table.h \
 	engine/store/keys.c \
-	engine/store/key-table.c engine/store/key-table.h \
 	engine/store/keys.h \
+	engine/store/marks.c \
+	engine/store/marks.h \
 	engine/store/merge.c \
 	engine/store/merge.h \
 	engine/store/pack.c \
@@ -23,7 +26,8 @@ libmillrace_a_SOURCES += \
 	engine/store/row-strings.h \
 	engine/store/run-file.c \
 	engine/store/run-file.h \
-	engine/store/sieve.c engine/store/sieve.h \
+	engine/store/sieve.c \
+	engine/store/sieve.h \
 	engine/store/sorted-file.c \
 	engine/store/sorted-file.h \
 	engine/store/sorter.c \

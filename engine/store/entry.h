@@ -11,6 +11,13 @@ struct MrEntry {
 
 enum { MR_ENTRY_OFFSET_BITS = 40 };
 
+/* For the first `size` bytes of a prefix. */
+static inline guint64
+mr_prefix_mask (gsize size)
+{
+  return size >= 8 ? G_MAXUINT64 : ~(G_MAXUINT64 >> 8 * size);
+}
+
 /* Bytes `depth` to `depth + 7` of a rank, with zeros past its end. */
 static inline guint64
 mr_rank_word (MrText rank, gsize depth)
@@ -18,8 +25,7 @@ mr_rank_word (MrText rank, gsize depth)
   if (depth >= rank.size)
     return 0;
 
-  guint64 word = GUINT64_FROM_BE (mr_load_64 (rank.data + depth));
-  return rank.size - depth >= 8 ? word : word & ~(G_MAXUINT64 >> 8 * (rank.size - depth));
+  return GUINT64_FROM_BE (mr_load_64 (rank.data + depth)) & mr_prefix_mask (rank.size - depth);
 }
 
 /* Sizes that do not fit stop at the largest that does. */
@@ -35,6 +41,12 @@ static inline const char *
 mr_entry_start (const char *base, MrEntry entry)
 {
   return base + (entry.place >> 24);
+}
+
+static inline gsize
+mr_entry_key_size (MrEntry entry)
+{
+  return (guint8) entry.place;
 }
 
 static inline MrText
@@ -63,8 +75,8 @@ mr_entry_prefetch (const char *base, MrEntry entry)
 static inline int
 mr_entry_compare_keys (MrEntry a, const char *start_a, MrEntry b, const char *start_b)
 {
-  guint known = MIN ((guint8) a.place, (guint8) b.place);
-  guint64 mask = known >= 8 ? G_MAXUINT64 : ~(G_MAXUINT64 >> 8 * known);
+  gsize known = MIN (mr_entry_key_size (a), mr_entry_key_size (b));
+  guint64 mask = mr_prefix_mask (known);
   guint64 word_a = a.prefix & mask, word_b = b.prefix & mask;
 
   if (word_a != word_b || known <= 8)

@@ -2,38 +2,90 @@
 #include "engine/store/pairing.h"
 
 #include "engine/store/entry.h"
+#include "engine/store/marks.h"
 
 enum { SLICE_RECORDS = 4096 };
 
 typedef struct {
   MrSorter *sorter;
+  guint threads;
+  _Atomic guint64 count;
+  MrMarks *marks; /* that the other side leaves on this one's records */
+
   MrArena *arena; /* of the slice */
   MrSlice slice;  /* what is left of it; empty only at the start and the end */
   gboolean spilled;
+  const guint64 *mark; /* of the current record, if there are marks */
+  MrTwins twins;       /* if `first.key.data` is set */
 } Side;
 
 struct MrPairing {
   Side sides[2];
+  gboolean may_mark; /* until a side is finished */
   gboolean has_twins;
-  MrTwins twins;
 };
 
 MrPairing *
-mr_pairing_new (MrSorter *first, MrSorter *second)
+mr_pairing_new (MrWorkspace *const workspaces[2], gboolean share, GError **error)
 {
-  MrPairing *pairing = g_new0 (MrPairing, 1);
+  g_autoptr (MrPairing) pairing = g_new0 (MrPairing, 1);
 
-  pairing->sides[0] = (Side){ first, mr_arena_new (), .spilled = mr_sorter_has_spilled (first) };
-  pairing->sides[1] = (Side){ second, mr_arena_new (), .spilled = mr_sorter_has_spilled (second) };
-  return pairing;
+  pairing->may_mark = share;
+  for (guint number = 0; number < 2; number++) {
+    Side *side = &pairing->sides[number];
+
+    side->twins.side = number;
+    side->threads = workspaces[number]->threads;
+    side->arena = mr_arena_new ();
+    side->sorter = mr_sorter_new (workspaces[number], workspaces[number]->memory, error);
+    if (!side->sorter)
+      return NULL;
+  }
+  return g_steal_pointer (&pairing);
 }
 
 void
 mr_pairing_free (MrPairing *pairing)
 {
-  mr_arena_free (pairing->sides[0].arena);
-  mr_arena_free (pairing->sides[1].arena);
+  for (guint number = 0; pairing && number < 2; number++) {
+    mr_marks_free (pairing->sides[number].marks);
+    mr_sorter_free (pairing->sides[number].sorter);
+    mr_arena_free (pairing->sides[number].arena);
+  }
   g_free (pairing);
+}
+
+gboolean
+mr_pairing_add (MrPairing *pairing, guint side, MrRecord *records, guint32 count, GError **error)
+{
+  MrMarks *marks = pairing->sides[!side].marks;
+
+  pairing->sides[side].count += count;
+  return mr_sorter_add (pairing->sides[side].sorter, records,
+                        marks ? mr_marks_sift (marks, records, count) : count, error);
+}
+
+gboolean
+mr_pairing_finish (MrPairing *pairing, guint side, GError **error)
+{
+  Side *self = &pairing->sides[side];
+
+  if (!mr_sorter_finish (self->sorter, error))
+    return FALSE;
+
+  MrSlice held = mr_sorter_held (self->sorter);
+  self->spilled = held.count < mr_sorter_count (self->sorter);
+  if (pairing->may_mark && !self->spilled && !pairing->sides[!side].count)
+    self->marks = mr_marks_new (held, self->threads);
+  self->mark = self->marks ? mr_marks_all (self->marks) : NULL;
+  pairing->may_mark = FALSE;
+  return TRUE;
+}
+
+guint64
+mr_pairing_count (const MrPairing *pairing, guint side)
+{
+  return pairing->sides[side].count;
 }
 
 static inline gboolean
@@ -60,19 +112,25 @@ compare_sides (const Side *a, const Side *b)
   return mr_entry_compare_keys (a->slice.entries[0], current (a), b->slice.entries[0], current (b));
 }
 
+/* Keeps the two earliest of the records that it is given. */
 static void
-note_twins (MrPairing *pairing, guint number, MrText first)
+note_twin (MrPairing *pairing, Side *side, MrRecord record)
 {
-  Side *side = &pairing->sides[number];
+  MrTwins *twins = &side->twins;
 
-  if (!pairing->has_twins)
-    pairing->twins = (MrTwins){ number, mr_record_read (mr_text_copy (first, side->arena).data),
-                                mr_record_read (current (side)) };
+  record.key = mr_text_copy (record.key, side->arena);
+  record.payload = mr_text_copy (record.payload, side->arena);
+  if (!twins->first.key.data || record.sequence < twins->first.sequence) {
+    twins->second = twins->first;
+    twins->first = record;
+  } else if (!twins->second.key.data || record.sequence < twins->second.sequence) {
+    twins->second = record;
+  }
   pairing->has_twins = TRUE;
 }
 
 /* Moves a side's current record into the pair, and adds its size to `bytes`. */
-static inline gboolean
+G_ALWAYS_INLINE static inline gboolean
 take (MrPairing *pairing, guint number, MrPair *pair, gsize *bytes, MrArena *arena, GError **error)
 {
   Side *side = &pairing->sides[number];
@@ -81,7 +139,7 @@ take (MrPairing *pairing, guint number, MrPair *pair, gsize *bytes, MrArena *are
 
   if (side->spilled)
     record = mr_text_copy (record, arena);
-  else if ((guint8) entry.place > sizeof entry.prefix && side->slice.count > MR_ENTRY_LOOKAHEAD)
+  else if (mr_entry_key_size (entry) > sizeof entry.prefix && side->slice.count > MR_ENTRY_LOOKAHEAD)
     mr_entry_prefetch (side->slice.base, side->slice.entries[MR_ENTRY_LOOKAHEAD]);
   pair->sides[number] = record.data;
   *bytes += record.size;
@@ -90,9 +148,30 @@ take (MrPairing *pairing, guint number, MrPair *pair, gsize *bytes, MrArena *are
   if (!refill (side, error))
     return FALSE;
   if (side->slice.count
-      && mr_entry_compare_keys (entry, record.data, side->slice.entries[0], current (side)) == 0)
-    note_twins (pairing, number, record);
+      && mr_entry_compare_keys (entry, record.data, side->slice.entries[0], current (side)) == 0) {
+    note_twin (pairing, side, mr_record_read (record.data));
+    note_twin (pairing, side, mr_record_read (current (side)));
+  }
   return TRUE;
+}
+
+/* A mark on the record that was just taken from a side stands for a record of the other. */
+static inline void
+take_mark (MrPairing *pairing, guint number, MrPair *pair)
+{
+  guint64 mark = *pairing->sides[number].mark++;
+  Side *other = &pairing->sides[!number];
+
+  if (mark && G_UNLIKELY (pair->sides[!number])) {
+    MrRecord marker = mr_record_read (pair->sides[number]);
+
+    marker.sequence = mark - 1;
+    if (!other->twins.first.key.data)
+      note_twin (pairing, other, mr_record_read (pair->sides[!number]));
+    note_twin (pairing, other, marker);
+  } else if (mark) {
+    pair->sides[!number] = pair->sides[number];
+  }
 }
 
 MrPair *
@@ -100,9 +179,10 @@ mr_pairing_read (MrPairing *pairing, guint32 most, MrArena *arena, guint32 *coun
 {
   MrPair *pairs = mr_arena_array0 (arena, MrPair, most);
   Side *sides = pairing->sides;
+  guint marked = sides[1].marks != NULL;
   guint32 n = 0;
 
-  if (!refill (&sides[0], error) || !refill (&sides[1], error))
+  if (!pairing->has_twins && (!refill (&sides[0], error) || !refill (&sides[1], error)))
     return NULL;
   for (gsize bytes = 0; n < most && bytes < MR_READ_BYTES && !pairing->has_twins
                         && (sides[0].slice.count || sides[1].slice.count);
@@ -112,6 +192,8 @@ mr_pairing_read (MrPairing *pairing, guint32 most, MrArena *arena, guint32 *coun
     if ((order <= 0 && !take (pairing, 0, &pairs[n], &bytes, arena, error))
         || (order >= 0 && !take (pairing, 1, &pairs[n], &bytes, arena, error)))
       return NULL;
+    if (sides[marked].marks && pairs[n].sides[marked])
+      take_mark (pairing, marked, &pairs[n]);
   }
   *count = n;
   return pairs;
@@ -120,23 +202,24 @@ mr_pairing_read (MrPairing *pairing, guint32 most, MrArena *arena, guint32 *coun
 const MrTwins *
 mr_pairing_twins (const MrPairing *pairing)
 {
-  return pairing->has_twins ? &pairing->twins : NULL;
+  return pairing->has_twins ? &pairing->sides[!pairing->sides[0].twins.first.key.data].twins : NULL;
 }
 
 void
-mr_pairs_payloads (const MrPair *pairs, guint32 count, MrArena *arena, MrText *payloads[2])
+mr_pairs_payloads (const MrPair *pairs, MrRows rows, guint32 length, MrArena *arena, MrText *payloads[2])
 {
   for (guint side = 0; side < 2; side++) {
-    MrText *texts = payloads[side] = mr_arena_array (arena, MrText, count);
+    MrText *texts = payloads[side] = mr_arena_array (arena, MrText, length);
 
-    for (guint32 i = 0; i < count; i++) {
-      const char *ahead = pairs[MIN (i + MR_ENTRY_LOOKAHEAD, count - 1)].sides[side];
+    MR_EACH_ROW (row, rows) {
+      const char *ahead =
+          pairs[mr_rows_at (rows, MIN (row_i + MR_ENTRY_LOOKAHEAD, rows.count - 1))].sides[side];
 
       if (ahead) {
         __builtin_prefetch (ahead);
         __builtin_prefetch (ahead + MR_ALIGN);
       }
-      texts[i] = pairs[i].sides[side] ? mr_record_read (pairs[i].sides[side]).payload : (MrText){ 0 };
+      texts[row] = pairs[row].sides[side] ? mr_record_read (pairs[row].sides[side]).payload : (MrText){ 0 };
     }
   }
 }

@@ -260,10 +260,12 @@ mr_sorter_count (const MrSorter *sorter)
   return sorter->count;
 }
 
-gboolean
-mr_sorter_has_spilled (const MrSorter *sorter)
+MrSlice
+mr_sorter_held (const MrSorter *sorter)
 {
-  return sorter->runs->len > 0;
+  if (sorter->merge || sorter->held > G_MAXUINT32)
+    return (MrSlice){ 0 };
+  return (MrSlice){ sorter->region.data, held_entries (sorter), (guint32) sorter->held };
 }
 
 static gboolean

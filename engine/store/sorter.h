@@ -39,8 +39,8 @@ gboolean mr_sorter_finish (MrSorter *sorter, GError **error);
 /* How many records were added. */
 guint64 mr_sorter_count (const MrSorter *sorter);
 
-/* Whether slices are copies, in the arena of their read. Otherwise they last as long as the sorter. */
-gboolean mr_sorter_has_spilled (const MrSorter *sorter);
+/* All the records if they are in memory, where they last as long as the sorter; otherwise none. */
+MrSlice mr_sorter_held (const MrSorter *sorter);
 
 /* The next records: at most `most`, fewer if they are large, and none at the end. */
 gboolean mr_sorter_read (MrSorter *sorter, guint32 most, MrArena *arena, MrSlice *slice, GError **error);
