@@ -60,18 +60,13 @@ bind_input (MrStep *step, GError **error)
   return TRUE;
 }
 
-/* Steps are bound in the order in which a batch meets them. */
+/* The source's rejects must be complete before any other step has its rows. */
 static gboolean
-check_reject_order (const MrStep *step, GError **error)
+check_reject_at_source (const MrStep *step, GError **error)
 {
-  const MrStep *source = mr_flow_source (step->flow);
-
-  return !step->common.reject_at_source || step == source
-         || !mr_step_connected (source, mr_step_reject_port (source))
-         || mr_fail (
-             error, MR_ERROR_INVALID,
-             "reject-at-source: the step that takes %s.reject must come after the others that %s feeds",
-             source->id, source->id);
+  return !step->common.reject_at_source || (step->rank == 1 && step->outlets->len == 0)
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "reject-at-source is only for a writer that is the first step after its source");
 }
 
 static void
@@ -103,7 +98,7 @@ bind_component (MrStep *step, GError **error)
 
   if ((step->binding == MR_DEFERRED && !mr_fill_open (step, error))
       || (!step->input && (!bind_input (step, error) || !mr_fill_bind (step)))
-      || !check_reject_order (step, error) || !mr_rejects_read_limit (step, error))
+      || !mr_rejects_read_limit (step, error))
     return FALSE;
 
   /* A step that deferred may have begun on these. */
@@ -112,7 +107,7 @@ bind_component (MrStep *step, GError **error)
   for (const MrPort *port = component->outputs; port && port->name; port++)
     mr_step_add_outlet (step, port->name, step->input);
   step->binding = MR_BOUND;
-  if (component->bind && !component->bind (step, error))
+  if ((component->bind && !component->bind (step, error)) || !check_reject_at_source (step, error))
     return FALSE;
   if (step->stages->len == 0 && component->push)
     mr_step_add_stage (step, MR_STAGE_PARALLEL, component->push);

@@ -30,8 +30,8 @@ const MrParam mr_step_params_table[] = {
     MR_BOOLEAN (MrCommonParams, reject_at_source),
     .fallback = "false",
     .early = TRUE,
-    .doc = "Whether its bad rows leave by the source's reject output instead, as the records that they came "
-           "from." },
+    .doc = "For a writer that comes first after a source: whether its bad rows leave by the source's reject "
+           "output, as the records that they came from." },
   { .name = NULL },
 };
 

@@ -135,7 +135,7 @@ compare_records (gconstpointer a, gconstpointer b, gpointer unused)
   return (x > y) - (x < y);
 }
 
-/* Makes the source's rejects anew, with those of each step so far that leaves them there. */
+/* Makes the source's rejects anew, with those of the step after it. */
 static void
 emit_at_source (MrTask *task)
 {
@@ -147,7 +147,7 @@ emit_at_source (MrTask *task)
     const MrStep *step = task->flow->steps->pdata[rank];
     const MrFaults *faults = &task->visits[rank].faults;
 
-    for (guint32 i = 0; (step == source || step->common.reject_at_source) && i < faults->count; i++)
+    for (guint32 i = 0; i < faults->count; i++)
       mr_arena_append (task->arena, all, count,
                        ((Rejected){ record_of (task, step, &faults->items[i]), step, &faults->items[i] }));
   }
