@@ -1,5 +1,6 @@
 #include "components/mainframe/column-params.h"
 
+#include "formats/cobol/decode/retype.h"
 #include "formats/cobol/layout/names.h"
 
 const MrParam mr_field_params[] = {
@@ -17,10 +18,6 @@ const MrParam mr_column_params[] = {
     MR_BOOLEAN (MrColumnParams, keep_fillers),
     .fallback = "false",
     .doc = "Gives each FILLER too, as text or bytes." },
-  { .name = "iso-dates",
-    MR_BOOLEAN (MrColumnParams, iso_dates),
-    .fallback = "false",
-    .doc = "Has dates written as ISO 8601, and not by the pattern that they were read with." },
   { .name = "raw-suffix",
     MR_TEXT (MrColumnParams, raw_suffix),
     .doc = "Follows each value with its bytes, in a column whose name has this at the end." },
@@ -55,7 +52,11 @@ mr_field_element_bind (const MrFieldElement *element, const MrItem *item, MrName
     return NULL;
   }
   declared.name = element->as ? element->as : name;
-  return mr_layout_params_retype (mr_item_read_as (item, wanted, &view), &declared, error);
+
+  MrField *field = mr_layout_params_retype (mr_item_read_as (item, wanted, &view), &declared, error);
+  if (field)
+    mr_confine_pattern (field);
+  return field;
 }
 
 static void
@@ -127,17 +128,11 @@ mr_column_params_apply (MrStep *step, const MrColumnParams *params, const MrLayo
 }
 
 void
-mr_column_params_finish (const MrColumnParams *columns, const MrLayoutParams *params,
-                         const MrField *inherited, const MrSchema *schema)
+mr_note_bytes_fields (const MrLayoutParams *params, const MrField *inherited, const MrSchema *schema)
 {
-  for (guint i = 0; i < schema->count; i++) {
-    MrField *field = schema->fields[i];
-
-    if (field->members)
-      mr_column_params_finish (columns, params, inherited, field->members);
-    else if (field->type == MR_TYPE_BYTES)
-      mr_layout_params_note (params, inherited, field);
-    else if (columns->iso_dates)
-      g_clear_pointer (&field->pattern, g_free);
-  }
+  for (guint i = 0; i < schema->count; i++)
+    if (schema->fields[i]->members)
+      mr_note_bytes_fields (params, inherited, schema->fields[i]->members);
+    else if (schema->fields[i]->type == MR_TYPE_BYTES)
+      mr_layout_params_note (params, inherited, schema->fields[i]);
 }

@@ -9,7 +9,7 @@ enum { MR_SURPLUS_BLANK, MR_SURPLUS_IGNORE };
 
 typedef struct {
   int surplus;
-  gboolean keep_fillers, iso_dates;
+  gboolean keep_fillers;
   char *raw_suffix;
   char *type_column;
   char *rows_of, *entry_column;
@@ -40,7 +40,5 @@ gboolean mr_field_changes_add (MrStep *step, GArray *changes, const GPtrArray *e
 gboolean mr_column_params_apply (MrStep *step, const MrColumnParams *params, const MrLayout *layout,
                                  MrNames names, GArray *changes, MrStreamOptions *options, GError **error);
 
-/* Completes the fields of a new stream: dates forget their patterns if so asked, and bytes get the notes of
- * mr_layout_params_note(). */
-void mr_column_params_finish (const MrColumnParams *columns, const MrLayoutParams *params,
-                              const MrField *inherited, const MrSchema *schema);
+/* Leaves notes on every `bytes` field of a new schema: see mr_layout_params_note(). */
+void mr_note_bytes_fields (const MrLayoutParams *params, const MrField *inherited, const MrSchema *schema);

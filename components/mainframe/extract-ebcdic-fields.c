@@ -88,7 +88,7 @@ extract_bind (MrStep *step, GError **error)
   if (!stream)
     return FALSE;
   params->findings = mr_findings_new (step, params->rules, NULL);
-  mr_column_params_finish (&params->columns, &params->layout, bytes, mr_stream_schema (stream));
+  mr_note_bytes_fields (&params->layout, bytes, mr_stream_schema (stream));
   return set_schema (step, params, mr_stream_schema (stream), error);
 }
 

@@ -286,8 +286,7 @@ add_output (const Binder *binder, const char *name, const Output *output, GError
 
   const MrStream *stream = mr_reader_add_stream (binder->bound->reader, &options, error);
   if (stream)
-    mr_column_params_finish (&binder->params->columns, binder->layout_params, NULL,
-                             mr_stream_schema (stream));
+    mr_note_bytes_fields (binder->layout_params, NULL, mr_stream_schema (stream));
   if (!stream || mr_step_add_output (binder->step, name, mr_stream_schema (stream), error) < 0)
     return element && mr_step_blame (binder->step, element->node);
   binder->bound->n_outputs++;

@@ -4,7 +4,7 @@
   <context name="out" type="path" default="out"/>
 
   <file-input-ebcdic id="read" file="payments.dat" copybook="payments.cpy"
-                     encoding="UTF-8" byte-order="little" names="snake" iso-dates="true">
+                     encoding="UTF-8" byte-order="little" names="snake">
     <output name="header" record="BATCH-HEADER" position="first" when='REC-TYPE == "H"'/>
     <output name="payment" record="PAYMENT" when='REC-TYPE == "D"'>
       <carry name="SHOP"/>

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define PATTERN_NOTE "stored-pattern"
+
 enum { DATE_DIGITS = 8 };
 
 struct MrRetype {
@@ -16,19 +18,35 @@ struct MrRetype {
   gboolean plain_date; /* a number that is yyyyMMdd, as most dates in such files are */
 };
 
+void
+mr_confine_pattern (MrField *field)
+{
+  g_autofree char *pattern = g_steal_pointer (&field->pattern);
+
+  if (pattern)
+    mr_field_set_note (field, PATTERN_NOTE, pattern);
+}
+
+const char *
+mr_stored_pattern (const MrField *field)
+{
+  return field->pattern ? field->pattern : mr_field_note (field, PATTERN_NOTE);
+}
+
 MrRetype *
 mr_retype_new (const MrItem *item, const MrField *field, GError **error)
 {
-  MrDatePattern *pattern = field->pattern ? mr_date_pattern_new (field->pattern, error) : NULL;
+  const char *stored = mr_stored_pattern (field);
+  MrDatePattern *pattern = stored ? mr_date_pattern_new (stored, error) : NULL;
 
-  if (field->pattern && !pattern)
+  if (stored && !pattern)
     return NULL;
 
   /* A packed date has an odd number of digits, often one more than its pattern. */
   MrRetype retype = { item, mr_field_ref (field), pattern,
-                      pattern ? MIN (item->digits, strlen (field->pattern)) : item->digits,
+                      pattern ? MIN (item->digits, strlen (stored)) : item->digits,
                       item->type == MR_TYPE_LONG && field->type == MR_TYPE_DATE
-                          && g_strcmp0 (field->pattern, "yyyyMMdd") == 0 };
+                          && g_strcmp0 (stored, "yyyyMMdd") == 0 };
   return g_memdup2 (&retype, sizeof retype);
 }
 

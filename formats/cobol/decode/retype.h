@@ -7,6 +7,12 @@
 #include "engine/data/column.h"
 #include "formats/cobol/decode/site.h"
 
+/* Makes the field's pattern that of its bytes in the record alone, so that elsewhere it is written as ISO. */
+void mr_confine_pattern (MrField *field);
+
+/* The pattern by which a record holds the field, or NULL. */
+const char *mr_stored_pattern (const MrField *field);
+
 typedef struct MrRetype MrRetype;
 
 MrRetype *mr_retype_new (const MrItem *item, const MrField *field, GError **error);

@@ -1,6 +1,7 @@
 #include "formats/cobol/encode/plan.h"
 
 #include "engine/data/error.h"
+#include "formats/cobol/decode/retype.h"
 #include "formats/cobol/encode/match.h"
 
 /* The columns of one object or entry so far: ours, and the number of the decoder's. */
@@ -70,7 +71,7 @@ build_value (MrPlan *plan, const MrShape *shape, Scope scope)
   const MrField *field = shape->fields->fields[0];
 
   part->counter = counter_number (plan, shape->item);
-  part->pattern = field->pattern;
+  part->pattern = mr_stored_pattern (field);
   mr_schema_add (scope.fields, mr_field_copy (field, field->name))->variant = part->counter >= 0;
   ++*scope.n_read;
   return part;

@@ -2,6 +2,7 @@
 
 #include "engine/data/convert.h"
 #include "engine/data/error.h"
+#include "formats/cobol/decode/retype.h"
 #include "formats/cobol/layout/codec.h"
 
 enum { NARROW_DIGITS = 18 };
@@ -143,7 +144,8 @@ mr_putter_plan (MrPutter *putter, const MrItem *item, const MrField *field, cons
     plan_text (putter, forms);
   else
     plan_number (putter);
-  return !is_date (field->type) || plan_date (putter, field, pattern ? pattern : field->pattern, error);
+  return !is_date (field->type)
+         || plan_date (putter, field, pattern ? pattern : mr_stored_pattern (field), error);
 }
 
 void

@@ -175,9 +175,9 @@ test_fields_become_dates_text_and_bytes() {
 <log-row from="m.o"/>
 END
   run_alike 1
-  printf '%s\n' '20240229|false|990102|010203|0010203F' '|true|||0000000F' | is stdout
+  printf '%s\n' '2024-02-29|false|990102|2001-02-03|0010203F' '|true|||0000000F' | is stdout
   has stderr 'record 3, byte 36: N: ' 20230229
-  decode 1 --field 'N: date yyyyMMdd' --iso-dates --to csv
+  decode 1 --field 'N: date yyyyMMdd' --to csv
   has stdout 2024-02-29,99,0102,10203
 }
 

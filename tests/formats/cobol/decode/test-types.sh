@@ -170,7 +170,7 @@ test_lines_carry_their_header_and_agree_with_their_trailer() {
   nightly
   fixed 2403 15ab 25cd 35ef 45gh 4120
   run_alike 0
-  printf '%s\n' SENT,AMOUNT,NOTE 2403,1.5,ab 2403,2.5,cd 2403,3.5,ef 2403,4.5,gh | is lines.csv
+  printf '%s\n' SENT,AMOUNT,NOTE 2024-03-01,{1.5\,ab,2.5\,cd,3.5\,ef,4.5\,gh} | is lines.csv
   has counts '"NB_LINE": 6'
 }
 

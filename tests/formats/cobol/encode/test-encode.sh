@@ -265,6 +265,25 @@ test_dates() {
   has stderr 'needs a pattern'
 }
 
+test_a_date_leaves_as_iso_and_returns_by_its_pattern() {
+  copybook '01 R' '05 A PIC 9(8)'
+  ebcdic 05032024 >in.dat
+  run 0 millrace decode in.dat --copybook r.cpy --field 'A: date ddMMyyyy' -o rows.jsonl
+  is rows.jsonl <<<'{"A":"2024-03-05"}'
+  encode --field 'A: date ddMMyyyy' -o out.dat <rows.jsonl
+  cmp in.dat out.dat
+  cat >job.xml <<'END'
+<job name="copy" format="1">
+  <file-input-ebcdic id="read" file="in.dat" copybook="r.cpy">
+    <field name="A" type="date" pattern="ddMMyyyy"/>
+  </file-input-ebcdic>
+  <file-output-ebcdic from="read" file="copy.dat" copybook="r.cpy"/>
+</job>
+END
+  run 0 millrace run job.xml
+  cmp in.dat copy.dat
+}
+
 test_from_one_layout_to_another() {
   shapes
   encode "${rules[@]}" -o in.dat <<<$'{"KIND":"D","DOT":7}\n{"KIND":"L","LINE-OF":{"LEN":12}}'
