@@ -1,6 +1,7 @@
 #include "formats/cobol/decode/site.h"
 
 #include "formats/cobol/layout/codec.h"
+#include "formats/cobol/layout/looks.h"
 
 static MrSite *
 site_copy (const MrSite *site)
@@ -356,7 +357,7 @@ mr_site_tally (const MrSite *site, const MrItem *item, MrOddity oddity, guint32 
 }
 
 static const char *
-likely_cause (const MrTrouble *trouble)
+likely_cause (const MrTrouble *trouble, MrText record)
 {
   const MrItem *item = trouble->item;
   guint ascii_digits = 0, ebcdic_digits = 0;
@@ -373,18 +374,25 @@ likely_cause (const MrTrouble *trouble)
     return " These are ASCII digits: is --encoding ASCII missing?";
   if (item->coding == MR_CODING_ZONED && !item->code_page->ebcdic && ebcdic_digits + 1 >= MAX (item->size, 2))
     return " These are EBCDIC digits: is --encoding right?";
-  if (item->coding == MR_CODING_PACKED && ebcdic_digits < item->size)
+  if (item->coding == MR_CODING_PACKED
+      && mr_looks_of ((const guint8 *) record.data, record.size) == MR_LOOKS_ASCII)
     return " Was the file transferred as text?";
   return " Is this the copybook of the file?";
 }
 
 const char *
-mr_pass_explain (const MrPass *pass, guint32 record, const MrTrouble *trouble)
+mr_pass_explain (const MrPass *pass, guint32 record, const MrTrouble *found)
 {
+  MrTrouble copy = *found, *trouble = &copy;
   const MrItem *item = trouble->item;
   const char *reason = trouble->reason;
-  gsize size = pass->records[record].size;
+  MrText bytes = pass->records[record];
+  gsize size = bytes.size;
 
+  /* The blanks that pad a short line are not the number's own, and ignoring them would shift its digits. */
+  if (trouble->kind == MR_TROUBLE_CELL && item->coding != MR_CODING_TEXT
+      && (gsize) trouble->byte + item->size > size)
+    trouble->kind = MR_TROUBLE_CUT;
   if (trouble->kind == MR_TROUBLE_CELL)
     reason = mr_cell_explain (item, trouble->cell, pass->arena);
   else if (trouble->kind == MR_TROUBLE_CUT)
@@ -392,7 +400,7 @@ mr_pass_explain (const MrPass *pass, guint32 record, const MrTrouble *trouble)
                               size > trouble->byte ? "inside" : "before", item->name, item->description);
   if (trouble->area)
     return mr_arena_printf (pass->arena, "neither %s nor what redefines it fits: %s.%s", trouble->area->name,
-                            reason, likely_cause (trouble));
+                            reason, likely_cause (trouble, bytes));
   return mr_arena_printf (pass->arena, "%s%s%s", reason, g_str_has_suffix (reason, "?") ? "" : ".",
-                          likely_cause (trouble));
+                          likely_cause (trouble, bytes));
 }

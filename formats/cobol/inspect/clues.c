@@ -1,43 +1,6 @@
 #include "formats/cobol/inspect/clues.h"
 
-enum { SAMPLE = 1 << 17, SHORTEST_RUN = 4, LONGEST_PERIOD = 32760, MOST_EDGES = 1000 };
-
-static gboolean
-is_ascii_text (guint8 byte)
-{
-  return byte == ' ' || g_ascii_isalnum (byte);
-}
-
-static gboolean
-is_ebcdic_text (guint8 byte)
-{
-  return byte == 0x40 || (byte > 0x80 && (byte & 15) <= 9 && byte >> 4 != 0xB);
-}
-
-/* Packed and binary numbers make letters by chance, but seldom several in a row. */
-static gsize
-count_in_runs (const guint8 *bytes, gsize size, gboolean (*is_text) (guint8))
-{
-  gsize total = 0, run = 0;
-
-  for (gsize i = 0; i < size; i++) {
-    run = is_text (bytes[i]) ? run + 1 : 0;
-    total += run == SHORTEST_RUN ? run : run > SHORTEST_RUN;
-  }
-  return total;
-}
-
-static MrLooks
-looks_of (const guint8 *bytes, gsize size)
-{
-  gsize ascii = count_in_runs (bytes, size, is_ascii_text),
-        ebcdic = count_in_runs (bytes, size, is_ebcdic_text);
-
-  return MAX (ascii, ebcdic) <= size / 8 ? MR_LOOKS_UNCLEAR
-         : ascii > 8 * ebcdic            ? MR_LOOKS_ASCII
-         : ebcdic > 4 * ascii            ? MR_LOOKS_EBCDIC
-                                         : MR_LOOKS_UNCLEAR;
-}
+enum { SAMPLE = 1 << 17, LONGEST_PERIOD = 32760, MOST_EDGES = 1000 };
 
 /* The sort of a byte, in ASCII and EBCDIC at once. */
 static guint8
@@ -107,7 +70,7 @@ mr_clues_read (const char *path, MrCompression compression, MrClues *clues, GErr
   /* The sample may end inside a character. */
   gboolean is_utf8 = g_utf8_validate_len ((const char *) bytes, size, &valid_end)
                      || valid_end - (const char *) bytes > SAMPLE - 4;
-  *clues = (MrClues){ looks_of (bytes, size), is_utf8, memchr (bytes, '\n', size) != NULL,
+  *clues = (MrClues){ mr_looks_of (bytes, size), is_utf8, memchr (bytes, '\n', size) != NULL,
                       period_of (bytes, size) };
   return TRUE;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/io/input.h"
-
-typedef enum { MR_LOOKS_UNCLEAR, MR_LOOKS_ASCII, MR_LOOKS_EBCDIC } MrLooks;
+#include "formats/cobol/layout/looks.h"
 
 typedef struct {
   MrLooks looks;

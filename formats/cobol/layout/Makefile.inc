@@ -9,6 +9,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/layout/entry.c formats/cobol/layout/entry.h \
 	formats/cobol/layout/layout.c formats/cobol/layout/layout.h \
 	formats/cobol/layout/link.c \
+	formats/cobol/layout/looks.c formats/cobol/layout/looks.h \
 	formats/cobol/layout/names.c formats/cobol/layout/names.h \
 	formats/cobol/layout/options.c formats/cobol/layout/options.h \
 	formats/cobol/layout/picture.c formats/cobol/layout/picture.h \

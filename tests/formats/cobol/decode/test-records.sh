@@ -18,7 +18,11 @@ test_a_bad_number_says_where_why_and_what_to_try() {
   unhex C1 123C C2 4B12 >in.dat
   decode 1
   has stderr 'in.dat: record 2, byte 4: BALANCE (S9(3) COMP-3) holds 4B 12, which is not packed decimal. ' \
-    'Was the file transferred as text? Try: millrace inspect in.dat --copybook in.cpy --record-number 2'
+    'Is this the copybook of the file? Try: millrace inspect in.dat --copybook in.cpy --record-number 2'
+  copybook '01 R' '05 N PIC X(8)' '05 BALANCE PIC S9(3) COMP-3'
+  printf 'Jo Smith.?' >in.dat
+  decode 1
+  has stderr 'Was the file transferred as text?'
 }
 
 test_the_earliest_fault_of_a_record_is_the_one_reported() {
@@ -56,7 +60,7 @@ test_a_short_line_is_padded() {
   printf '%s\n' abc122x a abc1 >in.dat
   decode 0 --encoding ASCII --record-format text --trim none --rejects bad.csv
   printf '%s\n' '{"A":"abc","N":12,"C":2,"T":["x"," "]}' '{"A":"a  ","N":null,"C":null,"T":[]}' | is stdout
-  has bad.csv 'holds 31 20'
+  has bad.csv 'ends after 4 bytes, inside N'
 }
 
 test_surplus_must_be_blank() {
