@@ -6,15 +6,18 @@
  * So clear structure wins, even over a better fit, and then tells the user exactly which record is bad.
  * Without it, the format that fits wins. A format may be flawed, by a few bad records or a cut end, and still
  * win if nothing is better. Only two flawless formats of the same standing that give different records are
- * refused as ambiguous. */
+ * refused as ambiguous. So is a file that fits only because padding or ASCII reads as EBCDIC text. */
 #include "formats/cobol/framing/detect.h"
 
 #include "engine/data/error.h"
+#include "formats/cobol/layout/looks.h"
 
 enum {
   SAMPLE_BYTES = 64 << 10,
   SAMPLE_RECORDS = 5, /* that the sample holds at least */
   MOST_TRIALS = 64,
+  LEAST_PADDED = 3, /* this many records with the same padding are no accident */
+  LONGEST_PADDED = 32760,
 };
 
 typedef struct {
@@ -219,6 +222,15 @@ has_blocks (const MrTrial *trial)
   return format_of (trial) == MR_FORMAT_BLOCKED || format_of (trial) == MR_FORMAT_SPANNED;
 }
 
+/* The offset of the first byte from `at` on that is neither a space nor a low-value, or the size. */
+static gsize
+skip_blanks (const Search *search, MrText bytes, gsize at)
+{
+  while (at < bytes.size && (!bytes.data[at] || (guint8) bytes.data[at] == search->guide->code_page->space))
+    at++;
+  return at;
+}
+
 /* Whether the first record that is shorter than a fixed one is followed by blanks up to just that length. */
 static gboolean
 is_padded (const Search *search, const MrTrial *content, const MrTrial *fixed)
@@ -232,10 +244,7 @@ is_padded (const Search *search, const MrTrial *content, const MrTrial *fixed)
 
   MrText record = fixed->cuts.records[i];
 
-  for (gsize at = content->cuts.records[i].size; at < record.size; at++)
-    if (record.data[at] && (guint8) record.data[at] != search->guide->code_page->space)
-      return FALSE;
-  return TRUE;
+  return skip_blanks (search, record, content->cuts.records[i].size) >= record.size;
 }
 
 /* Corrects the standing of `trial` for what `other` shows. */
@@ -286,11 +295,42 @@ compare (const MrTrial *a, const MrTrial *b)
 static gboolean
 are_rivals (const MrTrial *best, const MrTrial *other)
 {
-  gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0
+  /* An editor leaves a line end after the last of the fixed records. */
+  gboolean is_whole_file = other->cuts.count == 1 && format_of (best) == MR_FORMAT_FIXED
+                           && other->cuts.records[0].size % best->cutter.framing.record_length == 0;
+  gboolean are_lines = format_of (other) == MR_FORMAT_TEXT && best->cutter.marks == 0 && !is_whole_file
                        && other->cutter.marks * 4 >= (guint64) other->cuts.count * 3;
 
   return other->standing == best->standing && mr_trial_is_clean (best)
          && (mr_trial_is_clean (other) || are_lines) && !same_records (best, other);
+}
+
+/* Whether every record of `length` bytes has data in its first `used`, and none after. */
+static gboolean
+is_padded_to (const Search *search, MrText sample, gsize used, gsize length)
+{
+  for (gsize at = 0; at + length <= sample.size; at += length) {
+    MrText record = { sample.data + at, length };
+
+    if (skip_blanks (search, record, 0) >= used || skip_blanks (search, record, used) < length)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The length to which fixed records are padded beyond their layout, or 0. Cut to the layout's length, that
+ * padding would be taken for records that were never set. */
+static gsize
+find_padded_length (const Search *search, MrText sample)
+{
+  gsize used = settle (search->given, search->guide).record_length;
+  gsize most = MIN (skip_blanks (search, sample, used), MIN (sample.size / LEAST_PADDED, LONGEST_PADDED));
+  guint64 file_size = search->sample->start.last ? sample.size : search->sample->size;
+
+  for (gsize length = most; length > used; length--)
+    if (file_size % length == 0 && is_padded_to (search, sample, used, length))
+      return length;
+  return 0;
 }
 
 /* Explaining */
@@ -366,6 +406,31 @@ fail_ambiguous (const Search *search, const MrTrial *a, const MrTrial *b, GError
                   search->sample->file, text->str);
 }
 
+/* Text fits any bytes, and blanks fit any item, so these mistakes may give no bad record at all. */
+static gboolean
+check_plausible (const Search *search, const MrTrial *best, GError **error)
+{
+  const MrRecordGuide *guide = search->guide;
+  MrText sample = { search->sample->start.at, mr_stretch_size (&search->sample->start) };
+
+  if (search->given->format != MR_UNSET || search->given->record_length != MR_UNSET)
+    return TRUE;
+  if (guide->code_page->ebcdic && !guide->holds_binary
+      && mr_looks_of ((const guint8 *) sample.data, sample.size) == MR_LOOKS_ASCII)
+    return mr_fail (error, MR_ERROR_DATA,
+                    "%s: the data looks like ASCII, not %s. Give --encoding ASCII or UTF-8, or "
+                    "--record-format to read it as it is.",
+                    search->sample->file, guide->code_page->name);
+
+  gsize length = best && best->cutter.marks ? 0 : find_padded_length (search, sample);
+  return !length
+         || mr_fail (
+             error, MR_ERROR_DATA,
+             "%s: the records seem to be padded with blanks to %zu bytes, but the copybook has %u. Give "
+             "--record-length %zu, or --record-format if the blanks are records.",
+             search->sample->file, length, guide->longest, length);
+}
+
 static const MrTrial *
 find_best (Search *search)
 {
@@ -396,6 +461,8 @@ mr_framing_detect (const MrFraming *given, const MrRecordGuide *guide, const MrS
 
   const MrTrial *best = find_best (&search);
 
+  if (!check_plausible (&search, best, error))
+    return FALSE;
   /* What was given is followed even so: reading will say exactly where it goes wrong. */
   if (!best)
     return given->format != MR_UNSET || given->record_length != MR_UNSET || fail_unfit (&search, error);

@@ -185,6 +185,31 @@ test_padding_is_not_taken_for_empty_records() {
   finds 'record-format="fixed"' '1,AA, 2,BB,CC'
 }
 
+test_padding_beyond_the_layout_is_not_taken_for_records() {
+  text_layout
+  ebcdic "$(repeat 3 ' AAABB          ')" >data
+  run 1 decode
+  has stderr 'padded with blanks to 16 bytes' '--record-length 16'
+  finds 'record-length="16"' ' AAA,BB  AAA,BB  AAA,BB' --record-length 16
+  run 0 decode --record-format fixed
+  ebcdic "$(repeat 3 'AAAABB          ')" CCCCDDDD CCCCDDDD >data
+  finds 'record-length="8"' 'AAAA,BB , AAAA,BB , AAAA,BB , CCCC,DDDD CCCC,DDDD'
+}
+
+test_ascii_is_not_taken_for_ebcdic_text() {
+  text_layout
+  printf 'AAAABBBB\nCCCCDDDD\n' >data
+  run 1 decode
+  has stderr 'looks like ASCII' --encoding
+  run 0 decode --record-format text
+}
+
+test_one_line_end_after_all_the_fixed_records() {
+  text_layout
+  echo AAAABBBBCCCCDDDD >data
+  finds 'record-format="fixed"' 'AAAA,BBBB CCCC,DDDD' --encoding ASCII
+}
+
 test_the_size_decides_where_the_sample_cannot() {
   copybook '05 N PIC 9.' '05 T PIC X OCCURS 1 TO 3 DEPENDING ON N.'
   ebcdic "$(repeat 20000 3ABC)" 1A 2AB 3ABC >data
