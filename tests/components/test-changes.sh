@@ -63,6 +63,18 @@ test_a_duplicate_key_fails_alike_whatever_the_memory() {
   has stderr 'rows 1 and 2 of old have the same key, name = "a", x = 1.'
 }
 
+test_an_unchanged_row_counts_as_a_duplicate_too() {
+  local twins
+  table old 1:a:1 2:b:2
+  capture
+  for twins in '2:b:2 2:b:2 2:b:2' '2:b:2 2:x:2 2:y:2' '2:x:2 2:b:2 2:y:2' '2:x:2 2:y:2 2:b:2' '2:x:2 2:b:2'; do
+    # shellcheck disable=SC2086
+    table new 1:a:1 $twins
+    run_alike 1
+    has stderr 'rows 2 and 3 of new have the same key, id = 2.'
+  done
+}
+
 test_an_empty_after_is_refused_unless_allowed() {
   table old 1:a:1
   table new

@@ -1,1 +1,2 @@
 check_PROGRAMS += tests/engine/store/test-key-table
+check_PROGRAMS += tests/engine/store/test-bytes tests/engine/store/test-sorter

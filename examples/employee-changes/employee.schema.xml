@@ -1,0 +1,5 @@
+<schema>
+  <column name="e_id" type="int"/>
+  <column name="e_name"/>
+  <column name="e_add"/>
+</schema>
