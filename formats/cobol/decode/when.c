@@ -84,18 +84,20 @@ hold_same_value (const MrProbes *probes, const MrItem *a, const MrItem *b)
 }
 
 static guint
-add_probe (MrProbes *probes, const MrItem *item)
+add_probe (MrProbes *probes, const MrItem *item, MrTrim trim)
 {
-  for (guint i = 0; i < probes->list->len; i++)
-    if (hold_same_value (probes, ((const Probe *) probes->list->pdata[i])->item, item))
+  for (guint i = 0; i < probes->list->len; i++) {
+    const Probe *known = probes->list->pdata[i];
+
+    if (known->view->trim == trim && hold_same_value (probes, known->item, item))
       return i;
+  }
 
   Probe *probe = g_new (Probe, 1);
   probe->item = item;
   probe->view =
       item->coding == MR_CODING_GROUP ? mr_item_view (item, MR_CODING_TEXT) : g_memdup2 (item, sizeof *item);
-  /* In COBOL, spaces on the right never decide a comparison. */
-  probe->view->trim = item->trim == MR_TRIM_BOTH || item->trim == MR_TRIM_LEFT ? MR_TRIM_BOTH : MR_TRIM_RIGHT;
+  probe->view->trim = trim;
   mr_cells_plan (&probe->cells, probe->view, NULL, mr_simd_level (), NULL);
   g_ptr_array_add (probes->list, probe);
   return probes->list->len - 1;
@@ -163,10 +165,13 @@ is_qualified_by (const MrItem *item, char *const *parts)
 static void
 find_meanings (const MrItem *item, char *const *parts, GArray *found)
 {
+  const GPtrArray *conditions =
+      mr_type_is_number (item->type) ? item->conditions : item->untrimmed_conditions;
+
   if (!item->filler && mr_item_answers_to (item, parts))
     g_array_append_val (found, ((Meaning){ item, NULL }));
-  for (guint i = 0; item->conditions && i < item->conditions->len; i++) {
-    const MrCondition *condition = item->conditions->pdata[i];
+  for (guint i = 0; conditions && i < conditions->len; i++) {
+    const MrCondition *condition = conditions->pdata[i];
 
     if (mr_item_is_called (&(MrItem){ .name = condition->name }, parts[0])
         && is_qualified_by (item, parts + 1))
@@ -226,11 +231,22 @@ note_bytes (MrWhen *when, guint32 first, guint32 count)
     g_array_append_val (when->bytes, byte);
 }
 
+/* In COBOL, spaces on the right never decide a comparison, but an 88 level tells them from low-values. */
+static MrTrim
+trim_for (Meaning meaning)
+{
+  const MrItem *item = meaning.item;
+
+  if (meaning.condition && !mr_type_is_number (item->type))
+    return MR_TRIM_NONE;
+  return item->trim == MR_TRIM_BOTH || item->trim == MR_TRIM_LEFT ? MR_TRIM_BOTH : MR_TRIM_RIGHT;
+}
+
 static void
 add_column (Resolver *resolver, const char *name, Meaning meaning)
 {
   MrProbes *probes = resolver->probes;
-  guint number = add_probe (probes, meaning.item);
+  guint number = add_probe (probes, meaning.item, trim_for (meaning));
   g_autofree char *hidden = g_strdup_printf ("%s_item", name);
   const char *column = meaning.condition ? hidden : name;
 

@@ -336,32 +336,42 @@ express (Test *test, const MrEntry *entry)
   return g_strdup (test->terms->len ? test->terms->str : "false");
 }
 
+/* Those that cannot be expressed are explained in `lost`, if it is given. */
+static GPtrArray *
+express_all (MrTree *tree, const MrEntries *entries, const MrItem *view, GPtrArray *lost)
+{
+  g_autoptr (MrField) holder = mr_field_new (view->name, view->type);
+
+  for (gsize i = 0; i < entries->count; i++) {
+    const MrEntry *entry = &entries->entries[i];
+    g_autoptr (GString) terms = g_string_new (NULL);
+    Test test = { tree, view, tree->scratch, .terms = terms };
+    g_autofree char *source = express (&test, entry);
+
+    if (source)
+      mr_field_add_condition (holder, entry->name, source);
+    else if (lost)
+      g_ptr_array_add (lost, g_strdup_printf ("%s: %s cannot be used as a condition: %s", entry->where,
+                                              entry->name, test.reason));
+    tree->test_text += terms->len;
+  }
+  return g_steal_pointer (&holder->conditions);
+}
+
 void
 mr_tree_add_conditions (MrTree *tree, MrItem *item)
 {
   const MrEntries *entries = &mr_tree_sketch (tree, item)->conditions;
-  g_autoptr (MrField) holder = entries->count ? mr_field_new (item->name, item->type) : NULL;
   MrItem view = *item;
 
   /* A group is compared as text. */
   if (item->coding == MR_CODING_GROUP)
     mr_usage_flatten (&view, MR_CODING_TEXT);
-  for (gsize i = 0; i < entries->count; i++) {
-    const MrEntry *entry = &entries->entries[i];
-    g_autoptr (GString) terms = g_string_new (NULL);
-    Test test = { tree, &view, tree->scratch, .terms = terms };
-    g_autofree char *source = express (&test, entry);
-
-    if (source)
-      mr_field_add_condition (holder, entry->name, source);
-    else
-      g_ptr_array_add (tree->draft->layout->lost_conditions,
-                       g_strdup_printf ("%s: %s cannot be used as a condition: %s", entry->where, entry->name,
-                                        test.reason));
-    tree->test_text += terms->len;
-  }
-  if (holder)
-    item->conditions = g_steal_pointer (&holder->conditions);
+  if (entries->count)
+    item->conditions = express_all (tree, entries, &view, tree->draft->layout->lost_conditions);
+  view.trim = MR_TRIM_NONE;
+  if (entries->count && view.coding == MR_CODING_TEXT)
+    item->untrimmed_conditions = express_all (tree, entries, &view, NULL);
   for (guint i = 0; i < item->children->len; i++)
     mr_tree_add_conditions (tree, item->children->pdata[i]);
 }

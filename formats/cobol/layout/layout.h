@@ -78,6 +78,7 @@ struct MrItem {
   const MrCodePage *code_page; /* for every item, since "never set" means its spaces */
   MrTrim trim;
   GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL; a group's are about its text */
+  GPtrArray *untrimmed_conditions; /* of text or a group: the same, about all its characters */
 
   /* What a job declared for the column, if that is more than mr_item_field() says; otherwise NULL. Cells are
    * still read and written as `type`. */

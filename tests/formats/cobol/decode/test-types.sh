@@ -174,6 +174,17 @@ test_lines_carry_their_header_and_agree_with_their_trailer() {
   has counts '"NB_LINE": 6'
 }
 
+test_an_88_level_in_a_rule_sees_its_item_untrimmed() {
+  copybook '01 R' '05 N PIC 9' '05 G' '88 LOW VALUE LOW-VALUES' '10 K PIC XX' '88 EMPTY VALUE SPACES' "88 IS-A VALUE 'A'"
+  unhex 00070000 F14040 00070000 F20000 00070000 F3C140 00070000 F440C1 00060000 F5C1 >in.dat
+  for trim in right both none; do
+    for expected in LOW:2 EMPTY:1 IS-A:35; do
+      decode 0 --trim $trim --skip-when "!${expected%:*}" --to csv
+      cut -c1 stdout | paste -sd '' | is <(echo "N${expected#*:}")
+    done
+  done
+}
+
 test_a_failed_check_commits_nothing() {
   nightly
   fixed 2403 15ab 25cd 3040
