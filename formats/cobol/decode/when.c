@@ -281,6 +281,39 @@ check_unknown (const Resolver *resolver, const char *name, GError **error)
          || mr_layout_find (resolver->probes->layout, NULL, name, error);
 }
 
+static char *
+skip_literal (char *at)
+{
+  char quote = *at++;
+
+  while (*at && *at != quote)
+    at += at[0] == '\\' && at[1] ? 2 : 1;
+  return *at ? at + 1 : at;
+}
+
+/* Items lose their spaces on the right, so text that one is compared with must too, or "A " would never be
+ * met. `at` follows the item's name. */
+static void
+trim_compared_text (char *at)
+{
+  at += strspn (at, " ");
+  if (g_str_has_prefix (at, "==") || g_str_has_prefix (at, "!="))
+    at += 2;
+  else if (g_str_has_prefix (at, ".equals("))
+    at += strlen (".equals(");
+  else
+    return;
+  at += strspn (at, " ");
+
+  char *end = *at == '"' ? skip_literal (at) : at, next = end[strspn (end, " ")];
+  if (end - at < 2 || end[-1] != '"' || next == '+' || next == '.')
+    return;
+  for (char *quote = end - 1; quote[-1] == ' '; quote--) {
+    quote[-1] = '"';
+    quote[0] = ' ';
+  }
+}
+
 /* Takes the longest name that starts a run of words with `-` or `.` between them. Gives where to go on. */
 static char *
 resolve_run (Resolver *resolver, char *start, GError **error)
@@ -305,21 +338,12 @@ resolve_run (Resolver *resolver, char *start, GError **error)
     if (g_ascii_isdigit (*name))
       *name = '_';
     add_column (resolver, name, meaning);
+    trim_compared_text (cut);
     return mempcpy (start, name, cut - start);
   }
 
   g_autofree char *run = g_strndup (start, end - start);
   return check_unknown (resolver, run, error) ? start + strcspn (run, "-") : NULL;
-}
-
-static char *
-skip_literal (char *at)
-{
-  char quote = *at++;
-
-  while (*at && *at != quote)
-    at += at[0] == '\\' && at[1] ? 2 : 1;
-  return *at ? at + 1 : at;
 }
 
 static void

@@ -185,6 +185,15 @@ test_an_88_level_in_a_rule_sees_its_item_untrimmed() {
   done
 }
 
+test_spaces_on_the_right_decide_no_comparison() {
+  copybook '01 R' '05 K PIC XXX'
+  fixed 'A  ' '   ' 'A B'
+  for rule in 'K == "A  " || K == "   "' 'K.equals("A ") || K.equals(" ")' 'K != "A " + "B"'; do
+    decode 0 --skip-when "$rule"
+    is stdout <<<'{"K":"A B"}'
+  done
+}
+
 test_a_failed_check_commits_nothing() {
   nightly
   fixed 2403 15ab 25cd 3040
