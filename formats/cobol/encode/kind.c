@@ -1,8 +1,10 @@
 #include "formats/cobol/encode/kind.h"
 
+#include "engine/data/convert.h"
 #include "formats/cobol/decode/stream.h"
 #include "formats/cobol/encode/record.h"
 #include "formats/cobol/encode/verify.h"
+#include "formats/cobol/layout/names.h"
 
 static gboolean
 add_children (MrKind *kind, GError **error)
@@ -18,6 +20,9 @@ add_children (MrKind *kind, GError **error)
     if (!child)
       return FALSE;
     g_ptr_array_add (kind->children, child);
+    if (kind->options->type_column)
+      mr_schema_add (child->field->members, mr_field_new (kind->options->type_column, MR_TYPE_STRING))
+          ->variant = TRUE;
     mr_stream_add_list (kind->field->members, mr_field_ref (child->field));
   }
   return TRUE;
@@ -80,6 +85,28 @@ blame (MrBrood *brood, guint32 count, MrFault fault, gboolean misread, MrArena *
   }
 }
 
+/* A child's type is that of its list. A type column in it may only agree. */
+static void
+check_child_types (MrBrood *brood, const MrColumn *columns, const guint32 *rows, guint32 count,
+                   MrArena *arena)
+{
+  const MrKind *kind = brood->kind;
+
+  for (guint32 i = 0; kind->options->type_column && i < count; i++) {
+    MrValue value = mr_column_get (&columns[kind->field->members->count - 1], rows[i]);
+    if (value.null)
+      continue;
+
+    MrText text = mr_value_format (&value, &(MrSpelling){ 0 }, arena);
+    if (!mr_item_is_called (kind->type, mr_arena_printf (arena, "%.*s", (int) text.size, text.data)))
+      blame (brood, count,
+             (MrFault){ .row = i,
+                        .reason = mr_arena_printf (arena, "%s is %s", kind->options->type_column,
+                                                   mr_text_show (text, arena)) },
+             FALSE, arena);
+  }
+}
+
 static MrBrood
 write_children (MrBrood *parents, guint number, const MrColumn *list, const guint32 *rows, guint32 count,
                 MrArena *arena)
@@ -105,6 +132,7 @@ write_children (MrBrood *parents, guint number, const MrColumn *list, const guin
 
   MrBrood brood = mr_kind_write (kind, entries->members, member_rows, n, NULL, MR_POSITION_MIDDLE, arena);
   brood.starts = starts;
+  check_child_types (&brood, entries->members, member_rows, n, arena);
   for (guint32 i = 0; brood.faults && i < count; i++)
     for (guint32 at = starts[i]; at < starts[i + 1]; at++) {
       MrFault fault = brood.faults[at];

@@ -11,7 +11,8 @@ typedef struct {
   MrPlan *plan;
   MrDecoder *decoder; /* NULL unless an area in it has rules */
   GPtrArray *children;
-  MrField *field; /* a struct of the plan's columns, and then a list for each child */
+  /* A struct of the plan's columns, then a list for each child, and last in a child any type column. */
+  MrField *field;
 } MrKind;
 
 MrKind *mr_kind_new (const MrEncoderOptions *options, const MrItem *type, GError **error);

@@ -187,6 +187,9 @@ test_nested_children() {
 {"K":"F","F":"b","DEPT":[]}'
   returns "${rules[@]}" <<<"$rows"
   encode "${rules[@]}" --encoding ASCII --record-format text <<<"$rows" | is <(printf '%s\n' Fa D1 'Sx ' 'Sy ' D2 Fb)
+  typed='{"T":"FIRM","K":"F","F":"a","DEPT":[{"T":"DEPT","K":"D","D":1,"STAFF":[{"T":"STAFF","K":"S","S":"x"}]}]}'
+  returns "${rules[@]}" --type-column T <<<"$typed"
+  refuses "${rules[@]}" --type-column T <<<"${typed/\"STAFF\",/\"FIRM\",}|STAFF number 1: T is \"FIRM\""
 
   # Whatever is wrong with a child, none of its family is written.
   for child in '"long"' '"\n"'; do
