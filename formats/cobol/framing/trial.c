@@ -3,7 +3,9 @@
 enum {
   MOST_CUT = 1024,
   MOST_DECODED = 64,
-  CLEAR_MARKS = 3, /* this many line ends or length words in a row are no accident */
+  MOST_DECODED_BYTES = 4 << 20, /* of layouts, which a short record may fill out */
+  TEXT_AS_LENGTH = 0x2000,      /* two characters spell at least this */
+  CLEAR_MARKS = 3,              /* this many line ends or length words in a row are no accident */
 };
 
 /* Whether the records hold more control bytes than the odd one that gets into text. Low-values do not count.
@@ -88,7 +90,7 @@ judge_words (const MrTrial *trial)
   if (cutter->word.size <= 2
       && (!mr_trial_half_fits (trial) || longest_record (trial) > longest_layout (trial)))
     return MR_UNFIT;
-  if (cutter->word.size <= 2 && cutter->guide->holds_binary)
+  if (cutter->word.size <= 2 && (cutter->guide->holds_binary || longest_record (trial) >= TEXT_AS_LENGTH))
     return MR_PLAUSIBLE;
   if (mr_trial_half_fits (trial))
     return is_convincing || !cutter->guide->holds_binary ? MR_HAS_WORDS : MR_PLAUSIBLE;
@@ -194,8 +196,10 @@ decode (MrTrial *trial, MrArena *arena)
     if (!trial->ends_file && framing->line_end == MR_LINE_END_NONE)
       trial->cut_short = trial->sample->size % framing->record_length != 0;
   }
+  guint32 most = CLAMP (MOST_DECODED_BYTES / MAX (longest_layout (trial), 1), CLEAR_MARKS, MOST_DECODED);
+
   /* The last record of a sample may be the file's last, which can have a layout of its own. */
-  trial->decoded = MIN (count - (count > 1 && !trial->ends_file), MOST_DECODED);
+  trial->decoded = MIN (count - (count > 1 && !trial->ends_file), most);
   if (trial->decoded)
     trial->fit = count_fitting (trial, trial->decoded, arena, &trial->reason);
   trial->has_exact = framing->length_word && has_exact_record (trial, arena);

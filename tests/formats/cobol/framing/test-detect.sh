@@ -210,6 +210,13 @@ test_one_line_end_after_all_the_fixed_records() {
   finds 'record-format="fixed"' 'AAAA,BBBB CCCC,DDDD' --encoding ASCII
 }
 
+test_the_text_of_long_records_is_no_chain_of_lengths() {
+  copybook '05 A PIC X(20000).'
+  head -c 200000 /dev/zero | tr '\0' @ >data
+  run 1 decode
+  has stderr 'more than one record format' 'length-word BB' 'fixed, record-length 20000'
+}
+
 test_the_size_decides_where_the_sample_cannot() {
   copybook '05 N PIC 9.' '05 T PIC X OCCURS 1 TO 3 DEPENDING ON N.'
   ebcdic "$(repeat 20000 3ABC)" 1A 2AB 3ABC >data
