@@ -112,9 +112,16 @@ mr_probes_cache (const MrProbes *probes, MrArena *arena)
 static const MrColumn *
 probed (const MrProbes *probes, guint number, const MrSite *site, MrColumn *cache)
 {
-  if (!cache[number].data)
-    cache[number] = mr_cells_probe (&((const Probe *) probes->list->pdata[number])->cells, site, NULL);
-  return &cache[number];
+  const Probe *probe = probes->list->pdata[number];
+  MrColumn *column = &cache[number];
+
+  if (column->data)
+    return column;
+  *column = mr_cells_probe (&probe->cells, site, NULL);
+  for (guint32 row = 0; probe->view->trim == MR_TRIM_NONE && row < column->length; row++)
+    if (!mr_column_is_null (column, row))
+      column->texts[row] = mr_without_padding (column->texts[row]);
+  return column;
 }
 
 const char *
@@ -165,8 +172,7 @@ is_qualified_by (const MrItem *item, char *const *parts)
 static void
 find_meanings (const MrItem *item, char *const *parts, GArray *found)
 {
-  const GPtrArray *conditions =
-      mr_type_is_number (item->type) ? item->conditions : item->untrimmed_conditions;
+  const GPtrArray *conditions = mr_type_is_number (item->type) ? item->conditions : item->exact_conditions;
 
   if (!item->filler && mr_item_answers_to (item, parts))
     g_array_append_val (found, ((Meaning){ item, NULL }));

@@ -16,6 +16,7 @@ typedef struct {
   MrArena *arena;
   GString *terms;     /* joined by || */
   const char *reason; /* why it cannot be expressed */
+  gboolean exact;     /* see `exact_conditions` */
 } Test;
 
 static gboolean
@@ -159,7 +160,7 @@ add_equal_cell (Test *test, const guint8 *cell)
     return give_up (test, "one of its values is read as null. Compare the item with null instead");
   GString *out = g_string_append (new_term (test), "value == ");
   if (item->type == MR_TYPE_STRING)
-    append_quoted (out, value.text);
+    append_quoted (out, test->exact ? mr_without_padding (value.text) : value.text);
   else if (item->type == MR_TYPE_DECIMAL)
     append_number (out, item, value.decimal, test->arena);
   else if (item->type == MR_TYPE_LONG)
@@ -274,8 +275,7 @@ append_text_bound (Test *test, GString *pattern, const MrLiteral *literal, gbool
     return FALSE;
   if (!cell || !mr_code_page_decode (page, (MrText){ (char *) cell, test->item->size }, test->arena, &text))
     return give_up (test, "a bound of its range is not text that the item can hold");
-  while (text.size && text.data[text.size - 1] == ' ')
-    text.size--;
+  text = mr_without_padding (text);
   if (mr_text_length (text) > LONGEST_BOUND)
     return give_up (test, "a bound of its range is too long");
 
@@ -336,21 +336,21 @@ express (Test *test, const MrEntry *entry)
   return g_strdup (test->terms->len ? test->terms->str : "false");
 }
 
-/* Those that cannot be expressed are explained in `lost`, if it is given. */
 static GPtrArray *
-express_all (MrTree *tree, const MrEntries *entries, const MrItem *view, GPtrArray *lost)
+express_all (MrTree *tree, const MrEntries *entries, const MrItem *view, gboolean exact)
 {
+  GPtrArray *lost = tree->draft->layout->lost_conditions;
   g_autoptr (MrField) holder = mr_field_new (view->name, view->type);
 
   for (gsize i = 0; i < entries->count; i++) {
     const MrEntry *entry = &entries->entries[i];
     g_autoptr (GString) terms = g_string_new (NULL);
-    Test test = { tree, view, tree->scratch, .terms = terms };
+    Test test = { tree, view, tree->scratch, .terms = terms, .exact = exact };
     g_autofree char *source = express (&test, entry);
 
     if (source)
       mr_field_add_condition (holder, entry->name, source);
-    else if (lost)
+    else if (!exact)
       g_ptr_array_add (lost, g_strdup_printf ("%s: %s cannot be used as a condition: %s", entry->where,
                                               entry->name, test.reason));
     tree->test_text += terms->len;
@@ -368,10 +368,10 @@ mr_tree_add_conditions (MrTree *tree, MrItem *item)
   if (item->coding == MR_CODING_GROUP)
     mr_usage_flatten (&view, MR_CODING_TEXT);
   if (entries->count)
-    item->conditions = express_all (tree, entries, &view, tree->draft->layout->lost_conditions);
+    item->conditions = express_all (tree, entries, &view, FALSE);
   view.trim = MR_TRIM_NONE;
   if (entries->count && view.coding == MR_CODING_TEXT)
-    item->untrimmed_conditions = express_all (tree, entries, &view, NULL);
+    item->exact_conditions = express_all (tree, entries, &view, TRUE);
   for (guint i = 0; i < item->children->len; i++)
     mr_tree_add_conditions (tree, item->children->pdata[i]);
 }

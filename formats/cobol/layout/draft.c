@@ -15,6 +15,7 @@ item_free (gpointer data)
   g_free (item->picture);
   g_ptr_array_unref (item->children);
   g_clear_pointer (&item->conditions, g_ptr_array_unref);
+  g_clear_pointer (&item->exact_conditions, g_ptr_array_unref);
   g_clear_pointer (&item->declared, mr_field_unref);
   g_free (item);
 }

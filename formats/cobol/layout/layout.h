@@ -77,8 +77,8 @@ struct MrItem {
   gboolean little_endian;      /* binary and floats */
   const MrCodePage *code_page; /* for every item, since "never set" means its spaces */
   MrTrim trim;
-  GPtrArray *conditions; /* of MrCondition, from the 88 levels, or NULL; a group's are about its text */
-  GPtrArray *untrimmed_conditions; /* of text or a group: the same, about all its characters */
+  GPtrArray *conditions;       /* of MrCondition, from the 88 levels, or NULL; a group's are about its text */
+  GPtrArray *exact_conditions; /* the same, about text that has lost only the spaces on its right */
 
   /* What a job declared for the column, if that is more than mr_item_field() says; otherwise NULL. Cells are
    * still read and written as `type`. */
@@ -115,6 +115,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLayout, mr_layout_free)
 /* Finds `NAME`, `OUTER.NAME` or `NAME OF OUTER`, in any case and with `_` for `-`: under `within` first, if
  * it is given, then everywhere. An unknown or ambiguous name is an error. */
 const MrItem *mr_layout_find (const MrLayout *layout, const MrItem *within, const char *name, GError **error);
+
+/* Text without the spaces on its right. */
+static inline MrText
+mr_without_padding (MrText text)
+{
+  while (text.size && text.data[text.size - 1] == ' ')
+    text.size--;
+  return text;
+}
 
 /* The field of an elementary item, with its type, length, scale and conditions. It takes no account of
  * `declared`. */
