@@ -158,10 +158,29 @@ add_spreads (States states, const double *reals, MrRows rows)
   }
 }
 
+/* Asks for the text that the rows' groups hold, all at once, or with `end` for where it ends. As a
+ * function of its own, GCC would take it to do nothing. */
+G_ALWAYS_INLINE static inline void
+fetch_blobs (States states, MrRows rows, gboolean end)
+{
+  MR_EACH_ROW (row, rows) {
+    const MrBlob *blob = ((const Held *) state_for (states, row))->blob;
+
+    if (blob) {
+      const char *wanted = end ? blob->data + blob->size : (const char *) blob;
+
+      __builtin_prefetch (wanted);
+      __builtin_prefetch (wanted + MR_COPY_STEP);
+    }
+  }
+}
+
 /* A list's `word` says that it has become too long. */
 static void
 add_entries (MrGroups *groups, States states, const MrText *texts, MrRows rows, MrText separator)
 {
+  fetch_blobs (states, rows, FALSE);
+  fetch_blobs (states, rows, TRUE);
   MR_EACH_ROW (row, rows) {
     Held *list = state_for (states, row);
     gsize kept = list->blob ? list->blob->size : 0, gap = list->present ? separator.size : 0;
@@ -175,7 +194,10 @@ add_entries (MrGroups *groups, States states, const MrText *texts, MrRows rows, 
     }
 
     char *end = mr_groups_resize (groups, &list->blob, kept, size) + kept;
-    memcpy (end, separator.data, gap);
+    if (gap == 1)
+      *end = *separator.data;
+    else
+      memcpy (end, separator.data, gap);
     memcpy (end + gap, texts[row].data, texts[row].size);
   }
 }
@@ -188,11 +210,13 @@ held_text (const Held *held)
 
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int
+static inline int
 order_texts (MrText a, MrText b)
 {
-  int order = memcmp (a.data, b.data, MIN (a.size, b.size));
+  if (MIN (a.size, b.size) >= sizeof (guint64) && mr_load_64 (a.data) != mr_load_64 (b.data))
+    return ORDER_OF (GUINT64_FROM_BE (mr_load_64 (a.data)), GUINT64_FROM_BE (mr_load_64 (b.data)));
 
+  int order = memcmp (a.data, b.data, MIN (a.size, b.size));
   return order ? order : ORDER_OF (a.size, b.size);
 }
 
@@ -221,23 +245,25 @@ choose_texts (MrFoldKind kind, MrGroups *groups, States states, const MrText *te
 {
   CHOOSE_EACH (
       order_texts (texts[row], held_text (held)),
-      memcpy (mr_groups_resize (groups, &held->blob, 0, texts[row].size), texts[row].data, texts[row].size))
+      memcpy (mr_groups_resize (groups, &held->blob, 0, texts[row].size), texts[row].data, texts[row].size));
 }
 
-static inline int
-order_decimals (MrDecimal value, const Held *held, MrArena *arena)
+/* Whether a row's decimal and the one held are plain integers at one scale. */
+static inline gboolean
+are_alike (const MrColumn *values, const Held *held)
 {
-  if (!held->blob && value.scale == held->scale && fits_word (value))
-    return ORDER_OF ((gint64) value.unscaled, held->word);
-  return mr_decimal_compare (value, held_decimal (held, arena));
+  return !values->wide && !held->blob && values->scale == held->scale;
 }
 
 static void
 choose_decimals (MrFoldKind kind, MrGroups *groups, States states, const MrColumn *values, MrRows rows,
                  MrArena *arena)
 {
-  CHOOSE_EACH (order_decimals (mr_column_decimal (values, row), held, arena),
-               hold_decimal (groups, held, mr_column_decimal (values, row)))
+  CHOOSE_EACH (are_alike (values, held)
+                   ? ORDER_OF (values->ints[row], held->word)
+                   : mr_decimal_compare (mr_column_decimal (values, row), held_decimal (held, arena)),
+               are_alike (values, held) ? (void) (held->word = values->ints[row])
+                                        : hold_decimal (groups, held, mr_column_decimal (values, row)));
 }
 
 static void
@@ -372,6 +398,14 @@ read_state (const MrFold *fold, const void *state, MrArena *arena, MrValue *valu
   return reason;
 }
 
+/* Whether a held value can go into the column as it is. */
+static inline gboolean
+is_word (const MrColumn *column, const Held *held)
+{
+  return mr_column_storage (column) == MR_STORAGE_INT && held->present && !held->blob
+         && held->scale == column->scale;
+}
+
 MrColumn
 mr_fold_result (const MrFold *fold, const MrGroups *groups, MrArena *arena, MrFaults *faults)
 {
@@ -382,6 +416,12 @@ mr_fold_result (const MrFold *fold, const MrGroups *groups, MrArena *arena, MrFa
   for (guint32 row = 0; row < groups->count; row++, state += groups->layout->size) {
     if (fold->kind == MR_FOLD_COUNT) {
       column.ints[row] = *(const gint64 *) state;
+      continue;
+    }
+
+    if (fold->kind != MR_FOLD_AVG && is_word (&column, (const Held *) state)) {
+      column.ints[row] = ((const Held *) state)->word;
+      scaled = TRUE;
       continue;
     }
 

@@ -7,7 +7,7 @@
 
 #include <malloc.h>
 
-enum { RUN_ROWS = 2048, RUN_BYTES = 256 << 10 };
+enum { RUN_ROWS = 2048, RUN_BYTES = 256 << 10, CACHED_BYTES = 256 << 10, MOST_FETCHED = 256 };
 
 struct MrGrouping {
   const MrGroupPlan *plan;
@@ -15,7 +15,10 @@ struct MrGrouping {
   gsize half; /* of its memory: one for deferred rows, and one for the held groups and later the finished */
   MrSieve *sieve;
 
-  MrGroups held;
+  /* Numbering adds the groups and their heads. Folding has a view of them with a heap of its own. */
+  MrGroups held, folded;
+  _Atomic gsize blob_bytes; /* of that heap */
+  gboolean holding;         /* numbering has not called for eviction */
   MrRegion states, heads;
   gsize room;    /* for groups, in both regions */
   guint32 given; /* of the held groups */
@@ -29,7 +32,8 @@ drop_held (MrGrouping *grouping)
   mr_region_clear (&grouping->states);
   mr_region_clear (&grouping->heads);
   mr_arena_free (grouping->held.heap);
-  grouping->held = (MrGroups){ .layout = grouping->held.layout };
+  mr_arena_free (grouping->folded.heap);
+  grouping->held = grouping->folded = (MrGroups){ .layout = grouping->held.layout };
 }
 
 MrGrouping *
@@ -47,6 +51,8 @@ mr_grouping_new (const MrGroupPlan *plan, MrWorkspace *workspace, gsize memory, 
   grouping->room = MIN (grouping->states.size / stride, grouping->heads.size / sizeof (MrText));
   grouping->held = (MrGroups){ &plan->layout, grouping->states.data, (MrText *) grouping->heads.data,
                                .heap = mr_arena_new () };
+  grouping->folded = (MrGroups){ &plan->layout, grouping->states.data, .heap = mr_arena_new () };
+  grouping->holding = TRUE;
   return grouping;
 }
 
@@ -59,6 +65,12 @@ mr_grouping_free (MrGrouping *grouping)
   mr_sieve_free (grouping->sieve);
   mr_sorter_free (grouping->finished);
   g_free (grouping);
+}
+
+static gsize
+held_size (const MrGrouping *grouping)
+{
+  return mr_groups_size (&grouping->held) + grouping->blob_bytes;
 }
 
 /* How many of `count` groups, which take `size` together, make a run. */
@@ -111,31 +123,41 @@ split_rows (const guint32 *numbers, guint32 count, MrArena *arena, MrRows *numbe
   *left = mr_rows_except (mr_rows_all (count), *numbered, arena);
 }
 
-gboolean
-mr_grouping_add (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, MrRows *left, GError **error)
+void
+mr_grouping_number (MrGrouping *grouping, MrGroupRows *rows, MrArena *arena)
 {
-  MrGroups *held = &grouping->held;
-  MrRows numbered = mr_rows_all (rows->count);
-  guint32 *numbers = mr_arena_array (arena, guint32, rows->count);
-
-  *left = mr_rows_all (held->heap ? 0 : rows->count);
-  if (!held->heap)
-    return TRUE;
+  rows->numbered = rows->left = mr_rows_all (0);
+  if (!grouping->holding) {
+    rows->left.count = rows->count;
+    return;
+  }
+  rows->numbered.count = rows->count;
+  if (mr_keys_count (grouping->plan->keys) == 0 && grouping->held.count) {
+    rows->numbers = mr_arena_array0 (arena, guint32, rows->count);
+    return;
+  }
   /* An eighth is kept for the blobs of the held groups to grow in. */
-  if ((gsize) held->count + rows->count > grouping->room
-      || mr_sieve_share (grouping->sieve, mr_groups_size (held) + grouping->half / 8) < 0)
+  if ((gsize) grouping->held.count + rows->count > grouping->room
+      || mr_sieve_share (grouping->sieve, held_size (grouping) + grouping->half / 8) < 0)
     mr_sieve_close (grouping->sieve);
-  mr_sieve_number (grouping->sieve, rows->keys, rows->count, numbers);
-  add_groups (grouping, rows->columns, numbers, arena);
+  rows->numbers = mr_arena_array (arena, guint32, rows->count);
+  mr_sieve_number (grouping->sieve, rows->keys, rows->count, rows->numbers);
+  add_groups (grouping, rows->columns, rows->numbers, arena);
+  rows->scattered = grouping->held.count * grouping->plan->layout.size > CACHED_BYTES;
   if (mr_sieve_is_closed (grouping->sieve))
-    split_rows (numbers, rows->count, arena, &numbered, left);
-  fold_rows (grouping->plan, held, rows->columns, numbered, numbers, arena);
-  return mr_sieve_share (grouping->sieve, mr_groups_size (held)) >= 0 || mr_grouping_evict (grouping, error);
+    split_rows (rows->numbers, rows->count, arena, &rows->numbered, &rows->left);
+  rows->evicts = mr_sieve_share (grouping->sieve, held_size (grouping)) < 0;
+  if (rows->evicts) {
+    grouping->holding = FALSE;
+    mr_sieve_forget (grouping->sieve);
+  }
 }
 
 gboolean
-mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrRows left, MrArena *arena, GError **error)
+mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, GError **error)
 {
+  const MrRows left = rows->left;
+
   if (left.count == 0)
     return TRUE;
 
@@ -159,13 +181,12 @@ evict_run (MrGrouping *grouping, guint32 first, guint32 count, MrArena *arena, G
   return mr_sieve_defer (grouping->sieve, records, count, error);
 }
 
-gboolean
-mr_grouping_evict (MrGrouping *grouping, GError **error)
+static gboolean
+save_held (MrGrouping *grouping, GError **error)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
-  guint32 count = grouping->held.count, length = run_length (mr_groups_size (&grouping->held), count);
+  guint32 count = grouping->held.count, length = run_length (held_size (grouping), count);
 
-  mr_sieve_forget (grouping->sieve);
   for (guint32 first = 0; first < count; first += length) {
     if (!evict_run (grouping, first, MIN (length, count - first), arena, error))
       return FALSE;
@@ -177,6 +198,37 @@ mr_grouping_evict (MrGrouping *grouping, GError **error)
   malloc_trim (0);
 #endif
   return TRUE;
+}
+
+gboolean
+mr_grouping_evict (MrGrouping *grouping, GError **error)
+{
+  grouping->holding = FALSE;
+  mr_sieve_forget (grouping->sieve);
+  return save_held (grouping, error);
+}
+
+/* Asks for the rows' states all at once, or else every fold that branches would wait for each in turn. */
+G_ALWAYS_INLINE static inline void
+fetch_states (const MrGroups *groups, MrRows rows, const guint32 *numbers)
+{
+  const gsize size = groups->layout->size;
+
+  for (gsize at = 0; at < MIN (size, MOST_FETCHED); at += MR_ALIGN)
+    MR_EACH_ROW (row, rows)
+      __builtin_prefetch (groups->states + numbers[row] * size + at);
+}
+
+gboolean
+mr_grouping_fold (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, GError **error)
+{
+  if (rows->numbered.count) {
+    if (rows->scattered)
+      fetch_states (&grouping->folded, rows->numbered, rows->numbers);
+    fold_rows (grouping->plan, &grouping->folded, rows->columns, rows->numbered, rows->numbers, arena);
+    grouping->blob_bytes = grouping->folded.heap_used;
+  }
+  return !rows->evicts || save_held (grouping, error);
 }
 
 /* The groups that deferred rows are being folded into. Only the last can have more rows to come. */
@@ -294,7 +346,7 @@ mr_grouping_read (MrGrouping *grouping, guint32 most, MrArena *arena, MrGroupRun
     run->count = run->saved.count;
     return TRUE;
   }
-  run->count = MIN (MIN (most, held->count - run->first), run_length (mr_groups_size (held), held->count));
+  run->count = MIN (MIN (most, held->count - run->first), run_length (held_size (grouping), held->count));
   grouping->given += run->count;
   return TRUE;
 }

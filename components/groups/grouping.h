@@ -5,8 +5,9 @@
  * comes just before its further rows. So every function meets every value in input order, however the rows
  * went, and no two states are ever merged. The finished groups are sorted back into first-seen order.
  *
- * Add in input order, defer what that leaves on any thread, finish, and read one call at a time. Opening what
- * was read may be left to any thread. */
+ * Each batch is numbered, folded and deferred. Numbering and folding each go in input order, but may run at
+ * the same time, and deferring on any threads. Then finish, and read one call at a time. Opening what was
+ * read may be left to any thread. */
 #pragma once
 
 #include "components/groups/fold.h"
@@ -29,6 +30,12 @@ typedef struct {
   const MrText *keys;
   const guint64 *sequences; /* no less than the number of rows before each, and ascending within a group */
   guint32 count;
+
+  /* Numbering sets the rest. */
+  guint32 *numbers;
+  MrRows numbered, left;
+  gboolean scattered; /* over more states than a cache holds */
+  gboolean evicts;    /* they are the last that the held groups take */
 } MrGroupRows;
 
 /* Groups that follow each other: held ones from `first` on, or saved ones. */
@@ -42,14 +49,13 @@ typedef struct MrGrouping MrGrouping;
 MrGrouping *mr_grouping_new (const MrGroupPlan *plan, MrWorkspace *workspace, gsize memory, GError **error);
 void mr_grouping_free (MrGrouping *grouping);
 
-/* Folds the rows that it can, and sets `left` to the others. */
-gboolean mr_grouping_add (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, MrRows *left,
-                          GError **error);
+void mr_grouping_number (MrGrouping *grouping, MrGroupRows *rows, MrArena *arena);
+gboolean mr_grouping_fold (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, GError **error);
 
-gboolean mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrRows left, MrArena *arena,
-                            GError **error);
+/* Only this reads the sequence numbers, and only those of the rows that were left. */
+gboolean mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrArena *arena, GError **error);
 
-/* Saves the held groups, so that all rows are left from now on. Those may then come in any order. */
+/* Between batches: saves the held groups, so that all further rows are left, and may come in any order. */
 gboolean mr_grouping_evict (MrGrouping *grouping, GError **error);
 
 /* Without key columns there is one group, even of no rows. */

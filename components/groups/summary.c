@@ -1,4 +1,5 @@
-/* A batch is prepared in parallel, folded in order, and what that leaves is deferred in parallel.
+/* A batch is prepared in parallel. Sifting, numbering and folding are an ordered stage each, so three batches
+ * can be in them at once. What they leave is deferred in parallel.
  *
  * Folds skip nulls, so a value is kept from a measure by making it null there. That is how a pivot routes
  * rows, and how repeats are left out. A value whose first time the sieve cannot tell yet is made null too,
@@ -18,7 +19,6 @@ typedef struct {
   MrColumn *columns;
   MrGroupRows rows;
   Candidates *candidates; /* for each measure */
-  MrRows left;
 } Work;
 
 const MrParam mr_summary_params[] = {
@@ -199,7 +199,7 @@ prepare (MrStep *inlet, MrTask *task, const MrBatch *batch)
 
 /* Makes every value null but those that are known to come for the first time. */
 static void
-sift (MrSieve *repeats, Candidates *candidates, MrColumn *values, guint32 count, MrArena *arena)
+sift_values (MrSieve *repeats, Candidates *candidates, MrColumn *values, guint32 count, MrArena *arena)
 {
   const MrRows rows = candidates->rows;
   guint32 *numbers = mr_arena_array (arena, guint32, rows.count),
@@ -219,20 +219,36 @@ sift (MrSieve *repeats, Candidates *candidates, MrColumn *values, guint32 count,
 }
 
 static void
-fold (MrStep *inlet, MrTask *task, const MrBatch *batch)
+sift (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const MrSummary *summary = mr_step_params (inlet);
   MrSummaryState *state = mr_step_state (inlet);
-  MrArena *arena = mr_task_arena (task);
   Work *work = *mr_task_slot (task);
-  GError *error = NULL;
 
   for (guint i = 0; i < summary->measures->len; i++)
     if (work->candidates[i].rows.count)
-      sift (state->repeats, &work->candidates[i], &work->columns[summary->plan.first_value + i],
-            work->rows.count, arena);
+      sift_values (state->repeats, &work->candidates[i], &work->columns[summary->plan.first_value + i],
+                   work->rows.count, mr_task_arena (task));
   state->n_rows += work->rows.count;
-  if (!mr_grouping_add (state->grouping, &work->rows, arena, &work->left, &error))
+}
+
+static void
+number (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const MrSummaryState *state = mr_step_state (inlet);
+  Work *work = *mr_task_slot (task);
+
+  mr_grouping_number (state->grouping, &work->rows, mr_task_arena (task));
+}
+
+static void
+fold (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const MrSummaryState *state = mr_step_state (inlet);
+  const Work *work = *mr_task_slot (task);
+  GError *error = NULL;
+
+  if (!mr_grouping_fold (state->grouping, &work->rows, mr_task_arena (task), &error))
     mr_task_fail_with (task, error);
 }
 
@@ -267,14 +283,14 @@ defer (MrStep *inlet, MrTask *task, const MrBatch *batch)
   MrArena *arena = mr_task_arena (task);
   Work *work = *mr_task_slot (task);
   const guint64 first = mr_task_rows_before (task);
-  guint64 *sequences = mr_arena_array (arena, guint64, work->left.count ? work->rows.count : 0);
+  guint64 *sequences = mr_arena_array (arena, guint64, work->rows.left.count ? work->rows.count : 0);
   GError *error = NULL;
 
-  MR_EACH_ROW (row, work->left)
+  MR_EACH_ROW (row, work->rows.left)
     sequences[row] = first + row;
   work->rows.sequences = sequences;
 
-  gboolean ok = mr_grouping_defer (state->grouping, &work->rows, work->left, arena, &error);
+  gboolean ok = mr_grouping_defer (state->grouping, &work->rows, arena, &error);
   for (guint i = 0; ok && i < summary->measures->len; i++)
     ok = work->candidates[i].rows.count == 0 || defer_unsure (inlet, work, i, first, arena, &error);
   if (!ok)
@@ -285,6 +301,18 @@ static const MrPacker *
 own_packer (MrStep *step, const MrSchema *schema, const gboolean *needed)
 {
   return mr_step_own (step, mr_packer_new (schema, needed), (GDestroyNotify) mr_packer_free);
+}
+
+/* Whether a measure leaves out repeats; with `in_order`, one whose result depends on the order of the rest.
+ */
+static gboolean
+has_distinct (const MrSummary *summary, gboolean in_order)
+{
+  for (guint i = 0; i < summary->measures->len; i++)
+    if (measure_at (summary, i)->distinct
+        && !(in_order && measure_at (summary, i)->fold.kind == MR_FOLD_COUNT))
+      return TRUE;
+  return FALSE;
 }
 
 void
@@ -302,21 +330,12 @@ mr_summary_end (MrStep *step)
   plan->row_packer = own_packer (step, summary->rows, packed);
 
   mr_step_add_stage (mr_step_inlet (step), MR_STAGE_PARALLEL, prepare);
+  if (has_distinct (summary, FALSE))
+    mr_step_add_stage (mr_step_inlet (step), MR_STAGE_ORDERED, sift);
+  mr_step_add_stage (mr_step_inlet (step), MR_STAGE_ORDERED, number);
   mr_step_add_stage (mr_step_inlet (step), MR_STAGE_ORDERED, fold);
   mr_step_add_stage (mr_step_inlet (step), MR_STAGE_PARALLEL, defer);
   mr_step_set_schema (step, 0, summary->output);
-}
-
-/* Whether a measure leaves out repeats; with `in_order`, one whose result depends on the order of the rest.
- */
-static gboolean
-has_distinct (const MrSummary *summary, gboolean in_order)
-{
-  for (guint i = 0; i < summary->measures->len; i++)
-    if (measure_at (summary, i)->distinct
-        && !(in_order && measure_at (summary, i)->fold.kind == MR_FOLD_COUNT))
-      return TRUE;
-  return FALSE;
 }
 
 gboolean
@@ -345,7 +364,6 @@ add_late_rows (const MrSummary *summary, MrSummaryState *state, MrSifted sifted,
   MrText *packed = mr_arena_array (arena, MrText, sifted.count);
   guint64 *sequences = mr_arena_array (arena, guint64, sifted.count);
   guint32 count = 0;
-  MrRows left;
 
   for (guint32 i = 0; i < sifted.count; i++) {
     packed[count] = sifted.records[i].payload;
@@ -355,9 +373,10 @@ add_late_rows (const MrSummary *summary, MrSummaryState *state, MrSifted sifted,
 
   const MrColumn *columns = mr_unpack (summary->plan.row_packer, packed, count, arena);
   MrGroupRows rows = { columns, mr_keys_encode (summary->plan.keys, columns, mr_rows_all (count), arena),
-                       sequences, count };
-  return mr_grouping_add (state->grouping, &rows, arena, &left, error)
-         && mr_grouping_defer (state->grouping, &rows, left, arena, error);
+                       sequences, .count = count };
+  mr_grouping_number (state->grouping, &rows, arena);
+  return mr_grouping_fold (state->grouping, &rows, arena, error)
+         && mr_grouping_defer (state->grouping, &rows, arena, error);
 }
 
 static gboolean

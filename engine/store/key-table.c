@@ -10,9 +10,11 @@
 
 enum {
   MOST_SHORT = 11,
+  MOST_MASKED = 48,
+  LINE = 4, /* slots in a cache line */
   FIRST_SLOTS = 256,
   FIRST_SHELF = 4 << 10,
-  CHUNK = 128, /* keys whose slots are fetched together */
+  CHUNK = 256, /* keys whose slots are fetched together */
 };
 
 #define LONG_KEY 0x80000000U
@@ -107,64 +109,55 @@ hash_short (guint64 seed, guint64 low, guint32 high)
   return (guint32) (((guint64) product ^ (guint64) (product >> 64)) * XXH_PRIME64_1 >> 33);
 }
 
-static guint32
-hash_long (guint64 seed, MrText key)
+/* Read from the right place, this is a mask for the first bytes of a key. */
+static const guint8 window[2 * MOST_MASKED] = { [0 ... MOST_MASKED - 1] = 0xFF };
+
+static inline const char *
+mask_for (gsize size)
 {
-  return (guint32) (XXH3_64bits_withSeed (key.data, key.size, seed) >> 33);
+  return (const char *) window + MOST_MASKED - size;
 }
 
 static inline Probe
-probe_of (guint64 seed, MrText key)
+short_probe (guint64 seed, MrText key)
 {
-  /* Read from the right place, this is a mask for the first bytes of a key. */
-  static const guint8 window[MOST_SHORT + 16] = { 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255 };
+  guint64 low = mr_load_64 (key.data) & mr_load_64 (mask_for (key.size));
+  guint32 high =
+      (guint32) ((mr_load_64 (key.data + 8) & mr_load_64 (mask_for (key.size) + 8)) | key.size << 24);
 
-  if (key.size > MOST_SHORT) {
-    guint32 hash = hash_long (seed, key);
-
-    return (Probe){ 0, LONG_KEY | hash, hash };
-  }
-
-  const char *mask = (const char *) window + MOST_SHORT - key.size;
-  guint64 low = mr_load_64 (key.data) & mr_load_64 (mask);
-  guint32 high = (guint32) ((mr_load_64 (key.data + 8) & mr_load_64 (mask + 8)) | key.size << 24);
   return (Probe){ low, high, hash_short (seed, low, high) };
 }
 
-/* A higher hash has a later home, so growing reads and writes both tables from start to end. */
+static inline Probe
+long_probe (guint64 seed, MrText key)
+{
+  guint32 hash = (guint32) (XXH3_64bits_withSeed (key.data, key.size, seed) >> 33);
+
+  return (Probe){ 0, LONG_KEY | hash, hash };
+}
+
+/* The start of a line. A higher hash has a later home, so growing goes through both tables in order. */
 static inline gsize
 home_of (guint32 hash, gsize n_slots)
 {
-  return hash * n_slots >> 31;
+  return hash * n_slots >> 31 & -(gsize) LINE;
 }
 
-static void
-prepare (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *restrict probes)
+static inline gboolean
+holds_long_key (const Slot *slot, MrText key)
 {
-  guint32 marks = 0;
-
-  for (guint32 i = 0; i < count; i++) {
-    probes[i] = probe_of (table->seed, keys[i]);
-    marks |= probes[i].high;
-    __builtin_prefetch (&table->slots[home_of (probes[i].hash, table->n_slots)]);
-  }
-  if (!(marks & LONG_KEY))
-    return;
-  for (guint32 i = 0; i < count; i++) {
-    const Slot *slot = &table->slots[home_of (probes[i].hash, table->n_slots)];
-
-    if (slot->high & LONG_KEY)
-      __builtin_prefetch (slot->stored);
-  }
-}
-
-static inline MrText
-stored_key (const Slot *slot)
-{
+  typedef guint64 Words __attribute__ ((vector_size (16), aligned (1), may_alias));
+  const char *bytes = slot->stored + sizeof (guint32);
+  Words differences = { 0 };
   guint32 size;
 
   memcpy (&size, slot->stored, sizeof size);
-  return (MrText){ slot->stored + sizeof size, size };
+  if (size != key.size || size > MOST_MASKED)
+    return mr_text_equal ((MrText){ bytes, size }, key);
+  for (gsize at = 0; at < MOST_MASKED; at += sizeof (Words))
+    differences |= (*(const Words *) (bytes + at) ^ *(const Words *) (key.data + at))
+                   & *(const Words *) (mask_for (size) + at);
+  return !(differences[0] | differences[1]);
 }
 
 /* The slot that has the key, or else the free one where it belongs. */
@@ -175,11 +168,94 @@ locate (Slot *slots, gsize n_slots, Probe probe, const MrText *key)
     Slot *slot = &slots[at];
 
     if (slot->high == probe.high
-        && (probe.high & LONG_KEY ? mr_text_equal (stored_key (slot), *key) : slot->low == probe.low))
+        && (probe.high & LONG_KEY ? holds_long_key (slot, *key) : slot->low == probe.low))
       return slot;
     if (!slot->rank)
       return slot;
   }
+}
+
+/* Which slot of a line is the first to pass a test, or else the last. It has no branch to mispredict. */
+#define FIRST_IN_LINE(line, member, wanted)                                                                  \
+  ((line)                                                                                                    \
+   + __builtin_ctz (((line)[0].member == (wanted)) | ((line)[1].member == (wanted)) << 1                     \
+                    | ((line)[2].member == (wanted)) << 2 | 8))
+
+/* The keys of a chunk that `which` lists are all of one kind. Each of these numbers those that are in their
+ * home line, as nearly all are, and gives MR_NO_ROW to the others. */
+static void
+glance_short (const MrKeyTable *table, const MrText *keys, MrRows which, Probe *restrict probes,
+              guint32 *restrict numbers)
+{
+  const Slot *slots = table->slots;
+  const gsize n_slots = table->n_slots;
+  const guint64 seed = table->seed;
+
+  for (guint32 k = 0; k < which.count; k++) {
+    guint32 i = which.index[k];
+
+    probes[i] = short_probe (seed, keys[i]);
+    __builtin_prefetch (&slots[home_of (probes[i].hash, n_slots)]);
+  }
+  for (guint32 k = 0; k < which.count; k++) {
+    const Probe probe = probes[which.index[k]];
+    const Slot *line = &slots[home_of (probe.hash, n_slots)], *slot = FIRST_IN_LINE (line, low, probe.low);
+
+    numbers[which.index[k]] =
+        (slot->rank & -(guint32) (((slot->low ^ probe.low) | (slot->high ^ probe.high)) == 0)) - 1;
+  }
+}
+
+static void
+glance_long (const MrKeyTable *table, const MrText *keys, MrRows which, Probe *restrict probes,
+             guint32 *restrict numbers)
+{
+  const Slot *found[CHUNK];
+
+  for (guint32 k = 0; k < which.count; k++) {
+    guint32 i = which.index[k];
+
+    probes[i] = long_probe (table->seed, keys[i]);
+    found[k] = &table->slots[home_of (probes[i].hash, table->n_slots)];
+    __builtin_prefetch (found[k]);
+  }
+  for (guint32 k = 0; k < which.count; k++) {
+    guint32 i = which.index[k];
+
+    found[k] = FIRST_IN_LINE (found[k], high, probes[i].high);
+    if (found[k]->high == probes[i].high) {
+      __builtin_prefetch (found[k]->stored);
+      __builtin_prefetch (found[k]->stored + MOST_MASKED + sizeof (guint32) - 1);
+    } else {
+      __builtin_prefetch (found[k] + 1);
+      found[k] = NULL;
+    }
+  }
+  for (guint32 k = 0; k < which.count; k++) {
+    guint32 i = which.index[k];
+
+    numbers[i] = found[k] && holds_long_key (found[k], keys[i]) ? found[k]->rank - 1 : MR_NO_ROW;
+  }
+}
+
+/* Numbers the keys that a glance finds, and lists the others in `rest`. Gives how many those are. */
+static guint32
+find_most (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *restrict probes,
+           guint32 *restrict numbers, guint32 *restrict rest)
+{
+  guint32 shorts[CHUNK], longs[CHUNK], n_short = 0, n_rest = 0;
+
+  for (guint32 i = 0; i < count; i++) {
+    shorts[n_short] = longs[i - n_short] = i;
+    n_short += keys[i].size <= MOST_SHORT;
+  }
+  glance_short (table, keys, (MrRows){ shorts, n_short }, probes, numbers);
+  glance_long (table, keys, (MrRows){ longs, count - n_short }, probes, numbers);
+  for (guint32 i = 0; i < count; i++) {
+    rest[n_rest] = i;
+    n_rest += numbers[i] == MR_NO_ROW;
+  }
+  return n_rest;
 }
 
 static void
@@ -208,10 +284,11 @@ grow (MrKeyTable *table)
   gsize useful =
       table->memory / (sizeof (Slot) + (table->count ? table->shelved / table->count : sizeof (Slot)));
   gsize wanted = MIN (CLAMP (2 * table->n_slots, FIRST_SLOTS, MOST_SLOTS), useful);
-  gsize n_slots = MIN (wanted, spare_memory (table) / sizeof (Slot)), size = n_slots * sizeof (Slot);
+  gsize n_slots = MIN (wanted, spare_memory (table) / sizeof (Slot)) & -(gsize) LINE,
+        size = n_slots * sizeof (Slot);
   MrRegion region;
 
-  if (n_slots > table->n_slots + table->n_slots / 4 && mr_region_init (&region, size, size, NULL)) {
+  if (n_slots > table->n_slots + table->n_slots / 4 && mr_region_init_dense (&region, size)) {
     move_slots (table, (Slot *) region.data, n_slots);
     mr_region_clear (&table->region);
     table->region = region;
@@ -275,22 +352,24 @@ guint32
 mr_key_table_add (MrKeyTable *table, const MrText *keys, guint32 count, guint32 *numbers)
 {
   Probe probes[CHUNK];
+  guint32 rest[CHUNK];
 
   if (!table->slots && !grow (table))
     return 0;
   for (guint32 start = 0; start < count; start += CHUNK) {
-    guint32 length = MIN (CHUNK, count - start);
+    guint32 n_rest =
+        find_most (table, keys + start, MIN (CHUNK, count - start), probes, numbers + start, rest);
 
-    prepare (table, keys + start, length, probes);
-    for (guint32 i = 0; i < length; i++) {
-      Slot *slot = locate (table->slots, table->n_slots, probes[i], &keys[start + i]);
+    for (guint32 k = 0; k < n_rest; k++) {
+      guint32 i = start + rest[k];
+      Slot *slot = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i]);
 
       if (!slot->rank) {
-        slot = insert (table, slot, probes[i], &keys[start + i]);
+        slot = insert (table, slot, probes[rest[k]], &keys[i]);
         if (!slot)
-          return start + i;
+          return i;
       }
-      numbers[start + i] = slot->rank - 1;
+      numbers[i] = slot->rank - 1;
     }
   }
   return count;
@@ -300,6 +379,7 @@ void
 mr_key_table_find (const MrKeyTable *table, const MrText *keys, guint32 count, guint32 *numbers)
 {
   Probe probes[CHUNK];
+  guint32 rest[CHUNK];
 
   G_STATIC_ASSERT (MR_NO_ROW == (guint32) -1);
   if (!table->slots) {
@@ -307,10 +387,13 @@ mr_key_table_find (const MrKeyTable *table, const MrText *keys, guint32 count, g
     return;
   }
   for (guint32 start = 0; start < count; start += CHUNK) {
-    guint32 length = MIN (CHUNK, count - start);
+    guint32 n_rest =
+        find_most (table, keys + start, MIN (CHUNK, count - start), probes, numbers + start, rest);
 
-    prepare (table, keys + start, length, probes);
-    for (guint32 i = 0; i < length; i++)
-      numbers[start + i] = locate (table->slots, table->n_slots, probes[i], &keys[start + i])->rank - 1;
+    for (guint32 k = 0; k < n_rest; k++) {
+      guint32 i = start + rest[k];
+
+      numbers[i] = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i])->rank - 1;
+    }
   }
 }

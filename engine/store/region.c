@@ -45,6 +45,22 @@ mr_region_init (MrRegion *region, gsize size, gsize least, GError **error)
   return TRUE;
 }
 
+gboolean
+mr_region_init_dense (MrRegion *region, gsize size)
+{
+  gsize padded = size + (size >= HUGE_PAGE ? HUGE_PAGE : 0);
+
+  if (!mr_region_init (region, padded, padded, NULL))
+    return FALSE;
+
+  gsize skipped = padded > size ? -(guintptr) region->data & (HUGE_PAGE - 1) : 0;
+  if (skipped)
+    munmap (region->data - page_size (), skipped);
+  *region = (MrRegion){ region->data + skipped, padded - skipped };
+  advise (region->data, size, HUGE_PAGE, MADV_HUGEPAGE);
+  return TRUE;
+}
+
 void
 mr_region_release (const MrRegion *region, gsize start, gsize size)
 {

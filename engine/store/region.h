@@ -13,6 +13,9 @@ typedef struct {
  * `size`, the region is smaller, but has `least`. */
 gboolean mr_region_init (MrRegion *region, gsize size, gsize least, GError **error);
 
+/* For memory that will all be used, and at random: on huge pages from its very start. */
+gboolean mr_region_init_dense (MrRegion *region, gsize size);
+
 /* Gives the whole pages within a range back to the system. They read as zeros again. */
 void mr_region_release (const MrRegion *region, gsize start, gsize size);
 
