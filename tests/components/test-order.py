@@ -83,6 +83,8 @@ def for_each_seed(check):
 run_tests(
     {
         "sort agrees with SQLite": partial(for_each_seed, check_sort),
-        "captured changes agree with SQLite, and lead from before to after": partial(for_each_seed, check_changes),
+        "captured changes agree with SQLite, and lead from before to after": partial(
+            for_each_seed, check_changes
+        ),
     }
 )
