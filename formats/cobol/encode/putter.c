@@ -171,6 +171,30 @@ mr_putter_value (const MrPutter *putter, const MrColumn *column, guint32 row, Mr
   return value;
 }
 
+void
+mr_putter_check_dates (const MrPutter *putter, const MrColumn *column, const MrPlaces *places, MrArena *arena,
+                       MrFaults *faults)
+{
+  for (guint32 i = 0; putter->spelling.pattern && i < places->count; i++) {
+    MrValue value = mr_column_get (column, places->rows[i]), again;
+    if (value.null)
+      continue;
+
+    MrText text = mr_value_format (&value, &putter->spelling, arena);
+    if (!mr_value_parse (value.type, text, &putter->spelling, arena, &again)
+        && again.integer == value.integer)
+      continue;
+
+    MrText whole = mr_value_format (&value, &(MrSpelling){ .zone = putter->spelling.zone }, arena);
+    const char *reason = mr_arena_printf (
+        arena, "%s (%s) cannot hold %.*s: by its pattern it is %s, which would not read back as that",
+        putter->item->name, putter->item->description, (int) whole.size, whole.data,
+        mr_text_show (text, arena));
+    mr_faults_add (faults, arena,
+                   (MrFault){ .row = places->slots[i], .column = putter->item->name, .reason = reason });
+  }
+}
+
 /* The numbers that the item stores. Where that takes more than a multiplication, one that is odd. */
 static const gint64 *
 stored_numbers (const MrPutter *putter, const MrColumn *column, const MrPlaces *places, gint64 *buffer)

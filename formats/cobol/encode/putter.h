@@ -35,6 +35,10 @@ void mr_putter_clear (MrPutter *putter);
 /* A row's value as codec.h takes it. */
 MrValue mr_putter_value (const MrPutter *putter, const MrColumn *column, guint32 row, MrArena *arena);
 
+/* Blames each date that its pattern would not give back, as for a lost century. A fault's row is the slot. */
+void mr_putter_check_dates (const MrPutter *putter, const MrColumn *column, const MrPlaces *places,
+                            MrArena *arena, MrFaults *faults);
+
 /* The row of a fault is the slot. */
 void mr_putter_write (const MrPutter *putter, const MrColumn *column, const MrPlaces *places, MrArena *arena,
                       MrFaults *faults);

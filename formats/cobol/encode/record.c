@@ -127,6 +127,7 @@ write_count (Tile *tile, const MrPart *part, const MrColumn *column, const MrPla
 static void
 write_value (Tile *tile, const MrPart *part, const MrColumn *column, const MrPlaces *places)
 {
+  mr_putter_check_dates (part->putter, column, places, tile->arena, tile->faults);
   if (part->counter >= 0)
     write_count (tile, part, column, places);
   else if (!tile->claims)

@@ -287,6 +287,13 @@ END
   cmp in.dat copy.dat
 }
 
+test_a_pattern_cuts_no_date() {
+  copybook '01 R' '05 A PIC 9(6)'
+  refuses --field 'A: date yyMMdd' <<<'{"A":"1801-02-03"}|cannot hold 1801-02-03'
+  refuses --field 'A: date yyyyMM' <<<'{"A":"2024-02-03"}|would not read back'
+  returns --field 'A: date yyyyMM' <<<'{"A":"2024-02-01"}'
+}
+
 test_from_one_layout_to_another() {
   shapes
   encode "${rules[@]}" -o in.dat <<<$'{"KIND":"D","DOT":7}\n{"KIND":"L","LINE-OF":{"LEN":12}}'
