@@ -265,7 +265,7 @@ weigh (const Search *search, MrTrial *trial, const MrTrial *other)
   if (takes_in_words (search, trial, other))
     trial->standing = MR_HAS_WORDS;
   else if (format_of (trial) == MR_FORMAT_RDW && has_blocks (other)
-           && other->cutter.marks >= trial->cutter.marks)
+           && (other->cutter.marks >= trial->cutter.marks || !other->cutter.damage))
     trial->standing = MR_UNFIT; /* blocks have the words that records have, and more inside */
 }
 

@@ -126,13 +126,17 @@ judge_fixed_lines (const MrTrial *trial)
   gboolean many = marks >= CLEAR_MARKS;
   gboolean optional = mr_line_end_bytes (trial->cutter.framing.line_end).cr == MR_CR_MAYBE;
 
-  if (marks == 0)
+  if (marks == 0 || trial->cuts.count == 0)
     return MR_UNFIT;
   /* Short lines of text can add up to a record by chance. */
   if ((optional || !many || trial->cutter.damage) && !trial->cutter.guide->holds_binary
       && (holds_line_end (trial, trial->cutter.framing.line_end) || has_better_line_ends (trial))
       && !looks_binary (trial))
     return MR_UNFIT;
+  /* Lines that are one byte short would have the CR of their CR LF as data. */
+  MrText first = trial->cuts.records[0];
+  if (!trial->cutter.guide->holds_binary && first.size && first.data[first.size - 1] == '\r')
+    return trial->cutter.damage ? MR_UNFIT : MR_PLAUSIBLE;
   if (!optional)
     return many || (!trial->cutter.damage && !trial->cut_short) ? MR_HAS_LINES : MR_UNFIT;
   /* A record that merely starts with such a byte puts all later ones out of place, and they may still fit. */

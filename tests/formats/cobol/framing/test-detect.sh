@@ -73,6 +73,9 @@ test_segments() {
   text_layout
   unhex 000B0000 00070100 C1C1C1 000D0000 00090200 C1C2C2C2C2 >data
   finds 'record-format="spanned"' 'AAAA,BBBB'
+  unhex 000A0000 00060100 C1C1 000A0000 00060300 C1C1 000A0000 00060300 C2C2 000A0000 00060200 C2C2 \
+    000A0000 00060000 C3C3 >data
+  finds 'record-format="spanned"' 'AAAA,BBBB CC,'
 }
 
 test_a_copybook_that_describes_the_length_word() {
@@ -111,6 +114,8 @@ test_lines() {
   finds 'record-format="text"' 'AAAA,BBBB CC,' --encoding UTF-8
   printf 'AAA\nBBBB\nC\nD\nEEEE\n' >data
   finds 'record-format="text"' 'AAA, BBBB, C, D, EEEE,' --encoding ASCII
+  repeat 4 $'AAAABBB\r\n' >data
+  finds 'record-format="text"' 'AAAA,BBB AAAA,BBB AAAA,BBB AAAA,BBB' --encoding ASCII
   unhex C1C1 15 C2C2C2C2C3 15 >data
   finds 'record-format="text" line-end="ebcdic-any"' 'AA, BBBB,C'
   unhex C1C1 0D0A C2C2C2C2C3 0D0A >data
