@@ -80,9 +80,9 @@ log_row_open (MrStep *step, GError **error)
 
   g_autofree char *name = params->print_name ? g_strdup_printf ("[%s] ", mr_step_id (step)) : NULL;
   state->writer = mr_delimited_writer_new (
-      schema, &(MrDelimitedStyle){ params->separator, "\n", MR_QUOTE_NEVER, name, zone }, error);
+      schema, &(MrDelimitedStyle){ params->separator, "\n", MR_QUOTE_NEVER, name, .zone = zone }, error);
   return state->writer
-         && (!params->header || mr_delimited_writer_put_header (state->writer, state->console, error));
+         && (!params->header || print (mr_delimited_writer_header (state->writer), state->console, error));
 }
 
 static gboolean

@@ -1,6 +1,8 @@
 libmillrace_a_SOURCES += components/files/file-input-json.c
 libmillrace_a_SOURCES += components/files/span-params.c components/files/span-params.h
 libmillrace_a_SOURCES += \
+	components/files/file-names.c components/files/file-names.h \
+	components/files/sink.c components/files/sink.h \
 	components/files/file-output-delimited.c \
 	components/files/file-output-json.c
 libmillrace_a_SOURCES += components/files/cell-params.c components/files/cell-params.h

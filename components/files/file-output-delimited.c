@@ -1,28 +1,37 @@
 /* Writes rows as CSV and its like. */
-#include "engine/run/component.h"
+#include "components/files/sink.h"
+#include "formats/delimited/split.h"
 #include "formats/delimited/writer.h"
 
 typedef struct {
-  char *file, *separator;
-  int quoting, line_end;
+  MrSinkParams sink;
+  char *separator, *quote, *escape;
+  int quoting;
   gboolean header;
 } DelimitedParams;
 
 typedef struct {
-  MrOutput *output;
+  MrSink *sink;
   MrDelimitedWriter *writer;
 } DelimitedState;
 
 static MrDelimitedWriter *
-make_writer (MrStep *step, GError **error)
+make_writer (MrStep *step, const char *line_end, GError **error)
 {
   const DelimitedParams *params = mr_step_params (step);
-  /* A tab cannot be typed into an attribute: XML turns it into a space. */
-  MrDelimitedStyle style = { .separator = strcmp (params->separator, "\\t") == 0 ? "\t" : params->separator,
-                             .line_end = params->line_end ? "\r\n" : "\n",
-                             .quoting = params->quoting,
-                             .zone = mr_env_settings (mr_step_env (step))->zone };
+  g_autofree char *separator = mr_separator_unescape (params->separator);
+  MrDialect marks;
 
+  /* The writer has its own rules for the separator. */
+  if (!mr_dialect_init (&marks, "\t", params->quote, params->escape, error))
+    return NULL;
+
+  MrDelimitedStyle style = { .separator = separator,
+                             .line_end = line_end,
+                             .quoting = marks.quote ? params->quoting : MR_QUOTE_NEVER,
+                             .zone = mr_env_settings (mr_step_env (step))->zone,
+                             .quote = marks.quote,
+                             .escape = marks.escape };
   return mr_delimited_writer_new (mr_step_input (step), &style, error);
 }
 
@@ -30,9 +39,16 @@ make_writer (MrStep *step, GError **error)
 static gboolean
 delimited_bind (MrStep *step, GError **error)
 {
-  g_autoptr (MrDelimitedWriter) writer = make_writer (step, error);
+  const DelimitedParams *params = mr_step_params (step);
+  g_autoptr (MrDelimitedWriter) writer = make_writer (step, "\n", error);
 
-  return writer != NULL;
+  return writer && mr_sink_check (step, &params->sink, error);
+}
+
+static gboolean
+check_header (void *writer, MrText start, GError **error)
+{
+  return mr_delimited_writer_check_header (writer, start, error);
 }
 
 static gboolean
@@ -41,10 +57,20 @@ delimited_open (MrStep *step, GError **error)
   const DelimitedParams *params = mr_step_params (step);
   DelimitedState *state = mr_step_state (step);
 
-  state->writer = make_writer (step, error);
-  state->output = state->writer ? mr_step_open_output (step, params->file, error) : NULL;
-  return state->output
-         && (!params->header || mr_delimited_writer_put_header (state->writer, state->output, error));
+  state->sink = mr_sink_new (step, &params->sink, error);
+  state->writer = state->sink ? make_writer (step, mr_sink_line_end (state->sink), error) : NULL;
+  if (!state->writer)
+    return FALSE;
+  if (!params->header)
+    return mr_sink_begin (state->sink, mr_text_empty, NULL, NULL, error);
+  return mr_sink_begin (state->sink, mr_delimited_writer_header (state->writer), check_header, state->writer,
+                        error);
+}
+
+static MrLines
+make_lines (void *writer, const MrBatch *batch, MrArena *arena, MrFaults *faults)
+{
+  return mr_delimited_writer_write (writer, batch, arena);
 }
 
 static void
@@ -52,14 +78,51 @@ delimited_push (MrStep *step, MrTask *task, const MrBatch *batch)
 {
   const DelimitedState *state = mr_step_state (step);
 
-  mr_task_write (task, state->output, mr_delimited_writer_write (state->writer, batch, mr_task_arena (task)));
+  mr_sink_write (state->sink, task, batch, make_lines, state->writer);
+}
+
+static gboolean
+delimited_finish (MrStep *step, GError **error)
+{
+  return mr_sink_finish (((DelimitedState *) mr_step_state (step))->sink, "", error);
 }
 
 static void
 delimited_close (MrStep *step)
 {
-  g_clear_pointer (&((DelimitedState *) mr_step_state (step))->writer, mr_delimited_writer_free);
+  DelimitedState *state = mr_step_state (step);
+
+  g_clear_pointer (&state->sink, mr_sink_free);
+  g_clear_pointer (&state->writer, mr_delimited_writer_free);
 }
+
+static const MrParam delimited_params[] = {
+  { MR_INCLUDE (DelimitedParams, sink, mr_sink_params) },
+  { .name = "separator",
+    MR_TEXT (DelimitedParams, separator),
+    .fallback = ",",
+    .doc = "Between values; \\t is a tab." },
+  { .name = "quote",
+    MR_CHOICE (DelimitedParams, quoting, MR_CHOICES ("needed", "always", "never")),
+    .fallback = "needed",
+    .doc = "Which values stand in quotes: those with a separator, quote or line break, all but nulls, or "
+           "none." },
+  { .name = "quote-char", MR_TEXT (DelimitedParams, quote), .fallback = "\"", .doc = "The quote." },
+  { .name = "escape",
+    MR_TEXT (DelimitedParams, escape),
+    .doc =
+        "What stands before a quote in a value, and before itself, in place of a second quote. Where nothing "
+        "is quoted, it stands before separators and line breaks too." },
+  { .name = "line-end",
+    MR_CHOICE (DelimitedParams, sink.line_end, MR_CHOICES ("lf", "crlf")),
+    .doc = "What ends each line: by default LF, or what the file that is appended to has." },
+  { .name = "header",
+    MR_BOOLEAN (DelimitedParams, header),
+    .fallback = "true",
+    .doc = "Whether a line of the columns' names comes first." },
+  { MR_INCLUDE (DelimitedParams, sink, mr_sink_encoding_params) },
+  { .name = NULL },
+};
 
 const MrComponent mr_file_output_delimited = {
   .name = "file-output-delimited",
@@ -68,30 +131,11 @@ const MrComponent mr_file_output_delimited = {
   .outside_effects = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .params_size = sizeof (DelimitedParams),
-  .params = MR_PARAMS ({ .name = "file",
-                         MR_PATH (DelimitedParams, file),
-                         .required = TRUE,
-                         .doc = "The file to write, or - for standard output." },
-                       { .name = "separator",
-                         MR_TEXT (DelimitedParams, separator),
-                         .fallback = ",",
-                         .doc = "Between values; \\t is a tab." },
-                       { .name = "quote",
-                         MR_CHOICE (DelimitedParams, quoting, MR_CHOICES ("needed", "always", "never")),
-                         .fallback = "needed",
-                         .doc = "Which values stand in quotes: those with a separator, quote or line break, "
-                                "all but nulls, or none." },
-                       { .name = "line-end",
-                         MR_CHOICE (DelimitedParams, line_end, MR_CHOICES ("lf", "crlf")),
-                         .fallback = "lf",
-                         .doc = "What ends each line." },
-                       { .name = "header",
-                         MR_BOOLEAN (DelimitedParams, header),
-                         .fallback = "true",
-                         .doc = "Whether a line of the columns' names comes first." }),
+  .params = delimited_params,
   .state_size = sizeof (DelimitedState),
   .bind = delimited_bind,
   .open = delimited_open,
   .push = delimited_push,
+  .finish = delimited_finish,
   .close = delimited_close,
 };

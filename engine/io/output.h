@@ -6,12 +6,16 @@
  * One thread uses an output at a time. */
 #pragma once
 
-#include "engine/io/cancel.h"
+#include "engine/io/append.h"
 
 typedef struct MrOutput MrOutput;
 
 /* Makes missing folders. `cancel`, which may be NULL, ends any wait for a pipe. */
 MrOutput *mr_output_open (const char *path, const MrCancel *cancel, GError **error);
+
+/* Makes an output that is not direct add to its file instead of replacing it; see append.h. The joint is
+ * tried now, so that a file which does not fit shows early. A later call replaces it. */
+gboolean mr_output_append (MrOutput *output, MrJoint joint, GError **error);
 
 /* Writes directly to a descriptor that stays open afterwards. */
 MrOutput *mr_output_wrap (int fd, const char *name, const MrCancel *cancel);
@@ -42,3 +46,13 @@ gboolean mr_output_commit (MrOutput *output, GError **error);
 gboolean mr_output_same (const MrOutput *a, const MrOutput *b);
 
 gboolean mr_output_is_direct (const MrOutput *output);
+
+/* The absolute path that it will be published at, or NULL if it is direct. */
+const char *mr_output_target (const MrOutput *output);
+
+/* The order in which to prepare and commit several. Appends come last, since they can be taken back, and by
+ * path, so that two runs never wait for each other's locks. */
+int mr_output_compare (const MrOutput *a, const MrOutput *b);
+
+/* Whether both append to one file under two names, so that the second would wait for the first for ever. */
+gboolean mr_output_share_lock (const MrOutput *a, const MrOutput *b);

@@ -63,6 +63,52 @@ mr_sys_sync (int fd)
 }
 
 int
+mr_sys_sync_file_system (int fd)
+{
+  return refused (MR_SYS_SYNC, NULL) ? -1 : syncfs (fd);
+}
+
+int
+mr_sys_truncate (int fd, guint64 size)
+{
+  return refused (MR_SYS_TRUNCATE, NULL) ? -1 : (int) TEMP_FAILURE_RETRY (ftruncate (fd, (off_t) size));
+}
+
+int
+mr_sys_unlink (const char *path)
+{
+  return refused (MR_SYS_UNLINK, NULL) ? -1 : unlink (path);
+}
+
+gboolean
+mr_sys_read_all_at (int fd, void *buffer, gsize size, guint64 offset)
+{
+  for (gsize done = 0; done < size;) {
+    gssize got = mr_sys_read_at (fd, (char *) buffer + done, size - done, offset + done);
+
+    if (got == 0)
+      errno = ENODATA;
+    if (got <= 0)
+      return FALSE;
+    done += got;
+  }
+  return TRUE;
+}
+
+gboolean
+mr_sys_write_all_at (int fd, const void *data, gsize size, guint64 offset)
+{
+  for (gsize done = 0; done < size;) {
+    gssize sent = mr_sys_write_at (fd, (const char *) data + done, size - done, offset + done);
+
+    if (sent < 0)
+      return FALSE;
+    done += sent;
+  }
+  return TRUE;
+}
+
+int
 mr_sys_link (int fd, const char *path)
 {
   char name[32];

@@ -12,6 +12,8 @@ typedef enum {
   MR_SYS_LINK,
   MR_SYS_RENAME,
   MR_SYS_CLOSE,
+  MR_SYS_UNLINK,
+  MR_SYS_TRUNCATE,
 } MrSysCall;
 
 /* Runs before each call, and gives 0 to let it through or the errno to fail it with. For a read or a write
@@ -27,6 +29,13 @@ gssize mr_sys_write (int fd, const void *data, gsize size);
 gssize mr_sys_read_at (int fd, void *buffer, gsize size, guint64 offset);
 gssize mr_sys_write_at (int fd, const void *data, gsize size, guint64 offset);
 int mr_sys_sync (int fd);
+int mr_sys_sync_file_system (int fd);
+int mr_sys_truncate (int fd, guint64 size);
+int mr_sys_unlink (const char *path);
+
+/* Exactly `size` bytes, or FALSE with errno. */
+gboolean mr_sys_read_all_at (int fd, void *buffer, gsize size, guint64 offset);
+gboolean mr_sys_write_all_at (int fd, const void *data, gsize size, guint64 offset);
 
 /* Names a file that was opened with O_TMPFILE. */
 int mr_sys_link (int fd, const char *path);

@@ -16,6 +16,7 @@
 
 #include "engine/data/batch.h"
 #include "engine/data/error.h"
+#include "engine/io/file-set.h"
 #include "engine/io/output.h"
 #include "engine/io/workspace.h"
 #include "engine/run/param.h"
@@ -162,6 +163,10 @@ void mr_step_need_for (MrStep *step, guint port);
  * directly; a stage does so through mr_task_write(). */
 MrOutput *mr_step_open_output (MrStep *step, const char *path, GError **error);
 
+/* Files in or below `folder` that the engine commits with the subjob. A stage gets to write to them through
+ * mr_task_hand_over(). */
+MrFileSet *mr_step_open_file_set (MrStep *step, const char *folder, GError **error);
+
 /* An inlet's share of the run's memory, and where to put the rest. */
 MrWorkspace *mr_step_workspace (MrStep *inlet);
 
@@ -208,6 +213,13 @@ void mr_task_filter (MrTask *task, MrRows rows);
 
 /* Writes the lines once every earlier row has passed every step. At most once. */
 void mr_task_write (MrTask *task, MrOutput *output, MrLines lines);
+
+/* Takes those of the rows from number `first` to before `end`. */
+typedef gboolean (*MrHandOver) (void *data, guint32 first, guint32 end, GError **error);
+
+/* In place of mr_task_write(), for a step that must see its rows in order to know where they go: `func` is
+ * called when they would be written. */
+void mr_task_hand_over (MrTask *task, MrRows rows, MrHandOver func, void *data);
 
 void mr_task_tally (MrTask *task, guint tally, guint64 count);
 

@@ -90,7 +90,7 @@ assemble (MrTask *task, gboolean in_order)
     MrBlock *block = &blocks[i];
     guint n = 0;
 
-    if (is_assembled (task, block->output))
+    if (block->hand_over || is_assembled (task, block->output))
       continue;
     cursors[n++] = cursor_new (task, block, in_order);
     for (guint32 k = i + 1; k < task->blocks->len; k++)
@@ -121,6 +121,23 @@ needs_reassembly (const MrTask *task)
   return task->failure.step || task->horizon;
 }
 
+static gboolean
+hand_over (const MrTask *task, MrBlock *block)
+{
+  guint32 first = block->delivered,
+          end = mr_task_reached (task, block->step, block->lineage, block->lines.rows);
+  guint64 started = uv_hrtime ();
+  GError *error = NULL;
+
+  if (end <= first)
+    return TRUE;
+  block->delivered = end;
+  if (!block->hand_over (block->data, first, end, &error))
+    return mr_subjob_fail (task->flow->subjob, block->step, error);
+  block->step->result.nanoseconds += uv_hrtime () - started;
+  return TRUE;
+}
+
 gboolean
 mr_task_deliver (MrTask *task)
 {
@@ -141,6 +158,12 @@ mr_task_deliver (MrTask *task)
         || !mr_output_flush (delivery->output, &error))
       return mr_subjob_fail (task->flow->subjob, delivery->step, error);
     delivery->step->result.nanoseconds += uv_hrtime () - started;
+  }
+  for (guint32 i = 0; i < task->blocks->len; i++) {
+    MrBlock *block = &g_array_index (task->blocks, MrBlock, i);
+
+    if (block->hand_over && !hand_over (task, block))
+      return FALSE;
   }
   return TRUE;
 }

@@ -99,9 +99,18 @@ typedef struct {
 /* A file that the current run of a subjob writes. */
 typedef struct {
   MrStep *step;
-  MrOutput *output;
+  MrOutput *output; /* or else */
+  MrFileSet *set;
   gboolean committed;
 } MrStagedFile;
+
+static inline gboolean
+mr_fail_shared_file (GError **error, const char *path, const MrStep *other)
+{
+  return mr_fail (error, MR_ERROR_INVALID,
+                  "%s: the step %s writes this file too, and a subjob can write a file only once", path,
+                  mr_step_id (other));
+}
 
 /* Why a subjob ended early. */
 typedef struct {

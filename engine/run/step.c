@@ -361,16 +361,25 @@ mr_step_open_output (MrStep *step, const char *path, GError **error)
   for (guint i = 0; i < files->len; i++) {
     const MrStagedFile *other = &g_array_index (files, MrStagedFile, i);
 
-    if (!mr_output_same (output, other->output))
+    if (!other->output || !mr_output_same (output, other->output))
       continue;
     if (mr_output_is_direct (output))
       return other->output;
-    mr_fail (error, MR_ERROR_INVALID, "%s: the step %s writes this file too, and one would replace the other",
-             path, other->step->id);
+    mr_fail_shared_file (error, path, other->step);
     return NULL;
   }
-  g_array_append_val (files, ((MrStagedFile){ step, output, FALSE }));
+  g_array_append_val (files, ((MrStagedFile){ .step = step, .output = output }));
   return g_steal_pointer (&output);
+}
+
+MrFileSet *
+mr_step_open_file_set (MrStep *step, const char *folder, GError **error)
+{
+  MrFileSet *set = mr_file_set_open (folder, step->run->options.cancel, error);
+
+  if (set)
+    g_array_append_val (step->subjob->files, ((MrStagedFile){ .step = step, .set = set }));
+  return set;
 }
 
 const MrCancel *

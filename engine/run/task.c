@@ -265,7 +265,19 @@ mr_task_write (MrTask *task, MrOutput *output, MrLines lines)
 {
   if (lines.rows.count)
     g_array_append_val (task->blocks,
-                        ((MrBlock){ task->step, output, current (task)->input.lineage, lines, 0 }));
+                        ((MrBlock){ task->step, output, current (task)->input.lineage, .lines = lines }));
+}
+
+void
+mr_task_hand_over (MrTask *task, MrRows rows, MrHandOver func, void *data)
+{
+  MrBlock block = { .step = task->step,
+                    .lineage = current (task)->input.lineage,
+                    .lines.rows = rows,
+                    .hand_over = func,
+                    .data = data };
+
+  g_array_append_val (task->blocks, block);
 }
 
 static int

@@ -41,7 +41,9 @@ typedef struct {
   MrOutput *output;
   const MrLineage *lineage;
   MrLines lines;
-  guint32 delivered; /* of the lines */
+  guint32 delivered;    /* of the lines */
+  MrHandOver hand_over; /* in place of an output, and then the lines have only rows */
+  void *data;
 } MrBlock;
 
 /* All that the task has for one output, in the order of rows. */

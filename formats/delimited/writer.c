@@ -2,28 +2,51 @@
 
 #include "engine/data/error.h"
 #include "engine/data/flatten.h"
+#include "formats/delimited/split.h"
 
 struct MrDelimitedWriter {
   MrFlattener *flattener;
   MrLineWriter *lines;
   MrEscaping escaping;
   MrQuoting quoting;
-  char *separator, *line_end;
+  MrDialect dialect; /* without a quote if values are neither quoted nor escaped */
+  char *separator;
+  char two_quotes[3];
+  GString *header;
 };
 
 /* Part of a longer separator counts too: "a|" before "||" could not be told from "a" before it. */
 static gboolean
 needs_quotes (const MrDelimitedWriter *writer, MrText text)
 {
+  char quote = writer->dialect.quote, escape = writer->dialect.escape ? writer->dialect.escape : quote;
+
   if (text.size == 0)
     return FALSE;
   for (gsize i = 0; i < text.size; i++)
-    if (text.data[i] == '"' || text.data[i] == '\n' || text.data[i] == '\r')
+    if (text.data[i] == quote || text.data[i] == escape || text.data[i] == '\n' || text.data[i] == '\r')
       return TRUE;
   for (const char *c = writer->separator; *c; c = g_utf8_next_char (c))
     if (memmem (text.data, text.size, c, g_utf8_next_char (c) - c))
       return TRUE;
   return FALSE;
+}
+
+/* What must stand before the first byte of `rest`, or 0. */
+static char
+guard (const MrDelimitedWriter *writer, MrText rest)
+{
+  const MrDialect *dialect = &writer->dialect;
+  char c = *rest.data;
+
+  if (!dialect->escape)
+    return (char) (c == dialect->quote ? c : 0);
+
+  gboolean splits = writer->quoting == MR_QUOTE_NEVER
+                    && (c == '\n' || c == '\r'
+                        || (rest.size >= dialect->separator.size
+                            && !memcmp (rest.data, writer->separator, dialect->separator.size)));
+  return (char) (splits || c == dialect->quote || c == dialect->escape ? dialect->escape : 0);
 }
 
 static MrText
@@ -34,7 +57,7 @@ escape (MrText text, gconstpointer data, MrArena *arena)
   char *start = mr_arena_reserve (arena, 2 * text.size + 2), *out = start;
 
   if (enclose)
-    *out++ = '"';
+    *out++ = writer->dialect.quote;
   for (gsize i = 0; i < text.size; i++) {
     /* Half a character has no UTF-8, and Java writes it as a question mark. */
     if (mr_text_surrogate_at (text, i)) {
@@ -42,34 +65,85 @@ escape (MrText text, gconstpointer data, MrArena *arena)
       i += 2;
       continue;
     }
+    *out = guard (writer, (MrText){ text.data + i, text.size - i });
+    out += *out != 0;
     *out++ = text.data[i];
-    if (text.data[i] == '"' && writer->quoting != MR_QUOTE_NEVER)
-      *out++ = '"';
   }
   if (enclose)
-    *out++ = '"';
+    *out++ = writer->dialect.quote;
   mr_arena_keep (arena, out);
   return (MrText){ start, out - start };
+}
+
+static MrDialect
+dialect_of (const MrDelimitedStyle *style)
+{
+  char quote = (char) (style->quote ? style->quote : '"');
+
+  return (MrDialect){ mr_text_of (style->separator),
+                      (char) (style->quoting != MR_QUOTE_NEVER || style->escape ? quote : 0),
+                      (char) (style->escape == quote ? 0 : style->escape) };
 }
 
 static gboolean
 check_style (const MrDelimitedStyle *style, GError **error)
 {
+  MrDialect dialect = dialect_of (style);
+  const char marks[] = { '\r', '\n', dialect.quote, dialect.escape, 0 };
+
   if (!g_utf8_validate (style->separator, -1, NULL))
     return mr_fail (error, MR_ERROR_INVALID, "the separator is not UTF-8");
-  if (style->quoting != MR_QUOTE_NEVER && (!*style->separator || strpbrk (style->separator, "\"\r\n")))
+  if (dialect.quote && (!*style->separator || strpbrk (style->separator, marks)))
     return mr_fail (error, MR_ERROR_INVALID,
                     "a separator that is empty, or holds a quote or a line break, could not be read back");
+  if (style->quoting == MR_QUOTE_NEVER && style->escape
+      && (!dialect.escape || g_utf8_strlen (style->separator, -1) > 1))
+    return mr_fail (
+        error, MR_ERROR_INVALID,
+        "without quotes, an escape must differ from the quote, and the separator be one character");
   return TRUE;
+}
+
+/* The kernel watches two bytes and all up to a third, so the lowest mark is caught with the controls. */
+static MrWatched
+find_watched (const MrDelimitedWriter *writer)
+{
+  guint8 quote = writer->dialect.quote, escape = writer->dialect.escape, separator = *writer->separator;
+
+  if (writer->quoting == MR_QUOTE_ALWAYS || !quote)
+    return (MrWatched){ quote, escape, '\r' };
+  if (!escape)
+    return (MrWatched){ quote, separator, '\r' };
+
+  guint8 low = MIN (quote, escape), high = MAX (quote, escape);
+  return (MrWatched){ high, MAX (low, separator), MAX (MIN (low, separator), '\r') };
 }
 
 /* Whether a value of the field could hold the separator, a quote or a line break. */
 static gboolean
 may_clash (const MrDelimitedWriter *writer, const MrField *field)
 {
-  if (mr_type_is_number (field->type))
-    return writer->quoting == MR_QUOTE_NEEDED && strpbrk (writer->separator, "-.0123456789EINafinty");
-  return TRUE;
+  static const char in_numbers[] = "-.0123456789EINafinty";
+  const char marks[] = { writer->dialect.quote, writer->dialect.escape, 0 };
+
+  return !mr_type_is_number (field->type) || strpbrk (marks, in_numbers)
+         || (*marks && strpbrk (writer->separator, in_numbers));
+}
+
+static GString *
+make_header (const MrDelimitedWriter *writer, const char *line_end)
+{
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  const MrSchema *flat = mr_flattener_schema (writer->flattener);
+  const char *mark = writer->quoting == MR_QUOTE_ALWAYS ? writer->two_quotes + 1 : "";
+  GString *line = g_string_new (NULL);
+
+  for (guint i = 0; i < flat->count; i++) {
+    MrText name = escape (mr_text_of (flat->fields[i]->name), writer, arena);
+    g_string_append_printf (line, "%s%s%.*s%s", i ? writer->separator : "", mark, (int) name.size, name.data,
+                            mark);
+  }
+  return g_string_append (line, line_end);
 }
 
 MrDelimitedWriter *
@@ -82,12 +156,18 @@ mr_delimited_writer_new (const MrSchema *schema, const MrDelimitedStyle *style, 
 
   MrDelimitedWriter *writer = g_new (MrDelimitedWriter, 1);
   const MrSchema *flat = mr_flattener_schema (flattener);
-  char mark = style->quoting == MR_QUOTE_ALWAYS ? '"' : '\0';
-  MrWatched watched = { '"', style->quoting == MR_QUOTE_NEEDED ? *style->separator : '"', '\r' };
+  MrDialect dialect = dialect_of (style);
+  char mark = (char) (style->quoting == MR_QUOTE_ALWAYS ? dialect.quote : 0);
 
-  *writer =
-      (MrDelimitedWriter){ flattener,      mr_line_writer_new (style->zone), { watched, escape, writer },
-                           style->quoting, g_strdup (style->separator),      g_strdup (style->line_end) };
+  *writer = (MrDelimitedWriter){ .flattener = flattener,
+                                 .lines = mr_line_writer_new (style->zone),
+                                 .quoting = style->quoting,
+                                 .dialect = dialect,
+                                 .separator = g_strdup (style->separator),
+                                 .two_quotes = { dialect.quote, dialect.quote } };
+  writer->dialect.separator.data = writer->separator;
+  writer->escaping = (MrEscaping){ find_watched (writer), escape, writer };
+  writer->header = make_header (writer, style->line_end);
   mr_line_writer_add_text (writer->lines, mr_text_of (style->line_start ? style->line_start : ""));
   for (guint i = 0; i < flat->count; i++) {
     mr_line_writer_add_text (writer->lines, mr_text_of (i ? style->separator : ""));
@@ -96,7 +176,8 @@ mr_delimited_writer_new (const MrSchema *schema, const MrDelimitedStyle *style, 
         (MrCellStyle){ .escaping = may_clash (writer, flat->fields[i]) ? &writer->escaping : NULL,
                        .open = mark,
                        .close = mark,
-                       .null_text = flat->count == 1 && style->quoting != MR_QUOTE_NEVER ? "\"\"" : NULL });
+                       .null_text = flat->count == 1 && style->quoting != MR_QUOTE_NEVER ? writer->two_quotes
+                                                                                         : NULL });
   }
   mr_line_writer_add_text (writer->lines, mr_text_of (style->line_end));
   mr_line_writer_seal (writer->lines);
@@ -109,25 +190,49 @@ mr_delimited_writer_free (MrDelimitedWriter *writer)
   mr_flattener_free (writer->flattener);
   mr_line_writer_free (writer->lines);
   g_free (writer->separator);
-  g_free (writer->line_end);
+  g_string_free (writer->header, TRUE);
   g_free (writer);
 }
 
-gboolean
-mr_delimited_writer_put_header (const MrDelimitedWriter *writer, MrOutput *output, GError **error)
+MrText
+mr_delimited_writer_header (const MrDelimitedWriter *writer)
 {
+  return (MrText){ writer->header->str, writer->header->len };
+}
+
+static MrText
+first_record (const MrDialect *dialect, MrText text)
+{
+  MrText line_end = mr_text_of (memchr (text.data, '\n', text.size) ? "\n" : "\r");
+  gsize size = mr_delimited_measure (dialect, text, line_end);
+
+  return size ? mr_text_chomp ((MrText){ text.data, size }, line_end) : text;
+}
+
+gboolean
+mr_delimited_writer_check_header (const MrDelimitedWriter *writer, MrText start, GError **error)
+{
+  MrText own = mr_delimited_writer_header (writer);
+
+  if (start.size >= own.size && memcmp (start.data, own.data, own.size) == 0)
+    return TRUE;
+
   g_autoptr (MrArena) arena = mr_arena_new ();
   const MrSchema *flat = mr_flattener_schema (writer->flattener);
-  const char *mark = writer->quoting == MR_QUOTE_ALWAYS ? "\"" : "";
-  g_autoptr (GString) line = g_string_new (NULL);
+  MrDialect dialect = { mr_text_of (*writer->separator ? writer->separator : "\n"), writer->dialect.quote,
+                        writer->dialect.escape };
+  MrText *names = mr_arena_array (arena, MrText, flat->count), record = first_record (&dialect, start);
+  MrSplitting split = mr_delimited_split (&dialect, record, names, flat->count, arena);
 
-  for (guint i = 0; i < flat->count; i++) {
-    MrText name = escape (mr_text_of (flat->fields[i]->name), writer, arena);
-    g_string_append_printf (line, "%s%s%.*s%s", i ? writer->separator : "", mark, (int) name.size, name.data,
-                            mark);
-  }
-  g_string_append (line, writer->line_end);
-  return mr_output_write (output, line->str, line->len, error);
+  if (split.count != flat->count || split.flaw)
+    return mr_fail (error, MR_ERROR_DATA, "cannot append: its header is %s, but that of the rows is %s",
+                    mr_text_show (record, arena), mr_text_show (first_record (&dialect, own), arena));
+  for (guint i = 0; i < flat->count; i++)
+    if (!mr_text_equal (names[i], mr_text_of (flat->fields[i]->name)))
+      return mr_fail (error, MR_ERROR_DATA,
+                      "cannot append: column %u of its header is %s, but that of the rows is \"%s\"", i + 1,
+                      mr_text_show (names[i], arena), flat->fields[i]->name);
+  return TRUE;
 }
 
 /* A row of one empty value would be an empty line, which readers pass over. It is written as "", like a null.

@@ -1,7 +1,6 @@
 /* Rows as delimited lines in UTF-8. Nested rows are flattened. */
 #pragma once
 
-#include "engine/io/output.h"
 #include "formats/text/line-writer.h"
 
 typedef enum { MR_QUOTE_NEEDED, MR_QUOTE_ALWAYS, MR_QUOTE_NEVER } MrQuoting;
@@ -11,6 +10,8 @@ typedef struct {
   MrQuoting quoting;
   const char *line_start; /* or NULL */
   GTimeZone *zone;
+  char quote;  /* 0 for the usual one */
+  char escape; /* before a quote in place of a second one, or 0 */
 } MrDelimitedStyle;
 
 typedef struct MrDelimitedWriter MrDelimitedWriter;
@@ -21,6 +22,9 @@ void mr_delimited_writer_free (MrDelimitedWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrDelimitedWriter, mr_delimited_writer_free)
 
 /* The line of names. */
-gboolean mr_delimited_writer_put_header (const MrDelimitedWriter *writer, MrOutput *output, GError **error);
+MrText mr_delimited_writer_header (const MrDelimitedWriter *writer);
+
+/* Whether a file that starts so has those names in its first line, however they are quoted. */
+gboolean mr_delimited_writer_check_header (const MrDelimitedWriter *writer, MrText start, GError **error);
 
 MrLines mr_delimited_writer_write (const MrDelimitedWriter *writer, const MrBatch *batch, MrArena *arena);

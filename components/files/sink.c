@@ -1,0 +1,427 @@
+#include "components/files/sink.h"
+
+#include "components/files/file-names.h"
+#include "engine/store/key-table.h"
+#include "formats/text/encoder.h"
+#include "formats/text/line-writer.h"
+
+enum {
+  MOST_FILES = 99999,
+  MOST_APPENDED_FILES = 250, /* each holds two descriptors during the commit */
+  REACH = 64 << 10,
+  KEY_MEMORY = 256 << 20,
+};
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+const MrParam mr_sink_params[] = {
+  { .name = "file",
+    MR_PATH (MrSinkParams, file),
+    .required = TRUE,
+    .doc = "The file to write, or - for standard output. With {column} in it, each value has its own file." },
+  { .name = "append",
+    MR_BOOLEAN (MrSinkParams, append),
+    .fallback = "false",
+    .doc = "Whether rows are added to the file, all or none, instead of replacing it." },
+  { .name = "split-rows",
+    MR_INTEGER (MrSinkParams, split_rows, 1, G_MAXINT64),
+    .doc = "The most rows in a file. The part's number stands for {part} in the name, or else before the "
+           "extension." },
+  { .name = NULL },
+};
+
+const MrParam mr_sink_encoding_params[] = {
+  { .name = "encoding",
+    MR_TEXT (MrSinkParams, encoding),
+    .fallback = "UTF-8",
+    .doc = "Any that iconv has, such as windows-1252. A row with a character that it lacks is a bad row." },
+  { .name = "byte-order-mark",
+    MR_BOOLEAN (MrSinkParams, byte_order_mark),
+    .fallback = "false",
+    .doc = "Whether a file starts with one, by which Excel knows UTF-8." },
+  { .name = NULL },
+};
+
+/* The files of one key. */
+typedef struct {
+  GStrv stem;
+  guint n_parts;
+  guint64 rows;     /* in the last part */
+  guint file;       /* that part, in the set */
+  MrOutput *output; /* or here, for an append */
+} Series;
+
+struct MrSink {
+  MrStep *step;
+  const MrSinkParams *params;
+  MrFileNames *names;
+  MrTextEncoder *encoder;
+  const char *line_end;
+  MrStartCheck check;
+  void *check_data;
+
+  /* Encoded. */
+  MrArena *arena;
+  MrText mark, opening; /* the latter is the mark and the header */
+  MrText ending, line_feed;
+
+  MrOutput *output; /* if there is one file */
+  MrFileSet *set;   /* if there are many, and they are not appended to */
+  GArray *series;
+  MrKeyTable *keys;
+  guint n_files;
+};
+
+static void
+series_clear (gpointer data)
+{
+  g_strfreev (((Series *) data)->stem);
+}
+
+void
+mr_sink_free (MrSink *sink)
+{
+  g_clear_pointer (&sink->names, mr_file_names_free);
+  g_clear_pointer (&sink->encoder, mr_text_encoder_free);
+  g_clear_pointer (&sink->keys, mr_key_table_free);
+  g_array_unref (sink->series);
+  mr_arena_free (sink->arena);
+  g_free (sink);
+}
+
+static gboolean
+is_split (const MrSink *sink)
+{
+  return sink->params->split_rows != MR_UNSET;
+}
+
+static gboolean
+encode (const MrSink *sink, const char *text, MrText *encoded, GError **error)
+{
+  return mr_text_encoder_encode (sink->encoder, mr_text_of (text), sink->arena, encoded, error);
+}
+
+static gboolean
+set_up (MrSink *sink, GError **error)
+{
+  const MrSinkParams *params = sink->params;
+  /* Until the step opens, a path that the job computes is not known. */
+  const char *file = params->file ? params->file : "";
+
+  if (is_split (sink) && params->append)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "append and split-rows do not go together: parts are written anew");
+  if (is_split (sink) && (strcmp (file, "-") == 0 || strcmp (file, "/dev/stdout") == 0))
+    return mr_fail (error, MR_ERROR_INVALID, "split-rows: standard output cannot be split; name a file");
+  sink->names = mr_file_names_new (file, mr_step_input (sink->step), is_split (sink),
+                                   mr_env_settings (mr_step_env (sink->step))->zone, error);
+  sink->encoder =
+      sink->names ? mr_text_encoder_new (params->encoding ? params->encoding : "UTF-8", error) : NULL;
+  if (!sink->encoder)
+    return FALSE;
+  if (encode (sink, BYTE_ORDER_MARK, &sink->mark, NULL))
+    return TRUE;
+  sink->mark = mr_text_empty;
+  return !params->byte_order_mark
+         || mr_fail (error, MR_ERROR_INVALID, "byte-order-mark: %s has none", params->encoding);
+}
+
+static MrSink *
+sink_new (MrStep *step, const MrSinkParams *params, GError **error)
+{
+  static const char *const line_ends[] = { "\n", "\r\n", "" };
+  g_autoptr (MrSink) sink = g_new (MrSink, 1);
+
+  *sink = (MrSink){ .step = step,
+                    .params = params,
+                    .line_end = line_ends[MAX (params->line_end, 0)],
+                    .arena = mr_arena_new (),
+                    .series = g_array_new (FALSE, FALSE, sizeof (Series)) };
+  g_array_set_clear_func (sink->series, series_clear);
+  return set_up (sink, error) ? g_steal_pointer (&sink) : NULL;
+}
+
+gboolean
+mr_sink_check (MrStep *step, const MrSinkParams *params, GError **error)
+{
+  g_autoptr (MrSink) sink = sink_new (step, params, error);
+
+  return sink != NULL;
+}
+
+/* Appending */
+
+static gboolean
+starts_with (MrText text, MrText start)
+{
+  return text.size >= start.size && memcmp (text.data, start.data, start.size) == 0;
+}
+
+static gboolean
+ends_with (MrText text, MrText end)
+{
+  return text.size >= end.size && memcmp (text.data + text.size - end.size, end.data, end.size) == 0;
+}
+
+static MrText
+after (MrText text, MrText start)
+{
+  return starts_with (text, start) ? (MrText){ text.data + start.size, text.size - start.size } : text;
+}
+
+static gboolean
+adopt_line_end (void *data, MrText head, MrText tail, MrText *lead, GError **error)
+{
+  MrSink *sink = data;
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrText text = mr_text_encoder_decode (sink->encoder, head, arena);
+  const char *feed = memchr (text.data, '\n', text.size);
+
+  if (feed ? feed > text.data && feed[-1] == '\r' : text.size > 1 && memchr (text.data, '\r', text.size - 1))
+    sink->line_end = feed ? "\r\n" : "\r";
+  return TRUE;
+}
+
+static gboolean
+has_foreign_mark (const MrSink *sink, MrText head)
+{
+  return !(sink->mark.size && starts_with (head, sink->mark))
+         && (starts_with (head, mr_text_of (BYTE_ORDER_MARK)) || starts_with (head, mr_text_of ("\xFF\xFE"))
+             || starts_with (head, mr_text_of ("\xFE\xFF")));
+}
+
+static gboolean
+fit (void *data, MrText head, MrText tail, MrText *lead, GError **error)
+{
+  const MrSink *sink = data;
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrText start = after (head, sink->mark);
+
+  if (start.size == 0) {
+    *lead = head.size ? after (sink->opening, sink->mark) : sink->opening;
+    return TRUE;
+  }
+  if (has_foreign_mark (sink, head))
+    return mr_fail (error, MR_ERROR_DATA, "cannot append: its byte order mark is that of another encoding");
+  *lead = ends_with (tail, sink->ending) || ends_with (tail, sink->line_feed) ? mr_text_empty : sink->ending;
+  start = mr_text_encoder_decode (sink->encoder, start, arena);
+  if (start.size == 0)
+    return mr_fail (error, MR_ERROR_DATA, "cannot append: it is not text in %s", sink->params->encoding);
+  return !sink->check || sink->check (sink->check_data, start, error);
+}
+
+static gboolean
+appends_to (const MrSink *sink, const MrOutput *output)
+{
+  return sink->params->append && !mr_output_is_direct (output);
+}
+
+/* An append learns only under its lock whether the file needs a header. */
+static gboolean
+begin_output (MrSink *sink, MrOutput *output, GError **error)
+{
+  if (appends_to (sink, output))
+    return mr_output_append (output, (MrJoint){ fit, sink, REACH + 2 * sink->opening.size }, error);
+  return mr_output_write (output, sink->opening.data, sink->opening.size, error);
+}
+
+/* Many files */
+
+static Series *
+series_at (const MrSink *sink, guint i)
+{
+  return &g_array_index (sink->series, Series, i);
+}
+
+static gboolean
+put (const MrSink *sink, const Series *series, MrText bytes, GError **error)
+{
+  return sink->set ? mr_file_set_write (sink->set, series->file, bytes, error)
+                   : mr_output_write (series->output, bytes.data, bytes.size, error);
+}
+
+static gboolean
+begin_part (MrSink *sink, Series *series, GError **error)
+{
+  g_autofree char *path = mr_file_stem_path (series->stem, ++series->n_parts);
+  guint most = sink->set ? MOST_FILES : MOST_APPENDED_FILES;
+
+  if (sink->n_files == most)
+    return mr_fail (error, MR_ERROR_DATA, "%s: a step can %s at most %u files; %s", path,
+                    sink->set ? "write" : "append to", most,
+                    is_split (sink) ? "raise split-rows" : "name them by a column with fewer values");
+  series->file = sink->n_files++;
+  series->rows = 0;
+  if (sink->set)
+    return mr_file_set_add (sink->set, path, error) && put (sink, series, sink->opening, error);
+  series->output = mr_step_open_output (sink->step, path, error);
+  return series->output && begin_output (sink, series->output, error);
+}
+
+static gboolean
+begin_series (MrSink *sink, const MrColumn *values, guint32 row, GError **error)
+{
+  g_array_append_val (sink->series, ((Series){ .stem = mr_file_names_stem (sink->names, values, row) }));
+  return begin_part (sink, series_at (sink, sink->series->len - 1), error);
+}
+
+static gboolean
+put_lines (MrSink *sink, Series *series, const MrLines *lines, guint32 first, guint32 end, GError **error)
+{
+  guint64 most = is_split (sink) ? (guint64) sink->params->split_rows : G_MAXUINT64;
+
+  while (first < end) {
+    if (series->rows == most && !begin_part (sink, series, error))
+      return FALSE;
+
+    guint32 count = MIN (end - first, most - series->rows);
+    MrText bytes = mr_lines_get (lines, first, count);
+    gsize unjoined = series->rows ? 0 : lines->joiner;
+    if (!put (sink, series, (MrText){ bytes.data + unjoined, bytes.size - unjoined }, error))
+      return FALSE;
+    series->rows += count;
+    first += count;
+  }
+  return TRUE;
+}
+
+/* One batch's lines, which wait for their turn. */
+typedef struct {
+  MrSink *sink;
+  MrLines lines;
+  const MrColumn *values; /* NULL without columns in the path */
+  const MrText *keys;
+  guint32 *numbers;
+} Parcel;
+
+static gboolean
+distribute (void *data, guint32 first, guint32 end, GError **error)
+{
+  const Parcel *parcel = data;
+  MrSink *sink = parcel->sink;
+  guint32 *numbers = parcel->numbers;
+
+  if (!parcel->values)
+    return put_lines (sink, series_at (sink, 0), &parcel->lines, first, end, error);
+
+  guint32 known = first + mr_key_table_add (sink->keys, parcel->keys + first, end - first, numbers + first);
+  for (guint32 next = first; first < known; first = next) {
+    while (next < known && numbers[next] == numbers[first])
+      next++;
+    if (numbers[first] == sink->series->len
+        && !begin_series (sink, parcel->values, mr_rows_at (parcel->lines.rows, first), error))
+      return FALSE;
+    if (!put_lines (sink, series_at (sink, numbers[first]), &parcel->lines, first, next, error))
+      return FALSE;
+  }
+  return known == end
+         || mr_fail (error, MR_ERROR_DATA, "the names of the files take more than %d MiB", KEY_MEMORY >> 20);
+}
+
+/* Whoever reads all the parts would take those of an earlier, longer run for this one's. */
+static void
+remove_later_parts (const MrSink *sink, const Series *series)
+{
+  for (guint part = series->n_parts + 1; part <= MOST_FILES; part++) {
+    g_autofree char *path = mr_file_stem_path (series->stem, part);
+
+    if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+      return;
+    mr_file_set_remove (sink->set, path);
+  }
+}
+
+/* The interface */
+
+static gboolean
+open_files (MrSink *sink, GError **error)
+{
+  if (mr_file_names_have_columns (sink->names))
+    sink->keys = mr_key_table_new (KEY_MEMORY);
+  if (sink->keys && sink->params->append)
+    return TRUE;
+  if (sink->keys || is_split (sink))
+    return (sink->set = mr_step_open_file_set (sink->step, mr_file_names_folder (sink->names), error))
+           != NULL;
+
+  g_auto (GStrv) stem = mr_file_names_stem (sink->names, NULL, 0);
+  if (!(sink->output = mr_step_open_output (sink->step, *stem, error)))
+    return FALSE;
+  return !appends_to (sink, sink->output) || sink->params->line_end != MR_UNSET
+         || mr_output_append (sink->output, (MrJoint){ adopt_line_end, sink, REACH }, error);
+}
+
+MrSink *
+mr_sink_new (MrStep *step, const MrSinkParams *params, GError **error)
+{
+  g_autoptr (MrSink) sink = sink_new (step, params, error);
+
+  return sink && open_files (sink, error) ? g_steal_pointer (&sink) : NULL;
+}
+
+const char *
+mr_sink_line_end (const MrSink *sink)
+{
+  return sink->line_end;
+}
+
+gboolean
+mr_sink_begin (MrSink *sink, MrText header, MrStartCheck check, void *data, GError **error)
+{
+  gboolean marked = sink->params->byte_order_mark || mr_text_encoder_needs_mark (sink->encoder);
+  const char *opening =
+      mr_arena_printf (sink->arena, "%s%.*s", marked ? BYTE_ORDER_MARK : "", (int) header.size, header.data);
+
+  sink->check = check;
+  sink->check_data = data;
+  if (!encode (sink, opening, &sink->opening, error)) {
+    g_prefix_error (error, "the header: ");
+    return FALSE;
+  }
+  if (!encode (sink, sink->line_end, &sink->ending, error) || !encode (sink, "\n", &sink->line_feed, error))
+    return FALSE;
+  return sink->output ? begin_output (sink, sink->output, error)
+                      : sink->keys || begin_series (sink, NULL, 0, error);
+}
+
+void
+mr_sink_write (MrSink *sink, MrTask *task, const MrBatch *batch, MrMakeLines make, void *data)
+{
+  MrArena *arena = mr_task_arena (task);
+  MrFaults *faults = mr_task_faults (task);
+  const MrColumn *values = sink->keys ? mr_file_names_values (sink->names, batch, arena, faults) : NULL;
+  MrBatch named = mr_batch_select (batch, mr_faults_spare (faults, 0, batch->rows, arena));
+
+  if (named.rows.count == 0)
+    return;
+
+  MrLines lines =
+      mr_text_encoder_encode_lines (sink->encoder, make (data, &named, arena, faults), arena, faults);
+  if (sink->output) {
+    mr_task_write (task, sink->output, lines);
+    return;
+  }
+
+  Parcel *parcel = mr_arena_array (arena, Parcel, 1);
+  *parcel = (Parcel){ sink, lines, values,
+                      values ? mr_file_names_keys (sink->names, values, lines.rows, arena) : NULL,
+                      mr_arena_array (arena, guint32, lines.rows.count) };
+  mr_task_hand_over (task, lines.rows, distribute, parcel);
+}
+
+gboolean
+mr_sink_finish (MrSink *sink, const char *footer, GError **error)
+{
+  MrText bytes;
+
+  if (!encode (sink, footer, &bytes, error))
+    return FALSE;
+  if (!sink->set)
+    return !sink->output || mr_output_write (sink->output, bytes.data, bytes.size, error);
+  for (guint file = 0; file < sink->n_files; file++)
+    if (!mr_file_set_write (sink->set, file, bytes, error))
+      return FALSE;
+  for (guint i = 0; i < sink->series->len && is_split (sink); i++)
+    remove_later_parts (sink, series_at (sink, i));
+  return TRUE;
+}

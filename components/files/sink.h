@@ -1,0 +1,48 @@
+/* What the components that write text files share: appending, splitting, a file for each key, and encoding.
+ * They make lines of UTF-8, and a sink does the rest.
+ *
+ * Check in bind. In open make a sink, make a writer for its line end, and begin. Write in the stage. */
+#pragma once
+
+#include "engine/run/component.h"
+
+typedef enum { MR_LINE_END_LF, MR_LINE_END_CRLF, MR_LINE_END_NONE } MrLineEnd;
+
+typedef struct {
+  char *file;
+  gboolean append;
+  gint64 split_rows;
+
+  /* All zero is UTF-8 without a mark, and LF. */
+  char *encoding;
+  gboolean byte_order_mark;
+  int line_end; /* an MrLineEnd, or MR_UNSET to follow the file that is appended to */
+} MrSinkParams;
+
+/* Both describe an MrSinkParams: file, append and split-rows; and encoding and byte-order-mark. */
+extern const MrParam mr_sink_params[], mr_sink_encoding_params[];
+
+typedef struct MrSink MrSink;
+
+/* Finds what open would, without touching a file. */
+gboolean mr_sink_check (MrStep *step, const MrSinkParams *params, GError **error);
+
+MrSink *mr_sink_new (MrStep *step, const MrSinkParams *params, GError **error);
+void mr_sink_free (MrSink *sink);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrSink, mr_sink_free)
+
+const char *mr_sink_line_end (const MrSink *sink);
+
+/* May refuse to append to a file that starts so. The text is UTF-8 without a mark, and not empty. */
+typedef gboolean (*MrStartCheck) (void *data, MrText start, GError **error);
+
+/* `header` starts each file. `check` may be NULL. */
+gboolean mr_sink_begin (MrSink *sink, MrText header, MrStartCheck check, void *data, GError **error);
+
+/* Makes one line for each of the batch's rows, or a fault. */
+typedef MrLines (*MrMakeLines) (void *data, const MrBatch *batch, MrArena *arena, MrFaults *faults);
+
+void mr_sink_write (MrSink *sink, MrTask *task, const MrBatch *batch, MrMakeLines make, void *data);
+
+/* `footer` ends each file. */
+gboolean mr_sink_finish (MrSink *sink, const char *footer, GError **error);

@@ -1,0 +1,40 @@
+/* A file that is being written for a path, and does not have that name yet. For engine/io only.
+ *
+ * Aim, open, write to `fd`, publish, clear. It has no name at all where the file system allows that, and
+ * else a hidden one in the target's folder. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  char *name;      /* as the user gave it */
+  char *target;    /* the absolute path to publish at */
+  char *temporary; /* the name that it has for now, if any */
+  int fd;          /* or -1 */
+} MrStaged;
+
+static inline MrStaged
+mr_staged_for (const char *name)
+{
+  return (MrStaged){ .name = g_strdup (name), .fd = -1 };
+}
+
+/* Finds the target: the name with every symbolic link followed, a dangling last one too. Makes the folder. */
+gboolean mr_staged_aim (MrStaged *staged, GError **error);
+
+/* It gets the mode and owner of the file that is at the target, if one is. */
+gboolean mr_staged_open (MrStaged *staged, GError **error);
+
+/* Drops the file, unless it was published. */
+void mr_staged_clear (MrStaged *staged);
+
+/* These give FALSE with errno. */
+
+/* Gives it a temporary name that must be free, so that it outlasts its descriptor. */
+gboolean mr_staged_park (MrStaged *staged, const char *temporary);
+
+/* Gives it a name in the target's folder, in place of whatever had that name. */
+gboolean mr_staged_publish (MrStaged *staged, const char *path);
+
+/* Makes the names in the folder of `path` durable, or with `everything` its whole file system. */
+gboolean mr_sync_folder_of (const char *path, gboolean everything);

@@ -1,0 +1,26 @@
+/* UTF-8 to the encoding of a file, by iconv. A character that the encoding lacks is never replaced. */
+#pragma once
+
+#include "engine/data/batch.h"
+
+typedef struct MrTextEncoder MrTextEncoder;
+
+/* The result may be shared between threads. */
+MrTextEncoder *mr_text_encoder_new (const char *encoding, GError **error);
+void mr_text_encoder_free (MrTextEncoder *encoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTextEncoder, mr_text_encoder_free)
+
+/* Whether the name leaves the order of bytes open, as UTF-16 does, so that a file needs a byte order mark. */
+gboolean mr_text_encoder_needs_mark (const MrTextEncoder *encoder);
+
+gboolean mr_text_encoder_encode (const MrTextEncoder *encoder, MrText text, MrArena *arena, MrText *encoded,
+                                 GError **error);
+
+/* The lines that can be encoded. The others are faults. */
+MrLines mr_text_encoder_encode_lines (const MrTextEncoder *encoder, MrLines lines, MrArena *arena,
+                                      MrFaults *faults);
+
+/* The way back, as far as the bytes are text. */
+MrText mr_text_encoder_decode (const MrTextEncoder *encoder, MrText bytes, MrArena *arena);
+
+gboolean mr_encoding_is_utf8 (const char *encoding);
