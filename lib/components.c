@@ -10,6 +10,9 @@
   X (extract_ebcdic_fields) \
   X (file_output_delimited) \
   X (file_output_json) \
+  X (file_input_positional) \
+  X (file_output_positional) \
+  X (file_input_lines) \
   X (generate_rows) \
   X (sample) \
   X (replace) \

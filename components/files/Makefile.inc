@@ -9,3 +9,7 @@ libmillrace_a_SOURCES += components/files/cell-params.c components/files/cell-pa
 libmillrace_a_SOURCES += \
 	components/files/file-input-delimited.c \
 	components/files/source-params.c components/files/source-params.h
+libmillrace_a_SOURCES += \
+	components/files/file-input-lines.c \
+	components/files/file-input-positional.c \
+	components/files/file-output-positional.c

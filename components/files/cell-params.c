@@ -65,3 +65,26 @@ mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle
   }
   return mr_step_own (step, reader, (GDestroyNotify) mr_cell_reader_free);
 }
+
+const MrSchema *
+mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellStyle *style,
+                      const MrCellReader ***readers, GError **error)
+{
+  MrSchema *schema = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+
+  *readers = mr_step_own (step, g_new (const MrCellReader *, columns->len), g_free);
+  for (guint i = 0; i < columns->len; i++) {
+    const MrCellColumn *column = columns->pdata[i];
+
+    if (!g_hash_table_add (names, column->declared.name)) {
+      mr_step_blame (step, column->node);
+      mr_fail (error, MR_ERROR_INVALID, "two columns are named %s", column->declared.name);
+      return NULL;
+    }
+    if (!((*readers)[i] = mr_cell_column_bind (step, column, style, NULL, error)))
+      return NULL;
+    mr_schema_add (schema, mr_field_ref (mr_cell_reader_field ((*readers)[i])));
+  }
+  return schema;
+}

@@ -22,3 +22,7 @@ extern const MrParam mr_cell_column_params[];
 /* A reader that the step owns. `base` is as for mr_declared_field(). An error points at the element. */
 const MrCellReader *mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle *style,
                                          const MrField *base, GError **error);
+
+/* The same for all the columns of a source. The step owns the schema and the array of readers too. */
+const MrSchema *mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellStyle *style,
+                                      const MrCellReader ***readers, GError **error);

@@ -24,24 +24,8 @@ typedef struct {
 static gboolean
 declare_columns (MrStep *step, Params *params, GError **error)
 {
-  MrSchema *schema = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
-  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
-
-  params->readers = mr_step_own (step, g_new (const MrCellReader *, params->columns->len), g_free);
-  for (guint i = 0; i < params->columns->len; i++) {
-    const MrCellColumn *column = params->columns->pdata[i];
-
-    if (!g_hash_table_add (names, column->declared.name)) {
-      mr_step_blame (step, column->node);
-      return mr_fail (error, MR_ERROR_INVALID, "two columns are named %s", column->declared.name);
-    }
-    params->readers[i] = mr_cell_column_bind (step, column, &params->style, NULL, error);
-    if (!params->readers[i])
-      return FALSE;
-    mr_schema_add (schema, mr_field_ref (mr_cell_reader_field (params->readers[i])));
-  }
-  params->schema = schema;
-  return TRUE;
+  params->schema = mr_cell_columns_bind (step, params->columns, &params->style, &params->readers, error);
+  return params->schema != NULL;
 }
 
 static void

@@ -46,3 +46,23 @@ mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most,
   mr_step_progress (step, done, total);
   return *mr_task_slot (task) != NULL;
 }
+
+MrBatch
+mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record))
+{
+  MrTextChunk *chunk = *mr_task_slot (task);
+  MrArena *arena = mr_task_arena (task);
+  MrRows rows = mr_text_chunk_decode (chunk, arena, mr_task_faults (task));
+  MrColumn *lines = mr_arena_array (arena, MrColumn, 1);
+
+  *lines = (MrColumn){ .type = MR_TYPE_STRING, .length = chunk->count, .texts = chunk->records };
+  if (is_blank) {
+    guint8 *blank = mr_arena_array0 (arena, guint8, chunk->count);
+
+    MR_EACH_ROW (row, rows)
+      blank[row] = is_blank (NULL, chunk->records[row]);
+    mr_task_filter (task, mr_rows_where (rows, blank, TRUE, arena));
+    rows = mr_rows_where (rows, blank, FALSE, arena);
+  }
+  return (MrBatch){ .columns = lines, .length = chunk->count, .rows = rows };
+}

@@ -12,3 +12,7 @@ extern const MrParam mr_source_params[];
 /* Reports progress, and leaves the MrTextChunk in the task's slot. */
 gboolean mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most, MrOrigin *origin,
                           GError **error);
+
+/* For a stage that takes whole records: decodes the chunk into one column of them, without their line ends.
+ * Those that are blank are filtered. `is_blank` may be NULL, and gets no data. */
+MrBatch mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record));

@@ -1,5 +1,7 @@
 #include "components/files/span-params.h"
 
+#include "formats/text/encoder.h"
+
 enum { MOST_POSITION = 1 << 28 };
 
 const MrParam mr_cut_style_params[] = {
@@ -40,9 +42,8 @@ const MrParam mr_span_column_params[] = {
   { .name = NULL },
 };
 
-/* `span` comes with the place after the column before. */
-static gboolean
-place_span (const MrSpanColumn *column, gboolean last, MrSpan *span, GError **error)
+gboolean
+mr_span_column_place (const MrSpanColumn *column, gboolean last, MrSpan *span, GError **error)
 {
   const MrDeclared *declared = &column->cell.declared;
   gboolean is_number = declared->type != MR_UNSET && mr_type_is_number (declared->type);
@@ -81,10 +82,20 @@ mr_span_columns_bind (MrStep *step, const GPtrArray *columns, MrCutStyle style, 
     const MrSpanColumn *column = columns->pdata[i];
 
     spans[i].start = i ? spans[i - 1].start + spans[i - 1].width : 0;
-    if (!place_span (column, i + 1 == columns->len, &spans[i], error)) {
+    if (!mr_span_column_place (column, i + 1 == columns->len, &spans[i], error)) {
       mr_step_blame (step, column->cell.node);
       return NULL;
     }
   }
   return mr_step_own (step, mr_slicer_new (spans, columns->len, style), (GDestroyNotify) mr_slicer_free);
+}
+
+gboolean
+mr_unit_check (MrUnit unit, const char *encoding, GError **error)
+{
+  return unit != MR_UNIT_BYTES || mr_encoding_is_utf8 (encoding)
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "unit: bytes can be counted only in UTF-8. If %s has one byte for each character, leave "
+                     "unit out",
+                     encoding);
 }

@@ -21,3 +21,8 @@ extern const MrParam mr_span_column_params[];
  */
 const MrSlicer *mr_span_columns_bind (MrStep *step, const GPtrArray *columns, MrCutStyle style,
                                       GError **error);
+
+/* Where one column stands. `span` comes with the place after the column before. */
+gboolean mr_span_column_place (const MrSpanColumn *column, gboolean last, MrSpan *span, GError **error);
+
+gboolean mr_unit_check (MrUnit unit, const char *encoding, GError **error);

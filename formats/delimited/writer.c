@@ -80,9 +80,9 @@ dialect_of (const MrDelimitedStyle *style)
 {
   char quote = (char) (style->quote ? style->quote : '"');
 
-  return (MrDialect){ mr_text_of (style->separator),
-                      (char) (style->quoting != MR_QUOTE_NEVER || style->escape ? quote : 0),
-                      (char) (style->escape == quote ? 0 : style->escape) };
+  return (MrDialect){ .separator = mr_text_of (style->separator),
+                      .quote = (char) (style->quoting != MR_QUOTE_NEVER || style->escape ? quote : 0),
+                      .escape = (char) (style->escape == quote ? 0 : style->escape) };
 }
 
 static gboolean
@@ -219,8 +219,9 @@ mr_delimited_writer_check_header (const MrDelimitedWriter *writer, MrText start,
 
   g_autoptr (MrArena) arena = mr_arena_new ();
   const MrSchema *flat = mr_flattener_schema (writer->flattener);
-  MrDialect dialect = { mr_text_of (*writer->separator ? writer->separator : "\n"), writer->dialect.quote,
-                        writer->dialect.escape };
+  MrDialect dialect = { .separator = mr_text_of (*writer->separator ? writer->separator : "\n"),
+                        .quote = writer->dialect.quote,
+                        .escape = writer->dialect.escape };
   MrText *names = mr_arena_array (arena, MrText, flat->count), record = first_record (&dialect, start);
   MrSplitting split = mr_delimited_split (&dialect, record, names, flat->count, arena);
 

@@ -10,3 +10,4 @@ script_tests += tests/components/test-groups.py tests/components/test-groups.sh
 script_tests += tests/components/test-sort.sh tests/components/test-changes.sh tests/components/test-order.py
 script_tests += tests/components/test-joins.py tests/components/test-lookups.sh
 script_tests += tests/components/test-delimited-input.py tests/components/test-delimited-input.sh
+script_tests += tests/components/test-positional.sh tests/components/test-writing-files.sh
