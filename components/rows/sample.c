@@ -75,20 +75,13 @@ read_ranges (const char *text, GError **error)
 }
 
 static gboolean
-read_share (const char *text, double *share, GError **error)
-{
-  char *end = NULL;
-
-  *share = g_ascii_strtod (text, &end) / 100;
-  return (g_ascii_isdigit (*text) && g_str_equal (end, "%") && *share <= 1)
-         || mr_fail (error, MR_ERROR_INVALID, "share: \"%s\" is not a share from 0%% to 100%%", text);
-}
-
-static gboolean
 read_params (const SampleParams *params, SampleState *state, GError **error)
 {
   state->ranges = read_ranges (params->rows, error);
-  return state->ranges && read_share (params->share, &state->share, error);
+  return state->ranges
+         && (mr_read_share (params->share, &state->share)
+             || mr_fail (error, MR_ERROR_INVALID, "share: \"%s\" is not a share from 0%% to 100%%",
+                         params->share));
 }
 
 static void

@@ -74,16 +74,21 @@ mr_choose (const char *const *choices, const char *text, int *choice, GError **e
 gboolean
 mr_read_limit (const char *name, const char *text, guint64 *most, double *share, GError **error)
 {
-  char *end = NULL;
-
   *most = G_MAXUINT64;
   *share = 1;
   if (!text || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT64, most, NULL))
     return TRUE;
 
-  double percent = g_ascii_strtod (text, &end);
-  *share = percent / 100;
-  return (g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && percent <= 100)
+  return mr_read_share (text, share)
          || mr_fail (error, MR_ERROR_INVALID,
                      "%s: \"%s\" is neither a number of rows nor a share such as 5%%", name, text);
+}
+
+gboolean
+mr_read_share (const char *text, double *share)
+{
+  char *end = NULL;
+
+  *share = g_ascii_strtod (text, &end) / 100;
+  return g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && *share <= 1;
 }

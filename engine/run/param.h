@@ -96,3 +96,6 @@ gboolean mr_choose (const char *const *choices, const char *text, int *choice, G
 /* Reads the parameter `name`, which is a number of rows or a share such as 5%. What it leaves open is set to
  * no limit, as both are if `text` is NULL. */
 gboolean mr_read_limit (const char *name, const char *text, guint64 *most, double *share, GError **error);
+
+/* Reads 0% to 100% as 0 to 1. */
+gboolean mr_read_share (const char *text, double *share);

@@ -37,7 +37,8 @@ test_instruction_sets_change_no_byte() {
 }
 
 test_every_job_passes_check() {
-  run 0 millrace check "$SOURCE"/examples/*/job.xml "$SOURCE"/examples/bench/*.xml
+  mapfile -t jobs < <(grep -rl '<job ' "$SOURCE/examples")
+  run 0 millrace check "${jobs[@]}"
 }
 
 test_a_failing_example_fails_alike_under_every_setting() {
