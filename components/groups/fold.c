@@ -243,6 +243,8 @@ order_reals (double a, double b)
 static void
 choose_texts (MrFoldKind kind, MrGroups *groups, States states, const MrText *texts, MrRows rows)
 {
+  if (kind != MR_FOLD_FIRST)
+    fetch_blobs (states, rows, FALSE);
   CHOOSE_EACH (
       order_texts (texts[row], held_text (held)),
       memcpy (mr_groups_resize (groups, &held->blob, 0, texts[row].size), texts[row].data, texts[row].size));
