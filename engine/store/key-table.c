@@ -354,7 +354,7 @@ mr_key_table_add (MrKeyTable *table, const MrText *keys, guint32 count, guint32 
   Probe probes[CHUNK];
   guint32 rest[CHUNK];
 
-  if (!table->slots && !grow (table))
+  if (!table->n_slots && !grow (table))
     return 0;
   for (guint32 start = 0; start < count; start += CHUNK) {
     guint32 n_rest =
@@ -382,7 +382,7 @@ mr_key_table_find (const MrKeyTable *table, const MrText *keys, guint32 count, g
   guint32 rest[CHUNK];
 
   G_STATIC_ASSERT (MR_NO_ROW == (guint32) -1);
-  if (!table->slots) {
+  if (!table->n_slots) {
     memset (numbers, 0xFF, count * sizeof *numbers);
     return;
   }
