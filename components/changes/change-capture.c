@@ -8,13 +8,13 @@ typedef struct {
   char *keep, *max_deletes;
   gboolean allow_empty, allow_rejects;
   gboolean kept[MR_N_CHANGES];
+  guint64 most_deletes;
+  double most_share;
   guint tallies[MR_N_CHANGES];
 } CaptureParams;
 
 typedef struct {
   MrComparing comparing;
-  guint64 most_deletes;
-  double most_share;
   guint64 deletes;
   gboolean started;
 } CaptureState;
@@ -51,7 +51,10 @@ capture_bind (MrStep *step, GError **error)
   CaptureParams *params = mr_step_params (step);
   const MrComparison *comparison = &params->comparison;
 
-  if (!read_kinds (params, error) || !mr_comparison_bind (step, MR_UNSET, error))
+  if (!read_kinds (params, error)
+      || !mr_read_limit ("max-deletes", params->max_deletes, &params->most_deletes, &params->most_share,
+                         error)
+      || !mr_comparison_bind (step, MR_UNSET, error))
     return FALSE;
 
   const MrSchema *compared = mr_alignment_schema (comparison->alignment);
@@ -75,11 +78,7 @@ capture_bind (MrStep *step, GError **error)
 static gboolean
 capture_open (MrStep *step, GError **error)
 {
-  const CaptureParams *params = mr_step_params (step);
-  CaptureState *state = mr_step_state (step);
-
-  return mr_read_limit ("max-deletes", params->max_deletes, &state->most_deletes, &state->most_share, error)
-         && mr_comparison_open (step, TRUE, error);
+  return mr_comparison_open (step, TRUE, error);
 }
 
 /* A row that is missing means a delete, so what looks like a broken extract must not pass for one. */
@@ -105,11 +104,11 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
 }
 
 static guint64
-deletes_allowed (const CaptureState *state)
+deletes_allowed (const CaptureParams *params, const CaptureState *state)
 {
   double n_before = (double) mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE);
 
-  return MIN (state->most_deletes, (guint64) (n_before * state->most_share * (1 + 4 * DBL_EPSILON)));
+  return MIN (params->most_deletes, (guint64) (n_before * params->most_share * (1 + 4 * DBL_EPSILON)));
 }
 
 /* The batch ends before the delete that is one too many, and the next one fails. */
@@ -118,7 +117,7 @@ capture_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GErro
 {
   const CaptureParams *params = mr_step_params (step);
   CaptureState *state = mr_step_state (step);
-  guint64 allowed = deletes_allowed (state);
+  guint64 allowed = deletes_allowed (params, state);
 
   if (!state->started && !check_after (params, state, error))
     return FALSE;
@@ -227,6 +226,7 @@ static const MrParam capture_params[] = {
     .doc = "Which of copy, insert, delete and edit to give, with commas between them." },
   { .name = "max-deletes",
     MR_TEXT (CaptureParams, max_deletes),
+    .early = TRUE,
     .doc = "Fails if more rows than this are gone: a number, or a share of before such as 5%." },
   { .name = "allow-empty",
     MR_BOOLEAN (CaptureParams, allow_empty),

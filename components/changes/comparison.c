@@ -59,7 +59,7 @@ parse_list (MrStep *step, const char *name, const char *list, const MrKeys **key
 
   /* With no values, only inserts and deletes are found. */
   *keys = own_keys (step, *list || of_keys ? mr_keys_parse (list, mr_alignment_schema (comparison->alignment),
-                                                            of_keys, 0, error)
+                                                            of_keys, MR_KEY_MEMBERS, error)
                                            : mr_keys_new ());
   if (!*keys)
     g_prefix_error (error, "%s: ", name);
@@ -71,10 +71,7 @@ all_but (MrStep *step, const MrSchema *schema, const MrKeys *listed)
 {
   MrKeys *rest = own_keys (step, mr_keys_new ());
 
-  /* What can be packed can be compared. */
-  for (guint column = 0; column < schema->count; column++)
-    if (!mr_keys_have_column (listed, column))
-      mr_keys_add (rest, column, schema->fields[column], 0, NULL);
+  mr_keys_add_rest (rest, schema, listed);
   return rest;
 }
 

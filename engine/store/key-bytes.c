@@ -296,10 +296,12 @@ mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrAren
 {
   MrText *strings = mr_strings_new (rows.count, arena);
   const MrText **made = mr_arena_array0 (arena, const MrText *, keys->count);
+  MrColumn *values = mr_arena_array (arena, MrColumn, keys->count);
   MrCells cells = { NULL, mr_rows_index (rows, arena), rows.count };
 
   for (guint p = 0; p < keys->count; p++) {
-    cells.column = &columns[keys->parts[p].column];
+    values[p] = mr_key_part_column (&keys->parts[p], columns, rows, arena);
+    cells.column = &values[p];
     if (is_made_apart (&keys->parts[p], cells.column)) {
       made[p] = make_apart (&keys->parts[p], cells, arena);
       for (guint32 i = 0; i < rows.count; i++)
@@ -310,7 +312,7 @@ mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrAren
   }
   mr_strings_place (strings, rows.count, (gsize) keys->count * MOST_FIXED, arena);
   for (guint p = 0; p < keys->count; p++) {
-    cells.column = &columns[keys->parts[p].column];
+    cells.column = &values[p];
     if (keys->parts[p].flags & MR_KEY_DESCENDING)
       append_descending (&keys->parts[p], cells, made[p], strings, arena);
     else

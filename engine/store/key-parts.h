@@ -4,7 +4,8 @@
 #include "engine/store/keys.h"
 
 typedef struct {
-  guint column;
+  guint *path; /* the column, and then a member for each group that the part lies in */
+  guint depth; /* of the path */
   MrField *field;
   MrKeyFlags flags;
   gboolean as_decimal; /* a whole number that is compared with decimals */
@@ -15,3 +16,14 @@ struct MrKeys {
   MrKeyPart *parts;
   guint count;
 };
+
+/* The values of a part. Only `rows` are defined. */
+static inline MrColumn
+mr_key_part_column (const MrKeyPart *part, const MrColumn *columns, MrRows rows, MrArena *arena)
+{
+  MrColumn column = columns[part->path[0]];
+
+  for (guint level = 1; level < part->depth; level++)
+    column = mr_column_member (&column, part->path[level], rows, arena);
+  return column;
+}

@@ -15,6 +15,7 @@ mr_keys_free (MrKeys *keys)
   if (!keys)
     return;
   for (guint i = 0; i < keys->count; i++) {
+    g_free (keys->parts[i].path);
     mr_field_unref (keys->parts[i].field);
     mr_keys_free (keys->parts[i].members);
   }
@@ -22,8 +23,9 @@ mr_keys_free (MrKeys *keys)
   g_free (keys);
 }
 
-gboolean
-mr_keys_add (MrKeys *keys, guint column, const MrField *field, MrKeyFlags flags, GError **error)
+static gboolean
+add_part (MrKeys *keys, const guint *path, guint depth, const MrField *field, MrKeyFlags flags,
+          GError **error)
 {
   g_autoptr (MrKeys) members = field->members ? mr_keys_new () : NULL;
 
@@ -36,8 +38,102 @@ mr_keys_add (MrKeys *keys, guint column, const MrField *field, MrKeyFlags flags,
       return FALSE;
   keys->parts = g_renew (MrKeyPart, keys->parts, keys->count + 1);
   keys->parts[keys->count++] =
-      (MrKeyPart){ column, mr_field_ref (field), flags, .members = g_steal_pointer (&members) };
+      (MrKeyPart){ g_memdup2 (path, depth * sizeof *path), depth, mr_field_ref (field), flags,
+                   .members = g_steal_pointer (&members) };
   return TRUE;
+}
+
+gboolean
+mr_keys_add (MrKeys *keys, guint column, const MrField *field, MrKeyFlags flags, GError **error)
+{
+  return add_part (keys, &column, 1, field, flags, error);
+}
+
+/* The shallowest part that is at the path or within it, or NULL. */
+static const MrKeyPart *
+part_within (const MrKeys *keys, const guint *path, guint depth)
+{
+  const MrKeyPart *found = NULL;
+
+  for (const MrKeyPart *part = keys->parts; keys->count && part < keys->parts + keys->count; part++)
+    if (part->depth >= depth && memcmp (part->path, path, depth * sizeof *path) == 0
+        && (!found || part->depth < found->depth))
+      found = part;
+  return found;
+}
+
+static void
+add_rest (MrKeys *keys, const MrSchema *schema, const MrKeys *listed, GArray *path)
+{
+  for (guint i = 0; i < schema->count; i++) {
+    const guint *numbers = (const void *) g_array_append_val (path, i)->data;
+    const MrKeyPart *part = part_within (listed, numbers, path->len);
+
+    if (!part)
+      add_part (keys, numbers, path->len, schema->fields[i], 0, NULL);
+    else if (part->depth > path->len)
+      add_rest (keys, schema->fields[i]->members, listed, path);
+    g_array_set_size (path, path->len - 1);
+  }
+}
+
+void
+mr_keys_add_rest (MrKeys *keys, const MrSchema *schema, const MrKeys *listed)
+{
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  add_rest (keys, schema, listed, path);
+}
+
+/* The fields that a name could mean. */
+typedef struct {
+  GArray *path; /* of guint, to the last that was found */
+  const MrField *field;
+  guint count;
+} Found;
+
+static void
+found_clear (Found *found)
+{
+  g_array_unref (found->path);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Found, found_clear)
+
+/* Each of `names` must be met on the way down, in their order, and the last must be the field's own. */
+static void
+find_members (const MrSchema *schema, char *const *names, Found *found)
+{
+  for (guint i = 0; i < schema->count; i++) {
+    const MrField *field = schema->fields[i];
+    gboolean met = mr_name_equal (field->name, names[0]);
+    guint count = found->count;
+
+    if (met && !names[1]) {
+      g_array_set_size (found->path, 0);
+      found->field = field;
+      found->count++;
+    } else if (field->type == MR_TYPE_STRUCT) {
+      find_members (field->members, names + met, found);
+    }
+    if (found->count > count)
+      g_array_prepend_val (found->path, i);
+  }
+}
+
+static gboolean
+find (const MrSchema *schema, const char *name, MrKeyFlags flags, Found *found)
+{
+  int column = mr_schema_find (schema, name);
+
+  if (column >= 0) {
+    *found = (Found){ g_array_append_val (found->path, column), schema->fields[column], 1 };
+  } else if (flags & MR_KEY_MEMBERS) {
+    g_auto (GStrv) names = g_strsplit (name, ".", -1);
+
+    find_members (schema, names, found);
+  }
+  return found->count > 0;
 }
 
 /* Takes a last `word` off `item`. */
@@ -58,12 +154,12 @@ static gboolean
 parse_part (MrKeys *keys, char *item, const MrSchema *schema, gboolean ordering, MrKeyFlags flags,
             GError **error)
 {
-  int column;
+  g_auto (Found) found = { .path = g_array_new (FALSE, FALSE, sizeof (guint)) };
 
   if (!*item)
     return mr_fail (error, MR_ERROR_INVALID, "a column's name is missing from the list");
   /* A name may hold spaces, so words are only taken off until one is found. */
-  while ((column = mr_schema_find (schema, item)) < 0) {
+  while (!find (schema, item, flags, &found)) {
     if (drop_word (item, "ignore-case")) {
       flags |= MR_KEY_IGNORE_CASE;
     } else if (ordering && drop_word (item, "desc")) {
@@ -77,10 +173,15 @@ parse_part (MrKeys *keys, char *item, const MrSchema *schema, gboolean ordering,
       return mr_fail (error, MR_ERROR_INVALID, "there is no column \"%s\".%s", item, hint);
     }
   }
-  for (guint i = 0; i < keys->count; i++)
-    if (keys->parts[i].column == (guint) column && !((keys->parts[i].flags ^ flags) & MR_KEY_IGNORE_CASE))
-      return mr_fail (error, MR_ERROR_INVALID, "column \"%s\" is listed twice", item);
-  return mr_keys_add (keys, (guint) column, schema->fields[column], flags, error);
+  if (found.count > 1)
+    return mr_fail (error, MR_ERROR_INVALID, "several groups have a member \"%s\"; write GROUP.%s", item,
+                    item);
+
+  const guint *path = (const void *) found.path->data;
+  const MrKeyPart *earlier = part_within (keys, path, found.path->len);
+  if (earlier && earlier->depth == found.path->len && !((earlier->flags ^ flags) & MR_KEY_IGNORE_CASE))
+    return mr_fail (error, MR_ERROR_INVALID, "column \"%s\" is listed twice", item);
+  return add_part (keys, path, found.path->len, found.field, flags, error);
 }
 
 MrKeys *
@@ -140,16 +241,13 @@ mr_keys_count (const MrKeys *keys)
 guint
 mr_keys_column (const MrKeys *keys, guint part)
 {
-  return keys->parts[part].column;
+  return keys->parts[part].path[0];
 }
 
 gboolean
 mr_keys_have_column (const MrKeys *keys, guint column)
 {
-  for (guint i = 0; i < keys->count; i++)
-    if (keys->parts[i].column == column)
-      return TRUE;
-  return FALSE;
+  return part_within (keys, &column, 1) != NULL;
 }
 
 static const char *
@@ -177,9 +275,10 @@ mr_keys_show (const MrKeys *keys, const MrColumn *columns, guint32 row, MrArena 
 
   for (guint i = 0; i < keys->count; i++) {
     const MrKeyPart *part = &keys->parts[i];
+    MrColumn column = mr_key_part_column (part, columns, (MrRows){ &row, 1 }, arena);
 
     g_string_append_printf (shown, "%s%s = %s", i ? ", " : "", part->field->name,
-                            show_value (part, &columns[part->column], row, arena));
+                            show_value (part, &column, row, arena));
   }
   return mr_arena_printf (arena, "%s", shown->str);
 }

@@ -14,6 +14,8 @@ typedef struct MrKeys MrKeys;
 typedef enum {
   MR_KEY_DESCENDING = 1 << 0, /* which puts null last */
   MR_KEY_IGNORE_CASE = 1 << 1,
+  /* For parsing: a name may also be `CITY` or `HOME.CITY`, a member of a group. Its column is the group. */
+  MR_KEY_MEMBERS = 1 << 2,
 } MrKeyFlags;
 
 /* With no parts, which makes every key empty. */
@@ -36,6 +38,10 @@ gboolean mr_keys_match (MrKeys *a, MrKeys *b, GError **error);
 guint mr_keys_count (const MrKeys *keys);
 guint mr_keys_column (const MrKeys *keys, guint part);
 gboolean mr_keys_have_column (const MrKeys *keys, guint column);
+
+/* Adds a part for each column of the schema that `listed` lacks, or for a group of which it has some
+ * members, for each of the others. The schema holds no objects. */
+void mr_keys_add_rest (MrKeys *keys, const MrSchema *schema, const MrKeys *listed);
 
 /* The keys of `rows`, one after the other from [0]. They are padded. */
 MrText *mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrArena *arena);

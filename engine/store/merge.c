@@ -130,7 +130,7 @@ open_runs (const MrSpill *spill, const MrSpilledRun *runs, guint count, gsize me
   if (!mr_region_init (&merge->buffers, least + extra * count, least + extra * count, error))
     return NULL;
   merge->count = count;
-  merge->readers = g_new (MrRunReader, count);
+  merge->readers = g_new0 (MrRunReader, count);
   merge->tree = g_new (Player, count);
 
   char *buffer = merge->buffers.data;

@@ -78,9 +78,15 @@ mr_packer_free (MrPacker *packer)
 static inline char *
 put_code (char *to, guint64 code)
 {
-  guint extra = (guint) (63 - __builtin_clzll (code | 1)) * 37 >> 8; /* over 7 */
+#define SEVEN(n) n, n, n, n, n, n, n
+  /* By the highest bit of the code and its marker: the bytes beyond the first. */
+  static const guint8 extras[] = { 0,         SEVEN (0), SEVEN (1), SEVEN (2), SEVEN (3),
+                                   SEVEN (4), SEVEN (5), SEVEN (6), SEVEN (7) };
+#undef SEVEN
+  guint64 marked = code * 2 + 1;
+  gsize extra = extras[__builtin_clzll (marked) ^ 63];
 
-  mr_store_64 (to, GUINT64_TO_LE ((code << 1 | 1) << extra));
+  mr_store_64 (to, GUINT64_TO_LE (marked << extra));
   return to + extra + 1;
 }
 
@@ -169,15 +175,16 @@ allow_for (MrText *strings, MrCells cells)
 
 /* Appends to each string what `PUT` writes at `to` for `row`. */
 #define PACK_EACH(PUT)                                                                                       \
-  for (guint32 i = 0; i < cells.count; i++) {                                                                \
-    guint32 row = cells.rows[i];                                                                             \
+  for (gsize i = 0; i < cells.count; i++) {                                                                  \
+    gsize row = cells.rows[i];                                                                               \
     char *to = ends[i];                                                                                      \
                                                                                                              \
-    ends[i] = mr_column_is_null (&column, row) ? put_code (to, CODE_NULL) : (PUT);                           \
+    ends[i] = nulls && nulls[row] ? put_code (to, CODE_NULL) : (PUT);                                        \
   }
 
-static void
-pack_ints (MrCells cells, char **ends)
+/* Inlined with and without `nulls`, so that a column without any has no test for them. */
+G_ALWAYS_INLINE static inline void
+pack_ints (MrCells cells, const guint8 *nulls, char **ends)
 {
   const MrColumn column = *cells.column;
 
@@ -187,14 +194,14 @@ pack_ints (MrCells cells, char **ends)
     PACK_EACH (put_int (to, column.ints[row]))
 }
 
-static void
-pack_column (MrCells cells, char **ends)
+G_ALWAYS_INLINE static inline void
+pack_cells (MrCells cells, const guint8 *nulls, char **ends)
 {
   const MrColumn column = *cells.column;
   MrStorage storage = mr_column_storage (&column);
 
   if (storage == MR_STORAGE_INT)
-    pack_ints (cells, ends);
+    pack_ints (cells, nulls, ends);
   else if (storage == MR_STORAGE_TEXT)
     PACK_EACH (put_text (to, column.texts[row]))
   else if (storage == MR_STORAGE_FLAG)
@@ -203,6 +210,15 @@ pack_column (MrCells cells, char **ends)
     PACK_EACH (put_raw (to, CODE_64, &column.reals[row], sizeof (double)))
   else
     PACK_EACH (put_decimal (to, column.decimals[row]))
+}
+
+G_NO_INLINE static void
+pack_column (MrCells cells, char **ends)
+{
+  if (cells.column->nulls)
+    pack_cells (cells, cells.column->nulls, ends);
+  else
+    pack_cells (cells, NULL, ends);
 }
 
 /* So few rows that their strings stay in the nearest cache from one column to the next. */

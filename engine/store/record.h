@@ -83,13 +83,26 @@ enum {
   MR_READ_BYTES = 256 << 10, /* one read of records ends once it has this many */
 };
 
+/* Not by one memcpy(), since the padding that is read may be where the copy goes. */
+static inline void
+mr_copy_step (char *to, const char *from)
+{
+  guint8 low __attribute__ ((vector_size (MR_COPY_STEP / 2))),
+      high __attribute__ ((vector_size (MR_COPY_STEP / 2)));
+
+  memcpy (&low, from, sizeof low);
+  memcpy (&high, from + sizeof low, sizeof high);
+  memcpy (to, &low, sizeof low);
+  memcpy (to + sizeof low, &high, sizeof high);
+}
+
 /* Copies padded text and gives the end of the copy. It may overwrite MR_COPY_STEP bytes past that. */
 static inline char *
 mr_copy_over (char *to, MrText text)
 {
-  memcpy (to, text.data, MR_COPY_STEP);
+  mr_copy_step (to, text.data);
   if (text.size > MR_COPY_STEP) {
-    memcpy (to + MR_COPY_STEP, text.data + MR_COPY_STEP, MR_COPY_STEP);
+    mr_copy_step (to + MR_COPY_STEP, text.data + MR_COPY_STEP);
     if (text.size > 2 * MR_COPY_STEP)
       memcpy (to, text.data, text.size);
   }

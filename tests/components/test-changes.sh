@@ -48,6 +48,25 @@ test_the_keys_may_be_all_but_the_values() {
   gives '1|a|9|3' '2|b|2|2' '2|c|2|1'
 }
 
+test_a_key_may_lie_in_a_group_whose_other_members_are_values() {
+  printf '       %s\n' '01 R.' '05 HOME.' '10 ID PIC 9.' '10 CITY PIC X.' '05 WORK.' '10 CITY PIC X.' >r.cpy
+  ebcdic 2ab 1cd 3ef >old.dat
+  ebcdic 1cx 2xb 3ef >new.dat
+  job <<<'<file-input-ebcdic id="old" file="old.dat" copybook="r.cpy"/>
+    <file-input-ebcdic id="new" file="new.dat" copybook="r.cpy"/>
+    <change-capture id="c" before="old" after="new" keys="ID"/>
+    <file-output-delimited from="c" file="-" header="false"/>'
+  run_alike 0
+  gives 1,c,x,3 2,x,b,3
+  run_alike 0 --set c.values=HOME.CITY
+  gives 2,x,b,3
+  run 2 millrace run job.xml --set c.values=CITY
+  has stderr 'several groups have a member "CITY"; write GROUP.CITY'
+  ebcdic 1zz >>new.dat
+  run_alike 1
+  has stderr 'rows 1 and 4 of new have the same key, ID = 1.'
+}
+
 test_a_duplicate_key_fails_alike_whatever_the_memory() {
   # shellcheck disable=SC2046
   table old $(seq -f '%g:a:1' 3000) 2000:b:2 2000:c:3 2500:a:1
@@ -117,7 +136,7 @@ test_wrong_parameters_are_refused() {
   capture
   for setting in 'keys=di|keys: there is no column "di"' 'values=y|values: there is no column "y"' \
     'keep=update|keep: "update"' 'edit-code=1|insert-code and edit-code are the same' \
-    'code-column=x|there is a column "x" already'; do
+    'max-deletes=few|max-deletes: "few" is neither' 'code-column=x|there is a column "x" already'; do
     run 2 millrace run job.xml --set "c.${setting%|*}"
     has stderr "${setting#*|}"
   done

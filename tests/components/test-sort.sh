@@ -135,6 +135,8 @@ EOF
 {"G":{"A":"b","B":1},"N":1,"T":[{"V":1.2}]}
 {"G":{"A":"b","B":1},"N":2,"T":[{"V":1.2},{"V":3.4}]}
 EOF
+  run_alike 0 --set 's.by=B desc, G.A desc, N'
+  [ "$(tr -dc 'ab\n' <stdout | paste -s -d '')" = abba ]
 }
 
 run_tests
