@@ -6,7 +6,7 @@ script_tests += \
 	tests/components/test-extracting-fields.sh \
 	tests/components/test-making-rows.sh
 EXTRA_DIST += tests/components/rows.sh
-script_tests += tests/components/test-groups.py tests/components/test-groups.sh
+script_tests += tests/components/test-groups-sqlite.py tests/components/test-groups.sh
 script_tests += tests/components/test-sort.sh tests/components/test-changes.sh tests/components/test-order.py
 script_tests += tests/components/test-joins.py tests/components/test-lookups.sh
 script_tests += tests/components/test-delimited-input.py tests/components/test-delimited-input.sh

@@ -1,5 +1,5 @@
 #!/bin/bash
-# aggregate, denormalize, pivot and unique. test-groups.py holds them against SQLite.
+# aggregate, denormalize, pivot and unique. test-groups-sqlite.py holds them against SQLite.
 # shellcheck source=tests/jobs.sh
 . "$(dirname "$0")/../jobs.sh"
 
