@@ -1,12 +1,9 @@
 #include "engine/data/digits.h"
 
-#include "engine/data/decimal.h"
-
 char *
 mr_put_digits (char *out, guint64 value, guint width)
 {
-  guint guess = g_bit_storage (value) * 1233 >> 12; /* 1233 / 4096 is just under log10(2) */
-  guint count = MAX (width, guess + (value >= (guint64) mr_powers_of_ten[guess])), left = count;
+  guint digits = mr_count_digits (value), count = MAX (width, digits), left = count;
 
   /* Eight at a time, whose pairs need not wait for one another. */
   for (; left >= 8; left -= 8, value /= 100000000) {

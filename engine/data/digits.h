@@ -1,7 +1,8 @@
 /* Whole numbers as decimal digits, one value at a time. Each call gives the end of what it wrote. */
 #pragma once
 
-#include <glib.h>
+#include "engine/data/decimal.h"
+
 #include <string.h>
 
 /* A sign and the digits of any 64-bit number. */
@@ -18,6 +19,15 @@ mr_put_pair (char *out, guint value)
 
   memcpy (out, pairs + 2 * (gsize) value, 2);
   return out + 2;
+}
+
+/* Zero has none. */
+static inline guint
+mr_count_digits (guint64 value)
+{
+  guint guess = g_bit_storage (value) * 1233 >> 12; /* 1233 / 4096 is just under log10(2) */
+
+  return guess + (value >= (guint64) mr_powers_of_ten[guess]);
 }
 
 /* At least `width` digits, with zeros in front. */

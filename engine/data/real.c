@@ -56,7 +56,7 @@ typedef struct {
   gboolean nearer_below; /* a power of two, whose lower neighbour is half as far as its upper */
 } Binary;
 
-static Binary
+static inline Binary
 take_apart (double value, gboolean single)
 {
   int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, least = (single ? FLT_MIN_EXP : DBL_MIN_EXP) - bits, top;
@@ -81,11 +81,13 @@ shortest_digits (Binary binary, int *power)
   guint64 high = multiply_to_odd (bits, (quarters + 2) << shift) - open;
   guint64 below = middle / 4, tens = below / 10 * 10;
 
-  if (below >= 100 && (low <= 4 * tens) != (4 * (tens + 10) <= high))
-    return low <= 4 * tens ? tens : tens + 10;
-  if ((low <= 4 * below) != (4 * (below + 1) <= high))
-    return low <= 4 * below ? below : below + 1;
-  return below + (middle > 4 * below + 2 || (middle == 4 * below + 2 && (below & 1)));
+  /* Which of these applies cannot be foretold, so there is no branch. */
+  guint64 tens_up = low > 4 * tens, has_tens = (below >= 100) & (tens_up == (4 * (tens + 10) <= high));
+  guint64 must_rise = low > 4 * below, may_rise = 4 * (below + 1) <= high;
+  guint64 nearer_above = middle + (below & 1) > 4 * below + 2;
+  guint64 unit = below + ((must_rise & may_rise) | ((must_rise ^ may_rise) & nearer_above));
+
+  return unit ^ ((unit ^ (tens + 10 * tens_up)) & -has_tens);
 }
 
 /* |value| is the result x 10^`*power`, and the result does not end in 0. The value is not zero. */
@@ -99,6 +101,10 @@ decimal_digits (double value, gboolean single, int *power)
   binary.significand *= tiny ? 10 : 1;
   guint64 digits = shortest_digits (binary, power);
   *power -= tiny;
+  /* Half of all doubles have one zero here. */
+  guint64 tenth = digits / 10, ends_in_zero = tenth * 10 == digits;
+  digits ^= (digits ^ tenth) & -ends_in_zero;
+  *power += (int) ends_in_zero;
   for (; digits % 10000 == 0; digits /= 10000)
     *power += 4;
   for (; digits % 10 == 0; digits /= 10)
@@ -107,12 +113,13 @@ decimal_digits (double value, gboolean single, int *power)
 }
 
 /* What is written before any exponent, which has a digit after its point, and that exponent or 0. */
-static MrDecimal
+static inline MrDecimal
 layout (double value, gboolean single, int *exponent)
 {
   int power = 0;
-  MrDecimal shown = mr_decimal_of (value == 0 ? 0 : decimal_digits (value, single, &power), 0);
-  int leading = mr_decimal_precision (shown) - 1 + power;
+  guint64 digits = value == 0 ? 0 : decimal_digits (value, single, &power);
+  MrDecimal shown = mr_decimal_of (digits, 0);
+  int leading = (int) mr_count_digits (digits | 1) - 1 + power;
 
   *exponent = leading >= -3 && leading < 7 ? 0 : leading;
   shown.scale = *exponent - power;

@@ -14,3 +14,4 @@ libmillrace_a_SOURCES += \
 	formats/text/decoding.c formats/text/decoding.h \
 	formats/text/source.c formats/text/source.h
 kernel_sources += formats/text/scan-kernels.c formats/text/scan-kernels.h formats/text/simd-block.h
+kernel_sources += formats/text/date-kernels.c formats/text/date-kernels.h

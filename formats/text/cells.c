@@ -1,5 +1,7 @@
 #include "formats/text/cells.h"
 
+#include "formats/text/date-kernels.h"
+
 enum { MOST_LANES = 8 };
 
 static MrCells
@@ -31,6 +33,71 @@ format_numbers (const MrColumn *column, MrTile tile, MrArena *arena)
   return (MrCells){ cells, cells, slot_size * tile.count };
 }
 
+/* A timestamp in UTC that has no fraction ends in the same way as any other. */
+static MrDateStencil
+stencil_of (MrType type, const MrSpelling *spelling, MrArena *arena)
+{
+  if (spelling->pattern || type == MR_TYPE_DATE)
+    return spelling->pattern ? spelling->pattern->stencil : mr_iso_date;
+
+  MrDateStencil stencil = mr_iso_timestamp;
+  MrText whole = mr_datetime_format (type, 0, spelling, arena);
+  memcpy (stencil.text + stencil.size, whole.data + stencil.size, whole.size - stencil.size);
+  stencil.size = whole.size;
+  return stencil;
+}
+
+/* FALSE if some value is not for the kernel. */
+static gboolean
+pick_moments (const MrColumn *column, MrTile tile, gboolean shows_fraction, guint64 *moments)
+{
+  const gint64 *ints = column->ints;
+  const guint8 *nulls = column->nulls;
+  gboolean is_date = column->type == MR_TYPE_DATE;
+  guint64 latest = 0, fractions = 0;
+
+  for (guint32 i = 0; i < tile.count; i++) {
+    guint32 row = mr_tile_row (tile, i);
+    guint64 value = nulls ? ints[row] & ((gint64) nulls[row] - 1) : ints[row], day;
+
+    if (is_date) {
+      moments[i] = day = value - MR_FIRST_KERNEL_DAY;
+    } else {
+      guint64 micros = value - MR_FIRST_KERNEL_DAY * G_TIME_SPAN_DAY, seconds = micros / G_USEC_PER_SEC;
+
+      day = seconds / MR_SECONDS_PER_DAY;
+      moments[i] = day | seconds % MR_SECONDS_PER_DAY << 32;
+      fractions |= micros % G_USEC_PER_SEC;
+    }
+    latest = MAX (latest, day);
+  }
+  return latest < MR_KERNEL_DAYS && !(shows_fraction && fractions);
+}
+
+static gboolean
+format_dates (const MrColumn *column, MrTile tile, const MrSpelling *spelling, MrArena *arena,
+              MrCells *result)
+{
+  if (column->type != MR_TYPE_DATE && (column->type != MR_TYPE_TIMESTAMP || spelling->zone))
+    return FALSE;
+
+  MrDateStencil stencil = stencil_of (column->type, spelling, arena);
+  guint32 room = (tile.count + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
+  guint64 *moments = mr_arena_array (arena, guint64, room);
+  if (!stencil.size || stencil.size > MR_LONGEST_KERNEL_STENCIL
+      || !pick_moments (column, tile, !spelling->pattern, moments))
+    return FALSE;
+
+  MrText *cells = mr_arena_array (arena, MrText, room);
+  MR_KERNELS (mr_date_kernels)
+      ->format_dates (moments, tile.count, &stencil, mr_arena_alloc (arena, (gsize) room * MR_DATE_SLOT),
+                      cells);
+  for (guint32 i = 0; column->nulls && i < tile.count; i++)
+    cells[i].size &= (gsize) column->nulls[mr_tile_row (tile, i)] - 1;
+  *result = (MrCells){ .texts = cells, .own = cells };
+  return TRUE;
+}
+
 static MrCells
 pick_texts (const MrColumn *column, MrTile tile, MrArena *arena)
 {
@@ -59,6 +126,10 @@ mr_cells_format (const MrColumn *column, MrTile tile, const MrSpelling *spelling
       || (column->type == MR_TYPE_DECIMAL && !column->wide && column->scale >= 0
           && column->scale <= MR_MOST_KERNEL_SCALE))
     return format_numbers (column, tile, arena);
+
+  MrCells dates;
+  if (format_dates (column, tile, spelling, arena, &dates))
+    return dates;
 
   guint32 *rows = mr_arena_array (arena, guint32, tile.count);
   MrText *cells = mr_arena_array (arena, MrText, tile.count);

@@ -173,6 +173,14 @@ def typed_cells(attributes, make, read_back):
     assert all(reason.startswith("v: ") for _, reason in rejects)
 
 
+def calendar():
+    days = [datetime.date.fromordinal(n) for n in (*range(1, 3652059, 997), *range(729700, 731300), 3652059)]
+    cells = [[f"{day}", f"{day}T{n % 24:02}:{n % 59 + 1:02}:{n * 7 % 60:02}Z"] for n, day in enumerate(days)]
+    lines = "".join(f"{day},{time}\n" for day, time in cells)
+    columns = '<column name="d" type="date"/><column name="t" type="timestamp"/>'
+    assert_same(read_alike(f"d,t\n{lines}".encode(), {}, columns)[0], cells, "calendar")
+
+
 def utf8():
     rng = random.Random(1)
     edges = bytes.fromhex("00 41 7F 80 8F 90 9F A0 BF C0 C1 C2 DF E0 ED EF F0 F4 F5 FF")
@@ -191,6 +199,7 @@ run_tests(
     {
         **{f"awkward text, seed {seed}": partial(text_cells, seed) for seed in range(16)},
         **{f"values {n}: {kind[0]}": partial(typed_cells, *kind) for n, kind in enumerate(TYPES)},
+        "dates of all centuries are written as they were read": calendar,
         "only UTF-8 is taken": utf8,
     }
 )

@@ -158,7 +158,7 @@ test_each_file_has_its_own_header_and_footer() {
 }
 
 test_a_long_footer_and_a_slow_pipe() {
-  { echo n && seq 3000 && yes '' | head -n 5000 || true; } >in.csv
+  { echo n && seq 3000 && seq 5000 | tr -d 0-9; } >in.csv
   reading 'footer="1000"' '<column name="n" type="int"/>'
   run_alike 0
   seq 2000 | sed 's/.*/{"n":&}/' | is stdout
