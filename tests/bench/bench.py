@@ -106,6 +106,9 @@ def judge(timing: Timing, rivals: Sequence[Timing]) -> list[str]:
     if program.most_memory:
         verdict = "met" if timing.peak_mib < program.most_memory else "**missed**"
         verdicts.append(f"{program.most_memory} MiB {verdict}")
+    if program.leaner and rivals:
+        verdict = "met" if timing.peak_mib < min(rival.peak_mib for rival in rivals) else "**missed**"
+        verdicts.append(f"less memory {verdict}")
     return [*([f"{ratio:.2f}x" for ratio in ratios] or ["", ""]), ", ".join(verdicts)]
 
 
@@ -136,8 +139,8 @@ def measure(workload: Workload, at: Places, options: argparse.Namespace, notes: 
     title = f"{workload.name}: {workload.title}"
     for timing in ours + rivals + floors:
         figures = [
-            f"{min(timing.seconds):.3f}",
-            f"{statistics.median(timing.seconds):.3f}",
+            f"{min(timing.seconds):#.3g}",
+            f"{statistics.median(timing.seconds):#.3g}",
             f"{timing.speeds()[0] / 1e6:.0f}",
             f"{timing.peak_mib:.0f}",
         ]
@@ -151,10 +154,11 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="WORKLOAD", help="by default, all")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
-    parser.add_argument("--cache", type=Path, help="keeps about 5 GB of inputs; by default BUILD/bench-cache")
+    parser.add_argument("--cache", type=Path, help="keeps about 7 GB of inputs; by default BUILD/bench-cache")
     parser.add_argument("--out", type=Path, default=Path("/dev/shm"), help="a tmpfs with 1.3 GB free")
     parser.add_argument("--runs", type=int, default=5, help="of each program; by default 5")
     parser.add_argument("--python", default=sys.executable, help="the interpreter of the Python peers")
+    parser.add_argument("--duckdb", default="duckdb", help="the command line program of DuckDB")
     parser.add_argument("--without", action="append", default=[], metavar="PROGRAM", help="leaves one out")
     options = parser.parse_args()
     if options.runs < 1:
@@ -195,11 +199,8 @@ def main() -> int:
     try:
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="millrace-bench-", dir=options.out) as out:
-            return (
-                0
-                if run_all(options, Places(options.build.resolve(), cache, Path(out), options.python))
-                else 1
-            )
+            at = Places(options.build.resolve(), cache, Path(out), options.python, options.duckdb)
+            return 0 if run_all(options, at) else 1
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1

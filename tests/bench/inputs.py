@@ -22,14 +22,12 @@ def generated(name: str, kind: str, rows: int, size: int) -> Input:
 
 
 ACCOUNTS = generated("accounts.dat", "ebcdic", 2_500_000, 500_000_000)
-GENERATED = [
-    ACCOUNTS,
-    generated("orders.csv", "orders", 6_000_000, 506_817_211),
-    generated("orders_after.csv", "orders-after", 6_000_000, 506_829_165),
-    generated("customers.csv", "customers", 270_000, 9_841_903),
-    generated("export.xml", "xml", 1_000_000, 189_652_140),
-    generated("tiny.csv", "orders", 10, 847),
-]
+ORDERS = generated("orders.csv", "orders", 6_000_000, 506_817_211)
+ORDERS_AFTER = generated("orders_after.csv", "orders-after", 6_000_000, 506_829_165)
+CUSTOMERS = generated("customers.csv", "customers", 270_000, 9_841_903)
+EXPORT = generated("export.xml", "xml", 1_000_000, 189_652_140)
+TINY = generated("tiny.csv", "orders", 10, 847)
+GENERATED = [ACCOUNTS, ORDERS, ORDERS_AFTER, CUSTOMERS, EXPORT, TINY]
 
 
 def provide(wanted: Input, places: Places) -> Mapping[str, Checksum]:

@@ -28,6 +28,7 @@ class Places:
     cache: Path  # inputs, and peers that had to be compiled
     out: Path  # empty before each run
     python: str  # the interpreter of the peers
+    duckdb: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Program:
     prepare: Callable[[], str | None] = lambda: None  # gives what to install, if it cannot run
     target: float | None = None  # least speed, as a multiple of the fastest rival's
     most_memory: int | None = None  # in MiB
+    leaner: bool = False  # it should peak at less memory than any rival
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import flat_files
 import layouts
 from inputs import ACCOUNTS
 from model import SOURCE, BenchError, Checksum, Command, Input, Places, Program, Workload, checksum_file
@@ -143,4 +144,5 @@ def workloads(at: Places) -> list[Workload]:
         other_layout(at, layouts.COUNTED, "OCCURS DEPENDING ON", 0.6),
         routing(at),
         encoding(at),
+        *flat_files.workloads(at),
     ]
