@@ -82,7 +82,7 @@ void
 mr_sink_free (MrSink *sink)
 {
   g_clear_pointer (&sink->names, mr_file_names_free);
-  g_clear_pointer (&sink->encoder, mr_text_encoder_free);
+  g_free (sink->encoder);
   g_clear_pointer (&sink->keys, mr_key_table_free);
   g_array_unref (sink->series);
   mr_arena_free (sink->arena);

@@ -5,10 +5,8 @@
 
 typedef struct MrTextEncoder MrTextEncoder;
 
-/* The result may be shared between threads. */
+/* The result may be shared between threads, and is for g_free(). */
 MrTextEncoder *mr_text_encoder_new (const char *encoding, GError **error);
-void mr_text_encoder_free (MrTextEncoder *encoder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTextEncoder, mr_text_encoder_free)
 
 /* Whether the name leaves the order of bytes open, as UTF-16 does, so that a file needs a byte order mark. */
 gboolean mr_text_encoder_needs_mark (const MrTextEncoder *encoder);
@@ -20,7 +18,7 @@ gboolean mr_text_encoder_encode (const MrTextEncoder *encoder, MrText text, MrAr
 MrLines mr_text_encoder_encode_lines (const MrTextEncoder *encoder, MrLines lines, MrArena *arena,
                                       MrFaults *faults);
 
-/* The way back, as far as the bytes are text. */
+/* The way back, for a start of the bytes that is text. */
 MrText mr_text_encoder_decode (const MrTextEncoder *encoder, MrText bytes, MrArena *arena);
 
 gboolean mr_encoding_is_utf8 (const char *encoding);

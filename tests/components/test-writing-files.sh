@@ -308,8 +308,8 @@ file="out/{key}{€}"|need a mark such as _ between them
 file="out/{key}/"|names a folder
 file="-" split-rows="1"|standard output cannot be split
 file="x" split-rows="1" append="true"|do not go together
-file="x" encoding="ASCII//TRANSLIT"|not the plain name
-file="x" encoding="klingon"|klingon
+file="x" encoding="ASCII//TRANSLIT"|unknown encoding
+file="x" encoding="klingon"|unknown encoding
 file="x" encoding="ISO-8859-1"|the header: ISO-8859-1 has no "€"
 file="x" encoding="windows-1252" byte-order-mark="true"|windows-1252 has none
 file="x" escape=","|could not be read back
