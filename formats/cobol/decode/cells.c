@@ -387,8 +387,12 @@ pad_cell (const MrItem *item, const guint8 *cell, gsize size, MrArena *arena)
   const MrCodePage *page = item->code_page;
   guint8 *padded = (guint8 *) mr_arena_bytes (arena, item->size);
 
-  for (gsize i = 0; i < item->size; i++)
-    padded[i] = i < size ? cell[i] : page->pad[i % page->unit];
+  memcpy (padded, cell, size);
+  if (page->unit == 1)
+    memset (padded + size, page->space, item->size - size);
+  else
+    for (gsize i = size; i < item->size; i++)
+      padded[i] = page->pad[i % page->unit];
   return padded - item->offset;
 }
 
@@ -403,8 +407,9 @@ read_cut_tile (Tile *tile)
       item->coding == MR_CODING_TEXT && (item->trim == MR_TRIM_RIGHT || item->trim == MR_TRIM_BOTH);
   gboolean shortened = pass->ending == MR_ENDS_PADDED ? trimmed : textual && pass->ending == MR_ENDS_IN_TEXT;
   gboolean padded = pass->ending == MR_ENDS_PADDED && !mr_spaces_are_a_number (item) && !item->signless;
-  MrBase bases[MR_TILE + MR_BASES_STEP],
-      blank = shortened ? (MrBase) mr_text_empty.data - item->offset : pad_cell (item, NULL, 0, pass->arena);
+  MrBase bases[MR_TILE + MR_BASES_STEP], blank = shortened
+                                                     ? (MrBase) mr_text_empty.data - item->offset
+                                                     : pad_cell (item, item->code_page->pad, 0, pass->arena);
   guint32 sizes[MR_TILE];
 
   for (guint32 row = 0; row < tile->count; row++) {

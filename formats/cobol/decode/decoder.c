@@ -92,8 +92,11 @@ mr_decoder_shape (const MrDecoder *decoder)
 static guint64
 weigh (const Node *node, MrEnding ending)
 {
-  guint64 weight = node->kind == MR_SHAPE_VALUE;
+  guint64 weight = 0;
 
+  /* Padding is not in the record either, and takes room like any value. */
+  if (node->kind == MR_SHAPE_VALUE)
+    return 1 + (ending == MR_ENDS_PADDED ? node->item->size / sizeof (MrText) : 0);
   EACH_CHILD (child, node)
     weight += weigh (child, ending);
   if (node->kind != MR_SHAPE_TABLE)

@@ -2,7 +2,7 @@
 
 #include "engine/data/error.h"
 
-enum { FIRST_LOOK = 16 };
+enum { FIRST_LOOK = 16, LONGEST_LOOK = 1024 };
 
 typedef struct Member Member;
 struct Member {
@@ -238,7 +238,8 @@ guint32
 mr_families_count_whole (const MrFamilies *families, const MrOrigin *records, const MrFraming *framing,
                          MrArena *arena)
 {
-  for (guint32 end = records->count, look = FIRST_LOOK; end > 0; look *= 2) {
+  for (guint32 end = records->count, look = FIRST_LOOK; end > 0; look = MIN (2 * look, LONGEST_LOOK)) {
+    MrArenaMark mark = mr_arena_mark (arena);
     guint32 start = end - MIN (look, end);
     MrOrigin part = {
       records->file, records->first + start, end - start, records->records + start, NULL, NULL
@@ -249,6 +250,7 @@ mr_families_count_whole (const MrFamilies *families, const MrOrigin *records, co
     for (; end > start; end--)
       if (is_head (families->by_type[types[end - 1 - start]]))
         return end - 1;
+    mr_arena_rewind (arena, mark);
   }
   return records->count;
 }

@@ -63,6 +63,21 @@ test_a_short_line_is_padded() {
   has bad.csv 'ends after 4 bytes, inside N'
 }
 
+test_padding_does_not_pile_up_in_a_batch() {
+  copybook '01 R' '05 A PIC X' '05 T PIC X(200000)'
+  job <<'END'
+<file-input-ebcdic id="read" file="in.dat" copybook="in.cpy" encoding="ASCII" record-format="text" trim="none"/>
+<filter from="read" condition="T.isEmpty()"/>
+END
+  local lines peaks=()
+  for lines in 50 400; do
+    seq "$lines" >in.dat
+    run 0 millrace run job.xml --threads 1 --report report.json
+    peaks+=("$(grep -o '"peak_memory": [0-9]*' report.json | cut -d ' ' -f 2)")
+  done
+  [ "${peaks[1]}" -lt $((4 * peaks[0])) ] || fail "peak memory grew: ${peaks[*]}"
+}
+
 test_surplus_must_be_blank() {
   copybook '01 R' '05 A PIC X(2)'
   unhex C1C2 4000 C3C4 40C5 >in.dat
