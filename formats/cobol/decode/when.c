@@ -137,9 +137,14 @@ mr_probes_show (const MrProbes *probes, MrColumn *cache, const MrSite *site, gui
 
     if (!value.null && value.type == MR_TYPE_STRING)
       text = mr_text_of (mr_text_show (text, arena));
-    shown =
-        mr_arena_printf (arena, "%s%s%s is %.*s", shown ? shown : "", shown ? ", " : "",
-                         ((const Probe *) probes->list->pdata[i])->item->name, (int) text.size, text.data);
+
+    /* An item has a probe of its own for its 88 levels, which mostly shows the same. */
+    const char *name = ((const Probe *) probes->list->pdata[i])->item->name;
+    const char *part = mr_arena_printf (arena, "%s is %.*s", name, (int) text.size, text.data);
+    if (!shown)
+      shown = part;
+    else if (!g_str_has_suffix (shown, part))
+      shown = mr_arena_printf (arena, "%s, %s", shown, part);
   }
   return shown ? shown
                : mr_arena_printf (

@@ -183,6 +183,8 @@ test_an_88_level_in_a_rule_sees_its_item_untrimmed() {
       cut -c1 stdout | paste -sd '' | is <(echo "N${expected#*:}")
     done
   done
+  decode 1 --when 'R: IS-A || K == "B"'
+  has stderr ': K is "". '
 }
 
 test_spaces_on_the_right_decide_no_comparison() {
