@@ -23,6 +23,9 @@ enum {
 
 enum { SMALL_BITS = 55, MOST_CODE = 8, MOST_SCALE = 5, MOST_PLAIN = 9 };
 
+/* So few rows that their strings stay in the nearest cache from one column to the next. */
+enum { BAND_ROWS = 64 };
+
 struct MrPacker {
   MrSchema *schema;
   gboolean *needed;
@@ -221,9 +224,6 @@ pack_column (MrCells cells, char **ends)
     pack_cells (cells, NULL, ends);
 }
 
-/* So few rows that their strings stay in the nearest cache from one column to the next. */
-enum { BAND_ROWS = 64 };
-
 MrText *
 mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *arena)
 {
@@ -318,64 +318,58 @@ get_decimal (const char **at, guint64 code, MrArena *arena)
   return value;
 }
 
-/* Runs `GET` for each row `i`, with its `code` read and `at` past that. */
+/* Runs `GET` for each `row` of the band, with its `code` read and `at` past that. */
 #define UNPACK_EACH(GET)                                                                                     \
-  for (guint32 i = 0; i < column.length; i++) {                                                              \
+  for (gsize i = 0, row = first; i < count; i++, row++) {                                                    \
     const char *at = positions[i];                                                                           \
     guint64 code = get_code (&at);                                                                           \
                                                                                                              \
-    column.nulls[i] = code == CODE_NULL;                                                                     \
+    column.nulls[row] = code == CODE_NULL;                                                                   \
     GET;                                                                                                     \
     positions[i] = at;                                                                                       \
   }
 
-/* The column stays narrow while its values have the scale of the first. */
-static inline void
-unpack_decimal (MrColumn *column, guint32 row, const char **at, guint64 code, MrArena *arena)
+/* The column stays narrow while its values have the scale of the first. Gives the end of the value. */
+G_NO_INLINE static const char *
+unpack_any_decimal (MrColumn *column, guint32 row, const char *at, guint64 code, MrArena *arena)
 {
-  if (code == CODE_NULL)
-    return;
-  if (G_LIKELY (code >= CODE_SMALL && !column->wide)) {
-    const char *after = *at;
+  MrValue value = { .type = MR_TYPE_DECIMAL, .decimal = get_decimal (&at, code, arena) };
 
-    if (G_LIKELY (get_int (&after, get_code (&after)) == column->scale)) {
-      column->ints[row] = get_int (at, code);
-      *at = after;
-      return;
-    }
-  }
-
-  MrValue value = { .type = MR_TYPE_DECIMAL, .decimal = get_decimal (at, code, arena) };
   if (!column->wide && !memchr (column->nulls, FALSE, row))
     column->scale = value.decimal.scale;
   mr_column_set (column, row, &value, arena);
+  return at;
 }
 
-static MrColumn
-unpack_column (const MrField *field, const char **positions, guint32 count, MrArena *arena)
+static inline const char *
+unpack_decimal (MrColumn *column, guint32 row, const char *at, guint64 code, MrArena *arena)
 {
-  MrColumn column = mr_column_new (field->members ? MR_TYPE_BYTES : field->type, count, arena);
+  const char *after = at;
+
+  if (code == CODE_NULL)
+    return at;
+  if (G_UNLIKELY (code < CODE_SMALL || column->wide || get_int (&after, get_code (&after)) != column->scale))
+    return unpack_any_decimal (column, row, at, code, arena);
+  column->ints[row] = get_int (&at, code);
+  return after;
+}
+
+G_NO_INLINE static void
+unpack_band (MrColumn *into, gsize first, gsize count, const char **positions, MrArena *arena)
+{
+  const MrColumn column = *into;
   MrStorage storage = mr_type_storage (column.type);
 
-  column.nulls = mr_arena_alloc (arena, count);
-  if (storage == MR_STORAGE_INT) {
-    UNPACK_EACH (column.ints[i] = get_int (&at, code))
-  } else if (storage == MR_STORAGE_TEXT) {
-    UNPACK_EACH (column.texts[i] = get_text (&at, code))
-  } else if (storage == MR_STORAGE_FLAG) {
-    UNPACK_EACH (column.flags[i] = code > 1)
-  } else if (storage == MR_STORAGE_REAL) {
-    UNPACK_EACH (memcpy (&column.reals[i], at, sizeof (double)); at += code ? sizeof (double) : 0)
-  } else {
-    MrColumn decimals = column;
-
-    decimals.scale = MAX (field->scale, 0);
-    UNPACK_EACH (unpack_decimal (&decimals, i, &at, code, arena))
-    column = decimals;
-  }
-  if (!memchr (column.nulls, TRUE, count))
-    column.nulls = NULL;
-  return column;
+  if (storage == MR_STORAGE_INT)
+    UNPACK_EACH (column.ints[row] = get_int (&at, code))
+  else if (storage == MR_STORAGE_TEXT)
+    UNPACK_EACH (column.texts[row] = get_text (&at, code))
+  else if (storage == MR_STORAGE_FLAG)
+    UNPACK_EACH (column.flags[row] = code > 1)
+  else if (storage == MR_STORAGE_REAL)
+    UNPACK_EACH (memcpy (&column.reals[row], at, sizeof (double)); at += code ? sizeof (double) : 0)
+  else
+    UNPACK_EACH (at = unpack_decimal (into, (guint32) row, at, code, arena))
 }
 
 /* A struct or list from the text that pack_nested() made of it. */
@@ -406,22 +400,40 @@ unpack_nested (const MrPacker *members, MrType type, MrColumn packed, MrArena *a
                      .n_members = members->schema->count };
 }
 
+static MrColumn
+flat_column (const MrField *field, guint32 count, MrArena *arena)
+{
+  MrColumn column = mr_column_new (field->members ? MR_TYPE_BYTES : field->type, count, arena);
+
+  column.nulls = mr_arena_alloc (arena, count);
+  column.scale = field->type == MR_TYPE_DECIMAL ? MAX (field->scale, 0) : 0;
+  return column;
+}
+
 MrColumn *
 mr_unpack (const MrPacker *packer, const MrText *packed, guint32 count, MrArena *arena)
 {
-  MrColumn *columns = mr_arena_array0 (arena, MrColumn, packer->schema->count);
-  const char **positions = mr_arena_array (arena, const char *, count);
+  const MrSchema *schema = packer->schema;
+  MrColumn *columns = mr_arena_array0 (arena, MrColumn, schema->count);
 
-  for (guint32 i = 0; i < count; i++)
-    positions[i] = packed[i].data;
-  for (guint c = 0; c < packer->schema->count; c++) {
-    const MrField *field = packer->schema->fields[c];
+  for (guint c = 0; c < schema->count; c++)
+    if (packer->needed[c])
+      columns[c] = flat_column (schema->fields[c], count, arena);
+  for (guint32 first = 0; first < count; first += BAND_ROWS) {
+    guint32 size = MIN (BAND_ROWS, count - first);
+    const char *positions[BAND_ROWS];
 
-    if (!packer->needed[c])
-      continue;
-    columns[c] = unpack_column (field, positions, count, arena);
-    if (packer->members[c])
-      columns[c] = unpack_nested (packer->members[c], field->type, columns[c], arena);
+    for (guint32 i = 0; i < size; i++)
+      positions[i] = packed[first + i].data;
+    for (guint c = 0; c < schema->count; c++)
+      if (packer->needed[c])
+        unpack_band (&columns[c], first, size, positions, arena);
+  }
+  for (guint c = 0; c < schema->count; c++) {
+    if (packer->needed[c] && !memchr (columns[c].nulls, TRUE, count))
+      columns[c].nulls = NULL;
+    if (packer->needed[c] && packer->members[c])
+      columns[c] = unpack_nested (packer->members[c], schema->fields[c]->type, columns[c], arena);
   }
   return columns;
 }
