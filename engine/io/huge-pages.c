@@ -5,6 +5,7 @@
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
+#include <uv.h>
 
 #ifndef MADV_COLLAPSE
 #define MADV_COLLAPSE 25 /* since Linux 6.1 */
@@ -14,6 +15,7 @@ enum {
   PAGE = 2 << 20,
   FIRST_PAGE = 3, /* a small file gains nothing */
   PAGES_AHEAD = 2,
+  LONGEST_PAUSE = 64,
   /* Pages ahead of one file must not be what fills the file system for another. */
   PAGES_LEFT_FREE = 64,
 };
@@ -23,7 +25,8 @@ mr_huge_pages_for (int fd)
 {
   struct statfs system;
 
-  return (MrHugePages){ fstatfs (fd, &system) == 0 && system.f_type == TMPFS_MAGIC, FIRST_PAGE };
+  return (MrHugePages){ .enabled = fstatfs (fd, &system) == 0 && system.f_type == TMPFS_MAGIC,
+                        .next = FIRST_PAGE };
 }
 
 static gboolean
@@ -49,14 +52,51 @@ collapse (int fd, off_t start)
   return may_go_on;
 }
 
+static int
+page_at (guint64 offset)
+{
+  return (int) MIN (offset / PAGE, G_MAXINT / 2);
+}
+
+static guint
+bit_of (int page)
+{
+  return 1U << page % 32;
+}
+
 void
 mr_huge_pages_extend (MrHugePages *pages, int fd, guint64 written)
 {
-  int next = g_atomic_int_get (&pages->next), current = (int) MIN (written / PAGE, G_MAXINT / 2);
-  int page = MAX (next, current + 1);
+  int next = g_atomic_int_get (&pages->next), page = MAX (next, page_at (written) + 1);
 
-  if (g_atomic_int_get (&pages->enabled) && page <= current + PAGES_AHEAD
-      && g_atomic_int_compare_and_exchange (&pages->next, next, page + 1)
-      && !collapse (fd, (off_t) page * PAGE))
+  if (!g_atomic_int_get (&pages->enabled) || page > page_at (written) + PAGES_AHEAD
+      || !g_atomic_int_compare_and_exchange (&pages->next, next, page + 1))
+    return;
+
+  guint64 started = uv_hrtime ();
+  if (!collapse (fd, (off_t) page * PAGE))
     g_atomic_int_set (&pages->enabled, FALSE);
+  g_atomic_int_or (&pages->huge, bit_of (page));
+
+  /* Threads can share the cost of huge pages, but not that of small ones. */
+  gboolean pays = uv_hrtime () - started < 2 * (guint64) g_atomic_int_get (&pages->small_cost);
+  int pause = g_atomic_int_get (&pages->pause);
+  g_atomic_int_set (&pages->pause, pays ? 0 : MIN (4 * pause + 4, LONGEST_PAUSE));
+  g_atomic_int_add (&pages->next, pays ? 0 : pause);
+}
+
+void
+mr_huge_pages_wrote (MrHugePages *pages, guint64 offset, gsize size, guint64 nanoseconds)
+{
+  int page = page_at (offset);
+  guint huge = g_atomic_int_and (&pages->huge, ~bit_of (page + 16));
+
+  if (huge & (bit_of (page) | bit_of (page_at (offset + size))) || size == 0)
+    return;
+
+  /* An average over about the last page. */
+  double weight = MIN ((double) size / PAGE, 1), cost = (double) nanoseconds * PAGE / (double) size;
+  g_atomic_int_set (
+      &pages->small_cost,
+      (int) MIN ((1 - weight) * g_atomic_int_get (&pages->small_cost) + weight * cost, G_MAXINT));
 }

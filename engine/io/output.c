@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum {
   MOST_GATHERED = 32 << 10,
@@ -152,9 +153,11 @@ static void
 send_all (MrOutput *output, const char *data, gsize size)
 {
   while (size && !output->failure) {
+    guint64 started = uv_hrtime ();
     gssize sent = mr_sys_write (output->file.fd, data, size);
 
     if (sent >= 0) {
+      mr_huge_pages_wrote (&output->huge_pages, output->written, sent, uv_hrtime () - started);
       data += sent;
       size -= sent;
       output->written += sent;
