@@ -20,8 +20,9 @@ struct MrFamilies {
 };
 
 struct MrFamilyState {
-  gint64 head;   /* the key of the last record that hosts others and is not nested itself */
-  gint64 last[]; /* by member: the key of its last record, or 0 */
+  gboolean blind; /* a record of no known type has come since the last head, and may have been a parent */
+  gint64 head;    /* the key of the last record that hosts others and is not nested itself */
+  gint64 last[];  /* by member: the key of its last record, or 0 */
 };
 
 MrFamilies *
@@ -186,6 +187,7 @@ mr_families_link (const MrFamilies *families, MrFamilyState *state, MrReading *r
 {
   MrPass *pass = reading->pass;
   gint64 *parents = mr_arena_array0 (pass->arena, gint64, pass->count);
+  guint32 untyped = mr_rules_types (families->rules)->len + MR_UNTYPED;
 
   if (pass->starts_file)
     memset (state, 0, state_size (families));
@@ -193,16 +195,22 @@ mr_families_link (const MrFamilies *families, MrFamilyState *state, MrReading *r
     const Member *member = families->by_type[reading->types[record]];
     gint64 key = (gint64) (reading->first_key + record);
 
+    if (reading->types[record] == untyped) {
+      memset (state, 0, state_size (families));
+      state->blind = TRUE;
+    }
     if (!member)
       continue;
+    state->blind &= member->parent != NULL;
     if (is_head (member))
       state->head = key;
     if (!has_parent (state, member)) {
       mr_pass_blame (
           pass, record,
           mr_trouble_said (NULL, 0,
-                           mr_arena_printf (pass->arena, "this %s has no %s before it to belong to",
-                                            member->item->name, member->parent->item->name)));
+                           mr_arena_printf (pass->arena, "this %s has no %s before it to belong to%s",
+                                            member->item->name, member->parent->item->name,
+                                            state->blind ? ", since a record of no known type" : "")));
       key = 0;
     } else if (member->parent) {
       parents[record] = state->last[member->parent->number];

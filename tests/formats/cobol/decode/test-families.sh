@@ -36,6 +36,14 @@ test_no_child_goes_to_the_wrong_parent() {
   has stderr '8 rejected'
 }
 
+test_a_record_of_no_known_type_may_have_been_a_parent() {
+  farms
+  fixed F1 P2 X3 P4 F5 P6
+  decode 0 "${FAMILY[@]}" --rejects bad.csv --record-format fixed
+  printf '{"K":"F","N":%s,"PLOT":[{"K":"P","N":%s,"CROP":[]}]}\n' 1 2 5 6 | is stdout
+  has bad.csv 'this PLOT has no FARM before it to belong to, since a record of no known type'
+}
+
 test_keys_join_what_is_not_nested() {
   farms
   ebcdic F1 P2 C3 C4 >a.dat
