@@ -23,12 +23,13 @@ static MrStep *
 find_circle (MrStep *step, GHashTable *marks)
 {
   Mark mark = GPOINTER_TO_INT (g_hash_table_lookup (marks, step));
+  MrStep *upstream = step->upstream;
 
   if (mark != UNSEEN)
     return mark == ON_PATH ? step : NULL;
   g_hash_table_insert (marks, step, GINT_TO_POINTER (ON_PATH));
 
-  MrStep *found = step->upstream ? find_circle (step->upstream, marks) : NULL;
+  MrStep *found = upstream ? find_circle (upstream, marks) : NULL;
   found = found ? found : find_circle_among (step->inlets, marks);
   found = found ? found : find_circle_among (step->models, marks);
   g_hash_table_insert (marks, step, GINT_TO_POINTER (CLEARED));

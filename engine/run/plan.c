@@ -13,7 +13,7 @@ need_columns (MrStep *step)
     for (guint column = 0; column < step->input->count; column++)
       mr_step_need (step, column);
   }
-  if (!step->row_name)
+  if (!step->upstream && !step->main_inlet)
     return;
   for (guint i = 0; i < step->exprs->len; i++)
     mr_expr_mark_used (step->exprs->pdata[i], 0, step->input_needed);
