@@ -52,7 +52,7 @@ lines_push (MrStep *step, MrTask *task, const MrBatch *batch)
 {
   const LinesParams *params = mr_step_params (step);
 
-  mr_task_emit (task, 0, mr_source_lines (task, params->skip_empty ? is_empty : NULL));
+  mr_task_emit (task, 0, mr_source_lines (task, params->skip_empty ? is_empty : NULL, NULL));
 }
 
 static void

@@ -47,13 +47,17 @@ positional_bind (MrStep *step, GError **error)
   return params->slicer && check_options (params, error);
 }
 
-/* Without line ends, a file may still have one after its last record. */
+/* Spaces that fill the columns are a row of empty values. Even without line ends, a file may end in one. */
 static gboolean
-is_empty (void *data, MrText record)
+is_blank (void *data, MrText record)
 {
-  return record.size == 0
-         || (record.size <= 2 && record.data[record.size - 1] == '\n'
-             && (record.size == 1 || *record.data == '\r'));
+  const PositionalParams *params = data;
+  gboolean is_short = record.size < mr_slicer_width (params->slicer);
+
+  for (const char *c = record.data; c < record.data + record.size; c++)
+    if (*c != '\n' && *c != '\r' && !(is_short && (*c == ' ' || *c == '\t')))
+      return FALSE;
+  return TRUE;
 }
 
 /* The bytes of the first `length` characters, or 0 if the text may not have them whole. */
@@ -105,7 +109,7 @@ positional_open (MrStep *step, GError **error)
   PositionalState *state = mr_step_state (step);
   gboolean unended = params->record_length != MR_UNSET;
   MrTextCutter cutter = { .cut = unended ? cut_records : NULL,
-                          .is_blank = is_empty,
+                          .is_blank = is_blank,
                           .data = params,
                           .needs_utf8 = unended,
                           .unended = unended };
@@ -132,7 +136,7 @@ positional_push (MrStep *step, MrTask *task, const MrBatch *batch)
   guint count = params->columns->len;
   MrArena *arena = mr_task_arena (task);
   MrFaults *faults = mr_task_faults (task);
-  MrBatch lines = mr_source_lines (task, is_empty);
+  MrBatch lines = mr_source_lines (task, is_blank, mr_step_params (step));
   MrColumn *columns = mr_arena_array0 (arena, MrColumn, count);
   gboolean *wanted = mr_arena_array (arena, gboolean, count);
 

@@ -48,7 +48,7 @@ mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most,
 }
 
 MrBatch
-mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record))
+mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record), void *data)
 {
   MrTextChunk *chunk = *mr_task_slot (task);
   MrArena *arena = mr_task_arena (task);
@@ -60,7 +60,7 @@ mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record))
     guint8 *blank = mr_arena_array0 (arena, guint8, chunk->count);
 
     MR_EACH_ROW (row, rows)
-      blank[row] = is_blank (NULL, chunk->records[row]);
+      blank[row] = is_blank (data, chunk->records[row]);
     mr_task_filter (task, mr_rows_where (rows, blank, TRUE, arena));
     rows = mr_rows_where (rows, blank, FALSE, arena);
   }

@@ -14,5 +14,5 @@ gboolean mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guin
                           GError **error);
 
 /* For a stage that takes whole records: decodes the chunk into one column of them, without their line ends.
- * Those that are blank are filtered. `is_blank` may be NULL, and gets no data. */
-MrBatch mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record));
+ * Those that are blank are filtered. `is_blank` may be NULL. */
+MrBatch mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record), void *data);

@@ -182,6 +182,17 @@ compare_added (const MrAppend *append, int journal, const Record *record, gboole
   return TRUE;
 }
 
+/* In a folder such as /tmp, anyone can put a journal beside a file that they could not change. */
+static gboolean
+is_trusted (const MrAppend *append, int journal)
+{
+  g_autofree char *path = g_path_get_dirname (append->journal);
+  struct stat folder, file, own;
+
+  return stat (path, &folder) == 0 && fstat (append->fd, &file) == 0 && fstat (journal, &own) == 0
+         && (!(folder.st_mode & S_ISVTX) || own.st_uid == file.st_uid || own.st_uid == geteuid ());
+}
+
 static gboolean
 undo (MrAppend *append, int journal, GError **error)
 {
@@ -189,6 +200,10 @@ undo (MrAppend *append, int journal, GError **error)
   Record record;
   gboolean same = FALSE;
 
+  if (!is_trusted (append, journal))
+    return mr_fail (error, MR_ERROR_IO,
+                    "%s: another user has left an unfinished append, in %s; their next run cuts it off",
+                    append->staged->name, append->journal);
   if (end < 0 || !mr_sys_read_all_at (journal, &record, sizeof record, end))
     return mr_sys_fail (error, append->journal, "read this record of an unfinished append");
   if (is_target (append, &record.file) && append->old_size > record.old_size) {
@@ -238,7 +253,7 @@ join (MrAppend *append, MrText *lead, GError **error)
 gboolean
 mr_append_look (MrAppend *append, MrJoint joint, GError **error)
 {
-  MrText lead;
+  MrText lead = mr_text_empty;
 
   append->joint = joint;
   gboolean ok = lock (append, FALSE, error) && (append->fd < 0 || join (append, &lead, error));
@@ -277,7 +292,7 @@ copy (const MrAppend *append, const Record *record, GError **error)
 gboolean
 mr_append_prepare (MrAppend *append, guint64 size, GError **error)
 {
-  MrText lead;
+  MrText lead = mr_text_empty;
 
   if (!lock (append, TRUE, error) || !join (append, &lead, error))
     return FALSE;

@@ -250,3 +250,9 @@ mr_slicer_cut (const MrSlicer *slicer, const MrColumn *lines, MrRows rows, const
       cells[i] = cut_column (&slicer->cuts[i], lines, edges, rows, arena);
   return rows;
 }
+
+gsize
+mr_slicer_width (const MrSlicer *slicer)
+{
+  return slicer->width;
+}

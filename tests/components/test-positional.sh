@@ -96,7 +96,7 @@ END
 
 test_lines_that_do_not_fit_the_layout_are_bad_rows() {
   echo '<schema><column name="k" width="2"/><column name="n" type="int" width="3"/></schema>' >layout.xml
-  printf 'TITLE\r\nä   1\r\n\r\nb  1\r\nc   1x\r\nd   x\r\ne  -2   \r\nTOTAL\r\n\r\n' >in.txt
+  printf 'TITLE\r\nä   1\r\n\r\nb  1\r\nc   1x\r\nd   x\r\ne  -2   \r\nTOTAL\r\n  \r\n' >in.txt
   reads positional 'schema="layout.xml" skip="1" footer="1"'
   run_alike 0
   has stdout 'ä|1' '4|the text has 4 characters' '5|the text has 6 characters' '6|n: "x"' 'e|-2'
