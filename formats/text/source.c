@@ -371,7 +371,7 @@ check_rest (MrTextSource *self, const Draft *draft, guint32 too_long, GError **e
          && (rest.size == 0
              || mr_fail (error, MR_ERROR_DATA,
                          "%s: line %" G_GUINT64_FORMAT ": a quote is not closed before the file ends. Mend "
-                                                       "the file, or set quote=\"\" if quotes are plain text",
+                         "the file, or set quote=\"\" if quotes are plain text",
                          self->name, self->line));
 }
 
