@@ -220,12 +220,13 @@ run_new (const Builder *builder, const MrItem *group)
   run->opens = TRUE;
   for (guint i = 0, end; i < children->len; i = end) {
     const MrItem *item = children->pdata[i];
+    gboolean takes_bytes = !item->renames;
 
     for (end = i + 1; end < children->len && mr_area_of (children->pdata[end]) == item;)
       end++;
     if (end > i + 1)
       adopt (run, area_new (builder, children, i, end));
-    else if (!item->renames)
+    else if (takes_bytes)
       adopt (run, item_new (builder, item, i));
   }
   return run;
