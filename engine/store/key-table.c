@@ -183,7 +183,7 @@ locate (Slot *slots, gsize n_slots, Probe probe, const MrText *key)
 
 /* The keys of a chunk that `which` lists are all of one kind. Each of these numbers those that are in their
  * home line, as nearly all are, and gives MR_NO_ROW to the others. */
-static void
+G_ALWAYS_INLINE static inline void
 glance_short (const MrKeyTable *table, const MrText *keys, MrRows which, Probe *restrict probes,
               guint32 *restrict numbers)
 {
@@ -192,17 +192,17 @@ glance_short (const MrKeyTable *table, const MrText *keys, MrRows which, Probe *
   const guint64 seed = table->seed;
 
   for (guint32 k = 0; k < which.count; k++) {
-    guint32 i = which.index[k];
+    guint32 i = mr_rows_at (which, k);
 
     probes[i] = short_probe (seed, keys[i]);
     __builtin_prefetch (&slots[home_of (probes[i].hash, n_slots)]);
   }
   for (guint32 k = 0; k < which.count; k++) {
-    const Probe probe = probes[which.index[k]];
+    const guint32 i = mr_rows_at (which, k);
+    const Probe probe = probes[i];
     const Slot *line = &slots[home_of (probe.hash, n_slots)], *slot = FIRST_IN_LINE (line, low, probe.low);
 
-    numbers[which.index[k]] =
-        (slot->rank & -(guint32) (((slot->low ^ probe.low) | (slot->high ^ probe.high)) == 0)) - 1;
+    numbers[i] = (slot->rank & -(guint32) (((slot->low ^ probe.low) | (slot->high ^ probe.high)) == 0)) - 1;
   }
 }
 
@@ -245,12 +245,19 @@ find_most (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *re
 {
   guint32 shorts[CHUNK], longs[CHUNK], n_short = 0, n_rest = 0;
 
-  for (guint32 i = 0; i < count; i++) {
-    shorts[n_short] = longs[i - n_short] = i;
-    n_short += keys[i].size <= MOST_SHORT;
+  while (n_short < count && keys[n_short].size <= MOST_SHORT)
+    n_short++;
+  if (n_short == count) {
+    glance_short (table, keys, mr_rows_all (count), probes, numbers);
+  } else {
+    n_short = 0;
+    for (guint32 i = 0; i < count; i++) {
+      shorts[n_short] = longs[i - n_short] = i;
+      n_short += keys[i].size <= MOST_SHORT;
+    }
+    glance_short (table, keys, (MrRows){ shorts, n_short }, probes, numbers);
+    glance_long (table, keys, (MrRows){ longs, count - n_short }, probes, numbers);
   }
-  glance_short (table, keys, (MrRows){ shorts, n_short }, probes, numbers);
-  glance_long (table, keys, (MrRows){ longs, count - n_short }, probes, numbers);
   for (guint32 i = 0; i < count; i++) {
     rest[n_rest] = i;
     n_rest += numbers[i] == MR_NO_ROW;
