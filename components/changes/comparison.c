@@ -59,7 +59,7 @@ parse_list (MrStep *step, const char *name, const char *list, const MrKeys **key
 
   /* With no values, only inserts and deletes are found. */
   *keys = own_keys (step, *list || of_keys ? mr_keys_parse (list, mr_alignment_schema (comparison->alignment),
-                                                            of_keys, MR_KEY_MEMBERS, error)
+                                                            of_keys, 0, error)
                                            : mr_keys_new ());
   if (!*keys)
     g_prefix_error (error, "%s: ", name);

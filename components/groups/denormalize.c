@@ -2,8 +2,13 @@
 #include "components/groups/summary.h"
 
 typedef struct {
+  MrMeasure measure;
+  int column;
+} List;
+
+typedef struct {
   MrSummary summary;
-  GPtrArray *columns; /* of MrMeasure */
+  GPtrArray *columns; /* of List */
 } DenormalizeParams;
 
 /* Sets `lists[i]` to the element that names column number i. */
@@ -11,17 +16,19 @@ static gboolean
 find_lists (MrStep *step, const GPtrArray *columns, MrMeasure **lists, GError **error)
 {
   for (guint i = 0; i < columns->len; i++) {
-    MrMeasure *list = columns->pdata[i];
-    char *name = mr_step_input (step)->fields[list->of]->name;
+    List *element = columns->pdata[i];
+    MrMeasure *list = &element->measure;
+    char *name = mr_step_input (step)->fields[element->column]->name;
 
-    if (lists[list->of]) {
+    if (lists[element->column]) {
       g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "column \"%s\" is listed twice", name);
       return mr_step_blame (step, list->node);
     }
     list->declared = (MrDeclared){ .name = name, .type = MR_UNSET, .length = MR_UNSET, .scale = MR_UNSET };
     list->function = MR_FOLD_LIST;
     list->rounding = MR_UNSET;
-    lists[list->of] = list;
+    list->of_name = name;
+    lists[element->column] = list;
   }
   return TRUE;
 }
@@ -42,21 +49,21 @@ denormalize_bind (MrStep *step, GError **error)
                  : !mr_keys_add (keys, i, input->fields[i], 0, error))
       return FALSE;
     if (!lists[i])
-      mr_summary_add_key (step, i);
+      mr_summary_add_key (step, mr_keys_count (keys) - 1);
   }
   mr_summary_end (step);
   return TRUE;
 }
 
 static const MrParam column_params[] = {
-  { .name = "name", MR_COLUMN (MrMeasure, of), .required = TRUE, .doc = "A column of the input." },
-  { MR_INCLUDE (MrMeasure, node, mr_list_params) },
+  { .name = "name", MR_COLUMN (List, column), .required = TRUE, .doc = "A column of the input." },
+  { MR_INCLUDE (List, measure, mr_list_params) },
   { .name = NULL },
 };
 
 static const MrParam denormalize_params[] = {
   { .name = "column",
-    MR_ELEMENTS (DenormalizeParams, columns, MrMeasure, column_params),
+    MR_ELEMENTS (DenormalizeParams, columns, List, column_params),
     .required = TRUE,
     .early = TRUE,
     .doc = "A column that becomes a list of its values, as text. The other columns make the groups." },

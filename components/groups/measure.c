@@ -32,7 +32,8 @@ const MrParam mr_function_params[] = {
     .doc = "What to make of a group's values. Nulls are skipped. distinct counts the different values, and "
            "stddev is the standard deviation of a sample." },
   { .name = "of",
-    MR_COLUMN (MrMeasure, of),
+    MR_TEXT (MrMeasure, of_name),
+    .early = TRUE,
     .doc = "The column with the values. Without it, count counts rows." },
   { MR_INCLUDE (MrMeasure, node, mr_list_params) },
   { .name = "rounding",
@@ -119,8 +120,8 @@ spelling_free (gpointer spelling)
   g_free (spelling);
 }
 
-static gboolean
-bind_values (MrMeasure *measure, MrStep *step, const MrField *of, GError **error)
+static void
+bind_values (MrMeasure *measure, MrStep *step, const MrField *of)
 {
   MrFold *fold = &measure->fold;
 
@@ -133,26 +134,36 @@ bind_values (MrMeasure *measure, MrStep *step, const MrField *of, GError **error
 
     measure->spelling = mr_step_own (step, g_memdup2 (&spelling, sizeof spelling), spelling_free);
   }
-  if (!measure->distinct)
-    return TRUE;
+}
 
+static gboolean
+find_input (MrMeasure *measure, MrStep *step, GError **error)
+{
   MrKeys *keys = mr_step_own (step, mr_keys_new (), (GDestroyNotify) mr_keys_free);
-  measure->value_keys = keys;
-  return mr_keys_add (keys, (guint) measure->of, of, 0, error);
+
+  measure->of = keys;
+  if (mr_keys_add_named (keys, measure->of_name, mr_step_input (step), 0, error))
+    return TRUE;
+  g_prefix_error (error, "of: ");
+  return FALSE;
 }
 
 MrField *
 mr_measure_bind (MrMeasure *measure, MrStep *step, GError **error)
 {
-  const MrField *of = measure->of == MR_UNSET ? NULL : mr_step_input (step)->fields[measure->of];
+  if (measure->of_name && !find_input (measure, step, error))
+    return NULL;
+
+  const MrField *of = measure->of ? mr_keys_field (measure->of, 0) : NULL;
   gboolean counts_distinct = measure->function == MR_FUNCTION_DISTINCT;
 
   measure->distinct |= counts_distinct;
   measure->fold = (MrFold){ .kind = counts_distinct ? MR_FOLD_COUNT : (MrFoldKind) measure->function,
                             .name = measure->declared.name,
                             .separator = measure->separator };
-  if (!check_input (measure, of, error) || !bind_values (measure, step, of, error))
+  if (!check_input (measure, of, error))
     return NULL;
+  bind_values (measure, step, of);
 
   g_autoptr (MrField) natural = natural_field (&measure->fold, of);
   g_autoptr (MrField) field = mr_declared_field (&measure->declared, natural, error);
@@ -169,7 +180,9 @@ mr_measure_bind (MrMeasure *measure, MrStep *step, GError **error)
 MrColumn
 mr_measure_values (const MrMeasure *measure, const MrColumn *input, guint32 count, MrArena *arena)
 {
-  const MrColumn *of = measure->of == MR_UNSET ? NULL : &input[measure->of];
+  MrColumn given =
+      measure->of ? mr_keys_values (measure->of, 0, input, mr_rows_all (count), arena) : (MrColumn){ 0 };
+  const MrColumn *of = measure->of ? &given : NULL;
   MrFoldKind kind = measure->fold.kind;
 
   if (of && (kind == MR_FOLD_STDDEV ? of->type == MR_TYPE_DOUBLE : of->type == measure->fold.type))

@@ -11,15 +11,15 @@
 typedef struct {
   const MrNode *node;
   MrDeclared declared;
-  int function; /* an MrFoldKind, or MR_FUNCTION_DISTINCT */
-  int of;       /* MR_UNSET for the rows themselves */
+  int function;  /* an MrFoldKind, or MR_FUNCTION_DISTINCT */
+  char *of_name; /* NULL for the rows themselves */
   char *separator;
   gboolean distinct;
   int rounding; /* an MrRounding, or MR_UNSET */
 
   MrFold fold;
   const MrField *field;
-  const MrKeys *value_keys; /* NULL unless repeated values are left out */
+  const MrKeys *of; /* of one part, or NULL */
   const MrSpelling *spelling;
 } MrMeasure;
 

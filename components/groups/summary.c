@@ -8,6 +8,11 @@
 
 enum { LATE_ROWS = 1024 };
 
+typedef struct {
+  gboolean is_key;
+  guint number; /* of the key's part, or of the measure */
+} Source;
+
 /* The values of one measure that may be repeats. */
 typedef struct {
   MrColumn values; /* before any were made null */
@@ -44,12 +49,30 @@ mr_summary_begin (MrStep *step, MrKeys *keys)
     .layout.blob_offsets = mr_step_own (step, g_array_new (FALSE, FALSE, sizeof (gsize)), array_unref),
   };
   summary->measures = mr_step_own (step, g_ptr_array_new (), (GDestroyNotify) g_ptr_array_unref);
-  summary->sources = mr_step_own (step, g_array_new (FALSE, FALSE, sizeof (guint)), array_unref);
+  summary->sources = mr_step_own (step, g_array_new (FALSE, FALSE, sizeof (Source)), array_unref);
   summary->output = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
   summary->rows = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
   summary->needed = mr_step_own (step, g_new0 (gboolean, input->count + 1), g_free);
   for (guint i = 0; i < input->count; i++)
     mr_schema_add (summary->rows, mr_field_ref (input->fields[i]));
+}
+
+/* A column that `by` lists twice is given once. Members of two groups may only seem to be one column. */
+static gboolean
+add_listed_key (MrStep *step, guint part, GError **error)
+{
+  const MrSummary *summary = mr_step_params (step);
+  const MrKeys *keys = summary->plan.keys;
+  const MrField *field = mr_keys_field (keys, part);
+
+  for (guint earlier = 0; earlier < part; earlier++)
+    if (strcmp (mr_keys_field (keys, earlier)->name, field->name) == 0)
+      return (mr_keys_column (keys, earlier) == mr_keys_column (keys, part)
+              && field == mr_step_input (step)->fields[mr_keys_column (keys, part)])
+             || mr_fail (error, MR_ERROR_INVALID,
+                         "by: two columns would be named \"%s\". Rename one in a map first.", field->name);
+  mr_summary_add_key (step, part);
+  return TRUE;
 }
 
 gboolean
@@ -65,19 +88,19 @@ mr_summary_begin_by (MrStep *step, GError **error)
   }
   mr_summary_begin (step, keys);
   for (guint i = 0; i < mr_keys_count (keys); i++)
-    if (!summary->needed[mr_keys_column (keys, i)])
-      mr_summary_add_key (step, mr_keys_column (keys, i));
+    if (!add_listed_key (step, i, error))
+      return FALSE;
   return TRUE;
 }
 
 void
-mr_summary_add_key (MrStep *step, guint column)
+mr_summary_add_key (MrStep *step, guint part)
 {
   MrSummary *summary = mr_step_params (step);
 
-  mr_schema_add (summary->output, mr_field_ref (mr_step_input (step)->fields[column]));
-  g_array_append_val (summary->sources, column);
-  summary->needed[column] = TRUE;
+  mr_schema_add (summary->output, mr_field_ref (mr_keys_field (summary->plan.keys, part)));
+  g_array_append_val (summary->sources, ((Source){ TRUE, part }));
+  summary->needed[mr_keys_column (summary->plan.keys, part)] = TRUE;
 }
 
 gboolean
@@ -96,13 +119,13 @@ mr_summary_add_measure (MrStep *step, MrMeasure *measure, GError **error)
     return mr_step_blame (step, measure->node);
   }
   mr_schema_add (summary->output, field);
-  g_array_append_val (summary->sources, summary->rows->count);
+  g_array_append_val (summary->sources, ((Source){ FALSE, summary->measures->len }));
   mr_schema_add (summary->rows, mr_field_new (name, measure->fold.type));
   mr_fold_place (&measure->fold, &summary->plan.layout);
   g_array_append_val (summary->plan.folds, measure->fold);
   g_ptr_array_add (summary->measures, measure);
-  if (measure->of != MR_UNSET)
-    summary->needed[measure->of] = TRUE;
+  if (measure->of)
+    summary->needed[mr_keys_column (measure->of, 0)] = TRUE;
   return TRUE;
 }
 
@@ -137,7 +160,7 @@ find_candidates (const MrSummary *summary, guint32 measure, const Work *work, Mr
 {
   MrColumn values = work->columns[summary->plan.first_value + measure];
   MrRows rows = mr_column_present (&values, mr_rows_all (work->rows.count), arena);
-  MrText *keys = mr_keys_encode (measure_at (summary, measure)->value_keys, work->columns, rows, arena);
+  MrText *keys = mr_keys_encode (measure_at (summary, measure)->of, work->columns, rows, arena);
   gsize prefix = summary->measures->len > G_MAXUINT8 ? sizeof measure : 1;
 
   MR_EACH_ROW (row, rows) {
@@ -437,12 +460,11 @@ mr_summary_push (MrStep *step, MrTask *task, const MrBatch *batch)
   MrColumn *columns = mr_arena_array (arena, MrColumn, summary->sources->len);
 
   for (guint i = 0; i < summary->sources->len; i++) {
-    guint source = g_array_index (summary->sources, guint, i);
+    Source source = g_array_index (summary->sources, Source, i);
 
-    columns[i] =
-        source < plan->first_value
-            ? heads[source]
-            : mr_measure_result (measure_at (summary, source - plan->first_value), &groups, arena, faults);
+    columns[i] = source.is_key
+                     ? mr_keys_values (plan->keys, source.number, heads, mr_rows_all (groups.count), arena)
+                     : mr_measure_result (measure_at (summary, source.number), &groups, arena, faults);
   }
   /* A bad row has no columns to show, so its reason says which group it is. */
   for (guint32 i = 0; mr_keys_count (plan->keys) && i < faults->count; i++)

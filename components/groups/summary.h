@@ -18,9 +18,8 @@ typedef struct {
   MrGroupPlan plan;
   GPtrArray *measures; /* of MrMeasure */
   MrSchema *output;
-  GArray
-      *sources;   /* of guint: for each column of the output, the one of the plan's rows that it stems from */
-  MrSchema *rows; /* the plan's */
+  GArray *sources;  /* where each column of the output stems from */
+  MrSchema *rows;   /* the plan's */
   gboolean *needed; /* of the input */
 } MrSummary;
 
@@ -39,7 +38,7 @@ void mr_summary_begin (MrStep *step, MrKeys *keys);
 /* Begins with the keys of `by`, and adds their columns. */
 gboolean mr_summary_begin_by (MrStep *step, GError **error);
 
-void mr_summary_add_key (MrStep *step, guint column);
+void mr_summary_add_key (MrStep *step, guint part);
 
 /* An error points at the measure's element. */
 gboolean mr_summary_add_measure (MrStep *step, MrMeasure *measure, GError **error);

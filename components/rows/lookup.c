@@ -10,7 +10,7 @@ mr_lookup_matchable (const MrLookup *lookup, const MrKeys *keys, const MrColumn 
                      MrArena *arena)
 {
   for (guint part = 0; part < mr_keys_count (keys) && !lookup->nulls_match && rows.count; part++) {
-    const guint8 *nulls = columns[mr_keys_column (keys, part)].nulls;
+    const guint8 *nulls = mr_keys_values (keys, part, columns, rows, arena).nulls;
 
     if (nulls)
       rows = mr_rows_where (rows, nulls, FALSE, arena);
@@ -58,12 +58,10 @@ bind_key (MrStep *map, MrLookup *lookup, guint part, const MrScope *scope, GErro
   MrLookupKey *key = lookup->keys->pdata[part];
   const MrSchema *schema = mr_step_input (lookup->inlet);
   MrKeyFlags flags = key->ignore_case ? MR_KEY_IGNORE_CASE : 0;
-  int column = mr_schema_find (schema, key->column);
 
-  if (column < 0) {
-    g_autofree char *hint = mr_schema_suggest (schema, key->column);
-    return mr_fail (error, MR_ERROR_INVALID, "column: %s has no column \"%s\".%s",
-                    mr_step_row_name (lookup->inlet), key->column, hint);
+  if (!mr_keys_add_named (lookup->own_keys, key->column, schema, flags, error)) {
+    g_prefix_error (error, "column: in %s, ", mr_step_row_name (lookup->inlet));
+    return FALSE;
   }
 
   MrExpr *value = mr_expr_compile (scope, key->source, error);
@@ -74,8 +72,7 @@ bind_key (MrStep *map, MrLookup *lookup, guint part, const MrScope *scope, GErro
   key->value = mr_step_adopt (map, value);
 
   g_autoptr (MrField) field = mr_expr_field (value, key->source);
-  return mr_keys_add (lookup->own_keys, column, schema->fields[column], flags, error)
-         && mr_keys_add (lookup->probe_keys, part, field, flags, error);
+  return mr_keys_add (lookup->probe_keys, part, field, flags, error);
 }
 
 static gboolean

@@ -38,7 +38,7 @@ static gboolean
 sort_bind (MrStep *step, GError **error)
 {
   SortParams *params = mr_step_params (step);
-  MrKeys *keys = mr_keys_parse (params->by, mr_step_input (step), TRUE, MR_KEY_MEMBERS, error);
+  MrKeys *keys = mr_keys_parse (params->by, mr_step_input (step), TRUE, 0, error);
 
   if (!keys) {
     g_prefix_error (error, "by: ");

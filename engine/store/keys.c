@@ -122,18 +122,43 @@ find_members (const MrSchema *schema, char *const *names, Found *found)
 }
 
 static gboolean
-find (const MrSchema *schema, const char *name, MrKeyFlags flags, Found *found)
+find (const MrSchema *schema, const char *name, Found *found)
 {
   int column = mr_schema_find (schema, name);
 
   if (column >= 0) {
     *found = (Found){ g_array_append_val (found->path, column), schema->fields[column], 1 };
-  } else if (flags & MR_KEY_MEMBERS) {
+  } else {
     g_auto (GStrv) names = g_strsplit (name, ".", -1);
 
     find_members (schema, names, found);
   }
   return found->count > 0;
+}
+
+static gboolean
+check_found (const MrSchema *schema, const char *name, const Found *found, GError **error)
+{
+  if (found->count > 1)
+    return mr_fail (error, MR_ERROR_INVALID, "several groups have a member \"%s\"; write GROUP.%s", name,
+                    name);
+  if (found->count == 1)
+    return TRUE;
+
+  g_autofree char *hint = mr_schema_suggest (schema, name);
+  return mr_fail (error, MR_ERROR_INVALID, "there is no column \"%s\".%s", name, hint);
+}
+
+gboolean
+mr_keys_add_named (MrKeys *keys, const char *name, const MrSchema *schema, MrKeyFlags flags, GError **error)
+{
+  g_auto (Found) found = { .path = g_array_new (FALSE, FALSE, sizeof (guint)) };
+
+  if (!*name)
+    return mr_fail (error, MR_ERROR_INVALID, "the column's name is empty");
+  find (schema, name, &found);
+  return check_found (schema, name, &found, error)
+         && add_part (keys, (const void *) found.path->data, found.path->len, found.field, flags, error);
 }
 
 /* Takes a last `word` off `item`. */
@@ -159,7 +184,7 @@ parse_part (MrKeys *keys, char *item, const MrSchema *schema, gboolean ordering,
   if (!*item)
     return mr_fail (error, MR_ERROR_INVALID, "a column's name is missing from the list");
   /* A name may hold spaces, so words are only taken off until one is found. */
-  while (!find (schema, item, flags, &found)) {
+  while (!find (schema, item, &found)) {
     if (drop_word (item, "ignore-case")) {
       flags |= MR_KEY_IGNORE_CASE;
     } else if (ordering && drop_word (item, "desc")) {
@@ -168,14 +193,11 @@ parse_part (MrKeys *keys, char *item, const MrSchema *schema, gboolean ordering,
     } else if (ordering && drop_word (item, "asc")) {
       ordering = FALSE;
     } else {
-      g_autofree char *hint = mr_schema_suggest (schema, item);
-
-      return mr_fail (error, MR_ERROR_INVALID, "there is no column \"%s\".%s", item, hint);
+      break;
     }
   }
-  if (found.count > 1)
-    return mr_fail (error, MR_ERROR_INVALID, "several groups have a member \"%s\"; write GROUP.%s", item,
-                    item);
+  if (!check_found (schema, item, &found, error))
+    return FALSE;
 
   const guint *path = (const void *) found.path->data;
   const MrKeyPart *earlier = part_within (keys, path, found.path->len);
@@ -242,6 +264,18 @@ guint
 mr_keys_column (const MrKeys *keys, guint part)
 {
   return keys->parts[part].path[0];
+}
+
+const MrField *
+mr_keys_field (const MrKeys *keys, guint part)
+{
+  return keys->parts[part].field;
+}
+
+MrColumn
+mr_keys_values (const MrKeys *keys, guint part, const MrColumn *columns, MrRows rows, MrArena *arena)
+{
+  return mr_key_part_column (&keys->parts[part], columns, rows, arena);
 }
 
 gboolean

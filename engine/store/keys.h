@@ -4,7 +4,8 @@
  * NaN equals NaN and follows every number. Null comes first, and text is in code point order. No key is the
  * start of another. A key cannot be read back: pack the columns too (pack.h).
  *
- * Make the keys in bind, by parsing or adding, and match those of two inputs. Encode on any thread. */
+ * A part is a column, or a member of a group, which is named `CITY` or `HOME.CITY` and whose column is the
+ * group. Make the keys in bind, by parsing or adding, and match those of two inputs. Encode on any thread. */
 #pragma once
 
 #include "engine/data/column.h"
@@ -14,8 +15,6 @@ typedef struct MrKeys MrKeys;
 typedef enum {
   MR_KEY_DESCENDING = 1 << 0, /* which puts null last */
   MR_KEY_IGNORE_CASE = 1 << 1,
-  /* For parsing: a name may also be `CITY` or `HOME.CITY`, a member of a group. Its column is the group. */
-  MR_KEY_MEMBERS = 1 << 2,
 } MrKeyFlags;
 
 /* With no parts, which makes every key empty. */
@@ -25,6 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrKeys, mr_keys_free)
 
 /* Adds a part: column number `column`, which `field` describes. An object is refused. */
 gboolean mr_keys_add (MrKeys *keys, guint column, const MrField *field, MrKeyFlags flags, GError **error);
+
+/* Adds the column or member of that name. */
+gboolean mr_keys_add_named (MrKeys *keys, const char *name, const MrSchema *schema, MrKeyFlags flags,
+                            GError **error);
 
 /* Reads names with commas between them. Each may be followed by `ignore-case`, and if `ordering` by `asc` or
  * `desc`: "total desc, customer". Every part also gets `flags`. */
@@ -37,7 +40,12 @@ gboolean mr_keys_match (MrKeys *a, MrKeys *b, GError **error);
 
 guint mr_keys_count (const MrKeys *keys);
 guint mr_keys_column (const MrKeys *keys, guint part);
+const MrField *mr_keys_field (const MrKeys *keys, guint part);
 gboolean mr_keys_have_column (const MrKeys *keys, guint column);
+
+/* The values of a part. Only `rows` are defined. */
+MrColumn mr_keys_values (const MrKeys *keys, guint part, const MrColumn *columns, MrRows rows,
+                         MrArena *arena);
 
 /* Adds a part for each column of the schema that `listed` lacks, or for a group of which it has some
  * members, for each of the others. The schema holds no objects. */

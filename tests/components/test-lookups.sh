@@ -126,7 +126,7 @@ test_mistakes_in_a_lookup_are_found_before_the_run() {
     has stderr "$2"
   }
   refused '<lookup from="sied"/>' 'there is no step "sied". Did you mean "side"?'
-  refused '<lookup from="side"><key column="kye" value="key"/></lookup>' 'side has no column "kye". Did you mean "key"?'
+  refused '<lookup from="side"><key column="kye" value="key"/></lookup>' 'in side, there is no column "kye". Did you mean "key"?'
   refused '<lookup from="side"><key column="text" value="key"/></lookup>' 'string'
   refused '<lookup from="main"/>' 'two rows would be called main'
   refused '<lookup from="m.o"/>' 'leads in a circle'
