@@ -1,22 +1,25 @@
-/* The list of components. A new one is a file under components/ and a line here. */
+/* The list of components. A new one is a file under components/ and a line here, among its family. */
 #include "lib/millrace.h"
 
 /* clang-format off */
 #define EACH_COMPONENT(X) \
   X (file_input_delimited) \
   X (file_input_json) \
+  X (file_input_positional) \
+  X (file_input_lines) \
+  X (file_output_delimited) \
+  X (file_output_json) \
+  X (file_output_positional) \
   X (file_input_ebcdic) \
   X (file_output_ebcdic) \
   X (extract_ebcdic_fields) \
-  X (file_output_delimited) \
-  X (file_output_json) \
-  X (file_input_positional) \
-  X (file_output_positional) \
-  X (file_input_lines) \
+  X (map) \
+  X (filter) \
+  X (sort) \
+  X (aggregate) \
   X (generate_rows) \
   X (sample) \
   X (replace) \
-  X (aggregate) \
   X (denormalize) \
   X (pivot) \
   X (unique) \
@@ -27,9 +30,6 @@
   X (extract_regex_fields) \
   X (fixed_rows) \
   X (normalize) \
-  X (filter) \
-  X (map) \
-  X (sort) \
   X (unite) \
   X (change_capture) \
   X (change_apply) \

@@ -161,4 +161,10 @@ assert b"\x1b" not in messages(False)
 END
 }
 
+test_components_lists_each_family_once() {
+  run 0 millrace components
+  has stdout 'files:'
+  [ -z "$(grep '^[a-z]' stdout | sort | uniq -d)" ]
+}
+
 run_tests
