@@ -64,6 +64,7 @@ check (MrLaunch *launch, const char *path, gboolean as_json)
   }
 
   g_autoptr (MrRun) run = mr_launch_bind (launch, job);
+  mr_run_try_ahead (run);
   print (path, mr_run_problems (run), mr_run_notes (run));
   return mr_run_problems (run)->len == 0;
 }
@@ -73,7 +74,7 @@ mr_command_check (int argc, char **argv)
 {
   g_autoptr (MrOptions) options = mr_options_new (
       "check [--json] JOB...",
-      "Says whether the jobs would run, given their data. It reads no data and writes nothing.");
+      "Says whether the jobs would run, given their data. It reads no rows and writes nothing.");
   g_autoptr (MrLaunch) launch = mr_launch_new ();
   gboolean as_json = FALSE;
   int exit_code;

@@ -56,6 +56,17 @@ learn_columns (MrStep *step, Params *params, GError **error)
   return TRUE;
 }
 
+/* A check must not use up a pipe, and does not mind a file that is still to come. */
+static gboolean
+may_read_header (const MrStep *step, const Params *params)
+{
+  MrBindTime time = mr_step_bind_time (step);
+
+  return time == MR_BIND_DUE
+         || (time == MR_BIND_TRIAL && strcmp (params->text.file, "-") != 0
+             && g_file_test (params->text.file, G_FILE_TEST_IS_REGULAR));
+}
+
 static gboolean
 delimited_bind (MrStep *step, GError **error)
 {
@@ -64,7 +75,7 @@ delimited_bind (MrStep *step, GError **error)
   params->delimited.keeps_spaces = params->style.trim == MR_STRIP_NONE;
   if (!mr_delimited_options_check (&params->delimited, &params->text, error))
     return FALSE;
-  if (params->columns->len == 0 && mr_step_bind_time (step) != MR_BIND_DUE) {
+  if (params->columns->len == 0 && !may_read_header (step, params)) {
     mr_step_defer (step);
     return TRUE;
   }

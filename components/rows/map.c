@@ -99,7 +99,10 @@ map_bind (MrStep *step, GError **error)
     }
     if (!bind_output (step, output->catches == CATCH_FAILED ? failed_scope : scope, output, error))
       return FALSE;
-    params->catches_failed |= output->catches == CATCH_FAILED;
+    if (output->catches == CATCH_FAILED) {
+      params->catches_failed = TRUE;
+      mr_step_catch_bad_rows (step, port);
+    }
   }
   return TRUE;
 }

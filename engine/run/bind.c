@@ -78,6 +78,7 @@ add_reject_outlet (MrStep *step)
       mr_rejects_schema (row, mr_flow_source (step->flow)->component->text_records);
 
   mr_step_add_outlet (step, "reject", rejects);
+  mr_step_catch_bad_rows (step, mr_step_reject_port (step));
 }
 
 /* An inlet has only what its owner gives it. */
@@ -96,6 +97,8 @@ bind_component (MrStep *step, GError **error)
 {
   const MrComponent *component = step->component;
 
+  if (step->binding == MR_DEFERRED && step->subjob->time == MR_BIND_TRIAL && !mr_fill_open (step, NULL))
+    return TRUE;
   if ((step->binding == MR_DEFERRED && !mr_fill_open (step, error))
       || (!step->input && (!bind_input (step, error) || !mr_fill_bind (step)))
       || !mr_rejects_read_limit (step, error))
@@ -137,7 +140,7 @@ bind_step (MrStep *step)
 {
   g_autoptr (GError) error = NULL;
 
-  if (step->binding != MR_UNBOUND && !(step->binding == MR_DEFERRED && step->subjob->due))
+  if (step->binding != MR_UNBOUND && !(step->binding == MR_DEFERRED && step->subjob->time != MR_BIND_AHEAD))
     return step->binding;
 
   MrBinding before = bind_forerunners (step);
@@ -178,13 +181,36 @@ mr_bind_steps (MrRun *run)
       g_ptr_array_add (run->problems, g_ptr_array_steal_index (run->doubts, 0));
 }
 
+void
+mr_run_try_ahead (MrRun *run)
+{
+  gboolean is_first = TRUE;
+
+  for (guint i = 0; i < run->subjobs->len && run->problems->len == 0; i++) {
+    MrSubjob *subjob = run->subjobs->pdata[i];
+
+    if (is_first && !subjob->triggered && !subjob->planned) {
+      subjob->time = MR_BIND_TRIAL;
+      bind_subjob (subjob);
+    }
+    is_first &= subjob->triggered;
+    for (guint k = 0; k < subjob->steps->len; k++) {
+      MrStep *step = subjob->steps->pdata[k];
+
+      if (step->binding == MR_DEFERRED && mr_step_is_reader (step))
+        mr_step_note (step, "its columns are not known until it runs, so the steps that follow it were not "
+                            "checked. Declare the columns to have them checked.");
+    }
+  }
+}
+
 gboolean
 mr_bind_due (MrSubjob *subjob)
 {
   GPtrArray *problems = subjob->run->problems;
   GError *error = NULL;
 
-  subjob->due = TRUE;
+  subjob->time = MR_BIND_DUE;
 
   MrStep *obstacle = subjob->planned ? NULL : bind_subjob (subjob);
   if (!obstacle)

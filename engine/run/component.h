@@ -101,8 +101,8 @@ void mr_step_note (MrStep *step, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* In bind */
 
 typedef enum {
-  MR_BIND_AHEAD, /* other subjobs run first, and may change any file */
-  MR_BIND_FIRST, /* nothing runs before this subjob, but the job may only be being checked */
+  MR_BIND_AHEAD, /* the data may not be there yet */
+  MR_BIND_TRIAL, /* the job is only being checked, and nothing would run before this subjob */
   MR_BIND_DUE,   /* the subjob is about to run for the first time, and `${...}` has been evaluated */
 } MrBindTime;
 
@@ -124,6 +124,9 @@ void mr_step_set_schema (MrStep *step, guint port, const MrSchema *schema);
 
 /* An output beyond the declared ones. Gives its number, or -1 if the name is taken. */
 int mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GError **error);
+
+/* Says that an output takes rows that would otherwise be rejected, so that the others have lost them. */
+void mr_step_catch_bad_rows (MrStep *step, guint port);
 
 typedef enum {
   MR_STAGE_PARALLEL, /* any number of batches at once */

@@ -15,7 +15,8 @@ typedef struct {
   char *name;
   MrSchema *schema;
   gboolean connected;
-  gboolean *needed; /* for each column */
+  gboolean *needed;      /* for each column */
+  gboolean has_bad_rows; /* it is `reject`, or catches rows that would go there */
 } MrOutlet;
 
 typedef struct {
@@ -82,6 +83,7 @@ struct MrStep {
   gboolean opened, finished;
   gboolean wrote; /* a line, so the joiner is due from now on */
   MrCounts counts;
+  guint64 caught; /* bad rows that left by an output other than `reject` */
   char *error_message;
   guint64 rows_seen; /* framed by a source, or come to an inlet; ahead of what is settled */
   MrWorkspace workspace;
@@ -135,7 +137,7 @@ struct MrSubjob {
   GPtrArray *steps; /* of MrStep: those of all the flows, in that order */
   GArray *triggers; /* of MrTrigger that start here */
   gboolean triggered, planned;
-  gboolean due; /* it is about to run, or has run */
+  MrBindTime time;
 
   /* The current run. */
   GArray *files; /* of MrStagedFile */
@@ -155,6 +157,7 @@ struct MrRun {
   GPtrArray *problems, *notes;
   GPtrArray *doubts; /* of MrRemark: problems, unless the job sets context variables as it runs */
   gboolean writes_state;
+  const MrStep *stdin_reader;
 
   guint cores;
   const char *spill_folder;

@@ -102,6 +102,10 @@ MrEnd mr_run_end (const MrRun *run);
 guint mr_run_n_steps (const MrRun *run);
 const MrStepResult *mr_run_step (const MrRun *run, guint index);
 
+/* In place of running: binds what waits for a file's columns, where no earlier subjob could change that file,
+ * and notes the rest. It may add problems. */
+void mr_run_try_ahead (MrRun *run);
+
 /* Opens and closes each source, which fills in the job with what they work out. */
 gboolean mr_run_probe (MrRun *run, GError **error);
 

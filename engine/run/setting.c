@@ -78,6 +78,19 @@ store_string (MrSetting *setting, char *string)
   return TRUE;
 }
 
+/* A second reader would take what the first has left, which is nothing, for its input. */
+static gboolean
+claim_stdin (MrRun *run, const MrStep *step, GError **error)
+{
+  if (run->stdin_reader && run->stdin_reader != step)
+    return mr_fail (
+        error, MR_ERROR_INVALID,
+        "%s reads standard input too, and it can be read only once. Take the rows from that step.",
+        run->stdin_reader->id);
+  run->stdin_reader = step;
+  return TRUE;
+}
+
 static gboolean
 store_column (const MrSchema *input, const char *name, int *member, GError **error)
 {
@@ -113,6 +126,9 @@ store (MrSetting *setting, MrStep *step, const char *text, GError **error)
   case MR_PARAM_PATH:
     if (!*text)
       return mr_fail (error, MR_ERROR_INVALID, "the path is empty");
+    if (strcmp (text, "-") == 0 && step && mr_step_is_reader (step)
+        && !claim_stdin (setting->run, step, error))
+      return FALSE;
     return store_string (setting, mr_path_resolve (text, starts_typed (setting) ? NULL : setting->node->file,
                                                    setting->run->options.path_maps));
   case MR_PARAM_BOOLEAN:

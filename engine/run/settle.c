@@ -34,9 +34,13 @@ count_given (const MrTask *task, const MrStep *step, const MrVisit *visit)
   owner->counts.filtered += filtered;
   owner->counts.rejected += rejected;
   owner->counts.lines -= mr_step_is_reader (step) ? filtered + rejected : 0;
-  for (guint port = 0; port < step->outlets->len; port++)
-    g_array_index (step->result.outputs, MrTally, port).count +=
-        mr_task_reached (task, step, visit->outputs[port].lineage, visit->outputs[port].rows);
+  for (guint port = 0; port < step->outlets->len; port++) {
+    guint32 count = mr_task_reached (task, step, visit->outputs[port].lineage, visit->outputs[port].rows);
+
+    g_array_index (step->result.outputs, MrTally, port).count += count;
+    if (mr_step_outlet (step, port)->has_bad_rows && port != mr_step_reject_port (step))
+      owner->caught += count;
+  }
   for (guint32 i = 0; i < visit->n_tallied; i++)
     g_array_index (owner->result.tallies, MrTally, visit->tallied[i].tally).count += visit->tallied[i].count;
 }

@@ -116,14 +116,7 @@ mr_step_row_name (const MrStep *step)
 MrBindTime
 mr_step_bind_time (const MrStep *step)
 {
-  const GPtrArray *subjobs = step->run->subjobs;
-  guint first = 0;
-
-  while (first + 1 < subjobs->len && ((const MrSubjob *) subjobs->pdata[first])->triggered)
-    first++;
-  return step->subjob->due                       ? MR_BIND_DUE
-         : step->subjob == subjobs->pdata[first] ? MR_BIND_FIRST
-                                                 : MR_BIND_AHEAD;
+  return step->subjob->time;
 }
 
 void
@@ -150,6 +143,8 @@ mr_step_rejected_upstream (const MrStep *inlet)
   /* Rows that came this way because they were rejected are not lost. */
   if (inlet->upstream_port != mr_step_reject_port (upstream))
     count += upstream->counts.rejected;
+  if (!mr_step_outlet (upstream, inlet->upstream_port)->has_bad_rows)
+    count += upstream->caught;
   for (guint i = 0; i < upstream->inlets->len && !count; i++)
     count += mr_step_rejected_upstream (upstream->inlets->pdata[i]);
   return count;
@@ -274,6 +269,12 @@ mr_step_add_output (MrStep *step, const char *name, const MrSchema *schema, GErr
   }
   mr_step_add_outlet (step, name, schema);
   return (int) step->outlets->len - 1;
+}
+
+void
+mr_step_catch_bad_rows (MrStep *step, guint port)
+{
+  mr_step_outlet (step, port)->has_bad_rows = TRUE;
 }
 
 void

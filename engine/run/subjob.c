@@ -307,7 +307,7 @@ begin (MrSubjob *subjob)
     MrStep *step = subjob->steps->pdata[i];
 
     step->counts = (MrCounts){ 0 };
-    step->rows_seen = 0;
+    step->rows_seen = step->caught = 0;
     step->workspace.spilled = 0;
     step->wrote = step->finished = FALSE;
     g_clear_pointer (&step->error_message, g_free);

@@ -195,4 +195,17 @@ test_apply_refuses_unknown_codes_and_two_changes_of_a_key() {
   has stderr 'delta has no column "name" of whole numbers'
 }
 
+test_a_row_that_a_map_caught_as_failed_is_no_delete() {
+  table old 1:a:1 2:b:2
+  job <<<"$(json_reader old id:int name:string x:decimal)"'
+    <map id="m" from="old"><output name="good" filter="1 / (id - 2) != 7"/><output name="bad" catch="failed"/></map>
+    <change-capture id="c" before="old" after="m.good" keys="id"/><log-row from="c"/>'
+  run_alike 1
+  has stderr 'm.good lost 1 row to a reject'
+  run_alike 0 --set c.allow-rejects=true
+  gives '2|b|2|2'
+  run_alike 0 --set c.after=m.bad
+  gives '1|a|1|2'
+}
+
 run_tests

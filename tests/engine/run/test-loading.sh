@@ -164,4 +164,31 @@ END
   has stderr 's.xml:3: read: <column> has no attribute "pictur". Did you mean "picture"?'
 }
 
+test_only_one_step_reads_standard_input() {
+  job <<<'<context name="second" default="-"/><file-input-lines id="a" file="-"/><log-row from="a"/>
+    <file-input-lines id="b" file="${second}"/><log-row from="b"/>'
+  echo one >in.txt
+  run 2 millrace run job.xml <in.txt
+  has stderr 'a reads standard input too'
+  run 0 millrace run job.xml -c second=in.txt <in.txt
+  printf 'one\none\n' | is stdout
+}
+
+test_check_reads_a_header_if_it_can_and_otherwise_says_so() {
+  job <<<'<file-input-delimited id="read" file="in.csv"/><sort id="s" from="read" by="name"/>'
+  run 0 millrace check job.xml
+  has stdout 'read: its columns are not known until it runs'
+  echo id,nme >in.csv
+  run 1 millrace check job.xml
+  has stdout 'there is no column "name"'
+  run 0 millrace check job.xml --set read.file=- <in.csv
+  has stdout 'read: its columns are not known until it runs'
+  run 0 millrace check job.xml --set s.by=id
+  echo 'job.xml: ok' | is stdout
+  job <<<'<java>int first = 1;</java>
+    <file-input-delimited id="read" file="in.csv"/><sort id="s" from="read" by="name"/>'
+  run 0 millrace check job.xml
+  has stdout 'read: its columns are not known until it runs'
+}
+
 run_tests
