@@ -2,19 +2,28 @@
 
 #include "engine/data/convert.h"
 
+static MrExpr *
+compile (const MrScope *scope, const MrComputed *value, GError **error)
+{
+  gboolean is_typed = value->declared.type != MR_UNSET;
+  MrType type = is_typed ? (MrType) value->declared.type : MR_TYPE_OBJECT;
+
+  if (!value->source)
+    return mr_expr_compile_name (scope, value->declared.name, is_typed ? &type : NULL, error);
+  return is_typed ? mr_expr_compile_as (scope, value->source, type, error)
+                  : mr_expr_compile (scope, value->source, error);
+}
+
 gboolean
 mr_computed_bind (MrStep *step, const MrScope *scope, MrComputed *value, MrSchema *schema, GError **error)
 {
   const MrDeclared *declared = &value->declared;
-  g_autofree char *own_name = g_strdelimit (g_strdup (declared->name), "-", '_');
-  const char *source = value->source ? value->source : own_name;
   int twin = mr_schema_find (schema, declared->name);
 
   if (twin >= 0)
     return mr_fail (error, MR_ERROR_INVALID, "the name %s is used twice", declared->name);
 
-  MrExpr *expr = declared->type == MR_UNSET ? mr_expr_compile (scope, source, error)
-                                            : mr_expr_compile_as (scope, source, declared->type, error);
+  MrExpr *expr = compile (scope, value, error);
   if (!expr) {
     g_prefix_error (error, "%s: %s", declared->name,
                     value->source ? "value: " : "without a value it is copied by name: ");

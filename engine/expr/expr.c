@@ -47,6 +47,18 @@ mr_expr_compile_as (const MrScope *scope, const char *source, MrType type, GErro
 }
 
 MrExpr *
+mr_expr_compile_name (const MrScope *scope, const char *name, const MrType *type, GError **error)
+{
+  if (mr_scope_find (scope, name).path
+      || !g_regex_match_simple ("^\\pL[\\w-]*(\\.\\pL[\\w-]*)+$", name, 0, 0))
+    return compile (scope, name, mr_parse_name, type, error);
+
+  /* ROW.COLUMN or GROUP.MEMBER. */
+  g_autofree char *path = g_strdelimit (g_strdup (name), "-", '_');
+  return compile (scope, path, mr_parse_expression, type, error);
+}
+
+MrExpr *
 mr_expr_compile_statements (const MrScope *scope, const char *source, GError **error)
 {
   return compile (scope, source, mr_parse_statements, NULL, error);

@@ -35,6 +35,10 @@ MrExpr *mr_expr_compile (const MrScope *scope, const char *source, GError **erro
  * same, and otherwise the row is bad. */
 MrExpr *mr_expr_compile_as (const MrScope *scope, const char *source, MrType type, GError **error);
 
+/* The column or member of that name, even one such as `2024` or `net/gross`. It is converted to `type`,
+ * unless that is NULL. */
+MrExpr *mr_expr_compile_name (const MrScope *scope, const char *name, const MrType *type, GError **error);
+
 /* Declarations, assignments, calls, blocks and `if`. There is no result. */
 MrExpr *mr_expr_compile_statements (const MrScope *scope, const char *source, GError **error);
 

@@ -113,4 +113,16 @@ END
   printf '%s\n' '[no] a|1' '[yes] b|2' | is stdout
 }
 
+test_a_column_is_copied_by_a_name_that_looks_like_an_expression() {
+  printf '%s\n' 'Unit price,2024,a,b,a+b,true,No.' 1,2,3,4,5,6,7 >in.csv
+  job <<<'<file-input-delimited id="read" file="in.csv"/>
+    <map id="m" from="read"><output name="o"><column name="Unit price"/><column name="2024"/><column name="a+b"/>
+      <column name="true"/><column name="No."/><column name="read.a"/></output></map><log-row from="m"/>'
+  run_alike 0
+  echo '1|2|5|6|7|3' | is stdout
+  sed -i s/2024/2025/ in.csv
+  run 1 millrace run job.xml
+  has stderr 'unknown name "2024"'
+}
+
 run_tests

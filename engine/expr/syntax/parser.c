@@ -544,3 +544,13 @@ mr_parse_template (MrSource *source, MrArena *arena)
   add_text (&p, template, rest, rest + strlen (rest));
   return template;
 }
+
+MrSyntax *
+mr_parse_name (MrSource *source, MrArena *arena)
+{
+  MrSyntax *syntax = mr_arena_array (arena, MrSyntax, 1);
+
+  *syntax = (MrSyntax){ MR_SYNTAX_NAME, mr_text_of (source->text), .at = source->text, .name = source->text,
+                        .depth = 1 };
+  return syntax;
+}

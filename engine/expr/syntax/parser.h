@@ -43,3 +43,6 @@ struct MrSyntax {
 MrSyntax *mr_parse_expression (MrSource *source, MrArena *arena);
 MrSyntax *mr_parse_statements (MrSource *source, MrArena *arena);
 MrSyntax *mr_parse_template (MrSource *source, MrArena *arena);
+
+/* All of the source is one name, whatever it looks like. */
+MrSyntax *mr_parse_name (MrSource *source, MrArena *arena);
