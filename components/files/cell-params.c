@@ -2,23 +2,23 @@
 
 const MrParam mr_cell_style_params[] = {
   { .name = "trim",
-    MR_CHOICE (MrCellStyle, trim, MR_CHOICES ("none", "left", "right", "both")),
+    MR_CHOICE (MrCellSyntax, trim, MR_CHOICES ("none", "left", "right", "both")),
     .early = TRUE,
     .doc = "Where text loses spaces and tabs. Numbers and dates always do." },
   { .name = "empty",
-    MR_CHOICE (MrCellStyle, empty, MR_CHOICES ("text", "null")),
+    MR_CHOICE (MrCellSyntax, empty, MR_CHOICES ("text", "null")),
     .early = TRUE,
     .doc = "What an empty cell is in a string column, by default empty text. In any other it is null." },
   { .name = "decimal-separator",
-    MR_TEXT (MrCellStyle, decimal_separator),
+    MR_TEXT (MrCellSyntax, decimal_separator),
     .early = TRUE,
     .doc = "What stands before a number's fraction, by default a period." },
   { .name = "thousands-separator",
-    MR_TEXT (MrCellStyle, thousands_separator),
+    MR_TEXT (MrCellSyntax, thousands_separator),
     .early = TRUE,
     .doc = "What may stand between a number's groups of digits, by default nothing." },
   { .name = "null",
-    MR_TEXT (MrCellStyle, null_text),
+    MR_TEXT (MrCellSyntax, null_text),
     .early = TRUE,
     .doc = "Text that stands for null, such as NULL or n/a." },
   { .name = NULL },
@@ -34,8 +34,8 @@ const MrParam mr_cell_column_params[] = {
   { .name = NULL },
 };
 
-static MrCellStyle
-override (MrCellStyle own, const MrCellStyle *shared)
+static MrCellSyntax
+override (MrCellSyntax own, const MrCellSyntax *shared)
 {
   if (own.trim == MR_UNSET)
     own.trim = shared->trim;
@@ -51,11 +51,11 @@ override (MrCellStyle own, const MrCellStyle *shared)
 }
 
 const MrCellReader *
-mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle *style, const MrField *base,
+mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellSyntax *style, const MrField *base,
                      GError **error)
 {
   g_autoptr (MrField) field = mr_declared_field (&column->declared, base, error);
-  MrCellStyle own = override (column->style, style);
+  MrCellSyntax own = override (column->style, style);
   MrCellReader *reader =
       field ? mr_cell_reader_new (field, &own, mr_env_settings (mr_step_env (step))->zone, error) : NULL;
 
@@ -67,7 +67,7 @@ mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle
 }
 
 const MrSchema *
-mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellStyle *style,
+mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellSyntax *style,
                       const MrCellReader ***readers, GError **error)
 {
   MrSchema *schema = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);

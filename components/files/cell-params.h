@@ -5,7 +5,7 @@
 #include "engine/run/declared.h"
 #include "formats/text/cell-reader.h"
 
-/* Describes an MrCellStyle: trim, empty, decimal-separator, thousands-separator and null. All are early, and
+/* Describes an MrCellSyntax: trim, empty, decimal-separator, thousands-separator and null. All are early, and
  * none has a fallback, so a component may put its own default in place of MR_UNSET. */
 extern const MrParam mr_cell_style_params[];
 
@@ -14,15 +14,15 @@ extern const MrParam mr_cell_style_params[];
 typedef struct {
   const MrNode *node;
   MrDeclared declared;
-  MrCellStyle style;
+  MrCellSyntax style;
 } MrCellColumn;
 
 extern const MrParam mr_cell_column_params[];
 
 /* A reader that the step owns. `base` is as for mr_declared_field(). An error points at the element. */
-const MrCellReader *mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellStyle *style,
+const MrCellReader *mr_cell_column_bind (MrStep *step, const MrCellColumn *column, const MrCellSyntax *style,
                                          const MrField *base, GError **error);
 
 /* The same for all the columns of a source. The step owns the schema and the array of readers too. */
-const MrSchema *mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellStyle *style,
+const MrSchema *mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellSyntax *style,
                                       const MrCellReader ***readers, GError **error);

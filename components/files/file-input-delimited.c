@@ -9,7 +9,7 @@ enum { MOST_CELLS = 1 << 17 };
 typedef struct {
   MrTextOptions text;
   MrDelimitedOptions delimited;
-  MrCellStyle style;
+  MrCellSyntax style;
   GPtrArray *columns; /* of MrCellColumn */
 
   const MrSchema *schema;

@@ -10,7 +10,7 @@ typedef struct {
   MrTextOptions text;
   gint64 record_length;
   MrCutStyle cut;
-  MrCellStyle style;
+  MrCellSyntax style;
   GPtrArray *columns; /* of MrSpanColumn */
 
   const MrSlicer *slicer;
@@ -85,7 +85,7 @@ measure_characters (MrText text, gsize length)
 }
 
 static void
-cut_records (void *data, MrText text, MrCuts *cuts)
+cut_records (void *data, MrText text, MrTextCuts *cuts)
 {
   const PositionalParams *params = data;
   gsize length = params->record_length;

@@ -344,13 +344,13 @@ add_settings (MrDraft *draft, const GPtrArray *items, const char *skip)
   for (guint i = 0; i < items->len; i++) {
     const ItemElement *item = items->pdata[i];
 
-    mr_draft_set (draft,
-                  &(MrSetting){ item->name, item->options,
-                                item->as == MR_UNSET ? MR_TREAT_AS_WRITTEN : MR_TREAT_AS_TEXT + item->as });
+    mr_draft_set (
+        draft, &(MrItemSetting){ item->name, item->options,
+                                 item->as == MR_UNSET ? MR_TREAT_AS_WRITTEN : MR_TREAT_AS_TEXT + item->as });
   }
   for (char **name = skipped; *name; name++)
-    mr_draft_set (draft, &(MrSetting){ mr_arena_printf (draft->arena, "%s", g_strstrip (*name)),
-                                       mr_layout_options_unset, MR_TREAT_AS_ABSENT });
+    mr_draft_set (draft, &(MrItemSetting){ mr_arena_printf (draft->arena, "%s", g_strstrip (*name)),
+                                           mr_layout_options_unset, MR_TREAT_AS_ABSENT });
 }
 
 static gboolean

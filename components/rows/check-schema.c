@@ -17,7 +17,7 @@ typedef struct {
 } Check;
 
 typedef struct {
-  MrCellStyle style;
+  MrCellSyntax style;
   GPtrArray *checks;
 } CheckParams;
 
@@ -35,8 +35,8 @@ bind_allowed (MrStep *step, Check *check, GError **error)
   MrArena *arena = mr_step_own (step, mr_arena_new (), (GDestroyNotify) mr_arena_free);
   MrKeys *keys = mr_step_own (step, mr_keys_new (), (GDestroyNotify) mr_keys_free);
   const MrField *field = check->recast.field;
-  g_autoptr (MrCellReader) reader =
-      mr_cell_reader_new (field, &(MrCellStyle){ .trim = MR_STRIP_BOTH }, check->recast.spelling.zone, error);
+  g_autoptr (MrCellReader) reader = mr_cell_reader_new (field, &(MrCellSyntax){ .trim = MR_STRIP_BOTH },
+                                                        check->recast.spelling.zone, error);
   MrText list = mr_text_copy (mr_text_of (check->allowed), arena);
   MrSplitting split = mr_delimited_split (&commas, list, NULL, 0, arena);
   MrFaults faults = { 0 };

@@ -2,7 +2,7 @@
 #include "components/rows/recast.h"
 
 typedef struct {
-  MrCellStyle style;
+  MrCellSyntax style;
   GPtrArray *columns; /* of MrRecast */
 } ConvertParams;
 

@@ -7,7 +7,7 @@
 typedef struct {
   int field;
   gboolean keep_field;
-  MrCellStyle style;
+  MrCellSyntax style;
   GPtrArray *columns; /* of structs that start with an MrCellColumn; the component's table has this one */
 
   const MrCellReader **readers;

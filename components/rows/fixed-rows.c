@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   gint64 count;
   char *separator;
-  MrCellStyle style;
+  MrCellSyntax style;
   MrGenerator generator;
   GPtrArray *columns; /* of MrComputed */
   GPtrArray *rows;

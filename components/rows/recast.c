@@ -43,7 +43,7 @@ choose_route (MrType from, MrType to, gboolean has_pattern)
 }
 
 static gboolean
-has_style (const MrCellStyle *style)
+has_style (const MrCellSyntax *style)
 {
   return style->trim != MR_UNSET || style->empty != MR_UNSET || style->decimal_separator
          || style->thousands_separator || style->null_text;
@@ -99,7 +99,7 @@ bind_without_text (MrStep *step, MrRecast *recast, const MrField *input, Route r
 }
 
 static gboolean
-bind_recast (MrStep *step, MrRecast *recast, const MrCellStyle *style, GError **error)
+bind_recast (MrStep *step, MrRecast *recast, const MrCellSyntax *style, GError **error)
 {
   const MrField *input = mr_step_input (step)->fields[recast->column];
   const MrDeclared *declared = &recast->cell.declared;
@@ -118,7 +118,7 @@ bind_recast (MrStep *step, MrRecast *recast, const MrCellStyle *style, GError **
   if (!bind_spelling (step, recast, input, type, error))
     return FALSE;
   recast->reader =
-      mr_cell_column_bind (step, &recast->cell, reads_text ? style : &(MrCellStyle){ 0 }, input, error);
+      mr_cell_column_bind (step, &recast->cell, reads_text ? style : &(MrCellSyntax){ 0 }, input, error);
   if (!recast->reader)
     return FALSE;
   recast->field = mr_cell_reader_field (recast->reader);
@@ -144,7 +144,7 @@ find_column (const MrSchema *input, MrRecast *recast, gboolean *taken, GError **
 }
 
 gboolean
-mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellStyle *style, GError **error)
+mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellSyntax *style, GError **error)
 {
   g_autofree gboolean *taken = g_new0 (gboolean, mr_step_input (step)->count);
 

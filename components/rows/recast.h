@@ -21,7 +21,7 @@ typedef struct {
 } MrRecast;
 
 /* Binds a list of structs that start with an MrRecast. `style` is the step's. */
-gboolean mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellStyle *style, GError **error);
+gboolean mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellSyntax *style, GError **error);
 
 /* If not, a result that nothing needs may be left out. */
 gboolean mr_recast_can_fail (const MrRecast *recast);

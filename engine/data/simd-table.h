@@ -7,16 +7,16 @@
 #if MR_VECTOR_SIZE == 64
 typedef struct {
   __m512i quarters[4];
-} MrTable;
+} MrByteTable;
 
 static inline void
-mr_table_init (MrTable *table, const guint8 *entries)
+mr_table_init (MrByteTable *table, const guint8 *entries)
 {
   memcpy (table, entries, sizeof *table);
 }
 
 static inline MrU8s
-mr_look_up (const MrTable *table, MrU8s bytes)
+mr_look_up (const MrByteTable *table, MrU8s bytes)
 {
   __m512i low = _mm512_permutex2var_epi8 (table->quarters[0], (__m512i) bytes, table->quarters[1]);
   __m512i high = _mm512_permutex2var_epi8 (table->quarters[2], (__m512i) bytes, table->quarters[3]);
@@ -28,10 +28,10 @@ mr_look_up (const MrTable *table, MrU8s bytes)
  * byte meets every row up to its own; so each row holds its difference from the one before. */
 typedef struct {
   __m256i rows[16];
-} MrTable;
+} MrByteTable;
 
 static inline void
-mr_table_init (MrTable *table, const guint8 *entries)
+mr_table_init (MrByteTable *table, const guint8 *entries)
 {
   __m256i before = { 0 };
 
@@ -45,7 +45,7 @@ mr_table_init (MrTable *table, const guint8 *entries)
 }
 
 static inline MrU8s
-mr_look_up (const MrTable *table, MrU8s bytes)
+mr_look_up (const MrByteTable *table, MrU8s bytes)
 {
   MrU8s index = bytes & 0x7F;
   __m256i low = { 0 }, high = { 0 };
@@ -60,16 +60,16 @@ mr_look_up (const MrTable *table, MrU8s bytes)
 #else
 typedef struct {
   const guint8 *entries;
-} MrTable;
+} MrByteTable;
 
 static inline void
-mr_table_init (MrTable *table, const guint8 *entries)
+mr_table_init (MrByteTable *table, const guint8 *entries)
 {
   table->entries = entries;
 }
 
 static inline MrU8s
-mr_look_up (const MrTable *table, MrU8s bytes)
+mr_look_up (const MrByteTable *table, MrU8s bytes)
 {
   MrU64s from = (MrU64s) bytes, to = { 0 };
 

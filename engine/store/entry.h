@@ -4,7 +4,7 @@
 #include "engine/store/keys.h"
 #include "engine/store/sorter.h"
 
-struct MrEntry {
+struct MrSortEntry {
   guint64 prefix; /* the first 8 bytes of the record's rank, as a number */
   guint64 place;  /* where the record starts past some base, its size, and its key's */
 };
@@ -29,28 +29,28 @@ mr_rank_word (MrText rank, gsize depth)
 }
 
 /* Sizes that do not fit stop at the largest that does. */
-static inline MrEntry
+static inline MrSortEntry
 mr_entry_of (MrText record, gsize offset)
 {
-  return (MrEntry){ mr_rank_word (mr_record_rank (record.data), 0),
-                    (guint64) offset << 24 | MIN (record.size, G_MAXUINT16) << 8
-                        | MIN (mr_record_key (record.data).size, G_MAXUINT8) };
+  return (MrSortEntry){ mr_rank_word (mr_record_rank (record.data), 0),
+                        (guint64) offset << 24 | MIN (record.size, G_MAXUINT16) << 8
+                            | MIN (mr_record_key (record.data).size, G_MAXUINT8) };
 }
 
 static inline const char *
-mr_entry_start (const char *base, MrEntry entry)
+mr_entry_start (const char *base, MrSortEntry entry)
 {
   return base + (entry.place >> 24);
 }
 
 static inline gsize
-mr_entry_key_size (MrEntry entry)
+mr_entry_key_size (MrSortEntry entry)
 {
   return (guint8) entry.place;
 }
 
 static inline MrText
-mr_entry_record (const char *base, MrEntry entry)
+mr_entry_record (const char *base, MrSortEntry entry)
 {
   MrText record = { mr_entry_start (base, entry), (guint16) (entry.place >> 8) };
 
@@ -63,7 +63,7 @@ mr_entry_record (const char *base, MrEntry entry)
 enum { MR_ENTRY_LOOKAHEAD = 24 };
 
 static inline void
-mr_entry_prefetch (const char *base, MrEntry entry)
+mr_entry_prefetch (const char *base, MrSortEntry entry)
 {
   const char *start = mr_entry_start (base, entry);
 
@@ -73,7 +73,7 @@ mr_entry_prefetch (const char *base, MrEntry entry)
 
 /* Compares the keys alone, of the records that start at `start_a` and `start_b`. */
 static inline int
-mr_entry_compare_keys (MrEntry a, const char *start_a, MrEntry b, const char *start_b)
+mr_entry_compare_keys (MrSortEntry a, const char *start_a, MrSortEntry b, const char *start_b)
 {
   gsize known = MIN (mr_entry_key_size (a), mr_entry_key_size (b));
   guint64 mask = mr_prefix_mask (known);
@@ -85,4 +85,4 @@ mr_entry_compare_keys (MrEntry a, const char *start_a, MrEntry b, const char *st
 }
 
 /* Sorts entries by their records' ranks, with the help of as many `spare` ones. */
-void mr_entries_sort (const char *base, MrEntry *entries, MrEntry *spare, gsize count, guint threads);
+void mr_entries_sort (const char *base, MrSortEntry *entries, MrSortEntry *spare, gsize count, guint threads);

@@ -207,7 +207,7 @@ is_made_apart (const MrKeyPart *part, const MrColumn *column)
 }
 
 static const MrText *
-make_apart (const MrKeyPart *part, MrCells cells, MrArena *arena)
+make_apart (const MrKeyPart *part, MrStringCells cells, MrArena *arena)
 {
   const MrColumn *column = cells.column;
   MrText *made = mr_arena_array (arena, MrText, cells.count);
@@ -246,7 +246,7 @@ make_apart (const MrKeyPart *part, MrCells cells, MrArena *arena)
   }
 
 static void
-append_ints (const MrKeyPart *part, MrCells cells, MrText *keys)
+append_ints (const MrKeyPart *part, MrStringCells cells, MrText *keys)
 {
   const MrColumn column = *cells.column;
 
@@ -261,7 +261,7 @@ append_ints (const MrKeyPart *part, MrCells cells, MrText *keys)
 }
 
 static void
-append_part (const MrKeyPart *part, MrCells cells, const MrText *made, MrText *keys)
+append_part (const MrKeyPart *part, MrStringCells cells, const MrText *made, MrText *keys)
 {
   const MrColumn column = *cells.column;
 
@@ -279,7 +279,8 @@ append_part (const MrKeyPart *part, MrCells cells, const MrText *made, MrText *k
 }
 
 static void
-append_descending (const MrKeyPart *part, MrCells cells, const MrText *made, MrText *keys, MrArena *arena)
+append_descending (const MrKeyPart *part, MrStringCells cells, const MrText *made, MrText *keys,
+                   MrArena *arena)
 {
   char **starts = mr_arena_array (arena, char *, cells.count);
 
@@ -297,7 +298,7 @@ mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrAren
   MrText *strings = mr_strings_new (rows.count, arena);
   const MrText **made = mr_arena_array0 (arena, const MrText *, keys->count);
   MrColumn *values = mr_arena_array (arena, MrColumn, keys->count);
-  MrCells cells = { NULL, mr_rows_index (rows, arena), rows.count };
+  MrStringCells cells = { NULL, mr_rows_index (rows, arena), rows.count };
 
   for (guint p = 0; p < keys->count; p++) {
     values[p] = mr_key_part_column (&keys->parts[p], columns, rows, arena);

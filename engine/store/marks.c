@@ -49,7 +49,7 @@ tag_of (const MrMarks *marks, guint64 hash)
 static inline gboolean
 repeats_key (MrSlice sorted, guint32 number)
 {
-  const MrEntry *entry = &sorted.entries[number];
+  const MrSortEntry *entry = &sorted.entries[number];
 
   return number
          && mr_entry_compare_keys (entry[-1], mr_entry_start (sorted.base, entry[-1]), entry[0],
@@ -60,7 +60,7 @@ repeats_key (MrSlice sorted, guint32 number)
 static void
 index_band (MrMarks *marks, guint32 first, guint32 count)
 {
-  const MrEntry *entries = marks->sorted.entries + first;
+  const MrSortEntry *entries = marks->sorted.entries + first;
   const char *base = marks->sorted.base;
   guint64 hashes[BAND];
 
@@ -150,7 +150,7 @@ mark (MrMarks *marks, guint32 number, const MrRecord *record)
 static MrRecord *
 sift_band (MrMarks *marks, const MrRecord *records, guint32 count, MrRecord *kept)
 {
-  const MrEntry *entries = marks->sorted.entries;
+  const MrSortEntry *entries = marks->sorted.entries;
   guint64 hashes[BAND];
   guint32 numbers[BAND];
 

@@ -12,7 +12,7 @@ typedef struct {
   gsize run;
 } Player;
 
-struct MrMerge {
+struct MrRunMerge {
   MrRegion buffers;
   MrRunReader *readers;
   Player *tree; /* the winner at 0; the children of node N are 2N and 2N + 1, and run R is node `count` + R */
@@ -20,7 +20,7 @@ struct MrMerge {
 };
 
 void
-mr_merge_free (MrMerge *merge)
+mr_merge_free (MrRunMerge *merge)
 {
   if (!merge)
     return;
@@ -31,7 +31,7 @@ mr_merge_free (MrMerge *merge)
 }
 
 static inline Player
-player_of (const MrMerge *merge, gsize run)
+player_of (const MrRunMerge *merge, gsize run)
 {
   MrText record = merge->readers[run].record;
 
@@ -39,7 +39,7 @@ player_of (const MrMerge *merge, gsize run)
 }
 
 static gboolean
-wins_tie (const MrMerge *merge, Player a, Player b)
+wins_tie (const MrRunMerge *merge, Player a, Player b)
 {
   MrText record_a = merge->readers[a.run].record, record_b = merge->readers[b.run].record;
 
@@ -50,14 +50,14 @@ wins_tie (const MrMerge *merge, Player a, Player b)
 }
 
 static inline gboolean
-wins (const MrMerge *merge, Player a, Player b)
+wins (const MrRunMerge *merge, Player a, Player b)
 {
   return G_UNLIKELY (a.prefix == b.prefix) ? wins_tie (merge, a, b) : a.prefix < b.prefix;
 }
 
 /* Gives the winner below a node. */
 static Player
-play (MrMerge *merge, gsize node)
+play (MrRunMerge *merge, gsize node)
 {
   if (node >= merge->count)
     return player_of (merge, node - merge->count);
@@ -69,13 +69,13 @@ play (MrMerge *merge, gsize node)
 }
 
 MrText
-mr_merge_record (const MrMerge *merge)
+mr_merge_record (const MrRunMerge *merge)
 {
   return merge->readers[merge->tree[0].run].record;
 }
 
 gboolean
-mr_merge_advance (MrMerge *merge, GError **error)
+mr_merge_advance (MrRunMerge *merge, GError **error)
 {
   Player *tree = merge->tree;
   MrRunReader *reader = &merge->readers[tree[0].run];
@@ -117,10 +117,10 @@ count_fitting (const GArray *runs, gsize memory)
   return runs->len;
 }
 
-static MrMerge *
+static MrRunMerge *
 open_runs (const MrSpill *spill, const MrSpilledRun *runs, guint count, gsize memory, GError **error)
 {
-  g_autoptr (MrMerge) merge = g_new0 (MrMerge, 1);
+  g_autoptr (MrRunMerge) merge = g_new0 (MrRunMerge, 1);
   gsize least = 0;
 
   for (guint i = 0; i < count; i++)
@@ -149,7 +149,7 @@ static gboolean
 merge_first (MrSpill *spill, GArray *runs, guint count, gsize memory, GError **error)
 {
   const MrSpilledRun *first = &g_array_index (runs, MrSpilledRun, 0);
-  g_autoptr (MrMerge) merge = open_runs (spill, first, count, memory, error);
+  g_autoptr (MrRunMerge) merge = open_runs (spill, first, count, memory, error);
   g_autofree char *buffer = g_malloc (LEAST_BUFFER + MR_PAD);
   MrRunWriter writer = mr_run_writer (spill, buffer, LEAST_BUFFER);
 
@@ -167,7 +167,7 @@ merge_first (MrSpill *spill, GArray *runs, guint count, gsize memory, GError **e
   return TRUE;
 }
 
-MrMerge *
+MrRunMerge *
 mr_merge_new (MrSpill *spill, GArray *runs, gsize memory, GError **error)
 {
   gsize for_readers = memory - MIN (memory, LEAST_BUFFER);

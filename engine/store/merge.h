@@ -3,14 +3,14 @@
 
 #include "engine/store/run-file.h"
 
-typedef struct MrMerge MrMerge;
+typedef struct MrRunMerge MrRunMerge;
 
 /* Where the runs are too many to read at once in `memory`, it first merges some into longer ones, which
  * replace them in `runs`. */
-MrMerge *mr_merge_new (MrSpill *spill, GArray *runs, gsize memory, GError **error);
-void mr_merge_free (MrMerge *merge);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrMerge, mr_merge_free)
+MrRunMerge *mr_merge_new (MrSpill *spill, GArray *runs, gsize memory, GError **error);
+void mr_merge_free (MrRunMerge *merge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrRunMerge, mr_merge_free)
 
 /* The least record that is left, which is empty at the end. It lasts until the merge advances. */
-MrText mr_merge_record (const MrMerge *merge);
-gboolean mr_merge_advance (MrMerge *merge, GError **error);
+MrText mr_merge_record (const MrRunMerge *merge);
+gboolean mr_merge_advance (MrRunMerge *merge, GError **error);

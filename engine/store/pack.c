@@ -137,7 +137,7 @@ put_decimal (char *to, MrDecimal value)
 
 /* A struct or list as a column of text. */
 static const MrColumn *
-pack_nested (const MrPacker *members, MrCells cells, MrArena *arena)
+pack_nested (const MrPacker *members, MrStringCells cells, MrArena *arena)
 {
   MrInnerRows inner = mr_cells_descend (cells, arena);
   const MrText *entries = mr_pack (members, cells.column->members, inner.rows, arena);
@@ -162,7 +162,7 @@ pack_nested (const MrPacker *members, MrCells cells, MrArena *arena)
 
 /* Counts what differs from row to row, and gives the most that a value needs besides. */
 static gsize
-allow_for (MrText *strings, MrCells cells)
+allow_for (MrText *strings, MrStringCells cells)
 {
   const MrColumn *column = cells.column;
 
@@ -187,7 +187,7 @@ allow_for (MrText *strings, MrCells cells)
 
 /* Inlined with and without `nulls`, so that a column without any has no test for them. */
 G_ALWAYS_INLINE static inline void
-pack_ints (MrCells cells, const guint8 *nulls, char **ends)
+pack_ints (MrStringCells cells, const guint8 *nulls, char **ends)
 {
   const MrColumn column = *cells.column;
 
@@ -198,7 +198,7 @@ pack_ints (MrCells cells, const guint8 *nulls, char **ends)
 }
 
 G_ALWAYS_INLINE static inline void
-pack_cells (MrCells cells, const guint8 *nulls, char **ends)
+pack_cells (MrStringCells cells, const guint8 *nulls, char **ends)
 {
   const MrColumn column = *cells.column;
   MrStorage storage = mr_column_storage (&column);
@@ -216,7 +216,7 @@ pack_cells (MrCells cells, const guint8 *nulls, char **ends)
 }
 
 G_NO_INLINE static void
-pack_column (MrCells cells, char **ends)
+pack_column (MrStringCells cells, char **ends)
 {
   if (cells.column->nulls)
     pack_cells (cells, cells.column->nulls, ends);
@@ -234,7 +234,7 @@ mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *
   gsize more = 0;
 
   for (guint c = 0; c < packer->schema->count; c++) {
-    MrCells cells = { &columns[c], index, rows.count };
+    MrStringCells cells = { &columns[c], index, rows.count };
 
     if (!packer->needed[c])
       continue;
@@ -251,7 +251,7 @@ mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *
     for (guint32 i = 0; i < count; i++)
       ends[i] = mr_string_end (&strings[first + i]);
     for (guint c = 0; c < n_flat; c++)
-      pack_column ((MrCells){ flat[c], index + first, count }, ends);
+      pack_column ((MrStringCells){ flat[c], index + first, count }, ends);
     for (guint32 i = 0; i < count; i++)
       mr_string_end_at (&strings[first + i], ends[i]);
   }

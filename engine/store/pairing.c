@@ -134,7 +134,7 @@ G_ALWAYS_INLINE static inline gboolean
 take (MrPairing *pairing, guint number, MrPair *pair, gsize *bytes, MrArena *arena, GError **error)
 {
   Side *side = &pairing->sides[number];
-  MrEntry entry = side->slice.entries[0];
+  MrSortEntry entry = side->slice.entries[0];
   MrText record = mr_entry_record (side->slice.base, entry);
 
   if (side->spilled)

@@ -20,9 +20,9 @@ enum {
 
 typedef struct {
   const char *base;
-  MrEntry *at;    /* where the entries are */
-  MrEntry *other; /* the same range of the other array */
-  MrEntry *home;  /* which of the two they must end up in */
+  MrSortEntry *at;    /* where the entries are */
+  MrSortEntry *other; /* the same range of the other array */
+  MrSortEntry *home;  /* which of the two they must end up in */
   gsize count;
   gsize depth; /* the ranks agree before this byte, and the prefixes start at it */
   guint passes;
@@ -66,7 +66,7 @@ share_of (const Range *range, gsize share)
 }
 
 static inline MrText
-rank_of (const char *base, MrEntry entry)
+rank_of (const char *base, MrSortEntry entry)
 {
   return mr_record_rank (mr_entry_start (base, entry));
 }
@@ -74,7 +74,7 @@ rank_of (const char *base, MrEntry entry)
 static int
 compare_entries (const void *a, const void *b, void *data)
 {
-  const MrEntry *entry_a = a, *entry_b = b;
+  const MrSortEntry *entry_a = a, *entry_b = b;
   const Range *range = data;
 
   if (entry_a->prefix != entry_b->prefix)
@@ -90,11 +90,11 @@ compare_entries (const void *a, const void *b, void *data)
 static void
 sort_by_insertion (Range *range)
 {
-  MrEntry *home = range->home;
-  const MrEntry *at = range->at;
+  MrSortEntry *home = range->home;
+  const MrSortEntry *at = range->at;
 
   for (gsize i = 0, count = range->count; i < count; i++) {
-    MrEntry entry = at[i];
+    MrSortEntry entry = at[i];
     gsize to = i;
 
     for (; to && home[to - 1].prefix >= entry.prefix; to--) {
@@ -111,7 +111,7 @@ static void
 go_home (const Range *range)
 {
   if (range->at != range->home)
-    memcpy (range->home, range->at, range->count * sizeof (MrEntry));
+    memcpy (range->home, range->at, range->count * sizeof (MrSortEntry));
 }
 
 static void
@@ -147,10 +147,10 @@ spread (gpointer data, gsize share, guint worker)
   Range range = share_of (&pass->range, share);
   Digit digit = pass->digit;
   gsize *next = pass->next + share * digit.buckets;
-  MrEntry *to = pass->range.other;
+  MrSortEntry *to = pass->range.other;
 
   for (gsize i = 0; i < range.count; i++) {
-    MrEntry *place = &to[next[(range.at[i].prefix - digit.least) >> digit.shift]++];
+    MrSortEntry *place = &to[next[(range.at[i].prefix - digit.least) >> digit.shift]++];
 
     *place = range.at[i];
     __builtin_prefetch (place + MR_ALIGN / sizeof *place, 1);
@@ -308,7 +308,7 @@ sort_by_digit (Pass *pass, Bounds bounds)
   }
   each_share (pass, spread);
 
-  MrEntry *emptied = range->at;
+  MrSortEntry *emptied = range->at;
   range->at = range->other;
   range->other = emptied;
   range->passes++;
@@ -327,7 +327,7 @@ sort_range (Range range)
   }
   if (range.passes >= MOST_PASSES) {
     go_home (&range);
-    qsort_r (range.home, range.count, sizeof (MrEntry), compare_entries, &range);
+    qsort_r (range.home, range.count, sizeof (MrSortEntry), compare_entries, &range);
     return;
   }
 
@@ -347,7 +347,7 @@ sort_range (Range range)
 }
 
 void
-mr_entries_sort (const char *base, MrEntry *entries, MrEntry *spare, gsize count, guint threads)
+mr_entries_sort (const char *base, MrSortEntry *entries, MrSortEntry *spare, gsize count, guint threads)
 {
   sort_range ((Range){ base, entries, spare, entries, count, .threads = MAX (threads, 1) });
 }

@@ -1,7 +1,7 @@
 #include "engine/store/row-strings.h"
 
 MrInnerRows
-mr_cells_descend (MrCells cells, MrArena *arena)
+mr_cells_descend (MrStringCells cells, MrArena *arena)
 {
   const MrColumn *column = cells.column;
   gboolean list = column->type == MR_TYPE_LIST;

@@ -11,7 +11,7 @@ typedef struct {
   const MrColumn *column;
   const guint32 *rows;
   guint32 count;
-} MrCells;
+} MrStringCells;
 
 static inline MrText *
 mr_strings_new (guint32 count, MrArena *arena)
@@ -20,7 +20,7 @@ mr_strings_new (guint32 count, MrArena *arena)
 }
 
 static inline void
-mr_strings_allow_text (MrText *strings, MrCells cells)
+mr_strings_allow_text (MrText *strings, MrStringCells cells)
 {
   const guint8 *nulls = cells.column->nulls;
   const MrText *texts = cells.column->texts;
@@ -67,4 +67,4 @@ typedef struct {
   MrRows rows;
 } MrInnerRows;
 
-MrInnerRows mr_cells_descend (MrCells cells, MrArena *arena);
+MrInnerRows mr_cells_descend (MrStringCells cells, MrArena *arena);

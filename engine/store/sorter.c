@@ -9,7 +9,7 @@
 
 #include <uv.h>
 
-enum { LEAST_MEMORY = 8 << 10, MOST_BUFFER = 256 << 10, ENTRY_COST = 2 * sizeof (MrEntry) };
+enum { LEAST_MEMORY = 8 << 10, MOST_BUFFER = 256 << 10, ENTRY_COST = 2 * sizeof (MrSortEntry) };
 
 struct MrSorter {
   MrWorkspace *workspace;
@@ -27,8 +27,8 @@ struct MrSorter {
 
   MrSpill *spill;
   GArray *runs;
-  MrMerge *merge; /* once finished, if there are runs */
-  gsize given;    /* records that were read from the region */
+  MrRunMerge *merge; /* once finished, if there are runs */
+  gsize given;       /* records that were read from the region */
 };
 
 MrSorter *
@@ -44,7 +44,7 @@ mr_sorter_new (MrWorkspace *workspace, gsize memory, GError **error)
   sorter->workspace = workspace;
   sorter->region = region;
   sorter->buffer_size = MIN (region.size / 8, MOST_BUFFER);
-  sorter->top = region.size & ~(sizeof (MrEntry) - 1);
+  sorter->top = region.size & ~(sizeof (MrSortEntry) - 1);
   sorter->used = sorter->buffer_size + MR_PAD;
   sorter->spill = mr_spill_new (workspace);
   sorter->runs = g_array_new (FALSE, FALSE, sizeof (MrSpilledRun));
@@ -68,16 +68,16 @@ mr_sorter_free (MrSorter *sorter)
   g_free (sorter);
 }
 
-static MrEntry *
+static MrSortEntry *
 held_entries (const MrSorter *sorter)
 {
-  return (MrEntry *) (void *) (sorter->region.data + sorter->top) - sorter->held;
+  return (MrSortEntry *) (void *) (sorter->region.data + sorter->top) - sorter->held;
 }
 
 static void
 sort_held (const MrSorter *sorter)
 {
-  MrEntry *entries = held_entries (sorter);
+  MrSortEntry *entries = held_entries (sorter);
 
   mr_entries_sort (sorter->region.data, entries, entries - sorter->held, sorter->held,
                    sorter->workspace->threads);
@@ -96,7 +96,7 @@ static gboolean
 spill_held (MrSorter *sorter, GError **error)
 {
   const char *base = sorter->region.data;
-  const MrEntry *entries = held_entries (sorter);
+  const MrSortEntry *entries = held_entries (sorter);
   MrRunWriter writer = mr_run_writer (sorter->spill, sorter->region.data, sorter->buffer_size);
 
   sort_held (sorter);
@@ -125,7 +125,7 @@ typedef struct {
   guint32 count;
   gsize bytes;
   char *data;
-  MrEntry *entries;
+  MrSortEntry *entries;
 } Room;
 
 /* Shrinks the room that is wanted to what is free. Writing a record may overwrite what follows it. */
@@ -242,7 +242,7 @@ mr_sorter_finish (MrSorter *sorter, GError **error)
   if (!sorter->runs->len) {
     sort_held (sorter);
     mr_region_release (&sorter->region, sorter->used,
-                       sorter->top - sorter->held * sizeof (MrEntry) - sorter->used);
+                       sorter->top - sorter->held * sizeof (MrSortEntry) - sorter->used);
     return TRUE;
   }
   if (sorter->held && !spill_held (sorter, error))
@@ -269,9 +269,9 @@ mr_sorter_held (const MrSorter *sorter)
 }
 
 static gboolean
-read_merged (MrMerge *merge, guint32 most, MrArena *arena, MrSlice *slice, GError **error)
+read_merged (MrRunMerge *merge, guint32 most, MrArena *arena, MrSlice *slice, GError **error)
 {
-  MrEntry *entries = mr_arena_array (arena, MrEntry, most);
+  MrSortEntry *entries = mr_arena_array (arena, MrSortEntry, most);
   gsize room = MAX (MR_READ_BYTES, mr_merge_record (merge).size), used = 0;
   char *base = mr_arena_reserve (arena, room);
   guint32 count = 0;
@@ -295,7 +295,7 @@ mr_sorter_read (MrSorter *sorter, guint32 most, MrArena *arena, MrSlice *slice, 
   if (sorter->merge)
     return read_merged (sorter->merge, most, arena, slice, error);
 
-  const MrEntry *entries = held_entries (sorter) + sorter->given;
+  const MrSortEntry *entries = held_entries (sorter) + sorter->given;
   guint32 count = 0, limit = (guint32) MIN (most, sorter->held - sorter->given);
   for (gsize bytes = 0; count < limit && bytes < MR_READ_BYTES; count++)
     bytes += mr_entry_record (sorter->region.data, entries[count]).size;

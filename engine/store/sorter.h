@@ -11,12 +11,12 @@
 #include "engine/store/record.h"
 
 typedef struct MrSorter MrSorter;
-typedef struct MrEntry MrEntry;
+typedef struct MrSortEntry MrSortEntry;
 
 /* Records that follow each other. They last as long as both the sorter and the arena of the read. */
 typedef struct {
   const char *base;
-  const MrEntry *entries;
+  const MrSortEntry *entries;
   guint32 count;
 } MrSlice;
 

@@ -3,16 +3,16 @@
 enum { INDEX_SLACK = 80 };
 
 static gboolean
-suits_kernels (const MrDialect *dialect, MrText line_end, MrMarks *marks)
+suits_kernels (const MrDialect *dialect, MrText line_end, MrDelimiters *marks)
 {
-  *marks = (MrMarks){ *dialect->separator.data, *line_end.data, dialect->quote };
+  *marks = (MrDelimiters){ *dialect->separator.data, *line_end.data, dialect->quote };
   return dialect->separator.size == 1 && line_end.size == 1 && !dialect->escape;
 }
 
 void
-mr_grid_cut (const MrDialect *dialect, MrText line_end, MrText text, MrCuts *cuts)
+mr_grid_cut (const MrDialect *dialect, MrText line_end, MrText text, MrTextCuts *cuts)
 {
-  MrMarks marks;
+  MrDelimiters marks;
 
   if (suits_kernels (dialect, line_end, &marks)) {
     MR_KERNELS (mr_delimited_kernels)->cut (text, marks, cuts);
@@ -27,7 +27,7 @@ mr_grid_cut (const MrDialect *dialect, MrText line_end, MrText text, MrCuts *cut
 
 /* Entry 0 starts the first cell. The entries after the last are for odd records to point at. */
 static MrCellIndex
-index_cells (MrGrid *grid, MrMarks marks, MrArena *arena)
+index_cells (MrGrid *grid, MrDelimiters marks, MrArena *arena)
 {
   const MrTextChunk *chunk = grid->chunk;
   MrCellIndex index = { .most = MIN (chunk->text.size, (gsize) (chunk->count + 8) * grid->width),
@@ -86,7 +86,7 @@ MrGrid
 mr_grid_new (const MrDialect *dialect, guint width, const MrTextChunk *chunk, MrArena *arena)
 {
   MrGrid grid = { .chunk = chunk, .width = width, .dialect = dialect };
-  MrMarks marks;
+  MrDelimiters marks;
 
   if (suits_kernels (dialect, chunk->line_end, &marks)) {
     MrCellIndex index = index_cells (&grid, marks, arena);

@@ -24,7 +24,7 @@ typedef struct {
 } MrGrid;
 
 /* Finds where records end. */
-void mr_grid_cut (const MrDialect *dialect, MrText line_end, MrText text, MrCuts *cuts);
+void mr_grid_cut (const MrDialect *dialect, MrText line_end, MrText text, MrTextCuts *cuts);
 
 /* Of a decoded chunk that was cut so. */
 MrGrid mr_grid_new (const MrDialect *dialect, guint width, const MrTextChunk *chunk, MrArena *arena);

@@ -21,13 +21,13 @@ running_parity (guint64 bits)
 }
 
 static inline gboolean
-ends_cell (MrMarks marks, char byte)
+ends_cell (MrDelimiters marks, char byte)
 {
   return byte == marks.separator || byte == marks.line_end;
 }
 
 static inline gboolean
-follows_spaces (const char *text, gsize at, MrMarks marks)
+follows_spaces (const char *text, gsize at, MrDelimiters marks)
 {
   while (at > 0 && text[at - 1] == ' ')
     at--;
@@ -36,7 +36,7 @@ follows_spaces (const char *text, gsize at, MrMarks marks)
 
 /* `quotes` are all those of the block at `at`, and `bounds` its separators and line ends. */
 static inline Quotes
-follow_quotes (const char *text, gsize at, MrMarks marks, guint64 quotes, guint64 bounds, Quotes before)
+follow_quotes (const char *text, gsize at, MrDelimiters marks, guint64 quotes, guint64 bounds, Quotes before)
 {
   guint64 was_inside = -(before.inside >> 63), spaced = 0;
   guint64 may_open = bounds << 1 | before.closing >> 63 | (at == 0 || ends_cell (marks, text[at - 1]));
@@ -55,7 +55,7 @@ follow_quotes (const char *text, gsize at, MrMarks marks, guint64 quotes, guint6
 }
 
 static void
-cut (MrText text, MrMarks marks, MrCuts *cuts)
+cut (MrText text, MrDelimiters marks, MrTextCuts *cuts)
 {
   guint64 has_quote = marks.quote ? G_MAXUINT64 : 0, inner = 0;
   guint32 *list = cuts->ends, count = 0, most = cuts->most;
@@ -82,7 +82,7 @@ cut (MrText text, MrMarks marks, MrCuts *cuts)
 }
 
 static inline gboolean
-is_awkward (const char *block, MrMarks marks, Quotes quotes, guint64 bounds)
+is_awkward (const char *block, MrDelimiters marks, Quotes quotes, guint64 bounds)
 {
   for (guint64 rest = quotes.closing & ~(bounds >> 1); rest; rest &= rest - 1) {
     const char *next = block + __builtin_ctzll (rest) + 1;
@@ -106,7 +106,7 @@ flag_records (const guint32 *ends, guint32 count, guint32 record, gsize at, guin
 }
 
 static gboolean
-index_cells (const MrTextChunk *chunk, MrMarks marks, MrCellIndex *index)
+index_cells (const MrTextChunk *chunk, MrDelimiters marks, MrCellIndex *index)
 {
   MrText text = chunk->text;
   guint64 has_quote = marks.quote ? G_MAXUINT64 : 0;

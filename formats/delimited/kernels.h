@@ -8,7 +8,7 @@
 typedef struct {
   char separator, line_end;
   char quote; /* or 0 */
-} MrMarks;
+} MrDelimiters;
 
 /* What a record may hold. One that shares 64 bytes with such a record is flagged as well. */
 enum {
@@ -23,10 +23,10 @@ typedef struct {
 } MrCellIndex;
 
 typedef struct {
-  void (*cut) (MrText text, MrMarks marks, MrCuts *cuts);
+  void (*cut) (MrText text, MrDelimiters marks, MrTextCuts *cuts);
 
   /* FALSE if there are more than `most`. There is room for 80 beyond that. */
-  gboolean (*index) (const MrTextChunk *chunk, MrMarks marks, MrCellIndex *index);
+  gboolean (*index) (const MrTextChunk *chunk, MrDelimiters marks, MrCellIndex *index);
 } MrDelimitedKernels;
 
 MR_DECLARE_KERNELS (MrDelimitedKernels, mr_delimited_kernels);

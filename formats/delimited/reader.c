@@ -46,7 +46,7 @@ begin_file (void *data, MrTextSource *source, GError **error)
 }
 
 static void
-cut (void *data, MrText text, MrCuts *cuts)
+cut (void *data, MrText text, MrTextCuts *cuts)
 {
   const MrDelimitedReader *self = data;
 

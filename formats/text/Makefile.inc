@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	formats/text/encoder.c formats/text/encoder.h \
+	formats/text/codepage.c formats/text/codepage.h \
 	formats/text/cells.c formats/text/cells.h \
 	formats/text/line-writer.c formats/text/line-writer.h
 kernel_sources += formats/text/kernels.c formats/text/kernels.h

@@ -408,7 +408,7 @@ check_fallback (const MrCellReader *self, GError **error)
 }
 
 MrCellReader *
-mr_cell_reader_new (const MrField *field, const MrCellStyle *style, GTimeZone *zone, GError **error)
+mr_cell_reader_new (const MrField *field, const MrCellSyntax *style, GTimeZone *zone, GError **error)
 {
   const char *point = style->decimal_separator ? style->decimal_separator : ".";
   const char *grouping = style->thousands_separator ? style->thousands_separator : "";

@@ -14,12 +14,12 @@ typedef struct {
   char *decimal_separator, *thousands_separator;
   char *null_text; /* a cell that stands for null */
   char *fallback;  /* read in place of a cell that is empty or null */
-} MrCellStyle;
+} MrCellSyntax;
 
 typedef struct MrCellReader MrCellReader;
 
 /* Refers to the field, and copies the style. The result may be shared between threads. */
-MrCellReader *mr_cell_reader_new (const MrField *field, const MrCellStyle *style, GTimeZone *zone,
+MrCellReader *mr_cell_reader_new (const MrField *field, const MrCellSyntax *style, GTimeZone *zone,
                                   GError **error);
 void mr_cell_reader_free (MrCellReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrCellReader, mr_cell_reader_free)

@@ -1,7 +1,7 @@
 #include "formats/text/decoding.h"
 
 #include "engine/data/error.h"
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 
 #include <errno.h>
 

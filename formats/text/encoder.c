@@ -2,7 +2,7 @@
 
 #include "engine/data/error.h"
 #include "engine/expr/utf16.h"
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 #include "formats/text/line-writer.h"
 
 enum { LONGEST_CHARACTER = 4 };

@@ -42,7 +42,7 @@ struct MrTextSource {
 typedef struct {
   char *data;
   gsize size, room;
-  MrCuts cuts;
+  MrTextCuts cuts;
   guint32 taken; /* of the cuts */
 } Draft;
 
@@ -259,7 +259,7 @@ put_back (MrTextSource *self, MrText rest)
 }
 
 static void
-cut_lines (MrText text, MrText line_end, MrCuts *cuts)
+cut_lines (MrText text, MrText line_end, MrTextCuts *cuts)
 {
   const char *at = text.data;
 
@@ -295,7 +295,7 @@ cut (const MrTextSource *self, Draft *draft)
 static void
 cut_last (const MrTextSource *self, Draft *draft)
 {
-  MrCuts *cuts = &draft->cuts;
+  MrTextCuts *cuts = &draft->cuts;
 
   if (cuts->count == cuts->most || start_of (draft, cuts->count) == draft->size)
     return;
@@ -387,7 +387,7 @@ make_room (const MrTextSource *self, Draft *draft, gsize room, MrArena *arena)
 static void
 make_cuts (Draft *draft, guint32 most, MrArena *arena)
 {
-  draft->cuts = (MrCuts){ .ends = mr_arena_array (arena, guint32, (gsize) most + 64), .most = most };
+  draft->cuts = (MrTextCuts){ .ends = mr_arena_array (arena, guint32, (gsize) most + 64), .most = most };
 }
 
 /* A little less than the batch could take, so that little is left over. */

@@ -25,14 +25,14 @@ typedef struct {
   guint32 *ends; /* the offset after each, and after its line end; padded */
   guint32 count, most;
   gboolean span_lines; /* some of the records may hold line ends */
-} MrCuts;
+} MrTextCuts;
 
 /* What a format knows of its records. All zero means lines, of which the blank ones count too. */
 typedef struct {
   /* At the start of each file, after `skip`. It may peek and drop lines. */
   gboolean (*begin) (void *data, MrTextSource *source, GError **error);
   /* Adds to `cuts`. The text is padded, and is UTF-8 but for what `needs_utf8` allows. */
-  void (*cut) (void *data, MrText text, MrCuts *cuts);
+  void (*cut) (void *data, MrText text, MrTextCuts *cuts);
   /* Whether a record does not count for `footer` and `limit`. */
   gboolean (*is_blank) (void *data, MrText record);
   void *data;

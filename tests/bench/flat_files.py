@@ -11,7 +11,7 @@ from duckdb_queries import script
 from inputs import CUSTOMERS, ORDERS, ORDERS_AFTER, TINY
 from model import SOURCE, Checksum, Input, Places, Program, Workload
 
-# DuckDB and Polars both gave each of these. The shapes' inputs know their own.
+# A peer gave each of these, and every run holds the peers to them too. The shapes' inputs know their own.
 EXPECTED = {
     "w3": {"w3.csv": Checksum(1506566056, 318_749_035)},
     "w4": {

@@ -83,7 +83,7 @@ spell_match (MrChecker *c, const MrTree *base, guint slot, const MrPath *path)
 }
 
 static MrTree *
-use_match (MrChecker *c, MrTree *base, const MrMatch *match, const char *name, const MrSyntax *syntax)
+use_match (MrChecker *c, MrTree *base, const MrScopeMatch *match, const char *name, const MrSyntax *syntax)
 {
   const MrPath *path = match->path;
 
@@ -109,7 +109,7 @@ static MrTree *
 find_member (MrChecker *c, MrTree *base, guint slot, const char *name, const MrSyntax *syntax)
 {
   const MrSchema *schema = base ? base->field->members : mr_scope_row (c->scope, slot)->schema;
-  MrMatch match = { 0 };
+  MrScopeMatch match = { 0 };
 
   mr_scope_search (c->scope, schema, slot, name, &match);
   if (match.path)
@@ -239,7 +239,7 @@ mr_check_name (MrChecker *c, const MrSyntax *syntax)
   if (c->in_template && find_context (c, name))
     return read_context (c, syntax);
 
-  MrMatch match = mr_scope_find (c->scope, name);
+  MrScopeMatch match = mr_scope_find (c->scope, name);
   if (match.path)
     return use_match (c, NULL, &match, name, syntax);
   if (!g_str_equal (name, "jobName"))
@@ -261,7 +261,7 @@ static int
 find_row (MrChecker *c, const MrSyntax *owner, const char *member)
 {
   int slot = owner->kind == MR_SYNTAX_NAME && !c->subject ? mr_scope_find_row (c->scope, owner->name) : -1;
-  MrMatch match = { 0 };
+  MrScopeMatch match = { 0 };
 
   if (slot < 0 || g_hash_table_contains (c->locals, owner->name))
     return -1;

@@ -129,7 +129,7 @@ index_of (const MrScope *scope, const MrSchema *schema)
 /* A lower rank is better: outside lists, then of the lowest tier, then at the top, then spelled exactly. */
 static void
 search (const MrScope *scope, const MrSchema *schema, guint slot, guint tier, const char *name,
-        MrMatch *match)
+        MrScopeMatch *match)
 {
   g_autofree char *key = g_strdelimit (g_strdup (name), "-", '_');
 
@@ -139,7 +139,7 @@ search (const MrScope *scope, const MrSchema *schema, guint slot, guint tier, co
         (path->list ? 1U << 31 : 0) + 4 * tier + 2 * path->nested + !g_str_equal (path_name (path), name);
 
     if (!match->path || rank < match->rank) {
-      *match = (MrMatch){ .path = path, .slot = slot, .rank = rank };
+      *match = (MrScopeMatch){ .path = path, .slot = slot, .rank = rank };
     } else if (rank == match->rank) {
       match->rival = path;
       match->rival_slot = slot;
@@ -148,15 +148,16 @@ search (const MrScope *scope, const MrSchema *schema, guint slot, guint tier, co
 }
 
 void
-mr_scope_search (const MrScope *scope, const MrSchema *schema, guint slot, const char *name, MrMatch *match)
+mr_scope_search (const MrScope *scope, const MrSchema *schema, guint slot, const char *name,
+                 MrScopeMatch *match)
 {
   search (scope, schema, slot, 0, name, match);
 }
 
-MrMatch
+MrScopeMatch
 mr_scope_find (const MrScope *scope, const char *name)
 {
-  MrMatch match = { 0 };
+  MrScopeMatch match = { 0 };
 
   for (guint slot = 0; slot < scope->rows->len; slot++)
     search (scope, mr_scope_row (scope, slot)->schema, slot, mr_scope_row (scope, slot)->tier, name, &match);

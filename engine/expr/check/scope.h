@@ -37,14 +37,14 @@ typedef struct {
   const MrPath *path, *rival;
   guint slot, rival_slot;
   guint rank;
-} MrMatch;
+} MrScopeMatch;
 
 /* Improves `match` with the fields and conditions at any depth of a schema that the scope keeps alive. */
 void mr_scope_search (const MrScope *scope, const MrSchema *schema, guint slot, const char *name,
-                      MrMatch *match);
+                      MrScopeMatch *match);
 
 /* Looks in every row. */
-MrMatch mr_scope_find (const MrScope *scope, const char *name);
+MrScopeMatch mr_scope_find (const MrScope *scope, const char *name);
 
 /* The slot, or -1. */
 int mr_scope_find_row (const MrScope *scope, const char *name);

@@ -8,7 +8,7 @@ struct MrCarry {
   guint number;
   gboolean required;
   MrItem *view;
-  MrCells cells;
+  MrItemCells cells;
 };
 
 MrCarry *

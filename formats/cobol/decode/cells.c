@@ -5,7 +5,7 @@
 /* Planning */
 
 static void
-plan_text (MrCells *cells, MrSimd level)
+plan_text (MrItemCells *cells, MrSimd level)
 {
   const MrItem *item = cells->item;
   const MrCodePage *page = item->code_page;
@@ -29,15 +29,15 @@ plan_text (MrCells *cells, MrSimd level)
 }
 
 gboolean
-mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd level, GError **error)
+mr_cells_plan (MrItemCells *cells, const MrItem *item, const MrField *field, MrSimd level, GError **error)
 {
   MrNumberPiece pieces[MR_MOST_PIECES];
 
-  *cells = (MrCells){ .kind = MR_CELLS_OTHER,
-                      .type = item->type,
-                      .scale = MAX (item->scale, 0),
-                      .end = item->offset + item->size,
-                      .item = item };
+  *cells = (MrItemCells){ .kind = MR_CELLS_OTHER,
+                          .type = item->type,
+                          .scale = MAX (item->scale, 0),
+                          .end = item->offset + item->size,
+                          .item = item };
 
   guint n_pieces = mr_number_plan (item, MR_KERNELS_AT (mr_number_kernels, level), pieces);
   if (n_pieces == 1) {
@@ -61,7 +61,7 @@ mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd 
 }
 
 void
-mr_cells_clear (MrCells *cells)
+mr_cells_clear (MrItemCells *cells)
 {
   if (cells->kind == MR_CELLS_LONG_NUMBER)
     g_free (cells->pieces);
@@ -72,7 +72,7 @@ mr_cells_clear (MrCells *cells)
 
 /* The work on one tile. Its rows count from `first`. */
 typedef struct {
-  const MrCells *cells;
+  const MrItemCells *cells;
   const MrSite *site;
   MrColumn *column;
   guint32 first, count;
@@ -312,7 +312,7 @@ translate_again (const MrCodePage *page, const guint8 *cell, MrText *text, MrAre
 
 /* The same for any cell that is not ASCII. FALSE leaves it to the codec. */
 static gboolean
-read_odd_text (const MrCells *cells, const guint8 *cell, MrText *text, MrArena *arena)
+read_odd_text (const MrItemCells *cells, const guint8 *cell, MrText *text, MrArena *arena)
 {
   if (cells->trim_left)
     return FALSE;
@@ -436,7 +436,7 @@ read_cut_tile (Tile *tile)
 }
 
 void
-mr_cells_read (const MrCells *cells, const MrSite *site, guint32 first, MrColumn *column)
+mr_cells_read (const MrItemCells *cells, const MrSite *site, guint32 first, MrColumn *column)
 {
   Tile tile = {
     cells, site, column, first, MIN (site->count - first, MR_TILE), .bases = site->bases + first
@@ -452,7 +452,7 @@ mr_cells_read (const MrCells *cells, const MrSite *site, guint32 first, MrColumn
 }
 
 MrColumn
-mr_cells_probe (const MrCells *cells, const MrSite *site, MrVerdicts *verdicts)
+mr_cells_probe (const MrItemCells *cells, const MrSite *site, MrVerdicts *verdicts)
 {
   MrSite *found = mr_site_try (mr_site_reach (site, cells->item));
   MrColumn column = mr_cells_start (cells, found);

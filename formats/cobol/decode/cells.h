@@ -36,12 +36,12 @@ typedef struct {
       guint n_pieces;
     };
   };
-} MrCells;
+} MrItemCells;
 
 /* `field` is what the column is to be, or NULL for what the item holds. The item outlives the plan. */
-gboolean mr_cells_plan (MrCells *cells, const MrItem *item, const MrField *field, MrSimd level,
+gboolean mr_cells_plan (MrItemCells *cells, const MrItem *item, const MrField *field, MrSimd level,
                         GError **error);
-void mr_cells_clear (MrCells *cells);
+void mr_cells_clear (MrItemCells *cells);
 
 /* Whether spaces would pass for a value of the item. */
 static inline gboolean
@@ -52,7 +52,7 @@ mr_spaces_are_a_number (const MrItem *item)
 }
 
 static inline MrColumn
-mr_cells_start (const MrCells *cells, const MrSite *site)
+mr_cells_start (const MrItemCells *cells, const MrSite *site)
 {
   MrColumn column = mr_column_new (cells->type, site->count, site->pass->arena);
 
@@ -61,10 +61,10 @@ mr_cells_start (const MrCells *cells, const MrSite *site)
 }
 
 /* The rows from `first`, a multiple of MR_TILE. A bad cell is null, and is blamed. */
-void mr_cells_read (const MrCells *cells, const MrSite *site, guint32 first, MrColumn *column);
+void mr_cells_read (const MrItemCells *cells, const MrSite *site, guint32 first, MrColumn *column);
 
 static inline void
-mr_cells_finish (const MrCells *cells, const MrSite *site, MrColumn *column)
+mr_cells_finish (const MrItemCells *cells, const MrSite *site, MrColumn *column)
 {
   if (cells->retype)
     mr_retype_apply (cells->retype, site, column);
@@ -72,4 +72,4 @@ mr_cells_finish (const MrCells *cells, const MrSite *site, MrColumn *column)
 
 /* Reads an item on its own, wherever mr_site_reach() can find it. Nothing is blamed on the site or tallied:
  * what is wrong with the cells goes to `verdicts`, if it is given. */
-MrColumn mr_cells_probe (const MrCells *cells, const MrSite *site, MrVerdicts *verdicts);
+MrColumn mr_cells_probe (const MrItemCells *cells, const MrSite *site, MrVerdicts *verdicts);

@@ -23,7 +23,7 @@ struct MrDecoder {
   MrShape *shape;
   MrLengthCheck length;
   GArray *nodes;
-  GArray *cells; /* of MrCells */
+  GArray *cells; /* of MrItemCells */
 };
 
 #define EACH_CHILD(child, node)                                                                              \
@@ -43,7 +43,7 @@ compile (MrDecoder *decoder, const MrShape *shape, GError **error)
   if (shape->kind == MR_SHAPE_VALUE) {
     node.cells = decoder->cells->len;
     g_array_set_size (decoder->cells, node.cells + 1);
-    if (!mr_cells_plan (&g_array_index (decoder->cells, MrCells, node.cells), shape->item,
+    if (!mr_cells_plan (&g_array_index (decoder->cells, MrItemCells, node.cells), shape->item,
                         shape->converts ? shape->fields->fields[0] : NULL, mr_simd_level (), error))
       return FALSE;
   }
@@ -61,10 +61,10 @@ mr_decoder_new (const MrRules *rules, const MrItem *type, const MrShapeOptions *
 {
   MrDecoder *decoder = g_new (MrDecoder, 1);
 
-  *decoder =
-      (MrDecoder){ rules, mr_shape_new (rules, type, options),
-                   mr_length_check_new (mr_rules_walker (rules), mr_record_of (type), any_surplus),
-                   g_array_new (FALSE, FALSE, sizeof (Node)), g_array_new (FALSE, TRUE, sizeof (MrCells)) };
+  *decoder = (MrDecoder){ rules, mr_shape_new (rules, type, options),
+                          mr_length_check_new (mr_rules_walker (rules), mr_record_of (type), any_surplus),
+                          g_array_new (FALSE, FALSE, sizeof (Node)),
+                          g_array_new (FALSE, TRUE, sizeof (MrItemCells)) };
   g_array_set_clear_func (decoder->cells, (GDestroyNotify) mr_cells_clear);
   if (compile (decoder, decoder->shape, error))
     return decoder;
@@ -115,7 +115,7 @@ mr_decoder_weight (const MrDecoder *decoder, MrEnding ending)
 /* Running */
 
 typedef struct {
-  const MrCells *cells;
+  const MrItemCells *cells;
   MrColumn *column;
 } Job;
 
@@ -176,7 +176,7 @@ flush (Work *work)
 static void
 decode_value (Work *work, const Node *node, const MrSite *site, Target target)
 {
-  const MrCells *cells = &g_array_index (work->decoder->cells, MrCells, node->cells);
+  const MrItemCells *cells = &g_array_index (work->decoder->cells, MrItemCells, node->cells);
 
   if (!*target.needed && cells->never_bad && cells->end <= site->room) {
     *target.columns = (MrColumn){ 0 };

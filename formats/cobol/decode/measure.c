@@ -238,7 +238,7 @@ walk_to_end (const Question *question, const MrItem *record, const MrItem *last)
   MrTrail trail = { .memo = &question->measurer->counts };
   guint32 span = mr_walk (walker, record, body, &trail, question->arena);
 
-  for (const MrSpan *table = trail.spans; table < trail.spans + trail.count; table++) {
+  for (const MrItemSpan *table = trail.spans; table < trail.spans + trail.count; table++) {
     if (table->state == MR_COUNT_GOOD || !bears_on_length (table->item, last))
       continue;
     if (table->state == MR_COUNT_CUT)

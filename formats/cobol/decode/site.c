@@ -155,7 +155,7 @@ mr_site_pass (const MrSite *site, const MrItem *item)
   guint32 *spans = mr_arena_array (site->pass->arena, guint32, site->count);
 
   for (guint32 row = 0; row < site->count; row++) {
-    const MrSpan *span = &site->pass->trail.spans[site->spans[row]];
+    const MrItemSpan *span = &site->pass->trail.spans[site->spans[row]];
 
     bases[row] = site->bases[row] + mr_span_shift (span, item);
     spans[row] = span->next;
@@ -165,7 +165,7 @@ mr_site_pass (const MrSite *site, const MrItem *item)
 }
 
 static void
-blame_count (const MrSite *site, guint32 row, const MrItem *table, const MrSpan *span)
+blame_count (const MrSite *site, guint32 row, const MrItem *table, const MrItemSpan *span)
 {
   const MrPass *pass = site->pass;
   const MrItem *counter = table->depending_on;
@@ -192,7 +192,7 @@ blame_count (const MrSite *site, guint32 row, const MrItem *table, const MrSpan 
 static guint32
 counted_entries (const MrSite *site, guint32 row, const MrItem *table, gboolean entries_vary)
 {
-  const MrSpan *span = &site->pass->trail.spans[site->spans[row]];
+  const MrItemSpan *span = &site->pass->trail.spans[site->spans[row]];
   gint64 left = mr_site_left (site, row, table->offset),
          before_last = ((gint64) span->entries - 1) * table->size;
 
@@ -208,7 +208,7 @@ counted_entries (const MrSite *site, guint32 row, const MrItem *table, gboolean 
 static const guint32 *
 place_varying_entries (const MrSite *site, const MrItem *table, const guint32 *offsets, MrBase *bases)
 {
-  const MrSpan *trail = site->pass->trail.spans;
+  const MrItemSpan *trail = site->pass->trail.spans;
   guint32 *spans = mr_arena_array (site->pass->arena, guint32, offsets[site->count]);
 
   for (guint32 row = 0; row < site->count; row++) {

@@ -12,7 +12,7 @@ translate (const guint8 *to_ascii, char *at, const char *end)
   MrU8s seen = { 0 };
 
   if (to_ascii) {
-    MrTable table;
+    MrByteTable table;
 
     mr_table_init (&table, to_ascii);
     for (; at < end; at += MR_VECTOR_SIZE) {
@@ -207,7 +207,7 @@ fill_slots (const MrTextPlan *plan, const MrBase *bases, gsize count, char *to, 
   const __m512i spaces = _mm512_set1_epi8 ((char) plan->space);
   char *slots = to + (-(guintptr) to & 63);
   guint64 kept[MR_TILE];
-  MrTable table;
+  MrByteTable table;
 
   mr_table_init (&table, plan->to_ascii);
   for (gsize i = 0; i < vectors; i++) {

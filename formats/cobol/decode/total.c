@@ -6,7 +6,7 @@
 typedef struct {
   const MrItem *type;
   gboolean counts; /* it has no cells */
-  MrCells cells;
+  MrItemCells cells;
 } Term;
 
 struct MrTotal {

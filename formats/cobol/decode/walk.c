@@ -205,8 +205,8 @@ open_span (Walk *walk, const MrItem *item)
 
   /* The array can be full only at a power of two. */
   if (G_UNLIKELY ((trail->count & (trail->count - 1)) == 0))
-    trail->spans = mr_arena_extend (walk->arena, trail->spans, trail->count, sizeof (MrSpan));
-  trail->spans[trail->count] = (MrSpan){ .item = item };
+    trail->spans = mr_arena_extend (walk->arena, trail->spans, trail->count, sizeof (MrItemSpan));
+  trail->spans[trail->count] = (MrItemSpan){ .item = item };
   return trail->count++;
 }
 
@@ -240,7 +240,7 @@ recall_count (const Walk *walk, const MrItem *table, const guint8 *cell)
 }
 
 static void
-count_entries (Walk *walk, const MrItem *table, MrSpan *span)
+count_entries (Walk *walk, const MrItem *table, MrItemSpan *span)
 {
   const MrItem *counter = table->depending_on;
 

@@ -20,7 +20,7 @@ typedef struct {
   guint32 entries; /* of a table; 0 if the count is not good */
   guint32 counter; /* the true offset of the item that the table depends on */
   MrCountState state;
-} MrSpan;
+} MrItemSpan;
 
 /* Counts by their bytes. A file has few different ones, and a look here is quicker than decoding them. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 /* Starts zeroed, and may hold any number of records. */
 typedef struct {
-  MrSpan *spans;
+  MrItemSpan *spans;
   guint32 count;
   guint32 *counters; /* the walk's own */
   MrCountMemo *memo; /* optional; it starts zeroed, and may serve one trail after another */
@@ -90,7 +90,7 @@ mr_area_of (const MrItem *item)
 
 /* How far a span moves what follows its item. A shared area keeps its size. */
 static inline gint32
-mr_span_shift (const MrSpan *span, const MrItem *item)
+mr_span_shift (const MrItemSpan *span, const MrItem *item)
 {
   return mr_area_of (item) ? 0 : span->growth;
 }

@@ -12,7 +12,7 @@ enum { MOST_SHOWN = 4, BYTES_SHOWN = 16 };
 typedef struct {
   const MrItem *item;
   MrItem *view;
-  MrCells cells;
+  MrItemCells cells;
 } Probe;
 
 struct MrProbes {

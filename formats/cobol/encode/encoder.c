@@ -17,7 +17,7 @@ struct MrEncoder {
   guint n_leading;
   GPtrArray *types; /* the items that a type column may name */
   gboolean kinds_share_keys;
-  MrMatch *match;
+  MrColumnMatch *match;
 };
 
 static void

@@ -2,7 +2,7 @@
 #include "formats/cobol/encode/match-private.h"
 
 typedef struct {
-  const MrMatch *match;
+  const MrColumnMatch *match;
   const MrBatch *batch;
   const MrColumn *flat;
   MrArena *arena;
@@ -50,7 +50,7 @@ interleave (const Gatherer *self, const MrLink *link)
 }
 
 static guint
-count_in_records (const MrMatch *match, const MrColumn *flat, guint32 row)
+count_in_records (const MrColumnMatch *match, const MrColumn *flat, guint32 row)
 {
   guint count = 0;
 
@@ -133,7 +133,7 @@ nested_members (const MrLink *link, MrColumn column, MrArena *arena)
 }
 
 const MrColumn *
-mr_match_apply (const MrMatch *match, const MrBatch *batch, MrArena *arena)
+mr_match_apply (const MrColumnMatch *match, const MrBatch *batch, MrArena *arena)
 {
   if (match->flattener)
     return from_flat (&(Gatherer){ match, batch, mr_flatten (match->flattener, batch, arena), arena },

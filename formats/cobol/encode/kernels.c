@@ -189,7 +189,7 @@ pad_long (const MrText *values, guint32 count, gsize size, guint8 *to)
 
 /* Translates `count` cells in place, and lists the odd ones, numbered from `first`. */
 static inline guint32
-translate (const MrTextForm *form, const MrTable *table, guint8 *cells, guint32 count, guint32 size,
+translate (const MrTextForm *form, const MrByteTable *table, guint8 *cells, guint32 count, guint32 size,
            guint32 first, guint32 *odd)
 {
   const guint8 odd_byte = form->odd;
@@ -217,7 +217,7 @@ put_text (const MrTextForm *form, const MrText *values, MrTargets targets, guint
   guint8 cells[2 * MR_PUT_MOST_TEXT + MR_PAD];
   const gsize size = targets.size;
   guint32 step = 2 * MR_PUT_MOST_TEXT / size, n_odd = 0;
-  MrTable table;
+  MrByteTable table;
 
   mr_table_init (&table, form->bytes);
   for (guint32 first = 0; first < targets.count; first += step) {

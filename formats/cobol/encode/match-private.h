@@ -18,7 +18,7 @@ struct MrLink {
   guint n_members;
 };
 
-struct MrMatch {
+struct MrColumnMatch {
   MrArena *arena;
   MrField *row; /* its members are the wanted schema */
   MrLink root;

@@ -72,7 +72,7 @@ mark_used (const MrLink *link, gboolean *used)
 }
 
 static void
-list_unused (MrMatch *match, const MrLink *link, Offer *offer)
+list_unused (MrColumnMatch *match, const MrLink *link, Offer *offer)
 {
   mark_used (link, offer->used);
   for (guint i = 0; i < offer->schema->count; i++)
@@ -90,7 +90,7 @@ offer_find (const Offer *offer, const char *name)
 
 /* Linking nested columns. Each function gives NULL, or the name of what is missing. */
 
-static const char *link_members (MrMatch *match, MrLink *link, Offer *offer);
+static const char *link_members (MrColumnMatch *match, MrLink *link, Offer *offer);
 
 static gboolean
 nest_alike (const MrField *a, const MrField *b)
@@ -99,7 +99,7 @@ nest_alike (const MrField *a, const MrField *b)
 }
 
 static const char *
-link_given (MrMatch *match, MrLink *link, const MrField *given)
+link_given (MrColumnMatch *match, MrLink *link, const MrField *given)
 {
   if (!nest_alike (link->wanted, given))
     return link->wanted->name;
@@ -129,7 +129,7 @@ has_any_column (const MrLink *link)
 
 /* Names may repeat among spliced structs, so a column at the same place comes first. */
 static const char *
-link_nested (MrMatch *match, MrLink *link, guint place, Offer *offer)
+link_nested (MrColumnMatch *match, MrLink *link, guint place, Offer *offer)
 {
   const MrField *wanted = link->wanted;
   MrField *const *given = offer->schema->fields;
@@ -151,7 +151,7 @@ link_nested (MrMatch *match, MrLink *link, guint place, Offer *offer)
 }
 
 static const char *
-link_members (MrMatch *match, MrLink *link, Offer *offer)
+link_members (MrColumnMatch *match, MrLink *link, Offer *offer)
 {
   const char *missing = NULL;
 
@@ -163,7 +163,7 @@ link_members (MrMatch *match, MrLink *link, Offer *offer)
 /* Linking flat columns */
 
 typedef struct {
-  MrMatch *match;
+  MrColumnMatch *match;
   const Offer *offer;
   const MrFlattener *names; /* of the wanted columns */
   guint n_leaves;
@@ -221,7 +221,7 @@ settle_flat (MrLink *link, const Offer *offer)
 }
 
 static const char *
-link_flat (MrMatch *match, const MrFlattener *names)
+link_flat (MrColumnMatch *match, const MrFlattener *names)
 {
   g_auto (Offer) offer = offer_new (mr_flattener_schema (match->flattener));
   MrLink *root = &match->root;
@@ -269,13 +269,13 @@ row_of (const MrSchema *schema)
 }
 
 /* Sets `*missing` if it cannot be used. */
-static MrMatch *
+static MrColumnMatch *
 try_match (const MrSchema *wanted, const MrSchema *given, gboolean flat, const char **missing)
 {
-  MrMatch *match = g_new (MrMatch, 1);
+  MrColumnMatch *match = g_new (MrColumnMatch, 1);
 
-  *match =
-      (MrMatch){ mr_arena_new (), row_of (wanted), .n_given = given->count, .unused = g_ptr_array_new () };
+  *match = (MrColumnMatch){ mr_arena_new (), row_of (wanted), .n_given = given->count,
+                            .unused = g_ptr_array_new () };
   link_init (&match->root, match->row, match->arena);
   if (flat) {
     g_autoptr (MrFlattener) names = mr_flattener_new (wanted, NULL);
@@ -291,11 +291,11 @@ try_match (const MrSchema *wanted, const MrSchema *given, gboolean flat, const c
   return match;
 }
 
-MrMatch *
+MrColumnMatch *
 mr_match_new (const MrSchema *wanted, const MrSchema *given, GError **error)
 {
   const char *missing, *missing_flat;
-  g_autoptr (MrMatch) nested = try_match (wanted, given, FALSE, &missing);
+  g_autoptr (MrColumnMatch) nested = try_match (wanted, given, FALSE, &missing);
   gboolean given_flat = TRUE;
 
   for (guint i = 0; i < given->count; i++)
@@ -303,7 +303,7 @@ mr_match_new (const MrSchema *wanted, const MrSchema *given, GError **error)
   if (!given_flat && !missing && nested->unused->len == 0)
     return g_steal_pointer (&nested);
 
-  g_autoptr (MrMatch) flat = try_match (wanted, given, TRUE, &missing_flat);
+  g_autoptr (MrColumnMatch) flat = try_match (wanted, given, TRUE, &missing_flat);
   if (!missing_flat)
     return g_steal_pointer (&flat);
   if (!missing && (!given_flat || !*missing_flat))
@@ -318,7 +318,7 @@ mr_match_new (const MrSchema *wanted, const MrSchema *given, GError **error)
 }
 
 void
-mr_match_free (MrMatch *match)
+mr_match_free (MrColumnMatch *match)
 {
   mr_field_unref (match->matched);
   g_ptr_array_unref (match->unused);
@@ -329,13 +329,13 @@ mr_match_free (MrMatch *match)
 }
 
 const MrSchema *
-mr_match_schema (const MrMatch *match)
+mr_match_schema (const MrColumnMatch *match)
 {
   return match->matched->members;
 }
 
 const GPtrArray *
-mr_match_unused (const MrMatch *match)
+mr_match_unused (const MrColumnMatch *match)
 {
   return match->unused;
 }

@@ -7,7 +7,7 @@
 
 #include "engine/data/batch.h"
 
-typedef struct MrMatch MrMatch;
+typedef struct MrColumnMatch MrColumnMatch;
 
 typedef enum {
   MR_MATCH_GIVEN,
@@ -21,20 +21,20 @@ typedef enum {
  * a leaf that only other types have is not blank. */
 void mr_match_mark_record (MrField *field);
 
-MrMatch *mr_match_new (const MrSchema *wanted, const MrSchema *given, GError **error);
-void mr_match_free (MrMatch *match);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrMatch, mr_match_free)
+MrColumnMatch *mr_match_new (const MrSchema *wanted, const MrSchema *given, GError **error);
+void mr_match_free (MrColumnMatch *match);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrColumnMatch, mr_match_free)
 
 /* The wanted schema, in which each leaf is the field that was given for it. */
-const MrSchema *mr_match_schema (const MrMatch *match);
+const MrSchema *mr_match_schema (const MrColumnMatch *match);
 
 /* Of a field of that schema. */
 MrMatchSource mr_match_source (const MrField *field);
 
 /* The names of the given columns that nothing wants. */
-const GPtrArray *mr_match_unused (const MrMatch *match);
+const GPtrArray *mr_match_unused (const MrColumnMatch *match);
 
-const MrColumn *mr_match_apply (const MrMatch *match, const MrBatch *batch, MrArena *arena);
+const MrColumn *mr_match_apply (const MrColumnMatch *match, const MrBatch *batch, MrArena *arena);
 
 /* How many leaves in a value are neither null nor empty. */
 guint mr_count_filled (const MrColumn *column, guint32 row);

@@ -6,7 +6,7 @@
 
 #include "engine/data/batch.h"
 #include "formats/cobol/framing/framing.h"
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 
 typedef struct MrFrameWriter MrFrameWriter;
 

@@ -3,7 +3,7 @@
 
 #include "engine/data/batch.h"
 #include "formats/cobol/framing/framing.h"
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 
 /* What the layout knows about records. Each record given to a callback starts with its prefix. */
 typedef struct {

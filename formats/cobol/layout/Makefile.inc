@@ -1,6 +1,5 @@
 libmillrace_a_SOURCES += \
 	formats/cobol/layout/codec.c formats/cobol/layout/codec.h \
-	formats/cobol/layout/codepage.c formats/cobol/layout/codepage.h \
 	formats/cobol/layout/codings.c formats/cobol/layout/codings.h \
 	formats/cobol/layout/conditions.c \
 	formats/cobol/layout/copybook.c formats/cobol/layout/copybook.h \

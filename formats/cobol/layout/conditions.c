@@ -11,7 +11,7 @@ enum { LOW_VALUE = 0x00, HIGH_VALUE = 0xFF, LONGEST_BOUND = 100, LONGEST_COMPARE
 enum { MOST_TEST_TEXT = 32 << 20 };
 
 typedef struct {
-  const MrTree *tree;
+  const MrItemTree *tree;
   const MrItem *item;
   MrArena *arena;
   GString *terms;     /* joined by || */
@@ -34,10 +34,10 @@ new_term (Test *test)
 
 /* Literals */
 
-static MrLiteral
-resolve (const Test *test, const MrLiteral *literal)
+static MrCobolLiteral
+resolve (const Test *test, const MrCobolLiteral *literal)
 {
-  const MrLiteral *constant =
+  const MrCobolLiteral *constant =
       literal->token.kind == MR_TOKEN_WORD ? mr_tree_constant (test->tree, literal->token.text) : NULL;
 
   return constant ? *constant : *literal;
@@ -55,7 +55,7 @@ read_hex (const char *digits, MrArena *arena, MrText *bytes)
 }
 
 static gboolean
-as_number (const Test *test, const MrLiteral *literal, MrDecimal *number)
+as_number (const Test *test, const MrCobolLiteral *literal, MrDecimal *number)
 {
   const MrToken *token = &literal->token;
 
@@ -71,7 +71,7 @@ as_number (const Test *test, const MrLiteral *literal, MrDecimal *number)
 
 /* The literal's own bytes, and whether they repeat. */
 static gboolean
-spell (Test *test, const MrLiteral *literal, MrText *bytes, gboolean *repeats)
+spell (Test *test, const MrCobolLiteral *literal, MrText *bytes, gboolean *repeats)
 {
   const MrToken *token = &literal->token;
   int figurative = mr_token_figurative (token);
@@ -93,7 +93,7 @@ spell (Test *test, const MrLiteral *literal, MrText *bytes, gboolean *repeats)
 
 /* The literal in as many bytes as the item has; NULL in `*cell` if it is longer, and equals no value. */
 static gboolean
-lay_out (Test *test, const MrLiteral *literal, guint8 **cell)
+lay_out (Test *test, const MrCobolLiteral *literal, guint8 **cell)
 {
   const MrItem *item = test->item;
   const MrCodePage *page = item->code_page;
@@ -171,7 +171,7 @@ add_equal_cell (Test *test, const guint8 *cell)
 }
 
 static gboolean
-add_equal (Test *test, const MrLiteral *literal)
+add_equal (Test *test, const MrCobolLiteral *literal)
 {
   MrDecimal number;
   guint8 *cell;
@@ -184,7 +184,7 @@ add_equal (Test *test, const MrLiteral *literal)
 
 /* `1,2,3` is a list where the comma is not the decimal point. */
 static gboolean
-add_listed (Test *test, MrLiteral literal)
+add_listed (Test *test, MrCobolLiteral literal)
 {
   if (literal.token.kind != MR_TOKEN_WORD || test->item->decimal_comma)
     return add_equal (test, &literal);
@@ -202,15 +202,15 @@ add_listed (Test *test, MrLiteral literal)
 /* Ranges */
 
 static gboolean
-is_open_bound (const MrLiteral *literal, gboolean upper)
+is_open_bound (const MrCobolLiteral *literal, gboolean upper)
 {
   return mr_token_figurative (&literal->token) == (upper ? HIGH_VALUE : LOW_VALUE);
 }
 
 static gboolean
-append_number_bound (Test *test, const MrLiteral *literal, gboolean upper)
+append_number_bound (Test *test, const MrCobolLiteral *literal, gboolean upper)
 {
-  MrLiteral digits = { .token = { MR_TOKEN_WORD, .text = literal->token.text } };
+  MrCobolLiteral digits = { .token = { MR_TOKEN_WORD, .text = literal->token.text } };
   MrDecimal number;
 
   if (is_open_bound (literal, upper)) {
@@ -263,7 +263,7 @@ append_others (GString *pattern, const MrCodePage *page, gunichar c, gboolean be
 
 /* Looks ahead for text that is the bound or on its inner side. Both go on with spaces for ever. */
 static gboolean
-append_text_bound (Test *test, GString *pattern, const MrLiteral *literal, gboolean upper)
+append_text_bound (Test *test, GString *pattern, const MrCobolLiteral *literal, gboolean upper)
 {
   const MrCodePage *page = test->item->code_page;
   guint8 *cell;
@@ -292,7 +292,7 @@ append_text_bound (Test *test, GString *pattern, const MrLiteral *literal, gbool
 }
 
 static gboolean
-add_range (Test *test, const MrLiteral *from, const MrLiteral *to)
+add_range (Test *test, const MrCobolLiteral *from, const MrCobolLiteral *to)
 {
   if (mr_type_is_number (test->item->type)) {
     new_term (test);
@@ -322,7 +322,7 @@ express (Test *test, const MrEntry *entry)
     return NULL;
   }
   for (gsize i = 0; i < entry->n_values; i++) {
-    MrLiteral from = resolve (test, &entry->values[i].from), to = resolve (test, &entry->values[i].to);
+    MrCobolLiteral from = resolve (test, &entry->values[i].from), to = resolve (test, &entry->values[i].to);
 
     mr_arena_reset (test->arena);
     if (test->tree->test_text + test->terms->len > MOST_TEST_TEXT) {
@@ -337,7 +337,7 @@ express (Test *test, const MrEntry *entry)
 }
 
 static GPtrArray *
-express_all (MrTree *tree, const MrEntries *entries, const MrItem *view, gboolean exact)
+express_all (MrItemTree *tree, const MrEntries *entries, const MrItem *view, gboolean exact)
 {
   GPtrArray *lost = tree->draft->layout->lost_conditions;
   g_autoptr (MrField) holder = mr_field_new (view->name, view->type);
@@ -359,7 +359,7 @@ express_all (MrTree *tree, const MrEntries *entries, const MrItem *view, gboolea
 }
 
 void
-mr_tree_add_conditions (MrTree *tree, MrItem *item)
+mr_tree_add_conditions (MrItemTree *tree, MrItem *item)
 {
   const MrEntries *entries = &mr_tree_sketch (tree, item)->conditions;
   MrItem view = *item;

@@ -55,10 +55,10 @@ attempt (const Reader *reader, const Source *source, gboolean free, MrRightMargi
   g_autoptr (GError) error = NULL;
   Attempt result = { .line = 1 };
 
-  result.parsed =
-      mr_tokens_read (source->text, (MrReading){ free, right }, arena, &result.tokens, &result.line, &error)
-      && replace (source, arena, &result.tokens, &error)
-      && mr_entries_parse (&result.tokens, arena, &result.entries, &result.line, &error);
+  result.parsed = mr_tokens_read (source->text, (MrMarginReading){ free, right }, arena, &result.tokens,
+                                  &result.line, &error)
+                  && replace (source, arena, &result.tokens, &error)
+                  && mr_entries_parse (&result.tokens, arena, &result.entries, &result.line, &error);
   if (error)
     result.why = mr_arena_printf (arena, "%s", error->message);
   return result;

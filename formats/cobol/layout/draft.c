@@ -63,7 +63,7 @@ mr_draft_note (MrDraft *draft, const char *format, ...)
 }
 
 void
-mr_draft_set (MrDraft *draft, const MrSetting *setting)
+mr_draft_set (MrDraft *draft, const MrItemSetting *setting)
 {
   mr_arena_append (draft->arena, draft->settings, draft->n_settings, *setting);
 }
@@ -71,7 +71,7 @@ mr_draft_set (MrDraft *draft, const MrSetting *setting)
 /* Growing the tree */
 
 static MrItem *
-add_item (MrTree *tree, MrItem *parent, const MrEntry *entry)
+add_item (MrItemTree *tree, MrItem *parent, const MrEntry *entry)
 {
   MrLayout *layout = tree->draft->layout;
   MrItem *item = g_new0 (MrItem, 1);
@@ -96,7 +96,7 @@ add_item (MrTree *tree, MrItem *parent, const MrEntry *entry)
 /* A record is always a group, so an 01 level that is a value or a table gets one around it. All records
  * start at the first byte, whether they say REDEFINES or not. */
 static MrItem *
-add_record (MrTree *tree, const MrEntry *given)
+add_record (MrItemTree *tree, const MrEntry *given)
 {
   MrEntry entry = *given;
   MrEntry wrapper = { .level = MR_LEVEL_RECORD, .name = entry.name, .where = entry.where };
@@ -120,7 +120,7 @@ entry_fail (const MrEntry *entry, const char *why, GError **error)
 }
 
 static gboolean
-add_value_entry (MrTree *tree, const MrItem *last, const MrEntry *entry, GError **error)
+add_value_entry (MrItemTree *tree, const MrItem *last, const MrEntry *entry, GError **error)
 {
   if (!entry->name || !entry->n_values || entry->picture)
     return entry_fail (entry, "must have a name, a VALUE and nothing else", error);
@@ -138,7 +138,7 @@ add_value_entry (MrTree *tree, const MrItem *last, const MrEntry *entry, GError 
 
 /* `*last` is the item before the entry, and then the entry's own. */
 static gboolean
-add_entry (MrTree *tree, MrItem **last, const MrEntry *entry, GError **error)
+add_entry (MrItemTree *tree, MrItem **last, const MrEntry *entry, GError **error)
 {
   MrItem *parent = *last;
 
@@ -166,7 +166,7 @@ is_alone (const MrItem *record)
 
 /* A 77 level is working storage, and describes the file only if nothing else does. */
 static void
-drop_lone_items (MrTree *tree)
+drop_lone_items (MrItemTree *tree)
 {
   GPtrArray *records = tree->draft->layout->records;
   gsize count, lone = 0;
@@ -185,7 +185,7 @@ drop_lone_items (MrTree *tree)
 }
 
 static gboolean
-apply_setting (MrTree *tree, const MrSetting *setting, GError **error)
+apply_setting (MrItemTree *tree, const MrItemSetting *setting, GError **error)
 {
   g_autoptr (GPtrArray) items = mr_layout_find_all (tree->draft->layout, setting->name, error);
 
@@ -207,7 +207,7 @@ apply_setting (MrTree *tree, const MrSetting *setting, GError **error)
 }
 
 static gboolean
-grow (MrTree *tree, GError **error)
+grow (MrItemTree *tree, GError **error)
 {
   const MrDraft *draft = tree->draft;
   MrItem *last = NULL;
@@ -222,8 +222,8 @@ grow (MrTree *tree, GError **error)
   return TRUE;
 }
 
-const MrLiteral *
-mr_tree_constant (const MrTree *tree, const char *name)
+const MrCobolLiteral *
+mr_tree_constant (const MrItemTree *tree, const char *name)
 {
   g_autofree char *folded = mr_name_fold (name);
 
@@ -235,7 +235,7 @@ mr_draft_finish (MrDraft *draft, GError **error)
 {
   g_autoptr (GHashTable) constants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (MrArena) scratch = mr_arena_new ();
-  MrTree tree = { .draft = draft, .constants = constants, .scratch = scratch };
+  MrItemTree tree = { .draft = draft, .constants = constants, .scratch = scratch };
 
   if (!grow (&tree, error))
     return NULL;

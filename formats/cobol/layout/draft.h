@@ -15,7 +15,7 @@ typedef struct {
   MrEntries entries;
   MrLayout *layout; /* without records until the draft is finished */
 
-  struct MrSetting *settings;
+  struct MrItemSetting *settings;
   gsize n_settings;
 } MrDraft;
 
@@ -32,13 +32,13 @@ void mr_draft_note (MrDraft *draft, const char *format, ...) G_GNUC_PRINTF (2, 3
 typedef enum { MR_TREAT_AS_WRITTEN, MR_TREAT_AS_TEXT, MR_TREAT_AS_BYTES, MR_TREAT_AS_ABSENT } MrTreatment;
 
 /* Applies to every item of that name; the options also to the items under it. */
-typedef struct MrSetting {
+typedef struct MrItemSetting {
   const char *name;
   MrLayoutOptions options;
   MrTreatment treatment;
-} MrSetting;
+} MrItemSetting;
 
-void mr_draft_set (MrDraft *draft, const MrSetting *setting);
+void mr_draft_set (MrDraft *draft, const MrItemSetting *setting);
 
 /* At most once. The caller owns the layout. */
 MrLayout *mr_draft_finish (MrDraft *draft, GError **error);

@@ -289,7 +289,7 @@ starts_literal (const MrToken *token)
 }
 
 static gboolean
-read_literal (Parser *parser, MrLiteral *literal)
+read_literal (Parser *parser, MrCobolLiteral *literal)
 {
   literal->all = take (parser, "ALL");
   if (!starts_literal (parser->at) && (!is_name (parser->at) || starts_clause (parser->at)))
@@ -327,7 +327,7 @@ read_values (Parser *parser)
 static gboolean
 skip_when_false (Parser *parser)
 {
-  MrLiteral literal;
+  MrCobolLiteral literal;
 
   while (take (parser, "WHEN SET TO FALSE IS"))
     continue;
@@ -619,7 +619,8 @@ mr_entry_parse_picture (MrEntry *entry, const char *text, MrArena *arena, GError
   /* The word before it keeps a picture that starts with a star from being a comment. */
   const char *source = mr_arena_printf (arena, "PIC %s", text);
 
-  if (!mr_tokens_read (mr_text_of (source), (MrReading){ TRUE, MR_RIGHT_OPEN }, arena, &tokens, &line, error))
+  if (!mr_tokens_read (mr_text_of (source), (MrMarginReading){ TRUE, MR_RIGHT_OPEN }, arena, &tokens, &line,
+                       error))
     return FALSE;
 
   Parser parser = { tokens.tokens + 1, arena, entry, error };

@@ -20,10 +20,10 @@ enum {
 typedef struct {
   MrToken token;
   gboolean all; /* repeated to fill the item */
-} MrLiteral;
+} MrCobolLiteral;
 
 typedef struct {
-  MrLiteral from, to; /* `to` is MR_TOKEN_END without THRU */
+  MrCobolLiteral from, to; /* `to` is MR_TOKEN_END without THRU */
 } MrValueRange;
 
 /* Text that is not given is NULL. */

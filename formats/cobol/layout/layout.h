@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/data/schema.h"
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 
 typedef enum { MR_DIALECT_IBM, MR_DIALECT_GNUCOBOL, MR_DIALECT_MICROFOCUS, MR_DIALECT_FUJITSU } MrDialect;
 typedef enum { MR_TRIM_RIGHT, MR_TRIM_BOTH, MR_TRIM_NONE, MR_TRIM_LEFT } MrTrim;

@@ -6,7 +6,7 @@
 enum { MOST_RENAMES = 1000 };
 
 typedef struct {
-  MrTree *tree;
+  MrItemTree *tree;
   guint renames;
   GHashTable *earlier; /* the items so far: an array for each folded name */
 } Linker;
@@ -177,7 +177,7 @@ link_item (Linker *linker, MrItem *item, GError **error)
 }
 
 gboolean
-mr_tree_link (MrTree *tree, MrItem *record, GError **error)
+mr_tree_link (MrItemTree *tree, MrItem *record, GError **error)
 {
   g_autoptr (GHashTable) earlier =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);

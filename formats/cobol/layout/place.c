@@ -5,9 +5,9 @@
 /* Describing */
 
 static gboolean
-read_count (const MrTree *tree, const MrItem *item, const char *text, guint32 *count, GError **error)
+read_count (const MrItemTree *tree, const MrItem *item, const char *text, guint32 *count, GError **error)
 {
-  const MrLiteral *constant = mr_tree_constant (tree, text);
+  const MrCobolLiteral *constant = mr_tree_constant (tree, text);
   guint64 number;
 
   if (!g_ascii_string_to_unsigned (constant ? constant->token.text : text, 10, 0, MR_MOST_CELLS, &number,
@@ -20,7 +20,7 @@ read_count (const MrTree *tree, const MrItem *item, const char *text, guint32 *c
 
 /* Without TO, IBM takes 1 for the least number of entries, but checks nothing: files do hold 0. */
 static gboolean
-describe_table (const MrTree *tree, MrItem *item, const MrEntry *entry, GError **error)
+describe_table (const MrItemTree *tree, MrItem *item, const MrEntry *entry, GError **error)
 {
   item->least_entries = item->most_entries = 1;
   if (!entry->most)
@@ -40,7 +40,7 @@ describe_table (const MrTree *tree, MrItem *item, const MrEntry *entry, GError *
 
 /* Puts the values of 78 levels into a picture such as X(NAME-SIZE). */
 static const char *
-with_constants (const MrTree *tree, const char *picture)
+with_constants (const MrItemTree *tree, const char *picture)
 {
   if (!picture || g_hash_table_size (tree->constants) == 0)
     return picture;
@@ -48,7 +48,7 @@ with_constants (const MrTree *tree, const char *picture)
   g_auto (GStrv) parts = g_strsplit_set (picture, "()", -1);
   g_autoptr (GString) text = g_string_new (NULL);
   for (guint i = 0; parts[i]; i++) {
-    const MrLiteral *constant = i % 2 ? mr_tree_constant (tree, parts[i]) : NULL;
+    const MrCobolLiteral *constant = i % 2 ? mr_tree_constant (tree, parts[i]) : NULL;
 
     g_string_append_printf (text, i % 2 ? "(%.20s)" : "%s", constant ? constant->token.text : parts[i]);
   }
@@ -56,7 +56,7 @@ with_constants (const MrTree *tree, const char *picture)
 }
 
 static gboolean
-describe_value (MrTree *tree, MrItem *item, const MrLayoutOptions *options, GError **error)
+describe_value (MrItemTree *tree, MrItem *item, const MrLayoutOptions *options, GError **error)
 {
   MrSketch *sketch = mr_tree_sketch (tree, item);
   MrEntry *entry = &sketch->entry;
@@ -97,7 +97,7 @@ pass_down (const MrSketch *group, MrSketch *sketch)
 }
 
 static void
-drop_absent (const MrTree *tree, MrItem *group)
+drop_absent (const MrItemTree *tree, MrItem *group)
 {
   for (guint i = group->children->len; i > 0; i--) {
     MrItem *child = group->children->pdata[i - 1];
@@ -111,7 +111,7 @@ drop_absent (const MrTree *tree, MrItem *group)
 }
 
 static gboolean
-describe (MrTree *tree, MrItem *item, GError **error)
+describe (MrItemTree *tree, MrItem *item, GError **error)
 {
   MrSketch *sketch = mr_tree_sketch (tree, item);
   MrLayoutOptions options = sketch->options;
@@ -154,7 +154,7 @@ round_up (guint64 offset, guint32 alignment)
 
 /* IBM puts slack straight after the item before, so a group starts where its first item does. */
 static guint32
-start_alignment (const MrTree *tree, const MrItem *item)
+start_alignment (const MrItemTree *tree, const MrItem *item)
 {
   int dialect = mr_tree_sketch (tree, item)->options.dialect;
 
@@ -186,10 +186,10 @@ check_size (const MrItem *item, guint64 end, GError **error)
                           end, MR_LONGEST_LAYOUT);
 }
 
-static gboolean place (MrTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **error);
+static gboolean place (MrItemTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **error);
 
 static gboolean
-place_children (MrTree *tree, MrItem *group, guint64 *cells, GError **error)
+place_children (MrItemTree *tree, MrItem *group, guint64 *cells, GError **error)
 {
   guint32 end = group->offset;
   guint first = 0;
@@ -227,7 +227,7 @@ place_children (MrTree *tree, MrItem *group, guint64 *cells, GError **error)
 }
 
 static gboolean
-treat (const MrTree *tree, MrItem *item, GError **error)
+treat (const MrItemTree *tree, MrItem *item, GError **error)
 {
   const MrSketch *sketch = mr_tree_sketch (tree, item);
 
@@ -243,7 +243,7 @@ treat (const MrTree *tree, MrItem *item, GError **error)
 
 /* Adds the item's values to `*cells`. */
 static gboolean
-place (MrTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **error)
+place (MrItemTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **error)
 {
   guint64 own_cells = 0;
 
@@ -259,7 +259,7 @@ place (MrTree *tree, MrItem *item, guint32 offset, guint64 *cells, GError **erro
 }
 
 gboolean
-mr_tree_place (MrTree *tree, MrItem *record, GError **error)
+mr_tree_place (MrItemTree *tree, MrItem *record, GError **error)
 {
   guint64 cells = 0;
 

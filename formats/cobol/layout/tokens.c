@@ -163,7 +163,7 @@ typedef struct {
 } Lexer;
 
 static void
-add_token (Lexer *lexer, MrTokenKind kind, const char *text, gsize size)
+add_token (Lexer *lexer, MrCobolTokenKind kind, const char *text, gsize size)
 {
   MrToken token = { kind, lexer->line, mr_arena_printf (lexer->arena, "%.*s", (int) size, text),
                     kind == MR_TOKEN_LITERAL ? lexer->prefix : "" };
@@ -304,7 +304,7 @@ is_directive (const char *first)
 
 /* The code of the line, or NULL if it has none. */
 static const char *
-code_of (Lines *lines, MrReading reading, const Lexer *lexer, gboolean *continues)
+code_of (Lines *lines, MrMarginReading reading, const Lexer *lexer, gboolean *continues)
 {
   if (reading.right != MR_RIGHT_OPEN)
     g_string_truncate (lines->text, reading.right == MR_RIGHT_CUT ? lines->margin : number_start (lines));
@@ -321,7 +321,7 @@ code_of (Lines *lines, MrReading reading, const Lexer *lexer, gboolean *continue
 }
 
 static gboolean
-scan_lines (Lexer *lexer, MrText source, MrReading reading)
+scan_lines (Lexer *lexer, MrText source, MrMarginReading reading)
 {
   g_auto (Lines) lines = lines_of (source);
 
@@ -352,7 +352,7 @@ scan_lines (Lexer *lexer, MrText source, MrReading reading)
 }
 
 gboolean
-mr_tokens_read (MrText source, MrReading reading, MrArena *arena, MrTokens *tokens, guint *line,
+mr_tokens_read (MrText source, MrMarginReading reading, MrArena *arena, MrTokens *tokens, guint *line,
                 GError **error)
 {
   g_autoptr (GString) open = g_string_new (NULL);

@@ -9,10 +9,10 @@ typedef enum {
   MR_TOKEN_LITERAL,
   MR_TOKEN_PERIOD,
   MR_TOKEN_PSEUDO_TEXT, /* == */
-} MrTokenKind;
+} MrCobolTokenKind;
 
 typedef struct {
-  MrTokenKind kind;
+  MrCobolTokenKind kind;
   guint line;
   const char *text;   /* of a literal, without its quotes */
   const char *prefix; /* of a literal: "", "X", "N" and so on */
@@ -32,7 +32,7 @@ typedef enum {
 typedef struct {
   gboolean free; /* columns 1 to 6 hold code */
   MrRightMargin right;
-} MrReading;
+} MrMarginReading;
 
 /* What the lines, comments aside, have in their margins. */
 typedef struct {
@@ -45,8 +45,8 @@ typedef struct {
 MrMarginUse mr_tokens_survey (MrText source);
 
 /* On failure `*line` is the line at fault, which the error does not give. */
-gboolean mr_tokens_read (MrText source, MrReading reading, MrArena *arena, MrTokens *tokens, guint *line,
-                         GError **error);
+gboolean mr_tokens_read (MrText source, MrMarginReading reading, MrArena *arena, MrTokens *tokens,
+                         guint *line, GError **error);
 
 /* Whether the token is that word, in any case. */
 static inline gboolean

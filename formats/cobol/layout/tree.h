@@ -17,28 +17,28 @@ typedef struct {
 typedef struct {
   MrDraft *draft;
   MrSketch *sketches;    /* by the id of their item */
-  GHashTable *constants; /* the MrLiteral of each 78 level, by its name in upper case */
+  GHashTable *constants; /* the MrCobolLiteral of each 78 level, by its name in upper case */
   MrArena *scratch;
   gsize test_text; /* the size of all conditions so far */
-} MrTree;
+} MrItemTree;
 
 /* Works out codings, sizes and offsets. */
-gboolean mr_tree_place (MrTree *tree, MrItem *record, GError **error);
+gboolean mr_tree_place (MrItemTree *tree, MrItem *record, GError **error);
 
 /* Finds what DEPENDING ON and RENAMES name. */
-gboolean mr_tree_link (MrTree *tree, MrItem *record, GError **error);
+gboolean mr_tree_link (MrItemTree *tree, MrItem *record, GError **error);
 
 /* Turns the 88 levels at and under an item into tests. One that cannot be is listed as lost. */
-void mr_tree_add_conditions (MrTree *tree, MrItem *item);
+void mr_tree_add_conditions (MrItemTree *tree, MrItem *item);
 
 static inline MrSketch *
-mr_tree_sketch (const MrTree *tree, const MrItem *item)
+mr_tree_sketch (const MrItemTree *tree, const MrItem *item)
 {
   return &tree->sketches[item->id];
 }
 
 /* The value of the 78 level of that name, or NULL. */
-const MrLiteral *mr_tree_constant (const MrTree *tree, const char *name);
+const MrCobolLiteral *mr_tree_constant (const MrItemTree *tree, const char *name);
 
 /* Gives FALSE, with an error that says where the item is and names it. */
 #define mr_item_fail(item, error, format, ...)                                                               \

@@ -89,7 +89,7 @@ check_level (Trial *trial, const MrItem *item, const MrText *records, guint32 co
   MrPass pass = { trial->walker, records, count, .arena = trial->arena };
   const MrSite *site = mr_site_new (&pass, NULL, mr_rows_all (count));
   gint64 never_set = 0;
-  MrCells cells;
+  MrItemCells cells;
 
   g_assert_true (mr_cells_plan (&cells, item, NULL, level, NULL));
   MrColumn column = mr_cells_start (&cells, site);

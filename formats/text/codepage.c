@@ -1,4 +1,4 @@
-#include "formats/cobol/layout/codepage.h"
+#include "formats/text/codepage.h"
 
 #include "engine/data/error.h"
 
