@@ -282,6 +282,9 @@ mr_delimited_read (MrDelimitedBatch *batch, const MrCellReader *const *readers, 
     MrColumn cells =
         mr_grid_column (&grid, header->places[i],
                         kept ? mr_arena_array (arena, MrText, batch->chunk->count) : scratch, arena);
+    if (mr_text_equal (header->dialect.separator, mr_text_of (";")))
+      mr_cell_reader_doubt_periods (readers[i], &cells, batch->rows, arena, faults);
+
     MrColumn column = mr_cell_reader_read (readers[i], &cells, batch->rows, arena, faults);
     if (needed[i])
       batch->columns[i] = column;

@@ -1,2 +1,3 @@
-libmillrace_a_SOURCES += formats/positional/slicer.c formats/positional/slicer.h
-libmillrace_a_SOURCES += formats/positional/writer.c formats/positional/writer.h
+libmillrace_a_SOURCES += \
+	formats/positional/slicer.c formats/positional/slicer.h \
+	formats/positional/writer.c formats/positional/writer.h

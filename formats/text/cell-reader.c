@@ -11,6 +11,7 @@ struct MrCellReader {
   const MrCellKernels *kernels;
   MrStrip trim;
   gboolean empty_is_null;
+  gboolean point_is_assumed;
   MrText point, grouping;
   MrText null_text, fallback; /* without data if there is none */
 };
@@ -418,7 +419,8 @@ mr_cell_reader_new (const MrField *field, const MrCellSyntax *style, GTimeZone *
                           .spelling = mr_spelling_of (field, zone),
                           .kernels = MR_KERNELS (mr_cell_kernels),
                           .trim = MAX (style->trim, 0),
-                          .empty_is_null = style->empty == MR_EMPTY_NULL };
+                          .empty_is_null = style->empty == MR_EMPTY_NULL,
+                          .point_is_assumed = !style->decimal_separator };
   self->point = keep (point);
   self->grouping = keep (grouping);
   self->null_text = keep (style->null_text);
@@ -450,4 +452,40 @@ gboolean
 mr_cell_reader_can_fail (const MrCellReader *self)
 {
   return self->field->type != MR_TYPE_STRING || self->field->required || self->field->length != MR_UNSET;
+}
+
+static gboolean
+may_be_thousands (MrText text)
+{
+  enum { GROUP = sizeof ".000" - 1 };
+  gsize sign = text.size && (*text.data == '-' || *text.data == '+');
+
+  return text.size > sign + GROUP && text.size < sign + 2 * GROUP && text.data[text.size - GROUP] == '.'
+         && text.data[sign] != '0';
+}
+
+void
+mr_cell_reader_doubt_periods (const MrCellReader *self, const MrColumn *cells, MrRows rows, MrArena *arena,
+                              MrFaults *faults)
+{
+  const MrField *field = self->field;
+
+  if (!self->point_is_assumed || field->type != MR_TYPE_DECIMAL || field->scale == MR_UNSET
+      || field->scale >= 3)
+    return;
+  MR_EACH_ROW (row, rows) {
+    MrText text =
+        mr_column_is_null (cells, row) ? mr_text_empty : mr_text_strip (cells->texts[row], MR_STRIP_BOTH);
+
+    if (may_be_thousands (text))
+      mr_faults_add (
+          faults, arena,
+          (MrFault){ .row = row,
+                     .column = field->name,
+                     .reason = mr_arena_printf (
+                         arena,
+                         "%s: the period in %s may group thousands. If it does, set decimal-separator=\",\" "
+                         "thousands-separator=\".\"; if not, decimal-separator=\".\"",
+                         field->name, mr_text_show (text, arena)) });
+  }
 }

@@ -34,6 +34,12 @@ gboolean mr_cell_reader_can_fail (const MrCellReader *reader);
 MrColumn mr_cell_reader_read (const MrCellReader *reader, const MrColumn *cells, MrRows rows, MrArena *arena,
                               MrFaults *faults);
 
+/* For a file that looks as if it came from where the decimal point is a comma. Adds a fault for each cell
+ * such as 1.200, which has more places than the field's scale and may be twelve hundred. Call it before
+ * reading. */
+void mr_cell_reader_doubt_periods (const MrCellReader *reader, const MrColumn *cells, MrRows rows,
+                                   MrArena *arena, MrFaults *faults);
+
 static inline MrText
 mr_text_strip (MrText text, MrStrip sides)
 {

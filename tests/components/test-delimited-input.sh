@@ -202,4 +202,16 @@ END
   is stdout <<<'{"a":"1","b":null,"c":null}'
 }
 
+test_a_period_before_three_digits_is_in_doubt_among_semicolons() {
+  reading ''
+  printf 'id;full_name;due\n1;Ann;0.500\n2;Bo;1.200\n' >in.csv
+  run 1 millrace run job.xml
+  has stderr 'line 3: due: the period in "1.200" may group thousands'
+  run 0 millrace run job.xml --set read.decimal-separator=.
+  has stdout '"due":1.20'
+  tr ';' , <in.csv >commas.csv
+  run 0 millrace run job.xml --set read.file=commas.csv
+  has stdout '"due":1.20'
+}
+
 run_tests

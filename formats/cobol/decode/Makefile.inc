@@ -24,6 +24,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/decode/when.c formats/cobol/decode/when.h
 
 kernel_sources += \
-	formats/cobol/decode/gather.h formats/cobol/decode/kernels.h \
+	formats/cobol/decode/gather.h \
+	formats/cobol/decode/kernels.h \
 	formats/cobol/decode/number-kernels.c \
 	formats/cobol/decode/text-kernels.c

@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
-	formats/cobol/framing/cut-plain.c formats/cobol/framing/cut-variable.c \
+	formats/cobol/framing/cut-plain.c \
+	formats/cobol/framing/cut-variable.c \
 	formats/cobol/framing/cutter.c formats/cobol/framing/cutter.h \
 	formats/cobol/framing/detect.c formats/cobol/framing/detect.h \
 	formats/cobol/framing/frame-writer.c formats/cobol/framing/frame-writer.h \
