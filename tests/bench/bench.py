@@ -132,8 +132,11 @@ def measure(workload: Workload, at: Places, options: argparse.Namespace, notes: 
     # The first run after a pause is slow for reasons of the machine's, so one is thrown away.
     for timing in (ours + rivals + floors)[:1]:
         run_once(replace(timing, seconds=[]), at)
-    for _ in range(options.runs):
-        for timing in ours + rivals + floors:
+    # Each round starts with another, so that none always follows the same one.
+    everyone = ours + rivals + floors
+    for number in range(options.runs):
+        first = number % len(everyone) if everyone else 0
+        for timing in everyone[first:] + everyone[:first]:
             run_once(timing, at)
 
     title = f"{workload.name}: {workload.title}"
