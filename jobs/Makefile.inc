@@ -1,1 +1,4 @@
-libmillrace_a_SOURCES += jobs/xml/reader.c jobs/xml/writer.c jobs/xml/xml.h
+libmillrace_a_SOURCES += \
+	jobs/xml/reader.c \
+	jobs/xml/writer.c \
+	jobs/xml/xml.h

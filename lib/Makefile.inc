@@ -1,1 +1,3 @@
-libmillrace_a_SOURCES += lib/components.c lib/millrace.c lib/millrace.h
+libmillrace_a_SOURCES += \
+	lib/components.c \
+	lib/millrace.c lib/millrace.h

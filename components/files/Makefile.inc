@@ -1,15 +1,13 @@
-libmillrace_a_SOURCES += components/files/file-input-json.c
-libmillrace_a_SOURCES += components/files/span-params.c components/files/span-params.h
 libmillrace_a_SOURCES += \
-	components/files/file-names.c components/files/file-names.h \
-	components/files/sink.c components/files/sink.h \
-	components/files/file-output-delimited.c \
-	components/files/file-output-json.c
-libmillrace_a_SOURCES += components/files/cell-params.c components/files/cell-params.h
-libmillrace_a_SOURCES += \
+	components/files/cell-params.c components/files/cell-params.h \
 	components/files/file-input-delimited.c \
-	components/files/source-params.c components/files/source-params.h
-libmillrace_a_SOURCES += \
+	components/files/file-input-json.c \
 	components/files/file-input-lines.c \
 	components/files/file-input-positional.c \
-	components/files/file-output-positional.c
+	components/files/file-names.c components/files/file-names.h \
+	components/files/file-output-delimited.c \
+	components/files/file-output-json.c \
+	components/files/file-output-positional.c \
+	components/files/sink.c components/files/sink.h \
+	components/files/source-params.c components/files/source-params.h \
+	components/files/span-params.c components/files/span-params.h

@@ -1,13 +1,11 @@
 libmillrace_a_SOURCES += \
 	engine/io/append.c engine/io/append.h \
 	engine/io/cancel.c engine/io/cancel.h \
-	engine/io/huge-pages.c engine/io/huge-pages.h \
-	engine/io/output.c engine/io/output.h \
 	engine/io/file-set.c engine/io/file-set.h \
+	engine/io/huge-pages.c engine/io/huge-pages.h \
+	engine/io/inflate.c engine/io/inflate.h \
+	engine/io/input.c engine/io/input.h \
+	engine/io/output.c engine/io/output.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \
 	engine/io/workspace.h
-
-libmillrace_a_SOURCES += \
-	engine/io/inflate.c engine/io/inflate.h \
-	engine/io/input.c engine/io/input.h

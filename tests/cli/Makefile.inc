@@ -1,5 +1,5 @@
 script_tests += \
 	tests/cli/test-commands.sh \
 	tests/cli/test-examples.sh \
-	tests/cli/test-failures.sh
-script_tests += tests/cli/test-inspect.sh
+	tests/cli/test-failures.sh \
+	tests/cli/test-inspect.sh

@@ -3,4 +3,7 @@ script_tests += \
 	tests/engine/run/test-order.sh \
 	tests/engine/run/test-rejects.sh \
 	tests/engine/run/test-subjobs.sh
-check_PROGRAMS += tests/engine/run/test-pieces tests/engine/run/test-run
+
+check_PROGRAMS += \
+	tests/engine/run/test-pieces \
+	tests/engine/run/test-run

@@ -1,2 +1,4 @@
-check_PROGRAMS += tests/engine/store/test-key-table
-check_PROGRAMS += tests/engine/store/test-bytes tests/engine/store/test-sorter
+check_PROGRAMS += \
+	tests/engine/store/test-bytes \
+	tests/engine/store/test-key-table \
+	tests/engine/store/test-sorter
