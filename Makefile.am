@@ -10,7 +10,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = autogen.sh quickstart LICENSE docs examples
+EXTRA_DIST = autogen.sh quickstart CHANGELOG.md LICENSE README.md docs examples
 
 noinst_LIBRARIES = libmillrace.a libkernels.a
 libmillrace_a_SOURCES =

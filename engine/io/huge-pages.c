@@ -15,7 +15,7 @@ enum {
   PAGE = 2 << 20,
   FIRST_PAGE = 3, /* a small file gains nothing */
   PAGES_AHEAD = 2,
-  LONGEST_PAUSE = 64,
+  PAUSE = 32, /* pages to leave small before a huge one is tried again */
   /* Pages ahead of one file must not be what fills the file system for another. */
   PAGES_LEFT_FREE = 64,
 };
@@ -64,6 +64,16 @@ bit_of (int page)
   return 1U << page % 32;
 }
 
+/* Two threads at once may lose a sample, which does no harm. */
+static int
+average_in (int *average, double sample, double weight)
+{
+  int updated = (int) MIN ((1 - weight) * g_atomic_int_get (average) + weight * sample, G_MAXINT);
+
+  g_atomic_int_set (average, updated);
+  return updated;
+}
+
 void
 mr_huge_pages_extend (MrHugePages *pages, int fd, guint64 written)
 {
@@ -78,11 +88,10 @@ mr_huge_pages_extend (MrHugePages *pages, int fd, guint64 written)
     g_atomic_int_set (&pages->enabled, FALSE);
   g_atomic_int_or (&pages->huge, bit_of (page));
 
+  int cost = average_in (&pages->huge_cost, (double) (uv_hrtime () - started), 0.25);
   /* Threads can share the cost of huge pages, but not that of small ones. */
-  gboolean pays = uv_hrtime () - started < 2 * (guint64) g_atomic_int_get (&pages->small_cost);
-  int pause = g_atomic_int_get (&pages->pause);
-  g_atomic_int_set (&pages->pause, pays ? 0 : MIN (4 * pause + 4, LONGEST_PAUSE));
-  g_atomic_int_add (&pages->next, pays ? 0 : pause);
+  if (cost / 2 > g_atomic_int_get (&pages->small_cost))
+    g_atomic_int_add (&pages->next, PAUSE);
 }
 
 void
@@ -94,9 +103,5 @@ mr_huge_pages_wrote (MrHugePages *pages, guint64 offset, gsize size, guint64 nan
   if (huge & (bit_of (page) | bit_of (page_at (offset + size))) || size == 0)
     return;
 
-  /* An average over about the last page. */
-  double weight = MIN ((double) size / PAGE, 1), cost = (double) nanoseconds * PAGE / (double) size;
-  g_atomic_int_set (
-      &pages->small_cost,
-      (int) MIN ((1 - weight) * g_atomic_int_get (&pages->small_cost) + weight * cost, G_MAXINT));
+  average_in (&pages->small_cost, (double) nanoseconds * PAGE / (double) size, MIN ((double) size / PAGE, 1));
 }

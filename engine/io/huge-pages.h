@@ -13,10 +13,9 @@
 /* All members are atomic. */
 typedef struct {
   int enabled;
-  int next;       /* the first page that no thread has taken on, or passed over */
-  int pause;      /* pages to pass over after the next slow one */
-  guint huge;     /* a bit for each recent page that is huge, by its number modulo 32 */
-  int small_cost; /* nanoseconds that writing has lately taken for a page's worth of small ones */
+  int next;                  /* the first page that no thread has taken on, or passed over */
+  guint huge;                /* a bit for each recent page that is huge, by its number modulo 32 */
+  int huge_cost, small_cost; /* nanoseconds lately, for a huge page and for writing as much to small ones */
 } MrHugePages;
 
 /* `fd` is open for reading and writing. */

@@ -36,7 +36,7 @@ METHOD = """\
 was checked. A ratio is bytes per second over those of the workload's fastest peer, or of W1 where that is
 listed. A target is met if both ratios reach it.
 
-Just before each timed run, ours and the peers' alike, a ballast file larger than the output was
+Just before each timed run, ours and the peers' alike, a ballast file larger than its output and memory was
 written to the output folder and deleted: some virtual machines hand free pages back to their host, and
 getting them again would be timed in place of the program."""
 
@@ -74,7 +74,7 @@ def run_once(timing: Timing, at: Places) -> None:
     program, report = timing.program, at.out / "measured"
     shutil.rmtree(at.out)
     at.out.mkdir()
-    warm_pages(at.out, sum(output.size for output in timing.outputs.values()))
+    warm_pages(at.out, sum(output.size for output in timing.outputs.values()) + int(timing.peak_mib * MIB))
     with (at.out / "stdout").open("wb") as stdout:
         done = subprocess.run(
             [at.build / "tests/bench/measure", report, *program.command],
