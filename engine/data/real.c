@@ -35,8 +35,12 @@ static MrUint128
 power_bits (int power)
 {
   static uv_once_t once = UV_ONCE_INIT;
+  static int filled; /* spares a call for each number */
 
-  uv_once (&once, fill_power_table);
+  if (!g_atomic_int_get (&filled)) {
+    uv_once (&once, fill_power_table);
+    g_atomic_int_set (&filled, TRUE);
+  }
   return power_table[power - LEAST_POWER];
 }
 
@@ -112,12 +116,40 @@ decimal_digits (double value, gboolean single, int *power)
   return digits;
 }
 
+/* Most numbers in files were typed with few places. One of up to 15 digits that reads back is the shortest,
+ * once its zeros are gone, because no two such numbers share a double. Gives 0 for any other. */
+static inline guint64
+typed_digits (double magnitude, int *power)
+{
+  if (magnitude >= 1e11)
+    return 0;
+
+  guint64 digits = (guint64) (gint64) (magnitude * 1e4 + 0.5);
+  if ((double) (gint64) digits / 1e4 != magnitude)
+    return 0;
+
+  *power = -4;
+  for (int places = 2; places > 0; places--) {
+    guint64 divisor = places == 2 ? 100 : 10, fewer = digits / divisor, exact = fewer * divisor == digits;
+
+    digits ^= (digits ^ fewer) & -exact;
+    *power += places * (int) exact;
+  }
+  for (; digits % 10 == 0; digits /= 10)
+    ++*power;
+  return digits;
+}
+
 /* What is written before any exponent, which has a digit after its point, and that exponent or 0. */
 static inline MrDecimal
 layout (double value, gboolean single, int *exponent)
 {
   int power = 0;
-  guint64 digits = value == 0 ? 0 : decimal_digits (value, single, &power);
+  guint64 digits = value == 0 || single ? 0 : typed_digits (fabs (value), &power);
+
+  if (!digits && value != 0)
+    digits = decimal_digits (value, single, &power);
+
   MrDecimal shown = mr_decimal_of (digits, 0);
   int leading = (int) mr_count_digits (digits | 1) - 1 + power;
 
