@@ -160,26 +160,33 @@ holds_long_key (const Slot *slot, MrText key)
   return !(differences[0] | differences[1]);
 }
 
-/* The slot that has the key, or else the free one where it belongs. */
-static inline Slot *
-locate (Slot *slots, gsize n_slots, Probe probe, const MrText *key)
-{
-  for (gsize at = home_of (probe.hash, n_slots);; at = at + 1 < n_slots ? at + 1 : 0) {
-    Slot *slot = &slots[at];
-
-    if (slot->high == probe.high
-        && (probe.high & LONG_KEY ? holds_long_key (slot, *key) : slot->low == probe.low))
-      return slot;
-    if (!slot->rank)
-      return slot;
-  }
-}
-
 /* Which slot of a line is the first to pass a test, or else the last. It has no branch to mispredict. */
 #define FIRST_IN_LINE(line, member, wanted)                                                                  \
   ((line)                                                                                                    \
    + __builtin_ctz (((line)[0].member == (wanted)) | ((line)[1].member == (wanted)) << 1                     \
                     | ((line)[2].member == (wanted)) << 2 | 8))
+
+/* The slot that has the key, or else the free one where it belongs. */
+static inline Slot *
+locate (Slot *slots, gsize n_slots, Probe probe, const MrText *key)
+{
+  for (gsize at = home_of (probe.hash, n_slots);; at = at + LINE < n_slots ? at + LINE : 0) {
+    Slot *line = &slots[at];
+    guint alike = 0;
+
+    /* A line at a time, since how full it is cannot be predicted. */
+#pragma GCC unroll 4
+    for (guint i = 0; i < LINE; i++)
+      alike |= ((line[i].high == probe.high) & (line[i].rank != 0)
+                & ((probe.high >= LONG_KEY) | (line[i].low == probe.low)))
+               << i;
+    for (; alike; alike &= alike - 1)
+      if (probe.high < LONG_KEY || holds_long_key (&line[__builtin_ctz (alike)], *key))
+        return &line[__builtin_ctz (alike)];
+    if (!line[LINE - 1].rank)
+      return FIRST_IN_LINE (line, rank, 0);
+  }
+}
 
 /* The keys of a chunk that `which` lists are all of one kind. Each of these numbers those that are in their
  * home line, as nearly all are, and gives MR_NO_ROW to the others. */
@@ -277,9 +284,9 @@ move_slots (const MrKeyTable *table, Slot *slots, gsize n_slots)
     guint32 hash =
         slot.high & LONG_KEY ? slot.high - LONG_KEY : hash_short (table->seed, slot.low, slot.high);
     gsize at = home_of (hash, n_slots);
-    while (slots[at].rank)
-      at = at + 1 < n_slots ? at + 1 : 0;
-    slots[at] = slot;
+    while (slots[at + LINE - 1].rank)
+      at = at + LINE < n_slots ? at + LINE : 0;
+    *FIRST_IN_LINE (&slots[at], rank, 0) = slot;
   }
 }
 
@@ -367,6 +374,11 @@ mr_key_table_add (MrKeyTable *table, const MrText *keys, guint32 count, guint32 
     guint32 n_rest =
         find_most (table, keys + start, MIN (CHUNK, count - start), probes, numbers + start, rest);
 
+    /* Those whose home line is full go on in the next. */
+    for (guint32 k = 0; k < n_rest; k++) {
+      const Slot *line = &table->slots[home_of (probes[rest[k]].hash, table->n_slots)];
+      __builtin_prefetch (line + LINE * (line[LINE - 1].rank != 0));
+    }
     for (guint32 k = 0; k < n_rest; k++) {
       guint32 i = start + rest[k];
       Slot *slot = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i]);
