@@ -143,9 +143,10 @@ run_java (const char *class, const char *zone)
                                      "-XDstringConcat=inline", "-XDsuppressNotes", source, NULL }));
 
   g_autofree char *output =
-      run (folder, (const char *[]){ "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-                                     "-Dsun.reflect.inflationThreshold=99", "-cp", folder, "Programs", count,
-                                     zone, NULL });
+      run (folder,
+           (const char *[]){ "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8",
+                             "-Duser.language=en", "-Duser.country=US", "-Dsun.reflect.inflationThreshold=99",
+                             "-cp", folder, "Programs", count, zone, NULL });
   g_unlink (source);
   g_unlink (compiled);
   g_rmdir (folder);
