@@ -8,7 +8,7 @@
 enum {
   SMALLEST_REGION = 64 << 10,
   FOUND_AT_ONCE = 128,
-  SHORT_PAYLOAD = 64,
+  SHORT_PAYLOAD = 48, /* with a short key before it, this lies within two cache lines */
   MOVED_AT_ONCE = 1024,
   RELEASED_AT_ONCE = 2 << 20,
   LINK = sizeof (guint64), /* before each record, if all are kept: where the key's next one is */
@@ -258,7 +258,7 @@ find_chunk (const MrIndex *index, const MrText *keys, guint32 count, MrMatch *ma
     places[k] = heads_of (index)[numbers[hits[k]]];
   for (guint32 k = 0; k < n_hits; k++) {
     __builtin_prefetch (entry_at (index, places[k]));
-    __builtin_prefetch (entry_at (index, places[k]) + SHORT_PAYLOAD);
+    __builtin_prefetch (entry_at (index, places[k]) + MR_ALIGN - 1);
   }
   for (guint32 k = 0; k < n_hits; k++) {
     MrMatch match = match_at (index, places[k]);

@@ -269,6 +269,11 @@ find_most (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *re
     rest[n_rest] = i;
     n_rest += numbers[i] == MR_NO_ROW;
   }
+  /* Those whose home line is full go on in the next. */
+  for (guint32 k = 0; k < n_rest; k++) {
+    const Slot *line = &table->slots[home_of (probes[rest[k]].hash, table->n_slots)];
+    __builtin_prefetch (line + LINE * (line[LINE - 1].rank != 0));
+  }
   return n_rest;
 }
 
@@ -374,11 +379,6 @@ mr_key_table_add (MrKeyTable *table, const MrText *keys, guint32 count, guint32 
     guint32 n_rest =
         find_most (table, keys + start, MIN (CHUNK, count - start), probes, numbers + start, rest);
 
-    /* Those whose home line is full go on in the next. */
-    for (guint32 k = 0; k < n_rest; k++) {
-      const Slot *line = &table->slots[home_of (probes[rest[k]].hash, table->n_slots)];
-      __builtin_prefetch (line + LINE * (line[LINE - 1].rank != 0));
-    }
     for (guint32 k = 0; k < n_rest; k++) {
       guint32 i = start + rest[k];
       Slot *slot = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i]);
