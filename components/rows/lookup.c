@@ -149,6 +149,11 @@ mr_lookup_collected (MrStep *inlet, GError **error)
     return FALSE;
   if (lookup->mode != MR_MATCH_UNIQUE || !repeat->payload.data)
     return TRUE;
+  if (lookup->keys->len == 0)
+    return mr_fail (
+        error, MR_ERROR_DATA,
+        "the lookup %s has several rows and no <key>. Give it one, or match=\"first\" or match=\"all\".",
+        mr_step_row_name (inlet));
 
   g_autoptr (MrArena) arena = mr_arena_new ();
   const char *key =
@@ -156,8 +161,7 @@ mr_lookup_collected (MrStep *inlet, GError **error)
   return mr_fail (error, MR_ERROR_DATA,
                   "the lookup %s has a duplicate key: its rows %" G_GUINT64_FORMAT " and %" G_GUINT64_FORMAT
                   " both have %s. Remove one, or give the lookup match=\"first\" or match=\"all\".",
-                  mr_step_row_name (inlet), repeat->first + 1, repeat->again + 1,
-                  lookup->keys->len ? key : "no <key> to tell them apart");
+                  mr_step_row_name (inlet), repeat->first + 1, repeat->again + 1, key);
 }
 
 void

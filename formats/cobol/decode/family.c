@@ -204,7 +204,7 @@ mr_families_link (const MrFamilies *families, MrFamilyState *state, MrReading *r
     state->blind &= member->parent != NULL;
     if (is_head (member))
       state->head = key;
-    if (!has_parent (state, member)) {
+    if (member->parent && !has_parent (state, member)) {
       mr_pass_blame (
           pass, record,
           mr_trouble_said (NULL, 0,
