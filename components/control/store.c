@@ -128,7 +128,7 @@ stores_free (gpointer stores)
   g_rc_box_release_full (stores, stores_clear);
 }
 
-static const MrSharedKind stores_kind = { stores_make, stores_reset, stores_free };
+static const MrSharedKind stores_kind = { .make = stores_make, .reset = stores_reset, .free = stores_free };
 
 MrStores *
 mr_stores_of_step (MrStep *step)

@@ -91,6 +91,24 @@ mr_expr_compile_template (const MrScope *scope, const char *source, GError **err
   return compile (scope, source, mr_parse_template, NULL, NULL, error);
 }
 
+gsize
+mr_expr_measure_hole (const char *text, GError **error)
+{
+  g_autoptr (MrArena) scratch = mr_arena_new ();
+  MrSource source = { .text = text };
+  gsize size = accept_source (text, TRUE, error) ? mr_parse_hole_size (&source, scratch) : 0;
+
+  if (source.error)
+    g_propagate_error (error, source.error);
+  return size;
+}
+
+MrExpr *
+mr_expr_compile_hole (const MrScope *scope, const char *source, GError **error)
+{
+  return compile (scope, source, mr_parse_hole, NULL, NULL, error);
+}
+
 void
 mr_expr_set_label (MrExpr *expr, const char *label)
 {

@@ -46,6 +46,11 @@ MrExpr *mr_expr_compile_statements (const MrScope *scope, const char *source, GE
  * The result is a string. A null inside is a fault that names the expression. */
 MrExpr *mr_expr_compile_template (const MrScope *scope, const char *source, GError **error);
 
+/* The size of the `${expression}` that the text starts with, or 0 after an error; and that alone, compiled so
+ * that it keeps its type. */
+gsize mr_expr_measure_hole (const char *text, GError **error);
+MrExpr *mr_expr_compile_hole (const MrScope *scope, const char *source, GError **error);
+
 /* For code that the user did not write: the faults of its outermost call name `label`, and do not quote it.
  */
 void mr_expr_set_label (MrExpr *expr, const char *label);

@@ -1,4 +1,5 @@
 libmillrace_a_SOURCES += \
+	engine/io/address.c engine/io/address.h \
 	engine/io/append.c engine/io/append.h \
 	engine/io/archive.c engine/io/archive.h \
 	engine/io/cancel.c engine/io/cancel.h \

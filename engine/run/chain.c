@@ -370,6 +370,7 @@ mr_run_phases (MrRun *run)
                                    .microseconds = g_get_monotonic_time () - began });
   if (run->unwinding.failure.error)
     note_end (run);
+  mr_shared_end (run);
   mr_run_clear_console (run);
   return run->has_code ? run->code : run->failed ? MR_EXIT_FAILED : MR_EXIT_DONE;
 }

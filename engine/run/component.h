@@ -3,7 +3,8 @@
  *
  * A step is bound once, upstream first, which fixes its outputs and their columns; `need` then runs
  * downstream first. Each run of its subjob is open (downstream first), frame and push for every batch,
- * finish (upstream first, and only if all went well), and close. The engine commits files after finish.
+ * finish (upstream first, and only if all went well), prepare, commit, and close. Between prepare and commit
+ * the engine syncs the subjob's files, and after commit it renames them.
  *
  * Some inputs are read to their end before the step gives a row: a lookup, or the input of a sort. Such an
  * input is an *inlet*: an MrStep of its own, which shares its owner's parameters and state, and has its own
@@ -82,7 +83,11 @@ typedef struct {
   /* In place of stages; see MR_ACTION. */
   gboolean (*act) (MrStep *step, GError **error);
   gboolean (*finish) (MrStep *step, GError **error);
-  /* Follows every open, even one that failed. */
+  /* For a step whose effects lie outside the engine's files. `prepare` does all that can fail and still be
+   * undone, and `commit` makes them last. A stop does not interrupt the commits. */
+  gboolean (*prepare) (MrStep *step, GError **error);
+  gboolean (*commit) (MrStep *step, GError **error);
+  /* Follows every open, even one that failed, and undoes what was not committed. */
   void (*close) (MrStep *step);
 
   /* Whether the step fills this inlet itself, with mr_step_fill(). It is asked before bind. */

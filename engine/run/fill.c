@@ -35,7 +35,7 @@ find_setting (const Filler *filler, const MrParam *param, void *member)
     setting.text = attribute->value;
     setting.line = attribute->line;
     setting.from_command_line = attribute->from_command_line;
-  } else if (param->kind == MR_PARAM_STATEMENTS && node->text) {
+  } else if (mr_param_is_content (param) && node->text) {
     setting.text = node->text;
     setting.line = node->text_line;
   } else {
@@ -84,9 +84,11 @@ try_value (const Filler *filler, MrSetting *setting)
   g_autoptr (GError) doubt = NULL;
   g_autofree char *text = mr_setting_evaluate (setting, NULL, 0, &doubt);
   gboolean is_lenient = filler->run->params.lenient_contexts;
-  gboolean may_wait = is_lenient && setting->param->kind == MR_PARAM_PATH;
+  gboolean may_wait =
+      is_lenient && (setting->param->kind == MR_PARAM_PATH || setting->param->kind == MR_PARAM_URL);
 
-  if (is_lenient && text && !*text && setting->param->kind == MR_PARAM_TEXT)
+  if (is_lenient && text && !*text
+      && (setting->param->kind == MR_PARAM_TEXT || setting->param->kind == MR_PARAM_URL))
     return;
   if (text && mr_setting_store (setting, filler->step, text, &doubt))
     return;

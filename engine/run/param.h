@@ -8,6 +8,7 @@
 typedef enum {
   MR_PARAM_TEXT,       /* char *; NULL if not given */
   MR_PARAM_PATH,       /* char *, mapped and resolved, ready to open; "-" stays */
+  MR_PARAM_URL,        /* char *, mapped as a path is; it may hold a password, so never show it */
   MR_PARAM_BOOLEAN,    /* gboolean */
   MR_PARAM_INTEGER,    /* gint64; MR_UNSET if not given */
   MR_PARAM_CHOICE,     /* an int or enum: the number of the choice, or MR_UNSET if not given */
@@ -15,6 +16,7 @@ typedef enum {
   MR_PARAM_EXPR,       /* MrExpr * over the input row */
   MR_PARAM_STATEMENTS, /* char *: code that the component compiles, written as the element's text */
   MR_PARAM_SOURCE,     /* char *: an expression that the component compiles in a scope of its own */
+  MR_PARAM_SCRIPT,     /* char *: text of another language, whose `${...}` the component evaluates */
   MR_PARAM_INLET,      /* MrStep *: a further input, given as STEP or STEP.OUTPUT; NULL if not given */
   MR_PARAM_SCHEMA,     /* const MrSchema *: the columns of another step's output; NULL if not given */
   MR_PARAM_ELEMENTS,   /* GPtrArray of structs, one for each child element of this name */
@@ -36,7 +38,7 @@ struct MrParam {
   MrParamKind kind;
   gsize offset;
   gint64 least, most;
-  const char *const *choices;
+  const char *const *choices, *const *schemes;
   MrType type;
   const MrParam *table;
   gsize element_size;
@@ -51,16 +53,27 @@ mr_param_ends_table (const MrParam *param)
   return !param->name && param->kind != MR_PARAM_INCLUDE;
 }
 
-/* Whether the text is Java, in which `${` means nothing. */
+/* Whether the text is code, in which the engine leaves `${` alone. */
 static inline gboolean
 mr_param_is_code (const MrParam *param)
 {
-  return param->kind == MR_PARAM_EXPR || param->kind == MR_PARAM_STATEMENTS || param->kind == MR_PARAM_SOURCE;
+  return param->kind == MR_PARAM_EXPR || param->kind == MR_PARAM_STATEMENTS || param->kind == MR_PARAM_SOURCE
+         || param->kind == MR_PARAM_SCRIPT;
+}
+
+/* Whether it may be written as the element's text. */
+static inline gboolean
+mr_param_is_content (const MrParam *param)
+{
+  return param->kind == MR_PARAM_STATEMENTS || param->kind == MR_PARAM_SCRIPT;
 }
 
 #define MR_MEMBER_(Struct, member, kind_) .kind = (kind_), .offset = offsetof (Struct, member)
 #define MR_TEXT(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_TEXT)
 #define MR_PATH(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_PATH)
+/* `file_schemes` is NULL, or MR_CHOICES() of those that a path follows, which is then resolved. */
+#define MR_URL(Struct, member, file_schemes)                                                                 \
+  MR_MEMBER_ (Struct, member, MR_PARAM_URL), .schemes = (file_schemes)
 #define MR_BOOLEAN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_BOOLEAN)
 #define MR_INTEGER(Struct, member, least_, most_)                                                            \
   MR_MEMBER_ (Struct, member, MR_PARAM_INTEGER), .least = (least_), .most = (most_)
@@ -70,6 +83,7 @@ mr_param_is_code (const MrParam *param)
 #define MR_EXPR(Struct, member, type_) MR_MEMBER_ (Struct, member, MR_PARAM_EXPR), .type = (type_)
 #define MR_STATEMENTS(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_STATEMENTS)
 #define MR_SOURCE(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SOURCE)
+#define MR_SCRIPT(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SCRIPT)
 #define MR_INLET(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_INLET), .early = TRUE
 #define MR_SCHEMA(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SCHEMA), .early = TRUE
 #define MR_INCLUDE(Struct, member, table_) MR_MEMBER_ (Struct, member, MR_PARAM_INCLUDE), .table = (table_)

@@ -58,3 +58,23 @@ mr_path_resolve (const char *path, const char *job_file, const char *const *maps
   mapped = mr_path_map (joined, maps);
   return mapped ? mapped : g_steal_pointer (&joined);
 }
+
+char *
+mr_url_resolve (const char *url, const char *const *file_schemes, const char *job_file,
+                const char *const *maps)
+{
+  g_autofree char *mapped = mr_path_map (url, maps);
+  const char *scheme = g_uri_peek_scheme (url = mapped ? mapped : url);
+
+  if (!scheme || !file_schemes || !g_strv_contains (file_schemes, scheme))
+    return g_strdup (url);
+
+  const char *path = strchr (url, ':') + 1;
+  path += g_str_has_prefix (path, "//") ? strlen ("//") : 0;
+
+  g_autofree char *resolved =
+      *path == ':' ? g_strdup (path) : mr_path_resolve (path, mapped ? NULL : job_file, maps);
+  /* Two slashes would start a host. */
+  return g_strconcat (scheme, ":",
+                      resolved + (g_str_has_prefix (resolved, "//") ? strspn (resolved, "/") - 1 : 0), NULL);
+}

@@ -337,6 +337,7 @@ void mr_children_try_ahead (MrRun *root);
 /* shared.c */
 GArray *mr_shared_new (void);
 void mr_shared_reset (MrRun *run);
+void mr_shared_end (MrRun *run);
 
 /* job.c, contexts.c, graph.c, flows.c, triggers.c and bind.c, in the order of their calls. Each adds to the
  * run's problems. */

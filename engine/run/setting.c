@@ -76,6 +76,12 @@ starts_typed (const MrSetting *setting)
   return g_hash_table_contains (setting->run->typed_contexts, name);
 }
 
+static const char *
+base_of (const MrSetting *setting)
+{
+  return starts_typed (setting) ? NULL : setting->node->file;
+}
+
 static gboolean
 store_string (MrSetting *setting, char *string)
 {
@@ -127,15 +133,18 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
   case MR_PARAM_TEXT:
   case MR_PARAM_SOURCE:
   case MR_PARAM_STATEMENTS:
+  case MR_PARAM_SCRIPT:
     return store_string (setting, g_strdup (text));
+  case MR_PARAM_URL:
+    return store_string (
+        setting, mr_url_resolve (text, param->schemes, base_of (setting), setting->run->options.path_maps));
   case MR_PARAM_PATH:
     if (!*text && !mr_node_get (setting->node, "if-missing"))
       return mr_fail (error, MR_ERROR_INVALID, "the path is empty");
     if (strcmp (text, "-") == 0 && step && mr_step_is_reader (step)
         && !claim_stdin (setting->run, step, error))
       return FALSE;
-    return store_string (setting, mr_path_resolve (text, starts_typed (setting) ? NULL : setting->node->file,
-                                                   setting->run->options.path_maps));
+    return store_string (setting, mr_path_resolve (text, base_of (setting), setting->run->options.path_maps));
   case MR_PARAM_BOOLEAN:
     return mr_choose (MR_CHOICES ("false", "true"), text, setting->member, error);
   case MR_PARAM_CHOICE:

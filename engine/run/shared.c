@@ -32,7 +32,25 @@ mr_shared_reset (MrRun *run)
   for (guint i = 0; i < run->shared->len; i++) {
     const Shared *shared = &g_array_index (run->shared, Shared, i);
 
-    shared->kind->reset (shared->thing);
+    if (shared->kind->reset)
+      shared->kind->reset (shared->thing);
+  }
+}
+
+void
+mr_shared_end (MrRun *run)
+{
+  /* Last first, since what was made later may hold on to what was made earlier. */
+  for (guint i = run->shared->len; i-- > 0;) {
+    const Shared *shared = &g_array_index (run->shared, Shared, i);
+    g_autoptr (GError) error = NULL;
+
+    if (!shared->kind->end || shared->kind->end (shared->thing, run->failed, &error))
+      continue;
+    mr_run_log (run, MR_LOG_ERROR, "%s", error->message);
+    run->failed = TRUE;
+    g_free (run->last_failure);
+    run->last_failure = g_strdup (error->message);
   }
 }
 
@@ -48,11 +66,12 @@ mr_run_shared (const MrRun *run, const MrSharedKind *kind)
 void *
 mr_step_shared (MrStep *step, const MrSharedKind *kind)
 {
-  Shared shared = { kind, mr_run_shared (step->run, kind) };
+  MrRun *run = kind->spans_jobs ? step->run->root : step->run;
+  Shared shared = { kind, mr_run_shared (run, kind) };
 
   if (!shared.thing) {
     shared.thing = kind->make (step);
-    g_array_append_val (step->run->shared, shared);
+    g_array_append_val (run->shared, shared);
   }
   return shared.thing;
 }
@@ -101,4 +120,34 @@ mr_step_next_namesake (const MrStep *step, guint *at)
       return other;
   }
   return NULL;
+}
+
+gconstpointer
+mr_step_flow (const MrStep *step)
+{
+  return step->flow;
+}
+
+gconstpointer
+mr_step_subjob (const MrStep *step)
+{
+  return step->subjob;
+}
+
+MrStep *
+mr_step_find (const MrStep *step, const char *id)
+{
+  return g_hash_table_lookup (step->run->steps_by_id, id);
+}
+
+const MrComponent *
+mr_step_component (const MrStep *step)
+{
+  return step->component;
+}
+
+const MrCancel *
+mr_step_run_cancel (const MrStep *step)
+{
+  return step->run->options.cancel;
 }

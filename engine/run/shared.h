@@ -6,8 +6,11 @@
 /* Its address names the thing, of which a job has one. */
 typedef struct {
   void *(*make) (MrStep *step);
-  void (*reset) (void *thing); /* before each execution of the job */
+  void (*reset) (void *thing); /* before each execution of the job; may be NULL */
   GDestroyNotify free;
+  /* After each execution; may be NULL. An error fails the job. */
+  gboolean (*end) (void *thing, gboolean failed, GError **error);
+  gboolean spans_jobs; /* it is the outermost job's, and its child jobs share it */
 } MrSharedKind;
 
 /* In bind. It is made for the first step that asks. */
@@ -26,3 +29,14 @@ void mr_step_keep_for_turns (MrStep *step, void *data, GDestroyNotify destroy);
 /* In bind: the next step of the same component that the step's batches stream through, or NULL. Start with
  * `*at` 0. */
 const MrStep *mr_step_next_namesake (const MrStep *step, guint *at);
+
+/* What two steps have the same of if their batches stream together, and if they commit together. */
+gconstpointer mr_step_flow (const MrStep *step);
+gconstpointer mr_step_subjob (const MrStep *step);
+
+/* The step of that id in the same job, or NULL. It need not be bound. */
+MrStep *mr_step_find (const MrStep *step, const char *id);
+const MrComponent *mr_step_component (const MrStep *step);
+
+/* For what outlives the step's subjob, and so its mr_step_cancel(): set when the run is stopped. */
+const MrCancel *mr_step_run_cancel (const MrStep *step);

@@ -235,11 +235,28 @@ check_locks (const GArray *files, guint count, const MrOutput *output, GError **
 }
 
 static gboolean
-commit_files (MrSubjob *subjob)
+settle_steps (MrSubjob *subjob, gboolean commits)
+{
+  GError *error = NULL;
+
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+    gboolean (*settle) (MrStep *, GError **) = commits ? step->component->commit : step->component->prepare;
+
+    if (settle && !mr_step_is_inlet (step) && !settle (step, &error))
+      return mr_subjob_fail (subjob, step, error);
+  }
+  return TRUE;
+}
+
+static gboolean
+commit (MrSubjob *subjob)
 {
   GArray *files = subjob->files;
   GError *error = NULL;
 
+  if (!settle_steps (subjob, FALSE))
+    return FALSE;
   g_array_sort (files, staged_file_compare);
   for (guint i = 0; i < files->len; i++) {
     const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
@@ -252,6 +269,8 @@ commit_files (MrSubjob *subjob)
   /* The last moment at which a stop leaves everything as it was. */
   if (!mr_cancel_check (subjob->run->options.cancel, &error))
     return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
+  if (!settle_steps (subjob, TRUE))
+    return FALSE;
   for (guint i = 0; i < files->len; i++) {
     MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
 
@@ -342,7 +361,7 @@ static void
 run_and_commit (MrSubjob *subjob)
 {
   if (mr_bind_due (subjob) && run_flows (subjob))
-    commit_files (subjob);
+    commit (subjob);
   else
     mr_output_discard (subjob->run->out); /* no header for rows that will never come */
 }

@@ -29,7 +29,7 @@ known_names (const MrParam *table, const MrParam *also, gboolean element)
 static gboolean
 takes_no_text (const MrParam *param, gsize offset, gboolean early, gpointer data)
 {
-  return param->kind != MR_PARAM_STATEMENTS;
+  return !mr_param_is_content (param);
 }
 
 gboolean

@@ -354,6 +354,7 @@ mr_check_program (MrExpr *expr, const MrScope *scope, MrSource *source, const Mr
 {
   g_auto (MrChecker) c = mr_checker_start (expr, scope, source, code, scratch);
 
+  c.in_template = source->is_hole;
   expr->root =
       syntax->kind == MR_SYNTAX_BLOCK ? check_statements (&c, syntax) : check_result (&c, syntax, type);
   if (expr->root->field)

@@ -290,6 +290,34 @@ add_text (Parser *p, MrSyntax *template, const char *start, const char *stop)
   add (p, template, literal (p, text));
 }
 
+/* Stops at the closing brace. */
+static MrSyntax *
+parse_hole (Parser *p, const char *open)
+{
+  p->lexer = mr_lexer_start (p->lexer.source, open + strlen ("${"), p->lexer.arena);
+
+  MrSyntax *syntax = mr_parser_expression (p);
+  if (!at (p, "}"))
+    unexpected (p, "\"}\"");
+  return syntax;
+}
+
+gsize
+mr_parse_hole_size (MrSource *source, MrArena *arena)
+{
+  Parser p = { .lexer = { .source = source, .arena = arena } };
+
+  parse_hole (&p, source->text);
+  return source->error ? 0 : p.lexer.text.data + p.lexer.text.size - source->text;
+}
+
+MrSyntax *
+mr_parse_hole (MrSource *source, MrArena *arena)
+{
+  source->is_hole = TRUE;
+  return parse_hole (&(Parser){ .lexer = { .source = source, .arena = arena } }, source->text);
+}
+
 MrSyntax *
 mr_parse_template (MrSource *source, MrArena *arena)
 {
@@ -304,10 +332,7 @@ mr_parse_template (MrSource *source, MrArena *arena)
       rest = open + 1;
       continue;
     }
-    p.lexer = mr_lexer_start (source, open + 2, arena);
-    add (&p, template, mr_parser_expression (&p));
-    if (!at (&p, "}"))
-      unexpected (&p, "\"}\"");
+    add (&p, template, parse_hole (&p, open));
     rest = p.lexer.text.data + p.lexer.text.size;
   }
   add_text (&p, template, rest, rest + strlen (rest));

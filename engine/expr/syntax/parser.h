@@ -81,6 +81,10 @@ mr_syntax_is_emit (const MrSyntax *syntax)
 MrSyntax *mr_parse_expression (MrSource *source, MrArena *arena);
 MrSyntax *mr_parse_template (MrSource *source, MrArena *arena);
 
+/* The `${...}` that the source starts with. */
+MrSyntax *mr_parse_hole (MrSource *source, MrArena *arena);
+gsize mr_parse_hole_size (MrSource *source, MrArena *arena);
+
 /* A block, which may start with imports. */
 MrSyntax *mr_parse_statements (MrSource *source, MrArena *arena);
 

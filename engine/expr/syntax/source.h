@@ -23,6 +23,7 @@ typedef struct {
   GError *error;
   const MrSourcePart *parts; /* NULL, or ending in one with no name */
   gboolean repaired;         /* U+FFFD stands for bytes that were not UTF-8, which only comments may hold */
+  gboolean is_hole;          /* it is the expression of a `${...}` */
 } MrSource;
 
 /* `at` points into the text, and becomes `column 7: ` or `line 2, column 7: `. */

@@ -1,0 +1,2 @@
+libmillrace_a_SOURCES += \
+	components/login/login.c components/login/login.h

@@ -1,0 +1,52 @@
+#include "components/login/login.h"
+
+#include "engine/data/error.h"
+#include "engine/io/input.h"
+
+enum { LONGEST_PASSWORD_FILE = 64 << 10 };
+
+const MrParam mr_login_params[] = {
+  { .name = "user", MR_TEXT (MrLogin, user), .doc = "Who logs in, in place of the URL's user." },
+  { .name = "password",
+    MR_TEXT (MrLogin, password),
+    .doc =
+        "In place of the URL's. ${System.getenv(\"NAME\")} keeps it out of the job and the process list." },
+  { .name = "password-file",
+    MR_PATH (MrLogin, password_file),
+    .doc = "A file whose first line is the password, in place of any other." },
+  { .name = NULL },
+};
+
+static void
+override (char **part, const char *text)
+{
+  if (text && *text) {
+    g_free (*part);
+    *part = g_strdup (text);
+  }
+}
+
+MrAddress *
+mr_login_address (const MrLogin *login, const char *url, GError **error)
+{
+  g_autoptr (MrAddress) address = mr_address_parse (url, error);
+
+  if (!address) {
+    g_prefix_error (error, "url: ");
+    return NULL;
+  }
+  override (&address->user, login->user);
+  override (&address->password, login->password);
+  if (login->password_file) {
+    g_autoptr (GString) text = mr_input_slurp (login->password_file, LONGEST_PASSWORD_FILE, error);
+
+    if (!text) {
+      g_prefix_error (error, "password-file: ");
+      return NULL;
+    }
+    text->str[strcspn (text->str, "\r\n")] = '\0';
+    override (&address->password,
+              text->str + (g_str_has_prefix (text->str, "\uFEFF") ? strlen ("\uFEFF") : 0));
+  }
+  return g_steal_pointer (&address);
+}
