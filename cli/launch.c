@@ -209,6 +209,18 @@ write_report (const MrLaunch *launch, const MrRun *run, const char *name, int ex
   return exit_code;
 }
 
+/* A stream gets only the last report. If this one cannot be written, the last will say so. */
+static void
+rewrite_report (const MrRun *run, gpointer data)
+{
+  const MrLaunch *launch = data;
+  const char *path = launch->report;
+
+  if (strcmp (path, "-") != 0 && !g_str_has_prefix (path, "/dev/std")
+      && (g_file_test (path, G_FILE_TEST_IS_REGULAR) || !g_file_test (path, G_FILE_TEST_EXISTS)))
+    mr_report_write (path, run, NULL, MR_STILL_RUNNING, seconds_so_far (launch), NULL);
+}
+
 int
 mr_launch_run (MrLaunch *launch, MrNode *job)
 {
@@ -218,6 +230,8 @@ mr_launch_run (MrLaunch *launch, MrNode *job)
   if (talks)
     mr_progress_bar_attach (&bar, &launch->run);
   launch->run.cancel = mr_signals_catch ();
+  launch->run.pulse = launch->report ? rewrite_report : NULL;
+  launch->run.pulse_data = launch;
 
   g_autoptr (MrRun) run = mr_launch_bind (launch, job);
   if (mr_launch_complain (run))

@@ -142,8 +142,9 @@ mr_report_write (const char *path, const MrRun *run, const char *name, int exit_
 
   mr_json_append_string (json, run ? mr_run_name (run) : name);
   g_string_append_printf (
-      json, ", \"exit_code\": %d, \"seconds\": %.6f, \"peak_memory\": %" G_GUINT64_FORMAT ", \"steps\": [",
-      exit_code, seconds, peak_memory ());
+      json, exit_code == MR_STILL_RUNNING ? ", \"exit_code\": null" : ", \"exit_code\": %d", exit_code);
+  g_string_append_printf (json, ", \"seconds\": %.6f, \"peak_memory\": %" G_GUINT64_FORMAT ", \"steps\": [",
+                          seconds, peak_memory ());
   for (guint i = 0; i < n_steps; i++) {
     g_string_append (json, i ? "," : "");
     append_step_json (json, mr_run_step (run, i));

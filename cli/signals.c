@@ -10,13 +10,14 @@ static void
 on_signal (int number)
 {
   g_atomic_int_set (&received, number);
-  mr_cancel_set (token);
+  if (!mr_cancel_request (token))
+    mr_signals_die (number);
 }
 
-const MrCancel *
+MrCancel *
 mr_signals_catch (void)
 {
-  struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESETHAND }, hangup;
+  struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_NODEFER }, hangup;
 
   if (token)
     return token;

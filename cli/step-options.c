@@ -41,10 +41,10 @@ static gboolean
 add_option (const MrParam *param, gsize offset, gboolean early, gpointer data)
 {
   static const char *const placeholders[] = {
-    [MR_PARAM_TEXT] = "TEXT",   [MR_PARAM_PATH] = "FILE",       [MR_PARAM_BOOLEAN] = NULL,
-    [MR_PARAM_INTEGER] = "N",   [MR_PARAM_CHOICE] = "NAME",     [MR_PARAM_COLUMN] = "COLUMN",
-    [MR_PARAM_URL] = "URL",     [MR_PARAM_SCRIPT] = "CODE",     [MR_PARAM_EXPR] = "CODE",
-    [MR_PARAM_SOURCE] = "CODE", [MR_PARAM_STATEMENTS] = "CODE",
+    [MR_PARAM_TEXT] = "TEXT",     [MR_PARAM_PATH] = "FILE",     [MR_PARAM_BOOLEAN] = NULL,
+    [MR_PARAM_INTEGER] = "N",     [MR_PARAM_DURATION] = "TIME", [MR_PARAM_CHOICE] = "NAME",
+    [MR_PARAM_COLUMN] = "COLUMN", [MR_PARAM_URL] = "URL",       [MR_PARAM_SCRIPT] = "CODE",
+    [MR_PARAM_EXPR] = "CODE",     [MR_PARAM_SOURCE] = "CODE",   [MR_PARAM_STATEMENTS] = "CODE",
   };
   const Adder *adder = data;
 

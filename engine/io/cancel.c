@@ -16,7 +16,9 @@ enum {
 struct MrCancel {
   const MrCancel *parent;
   int set;
-  int event; /* readable while set; -1 if the system had none to give */
+  int event;        /* readable while set; -1 if the system had none to give */
+  MrCancel *gentle; /* made for the first grace */
+  int has_grace;
 };
 
 MrCancel *
@@ -32,6 +34,7 @@ mr_cancel_new (const MrCancel *parent)
 void
 mr_cancel_free (MrCancel *cancel)
 {
+  g_clear_pointer (&cancel->gentle, mr_cancel_free);
   if (cancel->event >= 0)
     close (cancel->event);
   g_free (cancel);
@@ -45,6 +48,32 @@ mr_cancel_set (MrCancel *cancel)
   g_atomic_int_set (&cancel->set, TRUE);
   eventfd_write (cancel->event, 1);
   errno = saved;
+}
+
+gboolean
+mr_cancel_request (MrCancel *cancel)
+{
+  gboolean is_new = !g_atomic_int_get (&cancel->set);
+
+  mr_cancel_set (g_atomic_int_get (&cancel->has_grace) && !g_atomic_int_get (&cancel->gentle->set)
+                     ? cancel->gentle
+                     : cancel);
+  return is_new;
+}
+
+const MrCancel *
+mr_cancel_begin_grace (MrCancel *cancel)
+{
+  if (!cancel->gentle)
+    cancel->gentle = mr_cancel_new (cancel);
+  g_atomic_int_set (&cancel->has_grace, TRUE);
+  return cancel->gentle;
+}
+
+void
+mr_cancel_end_grace (MrCancel *cancel)
+{
+  g_atomic_int_set (&cancel->has_grace, FALSE);
 }
 
 void
@@ -78,23 +107,28 @@ wait_once (const MrCancel *cancel, int fd, short events, gint64 millis)
 }
 
 gboolean
-mr_cancel_sleep (const MrCancel *cancel, gint64 millis, GError **error)
+mr_cancel_wait_for (const MrCancel *cancel, int fd, short events, gint64 millis, GError **error)
 {
-  for (gint64 start = g_get_monotonic_time (); mr_cancel_check (cancel, error);) {
-    gint64 left = millis - (g_get_monotonic_time () - start) / 1000;
-
-    if (left <= 0)
+  for (gint64 start = g_get_monotonic_time (), left = MAX (millis, 0); mr_cancel_check (cancel, error);) {
+    if (left < 0)
+      return FALSE;
+    if (wait_once (cancel, fd, events, left))
       return TRUE;
-    wait_once (cancel, -1, 0, left);
+    left = millis - (g_get_monotonic_time () - start) / 1000;
+    left -= left == 0;
   }
   return FALSE;
 }
 
 gboolean
+mr_cancel_sleep (const MrCancel *cancel, gint64 millis, GError **error)
+{
+  mr_cancel_wait_for (cancel, -1, 0, millis, NULL);
+  return mr_cancel_check (cancel, error);
+}
+
+gboolean
 mr_cancel_wait (const MrCancel *cancel, int fd, short events, GError **error)
 {
-  while (mr_cancel_check (cancel, error))
-    if (wait_once (cancel, fd, events, RECHECK_MS))
-      return TRUE;
-  return FALSE;
+  return mr_cancel_wait_for (cancel, fd, events, G_MAXINT64, error);
 }

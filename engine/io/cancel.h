@@ -13,6 +13,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrCancel, mr_cancel_free)
 /* Safe in a signal handler. */
 void mr_cancel_set (MrCancel *cancel);
 
+/* For a signal handler: sets the token, unless a grace takes the request. Gives FALSE if it was set already.
+ */
+gboolean mr_cancel_request (MrCancel *cancel);
+
+/* Between these two, the first request sets only the token that is given, so that work under way can end
+ * well. That one is also set whenever `cancel` is, stays set, and lives as long. */
+const MrCancel *mr_cancel_begin_grace (MrCancel *cancel);
+void mr_cancel_end_grace (MrCancel *cancel);
+
 /* Takes back mr_cancel_set(), once nothing waits any more. */
 void mr_cancel_reset (MrCancel *cancel);
 
@@ -24,3 +33,6 @@ gboolean mr_cancel_sleep (const MrCancel *cancel, gint64 millis, GError **error)
 
 /* Waits until `fd` is ready for the poll() `events`, or fails as mr_cancel_check() does. */
 gboolean mr_cancel_wait (const MrCancel *cancel, int fd, short events, GError **error);
+
+/* The same for at most `millis`, after which it gives FALSE and no error. */
+gboolean mr_cancel_wait_for (const MrCancel *cancel, int fd, short events, gint64 millis, GError **error);

@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	engine/run/action.c \
+	engine/run/attempts.c engine/run/attempts.h \
 	engine/run/bind.c \
 	engine/run/chain.c \
 	engine/run/child.c engine/run/child.h \
@@ -8,6 +9,8 @@ libmillrace_a_SOURCES += \
 	engine/run/counting.c engine/run/counting.h \
 	engine/run/declared.c engine/run/declared.h \
 	engine/run/deliver.c \
+	engine/run/endless.c engine/run/endless.h \
+	engine/run/endless-check.c \
 	engine/run/event.h \
 	engine/run/fill.c engine/run/fill.h \
 	engine/run/flows.c \
@@ -31,6 +34,7 @@ libmillrace_a_SOURCES += \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \
 	engine/run/todos.c \
+	engine/run/transaction.c engine/run/transaction.h \
 	engine/run/triggers.c \
 	engine/run/turn.c \
 	engine/run/visible.c \

@@ -87,7 +87,7 @@ add_reject_outlet (MrStep *step)
 static gboolean
 bind_inlet (MrStep *inlet, GError **error)
 {
-  if (!bind_input (inlet, error))
+  if (!bind_input (inlet, error) || !mr_endless_check (inlet, error))
     return FALSE;
   mr_step_add_stage (inlet, MR_STAGE_ORDERED, mr_task_number_rows);
   add_reject_outlet (inlet);
@@ -99,7 +99,7 @@ bind_component (MrStep *step, GError **error)
 {
   const MrComponent *component = step->component;
 
-  if (!step->input && (!bind_input (step, error) || !mr_fill_bind (step)))
+  if (!step->input && (!bind_input (step, error) || !mr_endless_check (step, error) || !mr_fill_bind (step)))
     return FALSE;
   if (mr_fill_awaits_contexts (step)) {
     mr_step_defer (step);
@@ -116,13 +116,15 @@ bind_component (MrStep *step, GError **error)
   for (const MrPort *port = component->outputs; port && port->name; port++)
     mr_step_add_outlet (step, port->name, step->input);
   step->binding = MR_BOUND;
+  if (component->endless)
+    mr_endless_add_tallies (step);
   if ((component->bind && !component->bind (step, error)) || !check_reject_at_source (step, error))
     return FALSE;
   if (step->stages->len == 0 && component->push)
     mr_step_add_stage (step, MR_STAGE_PARALLEL, component->push);
   if (component->act)
     mr_step_add_stage (step, MR_STAGE_ORDERED, mr_action_stage);
-  step->changes_state |= component->act != NULL;
+  step->changes_state |= component->act || component->endless;
   add_reject_outlet (step);
   return step->binding == MR_DEFERRED || mr_step_check_counters (step, error);
 }

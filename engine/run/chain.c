@@ -314,6 +314,42 @@ conclude (MrRun *run)
   unwinding_clear (&unwinding);
 }
 
+gboolean
+mr_subjob_ends_job (const MrSubjob *subjob)
+{
+  const MrRun *run = subjob->run;
+
+  return is_over (run, run->unwinding.failure.error ? &run->unwinding.failure : &subjob->failure);
+}
+
+void
+mr_subjob_forget_failure (MrSubjob *subjob)
+{
+  unwinding_clear (&subjob->run->unwinding);
+  g_clear_error (&subjob->failure.error);
+  subjob->failure = (MrFailure){ 0 };
+}
+
+gboolean
+mr_subjob_absorb_failure (MrSubjob *subjob)
+{
+  MrRun *run = subjob->run;
+  gboolean failed = run->failed, has_code = run->has_code;
+  int code = run->code;
+
+  /* The subjob itself goes on, so its own handlers are not due. */
+  unwind (run, subjob, &subjob->failure);
+  g_ptr_array_remove (run->unwinding.subjobs, subjob);
+  conclude (run);
+  if (run->unwinding.failure.error)
+    return FALSE;
+  mr_subjob_forget_failure (subjob);
+  run->failed = failed;
+  run->has_code = has_code;
+  run->code = code;
+  return TRUE;
+}
+
 /* Gives whether no chain failed. */
 static gboolean
 run_phase (MrRun *run, MrPhase phase, gboolean goes_on)

@@ -26,7 +26,8 @@
 
 typedef struct MrStep MrStep;
 typedef struct MrTask MrTask;
-typedef struct MrEvent MrEvent; /* see event.h */
+typedef struct MrEvent MrEvent;             /* see event.h */
+typedef struct MrEndlessKind MrEndlessKind; /* see endless.h */
 
 typedef struct {
   const char *name;
@@ -55,6 +56,7 @@ typedef struct {
   gboolean fills_by_row;    /* `${...}` may read the input row, and waits for mr_task_fill() */
   gboolean loads_contexts;  /* so a file that shapes columns, if a variable names it, is read only when due */
   MrPhase phase;            /* of the subjob that it starts */
+  const MrEndlessKind *endless; /* a source whose input has no end */
   const MrPort *inputs;
   const MrPort *outputs; /* the first is the main one; each has the input's columns unless bind says so */
 

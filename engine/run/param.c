@@ -92,3 +92,24 @@ mr_read_share (const char *text, double *share)
   *share = g_ascii_strtod (text, &end) / 100;
   return g_ascii_isdigit (*text) && strcmp (end, "%") == 0 && *share <= 1;
 }
+
+gboolean
+mr_read_duration (const char *text, gint64 *millis, GError **error)
+{
+  static const struct {
+    const char *name;
+    double millis;
+  } units[] = { { "ms", 1 },     { "s", 1e3 },    { "", 1e3 },     { "m", 60e3 },
+                { "min", 60e3 }, { "h", 3600e3 }, { "d", 86400e3 } };
+  const double longest = 36500 * 86400e3;
+  const char *unit = text + strspn (text, "0123456789.");
+  char *end = NULL;
+  double number = g_ascii_strtod (text, &end);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (units) && end == unit && end > text; i++)
+    if (strcmp (unit + strspn (unit, " "), units[i].name) == 0 && number * units[i].millis <= longest) {
+      *millis = (gint64) (number * units[i].millis + 0.5);
+      return TRUE;
+    }
+  return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not a time such as 250ms, 60s, 5m, 2h or 7d", text);
+}

@@ -11,6 +11,7 @@ typedef enum {
   MR_PARAM_URL,        /* char *, mapped as a path is; it may hold a password, so never show it */
   MR_PARAM_BOOLEAN,    /* gboolean */
   MR_PARAM_INTEGER,    /* gint64; MR_UNSET if not given */
+  MR_PARAM_DURATION,   /* gint64: milliseconds, written as 250ms, 60s, 5m, 2h or 7d; MR_UNSET if not given */
   MR_PARAM_CHOICE,     /* an int or enum: the number of the choice, or MR_UNSET if not given */
   MR_PARAM_COLUMN,     /* int: the number of a column of the input, or MR_UNSET if not given */
   MR_PARAM_EXPR,       /* MrExpr * over the input row */
@@ -77,6 +78,7 @@ mr_param_is_content (const MrParam *param)
 #define MR_BOOLEAN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_BOOLEAN)
 #define MR_INTEGER(Struct, member, least_, most_)                                                            \
   MR_MEMBER_ (Struct, member, MR_PARAM_INTEGER), .least = (least_), .most = (most_)
+#define MR_DURATION(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_DURATION)
 #define MR_CHOICE(Struct, member, choices_)                                                                  \
   MR_MEMBER_ (Struct, member, MR_PARAM_CHOICE), .choices = (choices_)
 #define MR_COLUMN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_COLUMN), .early = TRUE
@@ -113,3 +115,6 @@ gboolean mr_read_limit (const char *name, const char *text, guint64 *most, doubl
 
 /* Reads 0% to 100% as 0 to 1. */
 gboolean mr_read_share (const char *text, double *share);
+
+/* Reads a time such as 1.5s. A bare number is seconds. */
+gboolean mr_read_duration (const char *text, gint64 *millis, GError **error);

@@ -5,6 +5,7 @@
  * closes; and scheduler.c carries a flow's batches through its stages, as the tasks of task.h. */
 #pragma once
 
+#include "engine/io/ledger-key.h"
 #include "engine/run/child.h"
 #include "engine/run/run.h"
 
@@ -207,9 +208,11 @@ struct MrSubjob {
 
   /* The current run. */
   gboolean running; /* it, or something that it has triggered */
+  gboolean listens; /* its endless source is open, and it runs once for each item */
   MrSubjob *taker;  /* the one in whose turn it runs, or NULL */
   GArray *kept;     /* of MrOwned: what its turns keep from one to the next; or NULL */
   GArray *files;    /* of MrStagedFile */
+  MrLedgerKey key;  /* within a transaction */
   MrFailure failure;
 };
 
@@ -241,12 +244,13 @@ struct MrRun {
   MrRun *root;           /* itself, unless it is a child job */
   const MrJobCall *call; /* of a child job, while it is being bound or runs */
   const MrRun *caller;
-  GPtrArray *children; /* of the root: child.c's, at any depth */
-  GPtrArray *shapers;  /* of MrSetting: the early ones that have `${...}` */
-  GArray *shared;      /* of shared.c's */
-  MrWorkspace lasting; /* no memory unless a step has asked for it */
-  guint depth;         /* of the current execution: 0 for the root */
-  gboolean executes;   /* it is past being checked */
+  GPtrArray *children;               /* of the root: child.c's, at any depth */
+  GPtrArray *shapers;                /* of MrSetting: the early ones that have `${...}` */
+  GArray *shared;                    /* of shared.c's */
+  struct MrTransaction *transaction; /* of the root: the one under way, or NULL */
+  MrWorkspace lasting;               /* no memory unless a step has asked for it */
+  guint depth;                       /* of the current execution: 0 for the root */
+  gboolean executes;                 /* it is past being checked */
 
   /* A child job borrows these from the root. */
   guint cores;
@@ -372,6 +376,19 @@ gboolean mr_trigger_fire (MrTrigger *trigger);
 /* chain.c: for a step under which something has failed. Gives FALSE, with an error for it to pass on. */
 gboolean mr_run_pass_failure (const MrRun *run, GError **error);
 
+/* chain.c: for the subjob of an endless source, after a pass has failed. Absorbing reports the failure and
+ * runs its handlers, but leaves the job unharmed; it gives FALSE if one of those ends the job. */
+gboolean mr_subjob_ends_job (const MrSubjob *subjob);
+gboolean mr_subjob_absorb_failure (MrSubjob *subjob);
+void mr_subjob_forget_failure (MrSubjob *subjob);
+
+/* endless.c: before the source is bound; and, once it is open, a pass for each item. */
+void mr_endless_add_tallies (MrStep *source);
+void mr_endless_run (MrStep *source);
+
+/* endless-check.c: before a step or an inlet is bound. */
+gboolean mr_endless_check (const MrStep *step, GError **error);
+
 /* Has a subjob do its work while a failure is unwinding, unless that ends the job. A failure of the work is
  * only reported. */
 void mr_run_aside (MrSubjob *subjob, void (*work) (MrSubjob *subjob));
@@ -419,6 +436,8 @@ void mr_subjob_free (MrSubjob *subjob);
 
 /* Opens, runs, commits and closes. After FALSE, `failure` says why until the next run. */
 gboolean mr_subjob_run (MrSubjob *subjob);
+/* The same without the triggers on `start`, for one item of an endless source, which stays open. */
+gboolean mr_subjob_pass (MrSubjob *subjob);
 gboolean mr_subjob_probe (MrSubjob *subjob, GError **error);
 
 /* Takes over `error`. The first failure of a run is the one that counts. Gives FALSE. */

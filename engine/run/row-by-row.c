@@ -1,6 +1,7 @@
 /* For a flow whose steps share changing state, where nothing may be computed ahead. A task has one record,
  * each step gets one row at a time, and what it does takes effect at once. */
 #include "engine/run/task.h"
+#include "engine/run/transaction.h"
 
 static gboolean visit_step (MrTask *task, MrStep *step);
 
@@ -67,11 +68,14 @@ void
 mr_run_row_by_row (MrFlow *flow)
 {
   MrTask *task = mr_task_take (flow->subjob->run);
+  MrTransaction *transaction = flow->subjob->run->root->transaction;
 
+  mr_transaction_enter (transaction, task);
   for (guint64 number = 0; mr_task_start (task, flow, number, 0, 1); number++) {
     task->pass_piece = pass_on;
     if (!visit_step (task, mr_flow_source (flow)))
       break;
   }
+  mr_transaction_leave (transaction);
   mr_task_put_back (task);
 }

@@ -40,10 +40,13 @@ typedef struct {
   guint64 memory;     /* for all rows that are held at once; 0 for a share of the machine's */
 
   MrLogLevel log_level;
-  const MrCancel *cancel;
+  MrCancel *cancel;
   /* After each batch, from any one thread at a time; and with NULL before the console is written to. */
   void (*progress) (const MrProgress *progress, gpointer data);
   gpointer progress_data;
+  /* About twice a second while an endless source waits or is between items. The results may be read. */
+  void (*pulse) (const MrRun *run, gpointer data);
+  gpointer pulse_data;
 } MrRunOptions;
 
 /* A problem or a note. */

@@ -154,6 +154,8 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
            || mr_fail (error, MR_ERROR_INVALID,
                        "\"%s\" is not a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, text,
                        param->least, param->most);
+  case MR_PARAM_DURATION:
+    return mr_read_duration (text, setting->member, error);
   case MR_PARAM_COLUMN:
     return store_column (mr_step_input (step), text, setting->member, error);
   case MR_PARAM_INLET:
@@ -175,7 +177,7 @@ mr_setting_reset (MrSetting *setting)
 {
   const MrParam *param = setting->param;
 
-  if (param->kind == MR_PARAM_INTEGER)
+  if (param->kind == MR_PARAM_INTEGER || param->kind == MR_PARAM_DURATION)
     *(gint64 *) setting->member = MR_UNSET;
   else if (param->kind == MR_PARAM_CHOICE || param->kind == MR_PARAM_COLUMN)
     *(int *) setting->member = MR_UNSET;

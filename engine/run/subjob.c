@@ -3,6 +3,7 @@
 #include "engine/run/event.h"
 #include "engine/run/fill.h"
 #include "engine/run/rejects.h"
+#include "engine/run/transaction.h"
 
 #include <uv.h>
 
@@ -267,7 +268,8 @@ commit (MrSubjob *subjob)
   if (!check_targets (files))
     return FALSE;
   /* The last moment at which a stop leaves everything as it was. */
-  if (!mr_cancel_check (subjob->run->options.cancel, &error))
+  if (!mr_cancel_check (subjob->run->options.cancel, &error)
+      || !mr_transaction_may_commit (subjob->run->root->transaction, &error))
     return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
   if (!settle_steps (subjob, TRUE))
     return FALSE;
@@ -308,6 +310,13 @@ publish_rejects (MrSubjob *subjob)
 }
 
 static void
+keep_message (MrStep *step, const char *message)
+{
+  g_free (step->result.error_message);
+  step->result.error_message = g_strdup (message);
+}
+
+static void
 add_to_result (MrStep *step)
 {
   const MrFailure *failure = &step->subjob->failure;
@@ -319,10 +328,8 @@ add_to_result (MrStep *step)
   result->counts.rows_in += step->counts.rows_in;
   result->counts.filtered += step->counts.filtered;
   result->counts.rejected += step->counts.rejected;
-  if (message) {
-    g_free (result->error_message);
-    result->error_message = g_strdup (message);
-  }
+  if (message)
+    keep_message (step, message);
 }
 
 static void
@@ -330,6 +337,7 @@ begin (MrSubjob *subjob)
 {
   g_clear_error (&subjob->failure.error);
   subjob->failure = (MrFailure){ 0 };
+  subjob->key = mr_transaction_key_subjob (subjob->run->root->transaction, mr_subjob_source (subjob));
   for (guint i = 0; i < subjob->steps->len; i++) {
     MrStep *step = subjob->steps->pdata[i];
 
@@ -378,20 +386,12 @@ fail_with_start (MrSubjob *subjob, const MrTrigger *trigger)
   mr_subjob_fail (subjob, trigger->step, error);
 }
 
-gboolean
-mr_subjob_run (MrSubjob *subjob)
+static gboolean
+wind_up (MrSubjob *subjob)
 {
   MrRun *run = subjob->run;
-
-  begin (subjob);
-
-  const MrTrigger *failed = fire_start_triggers (subjob);
-  if (failed)
-    fail_with_start (subjob, failed);
-  else
-    run_and_commit (subjob);
-
   const GError *error = subjob->failure.error;
+
   if (error && !g_error_matches (error, MR_ERROR, MR_ERROR_STOPPED)
       && !g_error_matches (error, MR_ERROR, MR_ERROR_CLOSED))
     publish_rejects (subjob);
@@ -399,7 +399,8 @@ mr_subjob_run (MrSubjob *subjob)
   mr_output_flush (run->err, NULL);
 
   for (guint i = 0; i < subjob->steps->len; i++)
-    close_step (subjob->steps->pdata[i]);
+    if (!subjob->listens || !((const MrStep *) subjob->steps->pdata[i])->component->endless)
+      close_step (subjob->steps->pdata[i]);
   for (guint i = 0; i < subjob->steps->len; i++) {
     MrStep *step = subjob->steps->pdata[i];
 
@@ -410,10 +411,81 @@ mr_subjob_run (MrSubjob *subjob)
       add_to_result (step);
   }
   g_array_set_size (subjob->files, 0);
-  g_clear_pointer (&subjob->kept, g_array_unref);
-  if (error)
-    announce_end (subjob->failure.step, TRUE, NULL);
   return !error;
+}
+
+gboolean
+mr_subjob_pass (MrSubjob *subjob)
+{
+  begin (subjob);
+  run_and_commit (subjob);
+  return wind_up (subjob);
+}
+
+static MrStep *
+find_endless_source (const MrSubjob *subjob)
+{
+  for (guint i = 0; i < subjob->flows->len; i++)
+    if (mr_flow_source (subjob->flows->pdata[i])->component->endless)
+      return mr_flow_source (subjob->flows->pdata[i]);
+  return NULL;
+}
+
+static gboolean
+open_endless_source (MrStep *source)
+{
+  const struct MrTransaction *outer = source->run->root->transaction;
+  GError *error = NULL;
+
+  if (!mr_bind_due (source->subjob))
+    return FALSE;
+  if (outer)
+    mr_fail (&error, MR_ERROR_INVALID, "it runs within a transaction of another endless source");
+  return (!outer && open_step (source, &error)) || mr_subjob_fail (source->subjob, source, error);
+}
+
+/* In the end, globalMap has the counts of all the passes together. */
+static void
+run_passes (MrSubjob *subjob, MrStep *source)
+{
+  g_autofree MrCounts *before = g_new (MrCounts, subjob->steps->len);
+
+  for (guint i = 0; i < subjob->steps->len; i++)
+    before[i] = ((const MrStep *) subjob->steps->pdata[i])->result.counts;
+  subjob->listens = TRUE;
+  mr_endless_run (source);
+  subjob->listens = FALSE;
+  close_step (source);
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+
+    step->counts.lines = step->result.counts.lines - before[i].lines;
+    step->counts.rejected = step->result.counts.rejected - before[i].rejected;
+    mr_step_publish_counts (step);
+  }
+  if (subjob->failure.step == source)
+    keep_message (source, subjob->failure.error->message);
+}
+
+gboolean
+mr_subjob_run (MrSubjob *subjob)
+{
+  begin (subjob);
+
+  const MrTrigger *failed = fire_start_triggers (subjob);
+  MrStep *endless = failed ? NULL : find_endless_source (subjob);
+  if (failed)
+    fail_with_start (subjob, failed);
+  else if (!endless)
+    run_and_commit (subjob);
+  if (endless && open_endless_source (endless))
+    run_passes (subjob, endless);
+  else
+    wind_up (subjob);
+  g_clear_pointer (&subjob->kept, g_array_unref);
+  if (subjob->failure.error)
+    announce_end (subjob->failure.step, TRUE, NULL);
+  return !subjob->failure.error;
 }
 
 gboolean
