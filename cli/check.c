@@ -7,6 +7,24 @@
 
 #include <stdio.h>
 
+/* The reason for refusing a Talend job stands alone, so that a tool can count the jobs that share it. */
+static void
+append_reason (GString *json, const char *path, const MrRemark *problem)
+{
+  const char *colon = problem->where ? strrchr (problem->where, ':') : NULL;
+  g_autofree char *file = colon ? g_strndup (problem->where, colon - problem->where) : NULL;
+  gboolean is_apart = file && g_str_has_suffix (file, ".item");
+  g_autofree char *message =
+      mr_remark_text (&(MrRemark){ is_apart ? NULL : problem->where, NULL, problem->message });
+
+  g_string_append (json, ", \"message\": ");
+  mr_json_append_string (json, message);
+  if (is_apart && strcmp (file, path) != 0)
+    mr_json_append_string (g_string_append (json, ", \"file\": "), file);
+  if (is_apart)
+    g_string_append_printf (json, ", \"line\": %s", colon + 1);
+}
+
 static void
 print_json (const char *path, const GPtrArray *problems, const GPtrArray *notes)
 {
@@ -16,12 +34,10 @@ print_json (const char *path, const GPtrArray *problems, const GPtrArray *notes)
   g_string_append_printf (json, ", \"ok\": %s, \"problems\": [", problems->len ? "false" : "true");
   for (guint i = 0; i < problems->len; i++) {
     const MrRemark *problem = problems->pdata[i];
-    g_autofree char *message = mr_remark_text (&(MrRemark){ problem->where, NULL, problem->message });
 
     g_string_append_printf (json, "%s{\"step\": ", i ? ", " : "");
     mr_json_append_string (json, problem->step);
-    g_string_append (json, ", \"message\": ");
-    mr_json_append_string (json, message);
+    append_reason (json, path, problem);
     g_string_append_c (json, '}');
   }
   g_string_append (json, "], \"notes\": [");

@@ -147,6 +147,12 @@ mr_env_globals (const MrEnv *env)
   return env->globals;
 }
 
+const char **
+mr_env_property_names (const MrEnv *env)
+{
+  return (const char **) g_hash_table_get_keys_as_array (env->properties, NULL);
+}
+
 const MrValue *
 mr_env_property (const MrEnv *env, const char *name)
 {

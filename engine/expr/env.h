@@ -67,6 +67,9 @@ const char **mr_env_context_names (const MrEnv *env);
 void mr_env_put (MrEnv *env, const char *key, const MrValue *value);
 MrObject *mr_env_globals (const MrEnv *env);
 
+/* Those that a setProperty() has set, in the manner of mr_env_context_names(). */
+const char **mr_env_property_names (const MrEnv *env);
+
 /* What a setProperty() has set, or NULL. The value is copied. */
 const MrValue *mr_env_property (const MrEnv *env, const char *name);
 void mr_env_set_property (MrEnv *env, const char *name, const MrValue *value);

@@ -140,6 +140,7 @@ MR_FUNCTION (encode, texts, encoded (call, MR_TEXT (1), MR_OBJECT (Coder, 0)->st
 MR_FUNCTION (decode, texts, decoded (call, MR_TEXT (1), MR_OBJECT (Coder, 0)->style))
 MR_FUNCTION (print_base64, texts, encoded (call, MR_TEXT (0), 0))
 MR_FUNCTION (parse_base64, texts, decoded (call, MR_TEXT (0), FOR_MAIL))
+MR_FUNCTION (encode_hex, texts, mr_call_change_case (call, mr_text_hex (MR_TEXT (0), call->arena), FALSE))
 MR_FUNCTION (print_hex, texts, mr_text_hex (MR_TEXT (0), call->arena))
 MR_VALUE_FUNCTION (new_digest, digest_named (call, MR_TEXT (0)))
 MR_VOID_FUNCTION (update, feed (CHECKSUM, call->n_args > 2 ? mr_call_part_of_bytes (call, 1) : MR_TEXT (1)))
@@ -167,6 +168,7 @@ const MrFunction mr_digest_functions[] = {
     .help = "Bytes to and from Base64 and hexadecimal." },
   { "static byte[] DatatypeConverter.parseBase64Binary(String text)", .run = parse_base64 },
   { "static String DatatypeConverter.printHexBinary(byte[] bytes)", .run = print_hex },
+  { "static String Hex.encodeHexString(byte[] bytes)", .run = encode_hex },
   { "static byte[] DatatypeConverter.parseHexBinary(String text)", .run = mr_parse },
   { "class MessageDigest", .declares = &digest_class,
     .help = "`MD5`, `SHA-1`, `SHA-256`, `SHA-384` or `SHA-512` of all that it is given." },

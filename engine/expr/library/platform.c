@@ -1,6 +1,6 @@
 /* System properties and Thread. */
+#include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
-#include "engine/expr/library/values.h"
 
 static const char *
 working_folder (MrCall *call)
@@ -11,10 +11,7 @@ working_folder (MrCall *call)
   return mr_arena_printf (call->arena, "%s", folder);
 }
 
-static const char *
-property_named (MrCall *call, MrText name)
-{
-  const struct {
+static const struct {
     const char *name, *value;
     const gchar *(*find) (void);
   } properties[] = {
@@ -25,6 +22,9 @@ property_named (MrCall *call, MrText name)
     { "user.home", .find = g_get_home_dir }, { "java.io.tmpdir", .find = g_get_tmp_dir },
   };
 
+static const char *
+property_named (MrCall *call, MrText name)
+{
   if (mr_text_equal (name, mr_text_of ("user.dir")))
     return working_folder (call);
   if (mr_text_equal (name, mr_text_of ("user.timezone")))
@@ -36,10 +36,10 @@ property_named (MrCall *call, MrText name)
 }
 
 static MrValue
-property (MrCall *call, MrValue otherwise)
+property (MrCall *call, MrText name, MrValue otherwise)
 {
-  const MrValue *set = mr_env_property (call->frame->env, mr_text_to_string (MR_TEXT (0), call->arena));
-  const char *given = set ? NULL : property_named (call, MR_TEXT (0));
+  const MrValue *set = mr_env_property (call->frame->env, mr_text_to_string (name, call->arena));
+  const char *given = set ? NULL : property_named (call, name);
 
   if (set)
     return set->null ? otherwise : mr_value_copy (set, call->arena);
@@ -47,10 +47,35 @@ property (MrCall *call, MrValue otherwise)
                : otherwise;
 }
 
+static void
+copy_property (MrCall *call, const char *name, MrMap *copy)
+{
+  const MrText key = mr_call_text (call, name);
+  const MrValue value = property (call, key, MR_NULL);
+
+  if (!value.null && !g_str_has_prefix (name, MR_CONTEXT_PROPERTY))
+    mr_map_put (call, copy, mr_text_value (key), value, TRUE);
+}
+
+static MrValue
+all_properties (MrCall *call)
+{
+  g_autofree const char **set = mr_env_property_names (call->frame->env);
+  MrMap *copy = mr_object_new (call, &mr_properties_class);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
+    copy_property (call, properties[i].name, copy);
+  copy_property (call, "user.dir", copy);
+  copy_property (call, "user.timezone", copy);
+  for (gsize i = 0; set[i]; i++)
+    copy_property (call, set[i], copy);
+  return mr_object_value (copy);
+}
+
 static MrValue
 exchanged (MrCall *call, MrValue value)
 {
-  MrValue before = property (call, MR_NULL);
+  MrValue before = property (call, MR_TEXT (0), MR_NULL);
 
   mr_env_set_property (call->frame->env, mr_text_to_string (MR_TEXT (0), call->arena), &value);
   return before;
@@ -97,7 +122,8 @@ static const MrClass thread_class = { "java.lang", "Thread", MR_WORD_CLASS };
 #define NANOS(i) MR_OBJECT (TimeUnit, i)->nanos
 #define MILLISECOND (1000 * G_TIME_SPAN_MILLISECOND)
 
-MR_VALUE_FUNCTION (get_property, property (call, call->n_args > 1 ? MR_VALUE (1) : MR_NULL))
+MR_VALUE_FUNCTION (get_property, property (call, MR_TEXT (0), call->n_args > 1 ? MR_VALUE (1) : MR_NULL))
+MR_VALUE_FUNCTION (get_properties, all_properties (call))
 MR_VALUE_FUNCTION (set_property, exchanged (call, call->n_args > 1 ? MR_VALUE (1) : MR_NULL))
 MR_VOID_FUNCTION (sleep_millis, rest (call, MR_INT (0)))
 MR_VOID_FUNCTION (sleep_units, rest (call, converted (MAX (MR_INT (1), 0), NANOS (0), MILLISECOND)))
@@ -120,6 +146,8 @@ const MrFunction mr_platform_functions[] = {
     .effects = MR_EXPR_READS_STATE },
   { "static String System.setProperty(String name, String value)", .run = set_property, WRITES },
   { "static String System.clearProperty(String name)", .run = set_property, WRITES },
+  { "static Properties System.getProperties()", .run = get_properties, .effects = MR_EXPR_READS_STATE,
+    .help = "A copy of them all." },
   { "static void Thread.sleep(long millis)", .run = sleep_millis, WRITES,
     .help = "Waits, unless the job is stopped." },
   { "void TimeUnit.sleep(long count)", .run = sleep_units, WRITES },

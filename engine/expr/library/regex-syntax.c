@@ -180,6 +180,10 @@ mr_regex_translate (const char *at, const char *end, GString *out, GError **erro
       at += 2;
       if (!translate_flags (g_string_append (out, "(?"), &at, error))
         return FALSE;
+    } else if (*at == '$') {
+      /* To Java no line ends between CR and LF. */
+      g_string_append (out, "(?:$(?!(?<=\\r)\\n))");
+      at++;
     } else if (*at != '[') {
       g_string_append_c (out, *at++);
     } else if (!(at = translate_class (out, at, end, 0))) {

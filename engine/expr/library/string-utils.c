@@ -109,6 +109,18 @@ repeated (MrCall *call)
 }
 
 static MrText
+repeated_apart (MrCall *call)
+{
+  MrBuilder text = { .arena = call->arena };
+
+  for (gint64 i = 0; i < MR_INT (2) && !text.too_long && MR_TEXT (0).size + TEXT (1).size > 0; i++) {
+    mr_builder_repeat (&text, TEXT (1), i > 0);
+    mr_builder_add (&text, MR_TEXT (0));
+  }
+  return mr_call_finish (call, &text);
+}
+
+static MrText
 reversed (MrCall *call, MrText text)
 {
   char *out = mr_arena_bytes (call->arena, text.size) + text.size;
@@ -215,6 +227,7 @@ MR_FUNCTION (delete_char, texts, mr_call_replace (call, MR_TEXT (0), text_or_cha
 MR_FUNCTION (pad, texts,
              mr_call_pad (call, MR_TEXT (0), MR_INT (1), text_or_char (call, 2), VARIANT == AFTER))
 MR_FUNCTION (repeat, texts, repeated (call))
+MR_FUNCTION (repeat_apart, texts, repeated_apart (call))
 MR_FUNCTION (reverse, texts, reversed (call, MR_TEXT (0)))
 MR_FUNCTION (rotate, texts, rotated (call, MR_TEXT (0)))
 MR_FUNCTION (recase, texts, recased (call, MR_TEXT (0), VARIANT))
@@ -270,6 +283,7 @@ const MrFunction mr_string_utils_functions[] = {
   { STRING ("rightPad(String? text, int length, T? filler)"), .run = pad, .variant = AFTER,
     .types = "String char", KEEPS_NULL },
   { STRING ("repeat(T? text, int count)"), .run = repeat, .types = "String char", KEEPS_NULL },
+  { STRING ("repeat(String? text, String? between, int count)"), .run = repeat_apart, KEEPS_NULL },
   { STRING ("reverse(String? text)"), .run = reverse, KEEPS_NULL },
   { STRING ("rotate(String? text, int shift)"), .run = rotate, KEEPS_NULL },
   { STRING ("upperCase(String? text)"), .run = mr_change_case, .variant = 'a', KEEPS_NULL },

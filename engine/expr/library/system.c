@@ -138,7 +138,7 @@ started (const MrCall *call)
 static const char *
 property_key (MrCall *call)
 {
-  return mr_arena_printf (call->arena, "context %s", key_of (call));
+  return mr_arena_printf (call->arena, MR_CONTEXT_PROPERTY "%s", key_of (call));
 }
 
 static const MrValue *

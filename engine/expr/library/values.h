@@ -47,6 +47,9 @@ mr_value_is (MrValue value, const MrClass *class)
   return !value.null && value.type == MR_TYPE_OBJECT && mr_kind_description (value.object->kind) == class;
 }
 
+/* Among the environment's properties, what the names of the context's start with. */
+#define MR_CONTEXT_PROPERTY "context "
+
 /* A path that can be opened, to be freed. */
 char *mr_call_path (MrCall *call, MrText path);
 

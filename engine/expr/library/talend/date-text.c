@@ -119,14 +119,14 @@ parsed (MrCall *call)
   return mr_call_parse_date (call, MR_TEXT (1), &spelling, "RuntimeException", "java.text.ParseException: ");
 }
 
-static MrValue
-parsed_field (MrCall *call)
+MrValue
+mr_talend_parse_field (MrCall *call, MrText pattern, gboolean is_lenient)
 {
-  MrSpelling spelling = spelling_of (call);
+  MrSpelling spelling = mr_talend_spelling (call, pattern);
 
   if (mr_text_trim (MR_TEXT_OR (0, mr_text_empty)).size == 0)
     return MR_NULL;
-  spelling.habits = MR_FLAG_OR (2, TRUE) ? MR_DATES_LENIENT : MR_DATES_CHECKED;
+  spelling.habits = is_lenient ? MR_DATES_LENIENT : MR_DATES_CHECKED;
   return mr_whole_value (MR_TYPE_TIMESTAMP, mr_call_parse_date (call, mr_text_trim (MR_TEXT (0)), &spelling,
                                                                 "RuntimeException", ""));
 }
@@ -218,7 +218,7 @@ to_sql (MrCall *call, MrText format)
 }
 
 MR_FUNCTION (parse, ints, parsed (call))
-MR_VALUE_FUNCTION (parse_field, parsed_field (call))
+MR_VALUE_FUNCTION (parse_field, mr_talend_parse_field (call, MR_TEXT_OR (1, mr_text_of (MR_TALEND_PATTERN)), MR_FLAG_OR (2, TRUE)))
 MR_FUNCTION (is_date, flags, is_a_date (call))
 MR_FUNCTION (is_date_strictly, flags, is_strictly_a_date (call))
 MR_FUNCTION (get_date, texts, now_as_text (call))
@@ -262,10 +262,9 @@ const MrFunction mr_talend_date_text_functions[] = {
   { "static String TalendDate.TO_CHAR(Date? date, String? format)", .run = to_char,
     .flags = MR_FUNCTION_KEEPS_NULL },
   { "static Date ParserUtils.parseTo_Date(String? text, String? pattern)", .run = parse_field,
-    .variant = DATE_FIRST,
     .help = "Reads all of the trimmed text, by default as `dd-MM-yyyy`. Blank text is null." },
   { "static Date ParserUtils.parseTo_Date(String? text, String? pattern, boolean lenient)",
-    .run = parse_field, .variant = DATE_FIRST },
+    .run = parse_field },
   { "static String FormatterUtils.format_Date(Date? date, String? pattern)", .run = format,
     .variant = DATE_FIRST, .flags = MR_FUNCTION_KEEPS_NULL,
     .help = "As `formatDate` and its kin, but null gives null." },

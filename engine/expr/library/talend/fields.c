@@ -1,10 +1,12 @@
 /* ParserUtils and FormatterUtils, with which Talend's components read and write fields; and DECODE. */
 #include "engine/data/real.h"
 #include "engine/expr/collections/collection.h"
+#include "engine/expr/library/matcher.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/talend/talend.h"
-#include "engine/expr/objects/class.h"
+#include "engine/expr/objects/heap.h"
 
+#include <libxml/parser.h>
 #include <math.h>
 
 static MrText
@@ -103,6 +105,122 @@ whole_of (MrCall *call)
 }
 
 static gint64
+first_char (MrCall *call, MrText text)
+{
+  return g_utf8_get_char (mr_text_to_string (mr_call_substring (call, text, 0, 1), call->arena));
+}
+
+/* The type that a primitive or its class has the name of. */
+static gboolean
+find_type (MrText name, MrType *type, gboolean *is_primitive)
+{
+  static const struct {
+    const char *boxed, *primitive;
+    MrType type;
+  } types[] = {
+    { "Boolean", "boolean", MR_TYPE_BOOLEAN }, { "Byte", "byte", MR_TYPE_BYTE },
+    { "Character", "char", MR_TYPE_CHAR },     { "Short", "short", MR_TYPE_SHORT },
+    { "Integer", "int", MR_TYPE_INT },         { "Long", "long", MR_TYPE_LONG },
+    { "Float", "float", MR_TYPE_FLOAT },       { "Double", "double", MR_TYPE_DOUBLE },
+    { "BigDecimal", NULL, MR_TYPE_DECIMAL },   { "byte[]", NULL, MR_TYPE_BYTES },
+    { "java.util.Date", NULL, MR_TYPE_TIMESTAMP },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++) {
+    *type = types[i].type;
+    *is_primitive = types[i].primitive && mr_text_equal (name, mr_text_of (types[i].primitive));
+    if (*is_primitive || mr_text_equal (name, mr_text_of (types[i].boxed)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static MrValue
+read_as (MrCall *call, MrType type, MrText text)
+{
+  switch (type) {
+  case MR_TYPE_BOOLEAN:
+    return (MrValue){ .type = type, .flag = is_true (text) };
+  case MR_TYPE_CHAR:
+    return mr_whole_value (type, first_char (call, text));
+  case MR_TYPE_BYTES:
+    return (MrValue){ .type = type, .text = text };
+  default:
+    return mr_call_parse (call, type, text);
+  }
+}
+
+static MrValue
+parsed_as_named (MrCall *call)
+{
+  const MrText text = MR_TEXT_OR (0, mr_text_empty);
+  gboolean is_primitive;
+  MrType type;
+
+  if (mr_text_among (MR_TEXT (1), (const char *const[]){ "String", "Object", NULL }) >= 0)
+    return MR_VALUE (0);
+  if (!find_type (MR_TEXT (1), &type, &is_primitive) || (!text.size && !is_primitive))
+    return MR_NULL;
+  if (type == MR_TYPE_TIMESTAMP)
+    return mr_talend_parse_field (call, MR_TEXT_OR (2, mr_text_of (MR_TALEND_PATTERN)), TRUE);
+
+  /* Text that is no such value gives null. */
+  MrCall trial = *call;
+  trial.faults = &(MrFaults){ 0 };
+  trial.older_faults = 0;
+  trial.thrown = NULL;
+
+  MrValue value = read_as (&trial, type, text.size ? text : mr_call_text (call, type == MR_TYPE_CHAR ? " " : "0"));
+  return trial.faults->count ? MR_NULL : value;
+}
+
+/* Only text in brackets has several items. */
+static MrValue
+parsed_list (MrCall *call)
+{
+  MrObject *list = mr_object_allocate (call, mr_class_find ("ArrayList"));
+  const MrText text = MR_TEXT (0), between = MR_TEXT_OR (1, mr_text_empty);
+  MrText items = { (const char *) &text, 1 };
+
+  if (between.size && text.size > 1 && text.data[0] == '[' && text.data[text.size - 1] == ']')
+    items = mr_matcher_split (
+        mr_matcher_new (call, MR_MATCH_ANYWHERE, between, (MrText){ text.data + 1, text.size - 2 }), -1);
+  for (gsize i = 0; i < items.size; i++)
+    mr_collection_add (call, list, mr_text_value (((const MrText *) items.data)[i]));
+  return mr_object_value (list);
+}
+
+static MrText
+bracketed (MrCall *call, MrObject *list)
+{
+  const MrText between = MR_TEXT_OR (1, mr_text_empty);
+  MrBuilder text = { .arena = call->arena };
+  gsize count = 0;
+
+  if (!between.size)
+    return mr_call_to_string (call, mr_object_value (list));
+  mr_builder_add_char (&text, '[');
+  MR_EACH_ELEMENT (item, list) {
+    mr_builder_repeat (&text, between, count++ > 0);
+    mr_value_describe (call, item, &text);
+  }
+  mr_builder_add_char (&text, ']');
+  return mr_call_finish (call, &text);
+}
+
+static MrText
+checked_document (MrCall *call, MrText text)
+{
+  const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC;
+  xmlDoc *document = xmlReadMemory (text.data, (int) text.size, NULL, "UTF-8", options);
+
+  if (!document)
+    mr_call_throw (call, "Exception", "%s is not well-formed XML", mr_text_show (text, call->arena));
+  xmlFreeDoc (document);
+  return text;
+}
+
+static gint64
 from_seconds (MrCall *call, MrValue seconds)
 {
   if (seconds.type == MR_TYPE_STRING)
@@ -150,8 +268,11 @@ MR_FUNCTION (format_shortest, texts, shortest (call, MR_VALUE (0)))
 MR_FUNCTION (add_separators, texts, with_separators (call, MR_TEXT (0)))
 MR_FUNCTION (drop_separators, texts, without_separators (call, MR_TEXT (0)))
 MR_FUNCTION (parse_boolean, flags, is_true (MR_TEXT (0)))
-MR_FUNCTION (parse_char, ints,
-             g_utf8_get_char (mr_text_to_string (mr_call_substring (call, MR_TEXT (0), 0, 1), call->arena)))
+MR_FUNCTION (parse_char, ints, first_char (call, MR_TEXT (0)))
+MR_VALUE_FUNCTION (parse_named, parsed_as_named (call))
+MR_VALUE_FUNCTION (parse_list, parsed_list (call))
+MR_FUNCTION (format_list, texts, bracketed (call, MR_OBJECT (MrObject, 0)))
+MR_FUNCTION (parse_document, texts, checked_document (call, MR_TEXT (0)))
 MR_FUNCTION (parse_whole, ints, whole_of (call))
 MR_FUNCTION (parse_epoch, ints, from_seconds (call, MR_VALUE (0)))
 MR_VALUE_FUNCTION (new_decoder, mr_object_value (mr_object_new (call, &decoder_class)))
@@ -195,6 +316,19 @@ const MrFunction mr_talend_field_functions[] = {
   { "static Date ParserUtils.parseTo_Date(Long seconds)", .run = parse_epoch,
     .help = "From seconds since 1970." },
   { "static Date ParserUtils.parseTo_Date(String seconds)", .run = parse_epoch },
+  { "static Object ParserUtils.parse(String? text, String type, String? pattern)", .run = parse_named,
+    .help = "A value of the Java type of that name; null if the text is none, but a bad date is an error." },
+  { "static List<String> ParserUtils.parseTo_List(String? text)", .run = parse_list, KEEPS_NULL,
+    .help = "From and to `[a;b]`. Text without brackets, or without a separator, is one item." },
+  { "static List<String> ParserUtils.parseTo_List(String? text, String? separator)", .run = parse_list,
+    KEEPS_NULL },
+  { "static String ParserUtils.parseTo_String(List? items, String? separator)", .run = format_list, KEEPS_NULL },
+  { "static String ParserUtils.parseTo_Document(String? xml)", .run = parse_document, KEEPS_NULL,
+    .help = "The text itself, which is what a Document is here, if it is well-formed." },
+  { "static String ParserUtils.parseTo_Document(String? xml, boolean ignoreDTD)", .run = parse_document,
+    KEEPS_NULL },
+  { "static String ParserUtils.parseTo_Document(String? xml, boolean ignoreDTD, String? encoding)",
+    .run = parse_document, KEEPS_NULL },
   { "static String ParserUtils.parseTo_Number(String? text, Character? thousands, Character? point)",
     .run = drop_separators, KEEPS_NULL, .help = "A number's text from and to other separators." },
   { "static String FormatterUtils.unformat_Number(String? text, Character? thousands, Character point)",

@@ -1,7 +1,8 @@
 /* StringHandling, TalendString and Relational. Most give null for null, and some for empty text too. */
 #include "engine/data/convert.h"
+#include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
-#include "engine/expr/library/values.h"
+#include "engine/expr/objects/heap.h"
 
 #define IS_VACANT(i) (MR_TEXT_OR (i, mr_text_empty).size == 0)
 
@@ -191,6 +192,8 @@ escaped (MrCall *call, MrText text, gunichar escape)
   return mr_call_finish (call, &result);
 }
 
+enum { FIRST_ACCENTED = 0xC0, LAST_ACCENTED = 0xFF };
+
 static MrText
 without_accents (MrCall *call, MrText text)
 {
@@ -210,6 +213,16 @@ without_accents (MrCall *call, MrText text)
       *out++ = place < 32 ? 'E' : 'e';
   }
   return (MrText){ start, out - start };
+}
+
+static MrValue
+plain_letters (MrCall *call)
+{
+  MrObject *letters = mr_object_allocate (call, mr_class_find ("Vector"));
+
+  for (gunichar c = FIRST_ACCENTED; c <= LAST_ACCENTED; c++)
+    mr_collection_add (call, letters, mr_text_value (without_accents (call, mr_call_char_text (call, c))));
+  return mr_object_value (letters);
 }
 
 static MrText
@@ -268,6 +281,7 @@ MR_VALUE_FUNCTION (find_bytes, place_in (call, widened (call, MR_TEXT_OR (0, mr_
 MR_FUNCTION (to_char, texts, number_text (call))
 MR_FUNCTION (escape_xml, texts, escaped_for_xml (call, MR_TEXT (0)))
 MR_FUNCTION (escape, texts, escaped (call, MR_TEXT (0), MR_INT (1)))
+MR_VALUE_FUNCTION (list_plain_letters, plain_letters (call))
 MR_FUNCTION (remove_accents, texts, without_accents (call, MR_TEXT (0)))
 MR_FUNCTION (unite, texts, united (call))
 MR_FUNCTION (random_string, texts, random_text (call, MR_INT (0)))
@@ -332,6 +346,8 @@ const MrFunction mr_talend_string_functions[] = {
     .help = "As text, with no exponent between 1E-16 and 1E16." },
   { "static String TalendString.talendTrim(String? text, char c, int side)", .run = trim_char, KEEPS_NULL,
     .help = "Without `c` at the left if `side` is positive, at the right if negative, or else at both." },
+  { "static Vector TalendString.getMap()", .run = list_plain_letters,
+    .help = "What `removeAccents` makes of each character from U+00C0 to U+00FF." },
   { "static String TalendString.removeAccents(String text)", .run = remove_accents,
     .help = "With U+00C0 to U+00FF replaced by ASCII." },
   { "static String TalendString.replaceSpecialCharForXML(String text)", .run = escape_xml,

@@ -8,3 +8,6 @@
 
 /* That of a new SimpleDateFormat in Java. */
 MrSpelling mr_talend_spelling (MrCall *call, MrText pattern);
+
+/* Argument 0 as ParserUtils.parseTo_Date() reads it. */
+MrValue mr_talend_parse_field (MrCall *call, MrText pattern, gboolean is_lenient);
