@@ -12,15 +12,15 @@ working_folder (MrCall *call)
 }
 
 static const struct {
-    const char *name, *value;
-    const gchar *(*find) (void);
-  } properties[] = {
-    { "file.separator", .value = "/" },      { "path.separator", .value = ":" },
-    { "line.separator", .value = "\n" },     { "file.encoding", .value = "UTF-8" },
-    { "os.name", .value = "Linux" },         { "user.language", .value = "en" },
-    { "user.country", .value = "US" },       { "user.name", .find = g_get_user_name },
-    { "user.home", .find = g_get_home_dir }, { "java.io.tmpdir", .find = g_get_tmp_dir },
-  };
+  const char *name, *value;
+  const gchar *(*find) (void);
+} properties[] = {
+  { "file.separator", .value = "/" },      { "path.separator", .value = ":" },
+  { "line.separator", .value = "\n" },     { "file.encoding", .value = "UTF-8" },
+  { "os.name", .value = "Linux" },         { "user.language", .value = "en" },
+  { "user.country", .value = "US" },       { "user.name", .find = g_get_user_name },
+  { "user.home", .find = g_get_home_dir }, { "java.io.tmpdir", .find = g_get_tmp_dir },
+};
 
 static const char *
 property_named (MrCall *call, MrText name)

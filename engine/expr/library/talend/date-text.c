@@ -218,7 +218,8 @@ to_sql (MrCall *call, MrText format)
 }
 
 MR_FUNCTION (parse, ints, parsed (call))
-MR_VALUE_FUNCTION (parse_field, mr_talend_parse_field (call, MR_TEXT_OR (1, mr_text_of (MR_TALEND_PATTERN)), MR_FLAG_OR (2, TRUE)))
+MR_VALUE_FUNCTION (parse_field, mr_talend_parse_field (call, MR_TEXT_OR (1, mr_text_of (MR_TALEND_PATTERN)),
+                                                       MR_FLAG_OR (2, TRUE)))
 MR_FUNCTION (is_date, flags, is_a_date (call))
 MR_FUNCTION (is_date_strictly, flags, is_strictly_a_date (call))
 MR_FUNCTION (get_date, texts, now_as_text (call))

@@ -118,11 +118,16 @@ find_type (MrText name, MrType *type, gboolean *is_primitive)
     const char *boxed, *primitive;
     MrType type;
   } types[] = {
-    { "Boolean", "boolean", MR_TYPE_BOOLEAN }, { "Byte", "byte", MR_TYPE_BYTE },
-    { "Character", "char", MR_TYPE_CHAR },     { "Short", "short", MR_TYPE_SHORT },
-    { "Integer", "int", MR_TYPE_INT },         { "Long", "long", MR_TYPE_LONG },
-    { "Float", "float", MR_TYPE_FLOAT },       { "Double", "double", MR_TYPE_DOUBLE },
-    { "BigDecimal", NULL, MR_TYPE_DECIMAL },   { "byte[]", NULL, MR_TYPE_BYTES },
+    { "Boolean", "boolean", MR_TYPE_BOOLEAN },
+    { "Byte", "byte", MR_TYPE_BYTE },
+    { "Character", "char", MR_TYPE_CHAR },
+    { "Short", "short", MR_TYPE_SHORT },
+    { "Integer", "int", MR_TYPE_INT },
+    { "Long", "long", MR_TYPE_LONG },
+    { "Float", "float", MR_TYPE_FLOAT },
+    { "Double", "double", MR_TYPE_DOUBLE },
+    { "BigDecimal", NULL, MR_TYPE_DECIMAL },
+    { "byte[]", NULL, MR_TYPE_BYTES },
     { "java.util.Date", NULL, MR_TYPE_TIMESTAMP },
   };
 
@@ -140,7 +145,7 @@ read_as (MrCall *call, MrType type, MrText text)
 {
   switch (type) {
   case MR_TYPE_BOOLEAN:
-    return (MrValue){ .type = type, .flag = is_true (text) };
+    return (MrValue){ .type = type, .integer = is_true (text) };
   case MR_TYPE_CHAR:
     return mr_whole_value (type, first_char (call, text));
   case MR_TYPE_BYTES:
@@ -170,7 +175,8 @@ parsed_as_named (MrCall *call)
   trial.older_faults = 0;
   trial.thrown = NULL;
 
-  MrValue value = read_as (&trial, type, text.size ? text : mr_call_text (call, type == MR_TYPE_CHAR ? " " : "0"));
+  MrValue value =
+      read_as (&trial, type, text.size ? text : mr_call_text (call, type == MR_TYPE_CHAR ? " " : "0"));
   return trial.faults->count ? MR_NULL : value;
 }
 
@@ -193,14 +199,13 @@ parsed_list (MrCall *call)
 static MrText
 bracketed (MrCall *call, MrObject *list)
 {
-  const MrText between = MR_TEXT_OR (1, mr_text_empty);
+  const MrText between = MR_TEXT_OR (1, mr_text_of ("null"));
   MrBuilder text = { .arena = call->arena };
   gsize count = 0;
 
-  if (!between.size)
-    return mr_call_to_string (call, mr_object_value (list));
   mr_builder_add_char (&text, '[');
-  MR_EACH_ELEMENT (item, list) {
+  MR_EACH_ELEMENT (item, list)
+  {
     mr_builder_repeat (&text, between, count++ > 0);
     mr_value_describe (call, item, &text);
   }
@@ -322,7 +327,8 @@ const MrFunction mr_talend_field_functions[] = {
     .help = "From and to `[a;b]`. Text without brackets, or without a separator, is one item." },
   { "static List<String> ParserUtils.parseTo_List(String? text, String? separator)", .run = parse_list,
     KEEPS_NULL },
-  { "static String ParserUtils.parseTo_String(List? items, String? separator)", .run = format_list, KEEPS_NULL },
+  { "static String ParserUtils.parseTo_String(List? items, String? separator)", .run = format_list,
+    KEEPS_NULL },
   { "static String ParserUtils.parseTo_Document(String? xml)", .run = parse_document, KEEPS_NULL,
     .help = "The text itself, which is what a Document is here, if it is well-formed." },
   { "static String ParserUtils.parseTo_Document(String? xml, boolean ignoreDTD)", .run = parse_document,
