@@ -14,6 +14,9 @@ const MrParam mr_login_params[] = {
   { .name = "password-file",
     MR_PATH (MrLogin, password_file),
     .doc = "A file whose first line is the password, in place of any other." },
+  { .name = "password-variable",
+    MR_TEXT (MrLogin, password_variable),
+    .doc = "An environment variable that has the password, if nothing else gives one." },
   { .name = NULL },
 };
 
@@ -37,6 +40,8 @@ mr_login_address (const MrLogin *login, const char *url, GError **error)
   }
   override (&address->user, login->user);
   override (&address->password, login->password);
+  if (!address->password && login->password_variable)
+    override (&address->password, g_getenv (login->password_variable));
   if (login->password_file) {
     g_autoptr (GString) text = mr_input_slurp (login->password_file, LONGEST_PASSWORD_FILE, error);
 
@@ -49,4 +54,17 @@ mr_login_address (const MrLogin *login, const char *url, GError **error)
               text->str + (g_str_has_prefix (text->str, "\uFEFF") ? strlen ("\uFEFF") : 0));
   }
   return g_steal_pointer (&address);
+}
+
+void
+mr_login_advise (const MrLogin *login, const MrAddress *address, GError **error)
+{
+  if (!error || !*error || address->password || !login->password_variable)
+    return;
+
+  g_autofree char *reason = (*error)->message;
+  (*error)->message =
+      g_strdup_printf ("%s%s No password was given: put it in the environment variable %s, or "
+                       "set the step's password or password-file",
+                       reason, g_str_has_suffix (reason, ".") ? "" : ".", login->password_variable);
 }

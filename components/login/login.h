@@ -5,10 +5,13 @@
 #include "engine/run/param.h"
 
 typedef struct {
-  char *user, *password, *password_file;
+  char *user, *password, *password_file, *password_variable;
 } MrLogin;
 
 extern const MrParam mr_login_params[];
 
 /* From open on: the URL's parts, with the user and password that count. It reads `password-file`. */
 MrAddress *mr_login_address (const MrLogin *login, const char *url, GError **error);
+
+/* For a failure to log in: if no password was given, adds to the error how to give one. */
+void mr_login_advise (const MrLogin *login, const MrAddress *address, GError **error);

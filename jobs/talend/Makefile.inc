@@ -26,6 +26,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/map.c \
 	jobs/talend/mapping.c jobs/talend/mapping.h \
 	jobs/talend/order.c jobs/talend/order.h \
+	jobs/talend/passwords.c jobs/talend/passwords.h \
 	jobs/talend/project.c jobs/talend/project.h \
 	jobs/talend/routines.c \
 	jobs/talend/rows.c \

@@ -1,5 +1,5 @@
 /* A job's context variables. Their values are text, and not Java. */
-#include "jobs/talend/translate.h"
+#include "jobs/talend/passwords.h"
 
 static const MrNode *
 find_variable (const MrNode *set, const char *name)
@@ -21,25 +21,18 @@ type_of (MrTalendStep *job, const MrNode *variable)
   return g_strv_contains (texts, type) ? "string" : mr_talend_type (job, type);
 }
 
-static gboolean
-is_password (const MrNode *variable)
-{
-  return strcmp (mr_talend_attribute (variable, "type"), "id_Password") == 0;
-}
-
 /* Studio takes the quotes off, and a date may bring its pattern. Sets the pattern on `node`. */
 static const char *
 value_of (MrTalendStep *job, const MrNode *variable, MrNode *node)
 {
   const char *type = variable ? type_of (job, variable) : "";
-  g_autoptr (GString) value =
-      g_string_new (is_password (variable) ? "" : mr_talend_attribute (variable, "value"));
+  g_autoptr (GString) value = g_string_new (mr_talend_attribute (variable, "value"));
 
   if (value->len > 1 && *value->str == '"' && value->str[value->len - 1] == '"')
     g_string_erase (g_string_truncate (value, value->len - 1), 0, 1);
   if (strcmp (type, "string") == 0) {
     g_string_replace (value, "${", "$${", 0);
-    return mr_talend_printf (job, "%s", value->str);
+    return mr_talend_without_password (job, mr_talend_printf (job, "%s", value->str));
   }
 
   char *text = g_strstrip ((char *) mr_talend_printf (job, "%s", value->str)),
@@ -65,6 +58,16 @@ default_set (const MrNode *process)
   return mr_talend_child (process, "context");
 }
 
+/* One set may have it as a password, and another as text. */
+static gboolean
+is_secret (const MrTalendItem *item, const MrNode *variable)
+{
+  MR_EACH_CHILD (set, item->process, "context")
+    if (mr_talend_is_stored_secret (find_variable (set, mr_talend_attribute (variable, "name"))))
+      return TRUE;
+  return mr_talend_feeds_password (item, mr_talend_attribute (variable, "name"));
+}
+
 static void
 add_variable (MrTalendImport *import, const MrNode *variable, const MrNode *usual, gboolean is_first)
 {
@@ -76,11 +79,12 @@ add_variable (MrTalendImport *import, const MrNode *variable, const MrNode *usua
   mr_talend_set (node, "name", name, NULL);
   mr_talend_set (node, "type", type, "string");
 
-  const char *value = value_of (job, variable, node);
+  gboolean is_withheld = is_secret (import->item, variable);
+  const char *value = is_withheld ? "" : value_of (job, variable, node);
   mr_talend_set (node, "default", value, strcmp (type, "string") == 0 ? NULL : "");
   MR_EACH_CHILD (set, import->item->process, "context") {
     const char *set_name = mr_talend_attribute (set, "name");
-    const char *other = value_of (job, find_variable (set, name), node);
+    const char *other = is_withheld ? "" : value_of (job, find_variable (set, name), node);
 
     /* A set is known by the values that are in it, so the first variable is in every one. */
     if (strcmp (other, value) == 0 && (!is_first || (set == usual && strcmp (set_name, "Default") == 0)))
@@ -91,7 +95,7 @@ add_variable (MrTalendImport *import, const MrNode *variable, const MrNode *usua
     mr_talend_set (in, "set", set_name, NULL);
     mr_talend_set (in, "value", other, NULL);
   }
-  if (is_password (variable) && *mr_talend_attribute (variable, "value"))
+  if (is_withheld && *mr_talend_attribute (variable, "value"))
     mr_talend_note (job, "the password in context.%s is not imported; give it with -c %s=...", name, name);
 }
 

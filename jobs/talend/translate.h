@@ -147,6 +147,16 @@ void mr_talend_set (MrNode *node, const char *attribute, const char *value, cons
 /* Sets a path from a setting, which must be given. */
 void mr_talend_set_path (MrTalendStep *step, MrNode *node, const char *attribute, const char *name);
 
+/* For a step that logs in: sets `password` if the setting only refers to one, and `password-variable`, with a
+ * note, if one may be stored, which is never read. The variable is named after `service`, such as "ftp", and
+ * after `user` and `host`, which are as mr_talend_text() gives them, or NULL. */
+void mr_talend_set_password (MrTalendStep *step, MrNode *node, const char *name, const char *service,
+                             const char *user, const char *host);
+
+/* The same for a token or a passphrase: gives the value for its parameter, or NULL if the setting is blank.
+ */
+const char *mr_talend_secret (MrTalendStep *step, const char *name, const char *host);
+
 /* Sets a parameter in which \t, \n and \r stand for those characters. */
 void mr_talend_set_separator (MrTalendStep *step, MrNode *node, const char *attribute, const char *name,
                               const char *fallback);

@@ -1,0 +1,18 @@
+/* Keeps the passwords that a .item file stores out of the imported job. Translators use
+ * mr_talend_set_password(). */
+#pragma once
+
+#include "jobs/talend/translate.h"
+
+/* Whether a <contextParameter>, which may be NULL, is a password by its type or its cipher text. */
+gboolean mr_talend_is_stored_secret (const MrNode *variable);
+
+/* Whether a password's setting reads the context variable. An encrypted setting or a child job may do so
+ * unseen, so there it is enough that it is named like a password and that nothing else reads it. */
+gboolean mr_talend_feeds_password (const MrTalendItem *item, const char *name);
+
+/* A context variable's value without the password that a JDBC URL or a list of properties may have. */
+const char *mr_talend_without_password (MrTalendStep *step, const char *text);
+
+/* Once all steps are translated: a note for each password that must be given. */
+void mr_talend_note_passwords (MrTalendImport *import);
