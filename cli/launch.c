@@ -80,20 +80,7 @@ take_batch_rows (const char *name, const char *value, gpointer data, GError **er
 static gboolean
 take_size (const char *name, const char *value, gpointer data, GError **error)
 {
-  static const char units[] = "KMGT";
-  char *end = NULL;
-  double size = g_ascii_strtod (value, &end);
-  const char *unit = *end ? strchr (units, g_ascii_toupper (*end)) : NULL;
-
-  if (unit) {
-    size *= (double) (G_GUINT64_CONSTANT (1) << 10 * (unit - units + 1));
-    end += 1 + (end[1] == 'i');
-  }
-  if (!g_ascii_isdigit (*value) || size < 1 || size > (double) G_MAXINT64
-      || (*end && g_ascii_strcasecmp (end, "B") != 0))
-    return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not a size such as 64M or 2G", value);
-  *(guint64 *) data = (guint64) size;
-  return TRUE;
+  return mr_read_size (value, data, error);
 }
 
 static gboolean

@@ -45,6 +45,7 @@ add_option (const MrParam *param, gsize offset, gboolean early, gpointer data)
     [MR_PARAM_INTEGER] = "N",     [MR_PARAM_DURATION] = "TIME", [MR_PARAM_CHOICE] = "NAME",
     [MR_PARAM_COLUMN] = "COLUMN", [MR_PARAM_URL] = "URL",       [MR_PARAM_SCRIPT] = "CODE",
     [MR_PARAM_EXPR] = "CODE",     [MR_PARAM_SOURCE] = "CODE",   [MR_PARAM_STATEMENTS] = "CODE",
+    [MR_PARAM_SIZE] = "SIZE",
   };
   const Adder *adder = data;
 

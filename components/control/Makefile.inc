@@ -19,6 +19,7 @@ component_sources += \
 
 libmillrace_a_SOURCES += \
 	components/control/catcher.c components/control/catcher.h \
+	components/control/masks.c components/control/masks.h \
 	components/control/store-columns.c \
 	components/control/store-private.h \
 	components/control/store.c components/control/store.h \

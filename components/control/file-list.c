@@ -1,7 +1,7 @@
 /* Lists a folder. The list is complete before the first row leaves, so a turn may add, move or delete files.
  */
+#include "components/control/masks.h"
 #include "components/control/values.h"
-#include "engine/expr/library/regex.h"
 #include "engine/io/listing.h"
 
 typedef struct {
@@ -15,7 +15,8 @@ enum { BY_PATH, BY_NAME, BY_SIZE, BY_TIME };
 typedef struct {
   char *folder, *mask, *exclude;
   GPtrArray *also; /* of Also */
-  gboolean regex, ignore_case, recursive, descending;
+  MrMaskStyle style;
+  gboolean recursive, descending;
   int list, order, allows_missing, needs_some;
 } ListParams;
 
@@ -37,89 +38,22 @@ static const MrNamedType columns[N_COLUMNS] = {
   [MODIFIED] = { "modified", MR_TYPE_TIMESTAMP },
 };
 
-static void
-append_literal (GString *regex, char c)
-{
-  if (g_ascii_ispunct (c))
-    g_string_append_c (regex, '\\');
-  g_string_append_c (regex, c);
-}
-
-/* `at` is a [. Gives its ], or NULL if it has none and so stands for itself. */
-static const char *
-append_class (GString *regex, const char *at)
-{
-  gboolean negated = at[1] == '!' || at[1] == '^';
-  const char *first = at + 1 + negated, *end = *first ? strchr (first + 1, ']') : NULL;
-
-  if (!end)
-    return NULL;
-  g_string_append (regex, negated ? "[^" : "[");
-  for (const char *c = first; c < end; c++)
-    if (*c == '-')
-      g_string_append_c (regex, '-');
-    else
-      append_literal (regex, *c);
-  g_string_append_c (regex, ']');
-  return end;
-}
-
-static char *
-regex_of (const ListParams *params, const char *mask)
-{
-  GString *regex = g_string_new (params->ignore_case ? "(?si)" : "(?s)");
-
-  if (params->regex)
-    g_string_append (regex, mask);
-  for (const char *at = mask, *end; *at && !params->regex; at++)
-    if (*at == '*' || *at == '?')
-      g_string_append (regex, *at == '*' ? ".*" : ".");
-    else if (*at == '[' && (end = append_class (regex, at)))
-      at = end;
-    else
-      append_literal (regex, *at == '\\' && at[1] && strchr ("*?[]", at[1]) ? *++at : *at);
-  return g_string_free (regex, FALSE);
-}
-
 static gboolean
-check_mask (const ListParams *params, const char *mask, GError **error)
+mark_all (MrStep *step, const char *const *names, guint count, guint8 *wanted, GError **error)
 {
-  g_autofree char *regex = regex_of (params, mask);
-  g_auto (GStrv) groups = mr_regex_groups (regex, error);
-
-  g_prefix_error (error, "the mask \"%s\": ", mask);
-  return groups != NULL;
-}
-
-/* Sets `wanted` to `value` for the names that the mask matches. */
-static gboolean
-mark (const ListParams *params, const char *mask, const MrColumn *names, MrFrame *frame, guint8 value,
-      guint8 *wanted, GError **error)
-{
-  if (!check_mask (params, mask, error))
-    return FALSE;
-
-  g_autofree char *regex = regex_of (params, mask);
-  MrRows all = mr_rows_all (names->length);
-  MrRows missed = mr_regex_capture (&(MrCapture){ "a name", regex, .whole = TRUE }, names, all, frame, NULL);
-  MrRows matched = mr_rows_except (all, missed, frame->arena);
-  MR_EACH_ROW (row, matched)
-    wanted[row] = value;
-  return !frame->faults->count || mr_fail (error, MR_ERROR_DATA, "%s", frame->faults->items[0].reason);
-}
-
-static gboolean
-mark_all (const ListParams *params, const MrColumn *names, MrFrame *frame, guint8 *wanted, GError **error)
-{
+  const ListParams *params = mr_step_params (step);
+  MrEnv *env = mr_step_env (step);
   g_auto (GStrv) unwanted = g_strsplit (params->exclude ? params->exclude : "", ",", -1);
-  gboolean ok = !params->mask || mark (params, params->mask, names, frame, TRUE, wanted, error);
+  gboolean ok =
+      !params->mask || mr_mask_mark (params->style, params->mask, env, names, count, TRUE, wanted, error);
 
   if (!params->mask && params->also->len == 0)
-    memset (wanted, TRUE, names->length);
+    memset (wanted, TRUE, count);
   for (guint i = 0; i < params->also->len && ok; i++)
-    ok = mark (params, ((const Also *) params->also->pdata[i])->mask, names, frame, TRUE, wanted, error);
+    ok = mr_mask_mark (params->style, ((const Also *) params->also->pdata[i])->mask, env, names, count, TRUE,
+                       wanted, error);
   for (char **mask = unwanted; *mask && ok; mask++)
-    ok = mark (params, *mask, names, frame, FALSE, wanted, error);
+    ok = mr_mask_mark (params->style, *mask, env, names, count, FALSE, wanted, error);
   return ok;
 }
 
@@ -127,18 +61,12 @@ static gboolean
 choose (MrStep *step, const GArray *entries, GPtrArray *chosen, GError **error)
 {
   const ListParams *params = mr_step_params (step);
-  g_autoptr (MrArena) arena = mr_arena_new ();
-  MrFaults faults = { 0 };
-  MrFrame frame = { .env = mr_step_env (step), .arena = arena, .length = entries->len, .faults = &faults };
-  MrColumn names = mr_column_new (MR_TYPE_STRING, entries->len, arena);
-  guint8 *wanted = mr_arena_array0 (arena, guint8, entries->len);
+  g_autofree const char **names = g_new (const char *, entries->len + 1);
+  g_autofree guint8 *wanted = g_new0 (guint8, entries->len + 1);
 
-  for (guint i = 0; i < entries->len; i++) {
-    g_autofree char *name = g_utf8_make_valid (g_array_index (entries, MrEntry, i).name, -1);
-
-    names.texts[i] = mr_text_copy (mr_text_of (name), arena);
-  }
-  if (!mark_all (params, &names, &frame, wanted, error))
+  for (guint i = 0; i < entries->len; i++)
+    names[i] = g_array_index (entries, MrEntry, i).name;
+  if (!mark_all (step, names, entries->len, wanted, error))
     return FALSE;
   for (guint i = 0; i < entries->len; i++) {
     MrEntry *entry = &g_array_index (entries, MrEntry, i);
@@ -175,11 +103,12 @@ compare (gconstpointer a, gconstpointer b, gpointer data)
 static gboolean
 list_bind (MrStep *step, GError **error)
 {
+  const ListParams *params = mr_step_params (step);
   const char *mask = mr_step_written (step, "mask");
 
   mr_declare_columns (step, columns, N_COLUMNS);
   mr_step_change_state (step);
-  return !mask || strstr (mask, "${") || check_mask (mr_step_params (step), mask, error);
+  return !mask || strstr (mask, "${") || mr_mask_check (params->style, mask, error);
 }
 
 static gboolean
@@ -274,11 +203,11 @@ static const MrParam list_params[] = {
     MR_TEXT (ListParams, exclude),
     .doc = "Masks for names to leave out, separated by commas." },
   { .name = "regex",
-    MR_BOOLEAN (ListParams, regex),
+    MR_BOOLEAN (ListParams, style.regex),
     .fallback = "false",
     .doc = "Whether the masks are regular expressions." },
   { .name = "ignore-case",
-    MR_BOOLEAN (ListParams, ignore_case),
+    MR_BOOLEAN (ListParams, style.ignore_case),
     .fallback = "false",
     .doc = "Whether they match in any case." },
   { .name = "recursive",

@@ -16,4 +16,5 @@ libmillrace_a_SOURCES += \
 	engine/io/seekable.c engine/io/seekable.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \
+	engine/io/url.c engine/io/url.h \
 	engine/io/workspace.h

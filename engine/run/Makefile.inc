@@ -33,6 +33,7 @@ libmillrace_a_SOURCES += \
 	engine/run/step.c \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \
+	engine/run/template.c engine/run/template.h \
 	engine/run/todos.c \
 	engine/run/transaction.c engine/run/transaction.h \
 	engine/run/triggers.c \

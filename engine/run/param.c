@@ -113,3 +113,22 @@ mr_read_duration (const char *text, gint64 *millis, GError **error)
     }
   return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not a time such as 250ms, 60s, 5m, 2h or 7d", text);
 }
+
+gboolean
+mr_read_size (const char *text, guint64 *bytes, GError **error)
+{
+  static const char units[] = "KMGT";
+  char *end = NULL;
+  double size = g_ascii_strtod (text, &end);
+  const char *unit = *end ? strchr (units, g_ascii_toupper (*end)) : NULL;
+
+  if (unit) {
+    size *= (double) (G_GUINT64_CONSTANT (1) << 10 * (unit - units + 1));
+    end += 1 + (end[1] == 'i');
+  }
+  if (!g_ascii_isdigit (*text) || size < 1 || size > (double) G_MAXINT64
+      || (*end && g_ascii_strcasecmp (end, "B") != 0))
+    return mr_fail (error, MR_ERROR_INVALID, "\"%s\" is not a size such as 64M or 2G", text);
+  *bytes = (guint64) size;
+  return TRUE;
+}

@@ -12,6 +12,7 @@ typedef enum {
   MR_PARAM_BOOLEAN,    /* gboolean */
   MR_PARAM_INTEGER,    /* gint64; MR_UNSET if not given */
   MR_PARAM_DURATION,   /* gint64: milliseconds, written as 250ms, 60s, 5m, 2h or 7d; MR_UNSET if not given */
+  MR_PARAM_SIZE,       /* guint64: bytes, written as 512K or 64M; 0 if not given */
   MR_PARAM_CHOICE,     /* an int or enum: the number of the choice, or MR_UNSET if not given */
   MR_PARAM_COLUMN,     /* int: the number of a column of the input, or MR_UNSET if not given */
   MR_PARAM_EXPR,       /* MrExpr * over the input row */
@@ -24,6 +25,10 @@ typedef enum {
   MR_PARAM_INCLUDE,    /* a struct that another table describes; it has no name of its own */
 } MrParamKind;
 
+/* Adds the value of a `${...}` to the parameter's text so far, so that it stays text there. It is called for
+ * all but those that follow from context variables, and one that is the whole parameter. */
+typedef gboolean (*MrInserter) (GString *text, const char *value, GError **error);
+
 typedef struct MrParam MrParam;
 struct MrParam {
   const char *name;
@@ -34,6 +39,7 @@ struct MrParam {
    * it is evaluated once, before bind, and cannot depend on what the job computes. All the parameters of
    * an early element or included table are early. */
   gboolean early;
+  MrInserter insert; /* or NULL. Paths and URLs have mr_url_insert() */
 
   /* The macros below set the rest. */
   MrParamKind kind;
@@ -79,6 +85,7 @@ mr_param_is_content (const MrParam *param)
 #define MR_INTEGER(Struct, member, least_, most_)                                                            \
   MR_MEMBER_ (Struct, member, MR_PARAM_INTEGER), .least = (least_), .most = (most_)
 #define MR_DURATION(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_DURATION)
+#define MR_SIZE(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_SIZE)
 #define MR_CHOICE(Struct, member, choices_)                                                                  \
   MR_MEMBER_ (Struct, member, MR_PARAM_CHOICE), .choices = (choices_)
 #define MR_COLUMN(Struct, member) MR_MEMBER_ (Struct, member, MR_PARAM_COLUMN), .early = TRUE
@@ -112,6 +119,9 @@ gboolean mr_choose (const char *const *choices, const char *text, int *choice, G
 /* Reads the parameter `name`, which is a number of rows or a share such as 5%. What it leaves open is set to
  * no limit, as both are if `text` is NULL. */
 gboolean mr_read_limit (const char *name, const char *text, guint64 *most, double *share, GError **error);
+
+/* Reads a number of bytes such as 64M. */
+gboolean mr_read_size (const char *text, guint64 *bytes, GError **error);
 
 /* Reads 0% to 100% as 0 to 1. */
 gboolean mr_read_share (const char *text, double *share);

@@ -1,11 +1,13 @@
 #include "engine/run/setting.h"
 
+#include "engine/io/url.h"
 #include "engine/run/paths.h"
 
 void
 mr_setting_free (MrSetting *setting)
 {
   g_clear_pointer (&setting->template, mr_expr_free);
+  g_clear_pointer (&setting->pieces, mr_template_free);
   g_free (setting->string);
   g_free (setting->shape);
   g_free (setting);
@@ -30,32 +32,20 @@ mr_setting_compile (MrSetting *setting, const MrStep *step, GError **error)
                               : step->component->fills_by_row ? mr_step_scope (step)
                                                               : mr_step_outer_scope (step);
   setting->template = mr_expr_compile_template (scope, setting->text, error);
+
+  MrParamKind kind = setting->param->kind;
+  MrInserter insert = kind == MR_PARAM_PATH || kind == MR_PARAM_URL ? mr_url_insert : setting->param->insert;
+  if (setting->template && insert)
+    setting->pieces = mr_template_new (scope, setting->run->env, setting->text, insert);
   return setting->template != NULL;
 }
 
 char *
 mr_setting_evaluate (const MrSetting *setting, const MrFrame *outer, guint32 row, GError **error)
 {
-  if (!setting->template)
-    return g_strdup (setting->text);
-
-  g_autoptr (MrArena) arena = mr_arena_new ();
-  MrFaults faults = { 0 };
-  MrFrame frame = { .env = setting->run->env,
-                    .arena = arena,
-                    .length = outer ? outer->length : 1,
-                    .slots = outer ? outer->slots : NULL,
-                    .faults = &faults };
-  MrRows rows = { &row, 1 };
-  MrColumn result = mr_expr_eval (setting->template, &frame, &rows);
-
-  if (faults.count)
-    mr_fail (error, MR_ERROR_INVALID, "%s", faults.items[0].reason);
-  else if (memchr (result.texts[row].data, 0, result.texts[row].size))
-    mr_fail (error, MR_ERROR_INVALID, "%s holds a NUL", mr_text_show (result.texts[row], arena));
-  else
-    return g_strndup (result.texts[row].data, result.texts[row].size);
-  return NULL;
+  return setting->pieces     ? mr_template_fill (setting->pieces, outer, row, error)
+         : setting->template ? mr_template_spell (setting->template, setting->run->env, outer, row, error)
+                             : g_strdup (setting->text);
 }
 
 /* Whether the start of the path was typed on the command line, as itself or as a context variable. */
@@ -156,6 +146,8 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
                        param->least, param->most);
   case MR_PARAM_DURATION:
     return mr_read_duration (text, setting->member, error);
+  case MR_PARAM_SIZE:
+    return mr_read_size (text, setting->member, error);
   case MR_PARAM_COLUMN:
     return store_column (mr_step_input (step), text, setting->member, error);
   case MR_PARAM_INLET:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/run/plan.h"
+#include "engine/run/template.h"
 
 typedef struct {
   MrRun *run;
@@ -11,9 +12,10 @@ typedef struct {
   const char *text;      /* as written */
   guint line;
   gboolean from_command_line;
-  MrExpr *template; /* if the text has `${...}` */
-  gboolean waits;   /* the template is compiled at bind, since it may read rows */
-  char *string;     /* the member's value, if that is a string */
+  MrExpr *template;   /* if the text has `${...}` */
+  MrTemplate *pieces; /* evaluated in its place, if values must be escaped */
+  gboolean waits;     /* the template is compiled at bind, since it may read rows */
+  char *string;       /* the member's value, if that is a string */
 
   /* Of one that is early and has `${...}`. */
   const MrStep *step;
