@@ -2,6 +2,7 @@
  */
 #include "components/control/masks.h"
 #include "components/control/values.h"
+#include "components/system/removal.h"
 #include "engine/io/listing.h"
 
 typedef struct {
@@ -71,7 +72,8 @@ choose (MrStep *step, const GArray *entries, GPtrArray *chosen, GError **error)
   for (guint i = 0; i < entries->len; i++) {
     MrEntry *entry = &g_array_index (entries, MrEntry, i);
 
-    if (wanted[i] && params->list != (entry->is_folder ? LIST_FILES : LIST_FOLDERS))
+    if (wanted[i] && params->list != (entry->is_folder ? LIST_FILES : LIST_FOLDERS)
+        && !mr_removal_is_due (step, entry->path))
       g_ptr_array_add (chosen, entry);
   }
   return TRUE;

@@ -15,4 +15,5 @@ libmillrace_a_SOURCES += \
 	components/system/invocation.c components/system/invocation.h \
 	components/system/operand.c components/system/operand.h \
 	components/system/process.c components/system/process.h \
+	components/system/removal.c components/system/removal.h \
 	components/system/unpack.c components/system/unpack.h

@@ -1,14 +1,25 @@
 /* Copies or moves a file, or a folder with all in it, into a folder. */
 #include "components/system/operand.h"
+#include "components/system/removal.h"
 #include "engine/io/listing.h"
 
 #include <sys/stat.h>
 
 typedef struct {
-  char *file, *to, *name;
+  char *file, *to, *name, *after;
   int kind, if_exists;
   gboolean moves, keeps_time;
 } Params;
+
+/* The copy that a move has left there if its subjob never committed. */
+static gboolean
+is_earlier_copy (const char *path, const struct stat *original)
+{
+  struct stat status;
+
+  return stat (path, &status) == 0 && status.st_size == original->st_size
+         && mr_modified_time (&status) == mr_modified_time (original);
+}
 
 static gboolean
 carry_file (MrStep *step, const char *from, const char *to, GError **error)
@@ -21,12 +32,16 @@ carry_file (MrStep *step, const char *from, const char *to, GError **error)
     return mr_fail (error, MR_ERROR_IO, "%s: is no plain file", from);
   if (mr_path_is_same_file (from, to))
     return TRUE;
-  if (!mr_operand_may_write (to, params->if_exists, &wanted, error))
+
+  const gboolean is_redone = params->after && is_earlier_copy (to, &status);
+  if (!mr_operand_may_write (to, is_redone ? MR_EXISTING_IS_REPLACED : params->if_exists, &wanted, error))
     return FALSE;
-  if (!wanted || params->moves)
+  if (!wanted || (params->moves && !params->after))
     return !wanted || mr_move_file (from, to, mr_step_cancel (step), error);
   return mr_copy_file (from, to, mr_step_cancel (step), error)
-         && (!params->keeps_time || mr_set_file_time (to, mr_modified_time (&status), error));
+         && (!(params->keeps_time || params->moves)
+             || mr_set_file_time (to, mr_modified_time (&status), error))
+         && (!params->moves || mr_removal_add (step, from, params->after, error));
 }
 
 /* The list is complete first, so a folder may be copied into itself. One bad entry does not keep back the
@@ -81,8 +96,11 @@ copy_bind (MrStep *step, GError **error)
 {
   const Params *params = mr_step_params (step);
 
-  return !params->moves || params->kind == MR_OPERAND_FILE
-         || mr_fail (error, MR_ERROR_INVALID, "only a file can be moved. Copy a folder, and then delete it");
+  if (params->moves && params->kind != MR_OPERAND_FILE)
+    return mr_fail (error, MR_ERROR_INVALID, "only a file can be moved. Copy a folder, and then delete it");
+  if (params->after && !params->moves)
+    return mr_fail (error, MR_ERROR_INVALID, "after-commit is only for a move");
+  return mr_removal_bind (step, params->after, error);
 }
 
 static const MrParam params_table[] = {
@@ -110,6 +128,7 @@ static const MrParam params_table[] = {
     MR_BOOLEAN (Params, keeps_time),
     .fallback = "false",
     .doc = "Whether a copy gets the original's time. What is moved always keeps it." },
+  { .name = "after-commit", MR_TEXT (Params, after), .early = TRUE, .doc = MR_AFTER_COMMIT_DOC },
   { .name = NULL },
 };
 

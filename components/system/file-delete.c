@@ -1,8 +1,9 @@
 /* Deletes a file, or a folder with all in it. */
 #include "components/system/operand.h"
+#include "components/system/removal.h"
 
 typedef struct {
-  char *file;
+  char *file, *after;
   int kind, allows_missing;
 } Params;
 
@@ -51,11 +52,17 @@ delete_act (MrStep *step, GError **error)
   }
 
   gboolean done = check_not_vital (step, params->file, error)
-                  && mr_remove_path (params->file, mr_step_cancel (step), error);
+                  && mr_removal_add (step, params->file, params->after, error);
   mr_step_publish_text (step, "CURRENT_STATUS",
                         is_folder ? (done ? "Path deleted." : "No path deleted.")
                                   : (done ? "File deleted." : "No file deleted."));
   return done;
+}
+
+static gboolean
+delete_bind (MrStep *step, GError **error)
+{
+  return mr_removal_bind (step, ((const Params *) mr_step_params (step))->after, error);
 }
 
 static const MrParam params_table[] = {
@@ -71,6 +78,7 @@ static const MrParam params_table[] = {
     MR_CHOICE (Params, allows_missing, MR_CHOICES ("fail", "pass")),
     .fallback = "fail",
     .doc = "Whether it is an error that nothing of that kind is there." },
+  { .name = "after-commit", MR_TEXT (Params, after), .early = TRUE, .doc = MR_AFTER_COMMIT_DOC },
   { .name = NULL },
 };
 
@@ -82,4 +90,5 @@ const MrComponent mr_file_delete = {
   MR_ACTION (delete_act),
   .params_size = sizeof (Params),
   .params = params_table,
+  .bind = delete_bind,
 };

@@ -22,11 +22,13 @@ libmillrace_a_SOURCES += \
 	engine/run/pieces.c \
 	engine/run/plan.c engine/run/plan.h \
 	engine/run/publish.c \
+	engine/run/rebind.c engine/run/rebind.h \
 	engine/run/rejects.c engine/run/rejects.h \
 	engine/run/routines.c \
 	engine/run/row-by-row.c \
 	engine/run/run.c engine/run/run.h \
 	engine/run/scheduler.c \
+	engine/run/sequels.c engine/run/sequels.h \
 	engine/run/setting.c engine/run/setting.h \
 	engine/run/settle.c \
 	engine/run/shared.c engine/run/shared.h \

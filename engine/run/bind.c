@@ -1,5 +1,6 @@
 /* Gives each step its input's columns, and lets its component fix its outputs. Upstream comes first. */
 #include "engine/run/fill.h"
+#include "engine/run/rebind.h"
 #include "engine/run/rejects.h"
 
 /* `reference` is the step's id, with or without a period and an output. Gives -1 on an error. */
@@ -94,21 +95,10 @@ bind_inlet (MrStep *inlet, GError **error)
   return TRUE;
 }
 
-static gboolean
-bind_component (MrStep *step, GError **error)
+gboolean
+mr_bind_component (MrStep *step, GError **error)
 {
   const MrComponent *component = step->component;
-
-  if (!step->input && (!bind_input (step, error) || !mr_endless_check (step, error) || !mr_fill_bind (step)))
-    return FALSE;
-  if (mr_fill_awaits_contexts (step)) {
-    mr_step_defer (step);
-    return TRUE;
-  }
-  if (step->binding == MR_DEFERRED && step->subjob->time == MR_BIND_TRIAL && !mr_fill_open (step, NULL))
-    return TRUE;
-  if ((step->binding == MR_DEFERRED && !mr_fill_open (step, error)) || !mr_rejects_read_limit (step, error))
-    return FALSE;
 
   /* A step that deferred may have begun on these. */
   g_ptr_array_set_size (step->outlets, 0);
@@ -127,6 +117,24 @@ bind_component (MrStep *step, GError **error)
   step->changes_state |= component->act || component->endless;
   add_reject_outlet (step);
   return step->binding == MR_DEFERRED || mr_step_check_counters (step, error);
+}
+
+static gboolean
+bind_component (MrStep *step, GError **error)
+{
+  if (!step->input && (!bind_input (step, error) || !mr_endless_check (step, error) || !mr_fill_bind (step)))
+    return FALSE;
+  if (mr_fill_awaits_contexts (step)) {
+    mr_step_defer (step);
+    return TRUE;
+  }
+  if (step->binding == MR_DEFERRED && step->subjob->time == MR_BIND_TRIAL && !mr_fill_open (step, NULL))
+    return TRUE;
+  if ((step->binding == MR_DEFERRED && !mr_fill_open (step, error)) || !mr_rejects_read_limit (step, error))
+    return FALSE;
+
+  mr_rebind_prepare (step);
+  return mr_bind_component (step, error);
 }
 
 static MrBinding bind_step (MrStep *step);
@@ -263,8 +271,10 @@ mr_run_try_ahead (MrRun *run)
     for (guint k = 0; k < subjob->steps->len; k++) {
       MrStep *step = subjob->steps->pdata[k];
 
+      if (run->is_vetted)
+        continue;
       if (mr_fill_awaits_contexts (step))
-        mr_step_note (step, "the job may load the context that names its layout, so neither it nor the steps "
+        mr_step_note (step, "the job may load a context that shapes its columns, so neither it nor the steps "
                             "that follow it were checked");
       else if (step->binding == MR_DEFERRED && mr_step_is_reader (step))
         mr_step_note (step, "its columns are not known until it runs, so the steps that follow it were not "
@@ -283,7 +293,7 @@ fill_members (const MrSubjob *subjob, MrStep **last, GError **error)
 
   for (guint i = 0; i < subjob->steps->len; i++) {
     *last = subjob->steps->pdata[i];
-    if (!mr_fill_due (*last, error))
+    if (!mr_fill_due (*last, error) || ((*last)->is_stale && !mr_rebind (*last, error)))
       return FALSE;
   }
   for (guint i = 0; i < all->len && !subjob->planned; i++)

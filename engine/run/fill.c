@@ -65,13 +65,24 @@ loads_contexts (const MrRun *run)
   return FALSE;
 }
 
+/* Whether the value matters only to the component's bind, and not to the shape of the job. */
+static gboolean
+is_for_component (const MrSetting *setting)
+{
+  const MrParamKind kind = setting->param->kind;
+
+  return setting->target != &setting->step->common && strcmp (setting->param->name, "schema") != 0
+         && (kind == MR_PARAM_TEXT || kind == MR_PARAM_PATH || kind == MR_PARAM_INTEGER);
+}
+
 /* A shared schema cannot wait, as its columns are filled in with the rest. */
 static void
 add_shaper (const Filler *filler, MrSetting *setting)
 {
   setting->step = filler->step;
-  setting->awaits_contexts = setting->param->kind == MR_PARAM_PATH
-                             && strcmp (setting->param->name, "schema") != 0 && loads_contexts (filler->run);
+  setting->awaits_contexts = is_for_component (setting)
+                             && (filler->run->defers_shapers
+                                 || (setting->param->kind == MR_PARAM_PATH && loads_contexts (filler->run)));
   setting->shape = setting->awaits_contexts ? NULL : mr_setting_evaluate (setting, NULL, 0, NULL);
   g_ptr_array_add (filler->run->shapers, setting);
 }
@@ -279,31 +290,100 @@ mr_fill_awaits_contexts (const MrStep *step)
 }
 
 gboolean
+mr_fill_has_shapers (const MrStep *step)
+{
+  for (guint i = 0; i < step->run->shapers->len; i++)
+    if (((const MrSetting *) step->run->shapers->pdata[i])->step == step)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+assigns_context (const MrNode *node)
+{
+  if (node->text
+      && g_regex_match_simple ("\\bcontext\\s*\\.\\s*\\w+\\s*\\+?=(?!=)", node->text, G_REGEX_RAW, 0))
+    return TRUE;
+  for (guint i = 0; i < node->children->len; i++)
+    if (assigns_context (node->children->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_blank_shaper (const MrRun *run, const char *id)
+{
+  for (guint i = 0; i < run->shapers->len; i++) {
+    const MrSetting *setting = run->shapers->pdata[i];
+
+    if (g_strcmp0 (setting->step->id, id) == 0 && (!setting->shape || !*setting->shape))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+mr_fill_should_wait (const MrRun *run)
+{
+  gboolean would_wait = FALSE;
+
+  for (guint i = 0; i < run->shapers->len; i++) {
+    const MrSetting *setting = run->shapers->pdata[i];
+
+    would_wait |= is_for_component (setting) && !setting->awaits_contexts;
+  }
+  for (guint i = 0; i < run->problems->len; i++)
+    would_wait &= has_blank_shaper (run, ((const MrRemark *) run->problems->pdata[i])->step);
+  return would_wait && (loads_contexts (run) || assigns_context (run->job));
+}
+
+static gboolean
+update_shaper (MrSetting *setting, MrStep *step, GError **error)
+{
+  g_autofree char *text = mr_setting_evaluate (setting, NULL, 0, error);
+
+  if (!text || g_strcmp0 (text, setting->shape) == 0)
+    return text != NULL;
+  if (!is_for_component (setting) || (step->unbound && !step->subjob->planned))
+    return mr_fail (
+        error, MR_ERROR_INVALID,
+        "the job has changed this from \"%s\" to \"%s\", but the step's columns were fixed by then. "
+        "Set the variable with -c, or run the step in a child job",
+        setting->shape, text);
+  if (!mr_setting_store (setting, step, text, error))
+    return FALSE;
+  step->is_stale = step->unbound != NULL;
+  g_free (setting->shape);
+  setting->shape = g_steal_pointer (&text);
+  setting->awaits_contexts = FALSE;
+  return TRUE;
+}
+
+gboolean
 mr_fill_due (MrStep *step, GError **error)
 {
   for (guint i = 0; i < step->run->shapers->len; i++) {
     MrSetting *setting = step->run->shapers->pdata[i];
 
-    if (setting->step != step)
-      continue;
-
-    g_autofree char *text = mr_setting_evaluate (setting, NULL, 0, error);
-    if (text && setting->awaits_contexts && mr_setting_store (setting, step, text, error)) {
-      setting->shape = g_strdup (text);
-      setting->awaits_contexts = FALSE;
-    }
-    if (text && setting->shape && strcmp (text, setting->shape) != 0)
-      mr_fail (error, MR_ERROR_INVALID,
-               "the job has changed this from \"%s\" to \"%s\", but the step's columns were fixed by then. "
-               "Set the "
-               "variable with -c, or run the step in a child job",
-               setting->shape, text);
-    if (*error) {
+    if (setting->step == step && !update_shaper (setting, step, error)) {
       g_prefix_error (error, "%s: ", setting->param->name);
       return FALSE;
     }
   }
   return TRUE;
+}
+
+gboolean
+mr_fill_again (MrStep *step, GError **error)
+{
+  for (guint i = 0; i < step->run->shapers->len; i++) {
+    MrSetting *setting = step->run->shapers->pdata[i];
+
+    if (setting->step == step && is_for_component (setting)
+        && !mr_setting_store (setting, step, setting->shape, error))
+      return FALSE;
+  }
+  return mr_fill_open (step, error);
 }
 
 static gboolean

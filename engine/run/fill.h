@@ -17,8 +17,18 @@ gboolean mr_fill_part (MrRun *run, MrStep *step, const MrNode *node, const MrPar
 gboolean mr_fill_bind (MrStep *step);
 gboolean mr_fill_open (MrStep *step, GError **error);
 
-/* Whether the step has an early path with `${...}`, in a job that loads contexts. It is then not set yet. */
+/* A *shaper* is an early parameter with `${...}`. */
+gboolean mr_fill_has_shapers (const MrStep *step);
+
+/* Whether the step has one that waits for the job to set contexts. It is then not set yet. */
 gboolean mr_fill_awaits_contexts (const MrStep *step);
 
-/* Before each run: sets such paths, and fails if an early parameter is no longer what it was. */
+/* For a run that did not wait: whether it should, as the job sets contexts and has no problem that might not
+ * come of a shaper's being blank until then. */
+gboolean mr_fill_should_wait (const MrRun *run);
+
+/* Before each run: sets those that waited, and marks the step as stale if it is bound with other values. */
 gboolean mr_fill_due (MrStep *step, GError **error);
+
+/* Gives a step whose structs were put back as they were before bind the values that it now has. */
+gboolean mr_fill_again (MrStep *step, GError **error);

@@ -60,7 +60,9 @@ struct MrStep {
   GPtrArray *pending; /* of MrSetting: the parameters that wait for bind or for open */
   const MrNode *blamed;
   MrBinding binding;
-  gboolean is_binding; /* what it takes rows or columns from is being bound */
+  struct MrUnbound *unbound; /* for rebind.c, or NULL */
+  gboolean is_stale;         /* it is bound with parameters that have changed since */
+  gboolean is_binding;       /* what it takes rows or columns from is being bound */
 
   /* Its place in the job. */
   MrStep *owner;      /* itself, unless it is an inlet */
@@ -211,6 +213,7 @@ struct MrSubjob {
   gboolean listens; /* its endless source is open, and it runs once for each item */
   MrSubjob *taker;  /* the one in whose turn it runs, or NULL */
   GArray *kept;     /* of MrOwned: what its turns keep from one to the next; or NULL */
+  GArray *sequels;  /* of sequels.c's; NULL unless the subjob is under way and has not committed */
   GArray *files;    /* of MrStagedFile */
   MrLedgerKey key;  /* within a transaction */
   MrFailure failure;
@@ -239,6 +242,8 @@ struct MrRun {
   GPtrArray *problems, *notes;
   GPtrArray *doubts; /* of MrRemark: problems, unless the job sets context variables as it runs */
   gboolean writes_state;
+  gboolean defers_shapers; /* its early parameters wait for the contexts that it sets */
+  gboolean is_vetted;      /* so a twin that did not wait has found no problem */
   const MrStep *stdin_reader;
 
   MrRun *root;           /* itself, unless it is a child job */
@@ -338,6 +343,10 @@ gboolean mr_contexts_check_name (const MrRun *run, const char *name, GError **er
 /* child.c: mr_run_try_ahead() for the root's child jobs. */
 void mr_children_try_ahead (MrRun *root);
 
+/* sequels.c: before a run of the subjob, and after its commit. They take place only if it has not failed. */
+void mr_sequels_begin (MrSubjob *subjob);
+void mr_sequels_end (MrSubjob *subjob);
+
 /* shared.c */
 GArray *mr_shared_new (void);
 void mr_shared_reset (MrRun *run);
@@ -414,6 +423,9 @@ void mr_todo_load (MrRun *run, const MrNode *node);
 /* graph.c: makes the step's input wait in a buffer until it has all come. */
 void mr_graph_buffer (MrStep *step);
 
+/* bind.c: has the component fix the step's outlets and stages. */
+gboolean mr_bind_component (MrStep *step, GError **error);
+
 /* bind.c: binds what was deferred, now that the subjob is due. */
 gboolean mr_bind_due (MrSubjob *subjob);
 
@@ -426,6 +438,8 @@ void mr_plan_subjob (MrSubjob *subjob);
 /* step.c */
 MrStep *mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const char *id);
 void mr_step_free (MrStep *step);
+GPtrArray *mr_outlets_new (void);
+GArray *mr_tallies_new (void);
 MrStep *mr_step_add_inlet (MrStep *step, const MrNode *node, const char *from, void *element);
 void mr_step_add_outlet (MrStep *step, const char *name, const MrSchema *schema);
 int mr_step_find_outlet (const MrStep *step, const char *name);

@@ -1,4 +1,5 @@
 /* The life of a run. */
+#include "engine/run/fill.h"
 #include "engine/run/task.h"
 
 #include <unistd.h>
@@ -129,11 +130,13 @@ join_root (MrRun *run, const MrRun *caller)
   run->spare_tasks = caller->spare_tasks;
 }
 
-MrRun *
-mr_run_load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrRun *caller)
+static MrRun *
+load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrRun *caller,
+      gboolean defers_shapers)
 {
   MrRun *run = g_new0 (MrRun, 1);
 
+  run->defers_shapers = defers_shapers;
   run->options = *options;
   run->job = job;
   run->call = call;
@@ -170,6 +173,27 @@ mr_run_load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, co
     mr_triggers_load (run);
     mr_bind_steps (run);
   }
+  return run;
+}
+
+/* Steps that wait for their contexts are not checked, so a twin that does not wait is bound first. */
+MrRun *
+mr_run_load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrRun *caller)
+{
+  MrRun *twin = load (job, options, call, caller, FALSE);
+
+  if (!mr_fill_should_wait (twin))
+    return twin;
+
+  MrRun *run = load (g_steal_pointer (&twin->job), options, call, caller, TRUE);
+  run->is_vetted = twin->problems->len == 0;
+  if (run->is_vetted) {
+    GPtrArray *fewer = run->notes;
+
+    run->notes = twin->notes;
+    twin->notes = fewer;
+  }
+  mr_run_free (twin);
   return run;
 }
 
@@ -236,7 +260,7 @@ mr_run_free (MrRun *run)
   }
   mr_env_free (run->env);
   g_free (run->name);
-  mr_node_free (run->job);
+  g_clear_pointer (&run->job, mr_node_free);
   g_free (run);
 }
 

@@ -18,8 +18,14 @@ tally_clear (gpointer data)
   g_free (((MrTally *) data)->name);
 }
 
-static GArray *
-tallies_new (void)
+GPtrArray *
+mr_outlets_new (void)
+{
+  return g_ptr_array_new_with_free_func (outlet_free);
+}
+
+GArray *
+mr_tallies_new (void)
 {
   GArray *tallies = g_array_new (FALSE, FALSE, sizeof (MrTally));
 
@@ -43,11 +49,11 @@ mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const
   step->inlets = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_step_free);
   step->models = g_ptr_array_new ();
   step->consumers = g_ptr_array_new ();
-  step->outlets = g_ptr_array_new_with_free_func (outlet_free);
+  step->outlets = mr_outlets_new ();
   step->stages = g_array_new (FALSE, FALSE, sizeof (MrStage));
   step->exprs = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_expr_free);
   step->result = (MrStepResult){
-    .id = step->id, .component = component, .outputs = tallies_new (), .tallies = tallies_new ()
+    .id = step->id, .component = component, .outputs = mr_tallies_new (), .tallies = mr_tallies_new ()
   };
   return step;
 }

@@ -67,6 +67,7 @@ mr_subjob_free (MrSubjob *subjob)
   g_ptr_array_unref (subjob->flows);
   g_ptr_array_unref (subjob->triggers);
   g_array_unref (subjob->files);
+  g_clear_pointer (&subjob->sequels, g_array_unref);
   g_clear_error (&subjob->failure.error);
   g_free (subjob);
 }
@@ -337,6 +338,7 @@ begin (MrSubjob *subjob)
 {
   g_clear_error (&subjob->failure.error);
   subjob->failure = (MrFailure){ 0 };
+  mr_sequels_begin (subjob);
   subjob->key = mr_transaction_key_subjob (subjob->run->root->transaction, mr_subjob_source (subjob));
   for (guint i = 0; i < subjob->steps->len; i++) {
     MrStep *step = subjob->steps->pdata[i];
@@ -372,6 +374,7 @@ run_and_commit (MrSubjob *subjob)
     commit (subjob);
   else
     mr_output_discard (subjob->run->out); /* no header for rows that will never come */
+  mr_sequels_end (subjob);
 }
 
 static void
@@ -411,6 +414,7 @@ wind_up (MrSubjob *subjob)
       add_to_result (step);
   }
   g_array_set_size (subjob->files, 0);
+  g_clear_pointer (&subjob->sequels, g_array_unref);
   return !error;
 }
 

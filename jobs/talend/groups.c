@@ -80,7 +80,8 @@ add_list (MrTalendStep *step, MrTalendTable lists, guint row, const MrTalendColu
     mr_talend_problem (step, "%s: joining values into a List is not supported", column->name);
   mr_talend_set (node, "name", column->name, NULL);
   mr_talend_set (node, "separator", mr_talend_template (step, mr_talend_cell (lists, row, "DELIMITER")), ",");
-  mr_talend_set (node, "distinct", mr_talend_cell (lists, row, "MERGE"), "false");
+  mr_talend_set (node, "distinct", g_str_equal (mr_talend_cell (lists, row, "MERGE"), "true") ? "true" : NULL,
+                 NULL);
   mr_talend_set (node, "nulls", mr_talend_is_primitive (column) ? NULL : "take", NULL);
 }
 

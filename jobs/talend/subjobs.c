@@ -230,20 +230,58 @@ span_turns (const MrTalendLink *link)
       mr_talend_set ((MrNode *) lookup, "span-turns", "true", NULL);
 }
 
-/* Whether the step's turns, or what they trigger, delete files. */
-static gboolean
-turns_delete (const MrTalendStep *step, gboolean in_turn, GHashTable *seen)
+/* Adds the step, those in its turns, and what those trigger. */
+static void
+add_turn_members (MrTalendStep *step, gboolean in_turn, GPtrArray *members)
 {
-  if (!g_hash_table_add (seen, (gpointer) step))
-    return FALSE;
+  if (g_ptr_array_find (members, step, NULL))
+    return;
+  g_ptr_array_add (members, step);
   for (guint i = 0; i < step->outputs->len; i++) {
     const MrTalendLink *link = step->outputs->pdata[i];
 
-    if (link->style != MR_LINK_MERGE && (in_turn || joins_subjob (link))
-        && turns_delete (link->target, in_turn || link->style == MR_LINK_ITERATE, seen))
-      return TRUE;
+    if (link->style != MR_LINK_MERGE && (in_turn || joins_subjob (link)))
+      add_turn_members (link->target, in_turn || link->style == MR_LINK_ITERATE, members);
   }
-  return strcmp (step->kind, "tFileDelete") == 0;
+}
+
+static gboolean
+removes_file (const MrNode *node)
+{
+  return node && (g_str_equal (node->name, "file-delete") || mr_talend_has (node, "move"));
+}
+
+static gboolean
+makes_files (const MrTalendStep *step)
+{
+  return g_str_has_prefix (step->kind, "tFileOutput") || g_str_has_suffix (step->kind, "Get")
+         || mr_talend_mentions ("tFileUnarchive tFileFetch tFileTouch tCreateTemporaryFile tSystem tXSLT "
+                                "tChangeFileEncoding tRunJob",
+                                step->kind);
+}
+
+/* Gathered rows are safe only once the subjob of `gatherer` has committed, so their files stay until then.
+ * Scratch files cannot, as the next turn may want their names. Gives whether anything goes at once. */
+static gboolean
+postpone_removals (MrTalendStep *feeder, const char *gatherer)
+{
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+  const char *current = mr_talend_printf (feeder, "%s_CURRENT_", feeder->id);
+  gboolean has_scratch = FALSE, goes_at_once = FALSE;
+
+  add_turn_members (feeder, FALSE, members);
+  for (guint i = 0; i < members->len; i++)
+    has_scratch |= makes_files (members->pdata[i]);
+  for (guint i = 0; i < members->len; i++) {
+    const MrTalendStep *step = members->pdata[i];
+
+    if (removes_file (step->node)
+        && (!has_scratch || strstr (mr_talend_attribute (step->node, "file"), current)))
+      mr_talend_set (step->node, "after-commit", gatherer, NULL);
+    else
+      goes_at_once |= removes_file (step->node) || g_str_has_suffix (step->kind, "Delete");
+  }
+  return goes_at_once;
 }
 
 /* Lookups come first. */
@@ -273,10 +311,9 @@ mr_talend_trigger_stages (MrTalendImport *import)
                                                           : stage_id (link);
     MrTalendStep *feeder = is_lookup ? mr_talend_head (link->source) : mr_talend_top (link->source);
     MrNode *trigger = mr_talend_add_trigger (link->target, reader, "start", mr_talend_first_id (feeder));
-    g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
     /* The rows of the turns before a failure would be lost with their files. */
-    if (!is_lookup && turns_delete (feeder, FALSE, seen))
+    if (!is_lookup && postpone_removals (feeder, reader))
       mr_talend_set (trigger, "on-failure", "commit", NULL);
     if (is_lookup && !is_reloaded (link))
       span_turns (link);

@@ -74,12 +74,12 @@ END
 test_a_layout_that_changes_too_late_is_an_error() {
   two_layouts
   job <<'END'
-<context name="layout" default="a.cpy"/><java>context.layout = "b.cpy";</java>
+<context name="layout" default="a.cpy"/><loop id="twice" last="2"/><java id="change">context.layout = "b.cpy";</java>
 <file-input-ebcdic id="read" file="in.dat" copybook="${layout}"/><log-row from="read"/>
+<trigger from="twice" on="each" to="read"/><trigger from="read" on="subjob-ok" to="change"/>
 END
   run 1 millrace run job.xml
-  has stderr 'from "a.cpy" to "b.cpy"'
-  is stdout </dev/null
+  has stderr 'columns, which were fixed by then'
   run 0 millrace run job.xml -c layout=b.cpy
 }
 

@@ -276,4 +276,54 @@ def test_a_double_may_end_in_the_letter_of_a_literal(project):
     same(job.run().out, "3.75\n")
 
 
+def test_separators_queries_and_patterns_follow_what_the_job_loads(project):
+    project.write("settings.csv", "between;,+\nloop;/r/b\ndates;yyyy/MM/dd\n")
+    project.write("in.xml", "<r><a>never</a><b>x,,2024/03/05</b></r>")
+    job = project.job()
+    job.context(between=";", loop="", dates="dd-MM-yyyy")
+    settings = job.step("tFileInputDelimited", "key value", FILENAME='"settings.csv"')
+    job.link(settings, job.step("tContextLoad", "key value"))
+    mapping = [{"SCHEMA_COLUMN": "line", "QUERY": '"."'}]
+    read = job.step("tFileInputXML", "line", FILENAME='"in.xml"', LOOP_QUERY="context.loop", MAPPING=mapping)
+    parts = ["name", column("day:Date") | {"pattern": "context.dates"}]
+    split = job.step("tExtractDelimitedFields", parts, FIELD="line", FIELDSEPARATOR="context.between")
+    job.chain(read, split, job.step("tLogRow", parts))
+    job.link(settings, read, "SUBJOB_OK")
+    same(job.run().out, "x|2024/03/05\n")
+
+
+def test_a_separator_and_a_query_may_change_in_every_turn(project):
+    project.write("in.json", '{"1": [{"t": "a1b2c"}], "2": [{"t": "d1e2f"}], "3": [{"t": "g3h"}]}')
+    job = project.job()
+    job.context(n="0")
+    loop = job.step("tLoop", FORLOOP=True, FROM=1, TO=3, STEP=1)
+    code = job.link(
+        loop, job.step("tJava", CODE='context.n = "" + globalMap.get("tLoop_1_CURRENT_VALUE");'), "ITERATE"
+    )
+    read = job.step(
+        "tFileInputJSON",
+        "t",
+        FILENAME='"in.json"',
+        READ_BY="JSONPATH",
+        JSON_LOOP_QUERY='"$." + context.n + "[*]"',
+        MAPPING_JSONPATH=[{"SCHEMA_COLUMN": "t", "QUERY": '"t"'}],
+    )
+    split = job.step("tNormalize", "t", NORMALIZE_COLUMN="t", ITEMSEPARATOR="context.n")
+    joined = job.step(
+        "tDenormalize", "t", DENORMALIZE_COLUMNS=[{"INPUT_COLUMN": "t", "DELIMITER": '"<" + context.n + ">"'}]
+    )
+    job.chain(read, split, joined, job.step("tLogRow", "t"))
+    job.link(code, read, "COMPONENT_OK")
+    same(job.run().out.split(), ["a<1>b2c", "d1e<2>f", "g<3>h"])
+
+
+def test_steps_that_wait_for_a_loaded_context_are_still_checked(project):
+    job = project.job()
+    job.context(between=";")
+    job.step("tJava", CODE='context.between = ",";')
+    split = job.step("tNormalize", "t", NORMALIZE_COLUMN="t", ITEMSEPARATOR="context.between")
+    job.chain(job.step("tFixedFlowInput", "t"), split, job.step("tJavaRow", "t", CODE="nonsense();"))
+    assert "nonsense" in job.problems()
+
+
 run_tests(in_projects(globals()))

@@ -1,6 +1,8 @@
 """Iterate links, the components that they start from, and rows that cross them."""
 
 import os
+import signal
+import subprocess
 
 from control import ITERATE, OK, SUBJOB_ERROR, SUBJOB_OK, compute, count_to, crash, lines, log, say, tell
 from mapper import Java, Mapper, printed, rows, table
@@ -204,22 +206,61 @@ def test_a_failure_in_a_turn_fails_the_tunite_too(project):
     assert not (project.files / "all.csv").exists()
 
 
-def test_the_rows_of_files_that_the_turns_have_deleted_outlast_a_failure(project):
-    project.write("in/a.txt", "1\n")
-    project.write("in/b.txt", "x\n")
+def gather(project, *after_each):
+    """A job that unites the files in `in`, with steps that follow the reading of each."""
     job = project.job()
-    path = '(String) globalMap.get("tFileList_1_CURRENT_FILEPATH")'
     files, unite = job.step("tFileList", DIRECTORY='"in"'), job.step("tUnite", "n:int")
     read = job.link(
-        files, job.step("tFileInputDelimited", "n:int", FILENAME=path, DIE_ON_ERROR=True), ITERATE
+        files, job.step("tFileInputDelimited", "n:int", FILENAME=PATH, DIE_ON_ERROR=True), ITERATE
     )
     job.link(read, unite, style=MERGE, merge_order=1)
-    job.link(read, job.step("tFileDelete", FILENAME=path), OK)
+    for kind, settings in after_each:
+        job.link(read, job.step(kind, **settings), OK)
     job.link(unite, job.step("tFileOutputDelimited", "n:int", FILENAME='"all.csv"'))
-    job.link(files, say(job, "handled"), SUBJOB_ERROR)
-    job.link(files, say(job, "never"), SUBJOB_OK)
-    same(lines(job), ["handled"])
-    same((project.read("all.csv"), project.read("in/b.txt")), ("1\n", "x\n"))
+    return job
+
+
+DELETE = "tFileDelete", {"FILENAME": PATH}
+MOVE = "tFileCopy", {"FILENAME": PATH, "DESTINATION": '"done"', "REMOVE_FILE": True, "REPLACE_FILE": False}
+
+
+def test_gathered_files_stay_until_their_rows_are_written(project):
+    for removal in DELETE, MOVE:
+        project.write("in/a.txt", "1\n")
+        project.write("in/b.txt", "x\n")
+        job = gather(project, removal)
+        job.run(status=1)
+        same(sorted(os.listdir(project.files / "in")), ["a.txt", "b.txt"])
+        project.write("in/b.txt", "2\n")
+        job.run()
+        same((project.read("all.csv"), os.listdir(project.files / "in")), ("1\n2\n", []))
+    same(sorted(os.listdir(project.files / "done")), ["a.txt", "b.txt"])
+
+
+def test_gathered_files_outlast_a_signal_and_a_kill(project):
+    project.write("in/a.txt", "1\n")
+    job = gather(
+        project, DELETE, ("tJava", {"CODE": 'System.out.println("read");'}), ("tSleep", {"PAUSE": 600})
+    )
+    project.save()
+    for number in signal.SIGTERM, signal.SIGKILL:
+        with subprocess.Popen(
+            [os.environ["MILLRACE"], "run", job.path, "--quiet"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as run:
+            same(run.stdout.readline(), b"read\n")
+            run.send_signal(number)
+        same((project.read("in/a.txt"), (project.files / "all.csv").exists()), ("1\n", False))
+
+
+def test_a_scratch_file_goes_at_once_and_the_rows_so_far_outlast_a_failure(project):
+    project.write("in/a.txt", "1\n")
+    project.write("in/b.txt", "x\n")
+    scratch = {"FILENAME": '"scratch"'}
+    gather(project, ("tFileTouch", scratch), ("tFileDelete", scratch), DELETE).run(status=1)
+    same((project.read("all.csv"), os.listdir(project.files / "in")), ("1\n", ["b.txt"]))
+    assert not (project.files / "scratch").exists()
 
 
 def test_each_turn_writes_a_file_anew_unless_it_appends(project):
