@@ -1,0 +1,9 @@
+/* Statements that run for many rows: `prepare`, `run` and `release` of MrSqlDriver. */
+#pragma once
+
+#include "drivers/postgresql/link.h"
+
+void *mr_pg_prepare (void *connection, const MrSqlPlan *plan, GError **error);
+gboolean mr_pg_run (void *data, const MrSqlValues *values, const guint32 *rows, guint32 count,
+                    guint64 *changed, guint32 *each, GError **error);
+void mr_pg_release (void *data);
