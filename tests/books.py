@@ -1,21 +1,13 @@
 """What the tests of Excel share: small jobs, workbooks made by hand, and the programs that judge ours."""
 
-import importlib.util
-import os
 import subprocess
-import sys
 import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import tap
 
-# Debian installs its Python packages for its own interpreter only.
-if (
-    not all(map(importlib.util.find_spec, ("openpyxl", "xlrd", "xlwt")))
-    and sys.executable != "/usr/bin/python3"
-):
-    os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
+tap.use_debian_python("openpyxl", "xlrd", "xlwt")
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

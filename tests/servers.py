@@ -67,7 +67,7 @@ def _as_plain_user(*command: str | Path) -> list[str | Path]:
 
 
 @contextlib.contextmanager
-def _scratch() -> Iterator[Path]:
+def scratch() -> Iterator[Path]:
     """A folder of the user that servers run as, which goes away even if the test is killed."""
     folder = tempfile.mkdtemp(prefix="millrace-server-")
     if os.getuid() == 0:
@@ -159,7 +159,7 @@ class PostgreSQL(Server):
 def postgresql(*settings: str) -> Iterator[PostgreSQL]:
     """`settings` are as in postgresql.conf, such as `fsync=on`."""
     password = secrets.token_hex(8)
-    with _scratch() as folder:
+    with scratch() as folder:
         data = folder / "data"
         options = f"--no-sync --locale=C.UTF-8 --username={USER} --auth-local=trust --auth-host=scram-sha-256"
         _output(_as_plain_user(postgresql_program("initdb"), *options.split(), data))
@@ -202,7 +202,7 @@ class MariaDB(Server):
 def mariadb(*settings: str) -> Iterator[MariaDB]:
     """`settings` are as in my.cnf, such as `local-infile=0`."""
     password = secrets.token_hex(8)
-    with _scratch() as folder:
+    with scratch() as folder:
         common = shlex.split(
             f"--no-defaults --datadir={folder}/data --tmpdir={folder} --innodb-log-file-size=16M"
             " --innodb-buffer-pool-size=64M --innodb-use-native-aio=0 --innodb-flush-log-at-trx-commit=0"

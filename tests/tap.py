@@ -1,8 +1,10 @@
 """What the tests in Python share: running the program, and printing TAP."""
 
+import importlib.util
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import traceback
 from decimal import Decimal
@@ -10,6 +12,12 @@ from decimal import Decimal
 
 class Skip(Exception):
     """Raised by a test, with the reason."""
+
+
+def use_debian_python(*modules):
+    """Starts the script anew if it lacks a module: Debian installs those for its own interpreter only."""
+    if not all(map(importlib.util.find_spec, modules)) and sys.executable != "/usr/bin/python3":
+        os.execv("/usr/bin/python3", ["/usr/bin/python3", "-B", *sys.argv])
 
 
 def parse_lines(data):
