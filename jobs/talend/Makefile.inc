@@ -46,3 +46,4 @@ libmillrace_a_SOURCES += \
 	jobs/talend/xml-outputs.c \
 	jobs/talend/xml-tree.c jobs/talend/xml-tree.h
 libmillrace_a_SOURCES += jobs/talend/extraction.c jobs/talend/extraction.h
+include jobs/talend/database/Makefile.inc

@@ -92,24 +92,10 @@ translate_stop (MrTalendStep *step)
   add_java (step, code->str);
 }
 
-/* A memo may have line breaks inside its quotes. */
 static const char *
 memo_of (MrTalendStep *step, const char *name)
 {
-  g_autoptr (GString) java = g_string_new (NULL);
-  gboolean is_quoted = FALSE;
-
-  for (const char *c = mr_talend_get (step, name, ""); *c; c++) {
-    if (is_quoted && *c == '\\' && c[1])
-      g_string_append_c (java, *c++);
-    else if (*c == '"')
-      is_quoted = !is_quoted;
-    if (is_quoted && *c == '\n')
-      g_string_append (java, "\\n");
-    else if (*c != '\r')
-      g_string_append_c (java, *c);
-  }
-  return operand (step, java->str, "\"\"");
+  return operand (step, mr_talend_memo (step, name), "\"\"");
 }
 
 static void

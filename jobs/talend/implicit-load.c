@@ -1,4 +1,6 @@
-/* The job setting that loads the context from a file, which stands for a subjob before every tPrejob. */
+/* The job setting that loads the context from a file or a table, which stands for a subjob before every
+ * tPrejob. */
+#include "jobs/talend/database/database.h"
 #include "jobs/talend/subjobs.h"
 
 #define STEM "Implicit_Context_"
@@ -61,6 +63,19 @@ add_reader (MrNode *process, const MrNode *settings)
 }
 
 static void
+add_query (MrNode *process, const MrNode *settings)
+{
+  MrNode *node = add_node (process, settings, "tDBInput", STEM "Database");
+
+  mr_talend_copy_database (node, settings, "_IMPLICIT_CONTEXT", "Input");
+
+  g_autofree char *query =
+      mr_talend_context_query (node, mr_talend_value (settings, "DBTABLE_IMPLICIT_CONTEXT"),
+                               mr_talend_value (settings, "QUERY_CONDITION_IMPLICIT_CONTEXT"));
+  mr_talend_add_parameter (node, "QUERY", query);
+}
+
+static void
 add_loader (MrNode *process, const MrNode *settings)
 {
   static const char *const shared[] = { "LOAD_NEW_VARIABLE", "NOT_LOAD_OLD_VARIABLE", "PRINT_OPERATIONS",
@@ -71,19 +86,21 @@ add_loader (MrNode *process, const MrNode *settings)
     mr_talend_add_parameter (node, shared[i], mr_talend_value (settings, shared[i]));
 }
 
-gboolean
+void
 mr_talend_expand_implicit_load (MrNode *process)
 {
   const MrNode *settings = mr_talend_child (process, "parameters");
 
   if (!settings || !is_on (settings, "IMPLICIT_TCONTEXTLOAD"))
-    return TRUE;
-  if (!is_on (settings, "FROM_FILE_FLAG_IMPLICIT_CONTEXT"))
-    return !is_on (settings, "FROM_DATABASE_FLAG_IMPLICIT_CONTEXT");
+    return;
+
+  gboolean reads_file = is_on (settings, "FROM_FILE_FLAG_IMPLICIT_CONTEXT");
+  const char *reader = reads_file ? STEM "Regex" : STEM "Database";
+  if (!reads_file && !is_on (settings, "FROM_DATABASE_FLAG_IMPLICIT_CONTEXT"))
+    return;
   add_loader (process, settings);
-  add_reader (process, settings);
+  (reads_file ? add_reader : add_query) (process, settings);
   add_node (process, settings, "tPrejob", STEM "Start");
-  add_link (process, "COMPONENT_OK", MR_LINK_COMPONENT_OK, STEM "Start", STEM "Regex");
-  add_link (process, "FLOW", MR_LINK_MAIN, STEM "Regex", STEM "Context");
-  return TRUE;
+  add_link (process, "COMPONENT_OK", MR_LINK_COMPONENT_OK, STEM "Start", reader);
+  add_link (process, "FLOW", MR_LINK_MAIN, reader, STEM "Context");
 }

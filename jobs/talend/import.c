@@ -1,4 +1,5 @@
 /* Gives each step to its translator, in the order in which Talend's rows meet them. */
+#include "jobs/talend/database/database.h"
 #include "jobs/talend/joblets.h"
 #include "jobs/talend/mapping.h"
 #include "jobs/talend/order.h"
@@ -14,6 +15,7 @@ static const MrTalendTranslator *const families[] = {
   mr_talend_aggregates,  mr_talend_changes,     mr_talend_extracts,     mr_talend_code,
   mr_talend_control,     mr_talend_iteration,   mr_talend_stores,       mr_talend_logs,
   mr_talend_context,     mr_talend_system,
+
 };
 
 /* The editor's own, and those that the triggers' translator reads of every step. */
@@ -71,7 +73,8 @@ translate (MrTalendStep *step)
       mr_talend_prepare_link (link);
   }
 
-  const MrTalendTranslator *translator = find_translator (step->kind);
+  const MrTalendTranslator *translator =
+      find_translator (mr_talend_generic_kind (step->kind, step->import->arena));
   if (translator) {
     translator->translate (step);
     refuse_unread_boxes (step, translator);
@@ -208,13 +211,11 @@ mr_talend_import (MrNode *root)
 
   mr_talend_inline_joblets (root, project, &error);
   mr_talend_expand_catchers (root);
-
-  gboolean can_load = mr_talend_expand_implicit_load (root);
+  mr_talend_expand_implicit_load (root);
+  mr_talend_expand_properties (root);
   import.item = mr_talend_item_new (root, &import);
   if (error)
     mr_talend_problem (import.item->settings, "%s", error->message);
-  if (!can_load)
-    mr_talend_problem (import.item->settings, "the implicit context load from a database is not supported");
   if (type && *type && strcmp (type, "Standard") != 0)
     mr_talend_problem (import.item->settings, "jobs of the type %s are not supported", type);
   mr_talend_translate_contexts (&import);

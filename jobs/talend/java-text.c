@@ -14,6 +14,8 @@ typedef struct {
   guint count; /* 0 if the source is not such a chain */
 } Chain;
 
+typedef enum { AS_TEXT, AS_PATH, AS_PARTS } Manner;
+
 static gboolean
 is_token (const MrLexer *lexer, const char *text)
 {
@@ -184,13 +186,14 @@ may_split (const MrTalendImport *import, Chain chain, gboolean is_path)
 }
 
 static const char *
-make_template (MrTalendStep *step, const char *java, gboolean is_path)
+make_template (MrTalendStep *step, const char *java, Manner manner)
 {
   const char *tidy = strcmp (java, "\"\"\"") == 0 ? java : mr_talend_expression (step, java);
   Chain chain = tidy ? read_chain (tidy, step->import->arena) : (Chain){ 0 };
   g_autoptr (GString) template = g_string_new (NULL);
 
-  if (!may_split (step->import, chain, is_path))
+  if (manner == AS_PARTS ? !joins_text (step->import, chain)
+                         : !may_split (step->import, chain, manner == AS_PATH))
     return tidy ? mr_talend_printf (step, "${%s}", tidy) : "";
   for (guint i = 0; i < chain.count; i++) {
     const Operand *operand = &chain.operands[i];
@@ -198,6 +201,8 @@ make_template (MrTalendStep *step, const char *java, gboolean is_path)
 
     if (text)
       append_text (step, template, text);
+    else if (manner == AS_PARTS && chain.count > 1 && !is_string (step->import, operand))
+      g_string_append_printf (template, "${\"\" + %.*s}", (int) operand->source.size, operand->source.data);
     else if (operand->context)
       g_string_append_printf (template, "${%s}", operand->context);
     else
@@ -209,13 +214,49 @@ make_template (MrTalendStep *step, const char *java, gboolean is_path)
 const char *
 mr_talend_template (MrTalendStep *step, const char *java)
 {
-  return make_template (step, java, FALSE);
+  return make_template (step, java, AS_TEXT);
 }
 
 const char *
 mr_talend_path_template (MrTalendStep *step, const char *java)
 {
-  return make_template (step, java, TRUE);
+  return make_template (step, java, AS_PATH);
+}
+
+const char *
+mr_talend_joined_template (MrTalendStep *step, const char *java)
+{
+  return make_template (step, java, AS_PARTS);
+}
+
+/* Past the comment or the literal of a character that starts here, in which a quote starts no string. */
+static const char *
+skip_unquoted (const char *c)
+{
+  const char *end = g_str_has_prefix (c, "/*") ? strstr (c + 2, "*/") : NULL;
+
+  if (g_str_has_prefix (c, "//"))
+    return c + strcspn (c, "\n");
+  if (g_str_has_prefix (c, "'\"'") || g_str_has_prefix (c, "'\\\""))
+    return c + strlen ("'\"'");
+  return end ? end + 2 : c + 1;
+}
+
+const char *
+mr_talend_memo (MrTalendStep *step, const char *name)
+{
+  g_autoptr (GString) java = g_string_new (NULL);
+  gboolean is_quoted = FALSE;
+
+  for (const char *c = mr_talend_get (step, name, ""), *next; *c; c = next) {
+    is_quoted ^= *c == '"';
+    next = is_quoted ? c + 1 + (*c == '\\' && c[1]) : skip_unquoted (c);
+    if (is_quoted && *c == '\n')
+      g_string_append (java, "\\n");
+    else if (*c != '\r')
+      g_string_append_len (java, c, next - c);
+  }
+  return mr_talend_printf (step, "%s", java->str);
 }
 
 const char *

@@ -1,5 +1,5 @@
 /* The catchers and the meter, and the job settings that stand for catchers. */
-#include "jobs/talend/mapping.h"
+#include "jobs/talend/database/database.h"
 #include "jobs/talend/subjobs.h"
 
 #define WHO                                                                                                  \
@@ -9,7 +9,7 @@
 typedef struct {
   const char *kind;
   const char *columns; /* NAME or NAME:TYPE */
-  const char *flag, *file_name, *stem, *suffix;
+  const char *flag, *file_name, *table, *stem, *suffix;
 } Catcher;
 
 enum { LOGS, STATISTICS, METERS };
@@ -18,11 +18,11 @@ static const Catcher catchers[] = {
   [LOGS] = { "tLogCatcher",
              "moment:Date pid root_pid father_pid project job context priority:Integer type origin message "
              "code:Integer",
-             "ON_LOGCATCHER_FLAG", "FILENAME_LOGS", "talendLogs", "LOGS" },
+             "ON_LOGCATCHER_FLAG", "FILENAME_LOGS", "TABLE_LOGS", "talendLogs", "LOGS" },
   [STATISTICS] = { "tStatCatcher", WHO "message_type message duration:Long", "ON_STATCATCHER_FLAG",
-                   "FILENAME_STATS", "talendStats", "STATS" },
+                   "FILENAME_STATS", "TABLE_STATS", "talendStats", "STATS" },
   [METERS] = { "tFlowMeterCatcher", WHO "label count:Integer reference:Integer thresholds",
-               "ON_METERCATCHER_FLAG", "FILENAME_METTER", "talendMeter", "METTER" },
+               "ON_METERCATCHER_FLAG", "FILENAME_METTER", "TABLE_METER", "talendMeter", "METTER" },
 };
 
 static MrTalendSchema
@@ -179,12 +179,6 @@ mr_talend_translate_statistics (MrTalendImport *import)
     if (step->node && is_on (step->element, "TSTATCATCHER_STATS"))
       mr_talend_set (step->node, "statistics", "true", NULL);
   }
-  for (gsize i = 0; i < G_N_ELEMENTS (catchers); i++)
-    if (is_on (item->settings->element, catchers[i].flag)
-        && is_on (item->settings->element, "ON_DATABASE_FLAG"))
-      mr_talend_problem (
-          item->settings,
-          "the job's settings write its statistics and logs to a database, which is not supported");
 }
 
 /* The settings */
@@ -240,12 +234,24 @@ add_file (MrNode *process, const Catcher *catcher, const MrNode *source, const M
   mr_talend_add_parameter (node, "ENCODING", quoted);
 }
 
+static void
+add_table (MrNode *process, const Catcher *catcher, const MrNode *source, const MrNode *settings)
+{
+  MrNode *node = add_writer (process, catcher, source, "tDBOutput", "DB");
+
+  mr_talend_copy_database (node, settings, "", "Output");
+  mr_talend_add_parameter (node, "TABLE", mr_talend_value (settings, catcher->table));
+  mr_talend_add_parameter (node, "TABLE_ACTION", "CREATE_IF_NOT_EXISTS");
+}
+
 void
 mr_talend_expand_catchers (MrNode *process)
 {
   const MrNode *settings = mr_talend_child (process, "parameters");
 
-  if (!settings || (!is_on (settings, "ON_FILES_FLAG") && !is_on (settings, "ON_CONSOLE_FLAG")))
+  if (!settings
+      || (!is_on (settings, "ON_FILES_FLAG") && !is_on (settings, "ON_CONSOLE_FLAG")
+          && !is_on (settings, "ON_DATABASE_FLAG")))
     return;
   for (const Catcher *catcher = catchers; catcher < catchers + G_N_ELEMENTS (catchers); catcher++) {
     if (!is_on (settings, catcher->flag))
@@ -258,6 +264,8 @@ mr_talend_expand_catchers (MrNode *process)
     mr_talend_add_parameter (source, "CATCH_TWARN", mr_talend_value (settings, "CATCH_USER_WARNING"));
     if (is_on (settings, "ON_FILES_FLAG"))
       add_file (process, catcher, source, settings);
+    if (is_on (settings, "ON_DATABASE_FLAG"))
+      add_table (process, catcher, source, settings);
     if (is_on (settings, "ON_CONSOLE_FLAG"))
       add_writer (process, catcher, source, "tLogRow", "CONSOLE");
   }

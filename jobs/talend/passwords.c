@@ -92,7 +92,8 @@ mr_talend_without_password (MrTalendStep *step, const char *text)
 {
   if (!strpbrk (text, "=@"))
     return text;
-  text = replaced (step, "(^|[?&;:])(\\w*password|pwd)=(\\{.*\\}|[^&;]*)[&;]?", text, "\\1");
+  text = replaced (step, "(^|[?&;:])(\\w*password|pwd)=(?!\\$\\{[^\"}]*\\}([&;]|$))(\\{.*\\}|[^&;]*)[&;]?",
+                   text, "\\1");
   text = replaced (step, "^(jdbc:oracle:\\w+:[^/@]+)/.*@", text, "\\1@");
   return replaced (step, "^([\\w:+]+://[^/:@]*):[^/]*@", text, "\\1@");
 }
@@ -182,6 +183,28 @@ is_blank (const char *java)
   return matches ("^(\"\"|null)?$", java);
 }
 
+gboolean
+mr_talend_hides_password (MrTalendStep *step, const char *text)
+{
+  gboolean hides = strcmp (mr_talend_without_password (step, text), text) != 0 || matches ("password=", text);
+
+  MR_EACH_CHILD (set, step->import->item->process, "context")
+    MR_EACH_CHILD (variable, set, "contextParameter") {
+      const char *value = mr_talend_attribute (variable, "value");
+
+      if (mr_talend_mentions (text, mr_talend_attribute (variable, "name")))
+        hides |= strcmp (mr_talend_without_password (step, value), value) != 0;
+    }
+  return hides;
+}
+
+void
+mr_talend_expect_password (MrTalendStep *step, MrNode *node, const char *service, const char *user,
+                           const char *host)
+{
+  mr_talend_set (node, "password-variable", variable_for (step, service, user, host), NULL);
+}
+
 void
 mr_talend_set_password (MrTalendStep *step, MrNode *node, const char *name, const char *service,
                         const char *user, const char *host)
@@ -195,7 +218,7 @@ mr_talend_set_password (MrTalendStep *step, MrNode *node, const char *name, cons
   mr_talend_set (node, "password", is_kept ? mr_talend_template (step, java) : password_beside (step, user),
                  NULL);
   if (!is_kept || reads_context (step, java))
-    mr_talend_set (node, "password-variable", variable_for (step, service, user, host), NULL);
+    mr_talend_expect_password (step, node, service, user, host);
 }
 
 const char *

@@ -14,5 +14,12 @@ gboolean mr_talend_feeds_password (const MrTalendItem *item, const char *name);
 /* A context variable's value without the password that a JDBC URL or a list of properties may have. */
 const char *mr_talend_without_password (MrTalendStep *step, const char *text);
 
+/* Whether that takes one out of a parameter's value, or out of a context variable that it reads. */
+gboolean mr_talend_hides_password (MrTalendStep *step, const char *text);
+
+/* Sets `password-variable`, as mr_talend_set_password() does. */
+void mr_talend_expect_password (MrTalendStep *step, MrNode *node, const char *service, const char *user,
+                                const char *host);
+
 /* Once all steps are translated: a note for each password that must be given. */
 void mr_talend_note_passwords (MrTalendImport *import);

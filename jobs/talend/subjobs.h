@@ -29,8 +29,8 @@ const char *mr_talend_last_id (MrTalendStep *step);
 
 MrNode *mr_talend_add_trigger (MrTalendStep *step, const char *from, const char *on, const char *to);
 
-/* implicit-load.c: turns the implicit context load into nodes of the tree. FALSE if it is from a database. */
-gboolean mr_talend_expand_implicit_load (MrNode *process);
+/* implicit-load.c: turns the implicit context load into nodes of the tree. */
+void mr_talend_expand_implicit_load (MrNode *process);
 
 /* logs.c: turns the catchers that a job's settings switch on into nodes of the .item file's tree. */
 void mr_talend_expand_catchers (MrNode *process);

@@ -71,6 +71,12 @@ const char *mr_talend_template (MrTalendStep *step, const char *java);
 /* The same for a path, in which a null is an error. */
 const char *mr_talend_path_template (MrTalendStep *step, const char *java);
 
+/* The same with each operand of + in a `${...}` of its own, and spelled as Java would. */
+const char *mr_talend_joined_template (MrTalendStep *step, const char *java);
+
+/* A setting that may have line breaks inside its quotes, as Java. */
+const char *mr_talend_memo (MrTalendStep *step, const char *name);
+
 /* The text of a literal, or of string literals joined by +. NULL for anything else, and for `null`. */
 const char *mr_talend_constant (MrTalendStep *step, const char *java);
 

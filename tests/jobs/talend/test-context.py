@@ -154,13 +154,6 @@ def test_the_implicit_load_has_its_options(project):
     assert "my.cfg" in job.run(status=1).err
 
 
-def test_the_implicit_load_from_a_database_is_refused(project):
-    job = project.job()
-    say(job, '"on"')
-    job.settings(IMPLICIT_TCONTEXTLOAD=True, FROM_DATABASE_FLAG_IMPLICIT_CONTEXT=True)
-    assert "from a database" in job.problems()
-
-
 def test_a_dump_hides_passwords(project):
     job = project.job()
     job.context(a=("Date", "dd/MM/yyyy;01/02/2000"), b=("Password", ""), c=("Integer", ""))

@@ -256,8 +256,6 @@ def test_the_settings_switch_catchers_on(project):
         [["begin", ""], ["end", "failure"]],
     )
     assert all(re.match(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\|me\|", line) for line in out) and len(out) == 4
-    job.settings(ON_DATABASE_FLAG=True)
-    assert "to a database" in job.problems()
 
 
 def test_the_launcher_sets_contexts(project):

@@ -1,0 +1,10 @@
+libmillrace_a_SOURCES += \
+	formats/sql/jdbc.c formats/sql/jdbc.h \
+	jobs/talend/database/database.h \
+	jobs/talend/database/login.c \
+	jobs/talend/database/output.c \
+	jobs/talend/database/products.c \
+	jobs/talend/database/properties.c \
+	jobs/talend/database/queries.c \
+	jobs/talend/database/rows.c \
+	jobs/talend/database/settings.c

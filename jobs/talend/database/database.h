@@ -1,0 +1,85 @@
+/* Talend has the same components for each database: tMysqlInput, tOracleInput and so on. One translator does
+ * for all of a kind, under the name that Studio shows for them, such as tDBInput, and asks MrTalendProduct
+ * where they differ. */
+#pragma once
+
+#include "jobs/talend/mapping.h"
+
+typedef struct {
+  const char *name;     /* as in the names of its components */
+  const char *scheme;   /* of its URLs; NULL for JDBC, where the URL says it */
+  const char *port;     /* NULL if it has none */
+  const char *aliases;  /* what tCreateTable calls it */
+  const char *types;    /* JAVA=SQL for columns that name no type, where that is not the usual one */
+  const char *any_text; /* in place of a VARCHAR without a length */
+  gboolean has_schemas;
+  gboolean quotes_tables;
+} MrTalendProduct;
+
+/* products.c */
+
+/* Of a step that has one of the translators here. */
+const MrTalendProduct *mr_talend_product (const MrTalendStep *step);
+
+/* tDBInput for tMysqlInput, and so on; any other kind as it is. */
+const char *mr_talend_generic_kind (const char *kind, MrArena *arena);
+
+/* A column's type and constraints in CREATE TABLE. */
+const char *mr_talend_definition (MrTalendStep *step, const MrTalendColumn *column, gboolean is_key);
+
+/* properties.c: newer components keep their settings in one JSON text. Gives them those of the older ones. */
+void mr_talend_expand_properties (MrNode *process);
+
+/* settings.c */
+
+/* Makes a <node> the Input or Output of the database in the job's settings, whose names end in `suffix`. */
+void mr_talend_copy_database (MrNode *node, const MrNode *settings, const char *suffix, const char *role);
+
+/* For such an Input: the query that loads the context. It is Java, as the arguments are. */
+char *mr_talend_context_query (const MrNode *node, const char *table, const char *condition);
+
+/* login.c */
+
+/* Sets `url` and the password, or the `connection` that the step uses. */
+void mr_talend_set_database (MrTalendStep *step, MrNode *node);
+
+/* The step that opens the connection which this one names; NULL if the job has none. */
+MrTalendStep *mr_talend_opener (MrTalendStep *step);
+
+/* A table's name after its schema, or NULL, which is a problem. */
+const char *mr_talend_table_name (MrTalendStep *step, const char *setting);
+
+/* output.c */
+
+/* A column's name in the database. */
+const char *mr_talend_stored_name (MrTalendStep *step, const MrTalendColumn *column);
+
+/* Adds the `database-output` for the rows at `from`, which have the step's own columns. */
+MrNode *mr_talend_add_table_writer (MrTalendStep *step, const char *from);
+
+/* Sets `table-action`. Gives whether the table may be made. */
+gboolean mr_talend_set_table_action (MrTalendStep *step, MrNode *node);
+
+/* rows.c: for a step that hands its rows on, or rejects them */
+
+typedef struct {
+  const char *from;
+  MrTalendSchema schema;
+  const char *line; /* the column that numbers them for messages, or NULL */
+} MrTalendDbRows;
+
+/* The step's input, or with `own` those of its columns that the step's schema has. It may have none. */
+MrTalendDbRows mr_talend_db_rows (MrTalendStep *step, gboolean own);
+
+/* Once the step is added: routes its links, and sets what becomes of bad rows. */
+void mr_talend_route_db_rows (MrTalendStep *step, const MrTalendDbRows *rows);
+
+/* FLOW, or MAIN for the newer components. */
+const char *mr_talend_db_connector (const MrTalendStep *step);
+
+/* Boxes of any component that change no result. */
+#define MR_TALEND_DB_BOXES                                                                                   \
+  "SPECIFY_DATASOURCE_ALIAS USE_BATCH USE_BATCH_SIZE USE_CURSOR ENABLE_STREAM SET_QUERY_TIMEOUT "            \
+  "DISABLE_CBC_PROTECTION ENABLE_MAPPING SHARE_IDENTITY_SETTING QUERY_BAND USE_TRANSACTION "
+
+extern const MrTalendTranslator mr_talend_db_connections[], mr_talend_db_queries[], mr_talend_db_outputs[];
