@@ -27,6 +27,7 @@ AC_DEFUN([MR_DRIVER],
   [PKG_CHECK_MODULES([$1], [$2 glib-2.0], [found=yes], [found=no])
    AS_IF([test $found = no], [AC_MSG_WARN([$2 is missing, so its driver is not built])])
    AM_CONDITIONAL([HAVE_$1], [test $found = yes])])
+MR_DRIVER([CURL], [libcurl >= 7.87])
 MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
 

@@ -11,6 +11,14 @@ drivers_archive_so_LDFLAGS = -shared
 drivers_archive_so_LDADD = $(ARCHIVE_LIBS)
 endif
 
+if HAVE_CURL
+driverexec_PROGRAMS += drivers/curl.so
+drivers_curl_so_SOURCES = drivers/curl.c
+drivers_curl_so_CFLAGS = $(driver_cflags) $(CURL_CFLAGS)
+drivers_curl_so_LDFLAGS = -shared
+drivers_curl_so_LDADD = $(CURL_LIBS)
+endif
+
 if HAVE_ISAL
 driverexec_PROGRAMS += drivers/isal.so
 drivers_isal_so_SOURCES = drivers/isal.c

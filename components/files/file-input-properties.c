@@ -1,6 +1,7 @@
 /* Reads the keys and values of a Java .properties file or an INI file. */
 #include "components/files/whole-file.h"
 #include "engine/data/properties.h"
+#include "engine/io/input.h"
 #include "formats/text/cell-reader.h"
 
 enum { KEY, VALUE, SECTION, N_COLUMNS };
@@ -106,7 +107,7 @@ properties_open (MrStep *step, GError **error)
                : params->is_ini ? parse_ini (text, params->section, state)
                                 : mr_properties_parse (text, state->arena, add_pair, state);
   return line == 0
-         || mr_fail (error, MR_ERROR_DATA, "%s: line %u: %s", params->file.file, line,
+         || mr_fail (error, MR_ERROR_DATA, "%s: line %u: %s", mr_input_show (params->file.file), line,
                      params->is_ini
                          ? "this is neither [section] nor key=value"
                          : "\\u is not followed by four hexadecimal digits. Write a backslash as \\\\");

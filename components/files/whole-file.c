@@ -33,7 +33,7 @@ read_text (MrStep *step, const MrWholeFile *params, MrArena *arena, MrText *cont
   if (!chunk)
     return FALSE;
   if (chunk->count && mr_text_chunk_decode (chunk, arena, &faults).count == 0)
-    return mr_fail (error, MR_ERROR_DATA, "%s: %s", params->file, faults.items[0].reason);
+    return mr_fail (error, MR_ERROR_DATA, "%s: %s", mr_input_show (params->file), faults.items[0].reason);
   *content = chunk->count ? chunk->records[0] : mr_text_empty;
   return TRUE;
 }

@@ -89,23 +89,13 @@ with_dates_as_text (const MrSchema *schema)
   return texts;
 }
 
-/* Until the step opens, a path that the job computes is not known. */
-static gboolean
-check_file (const char *file, GError **error)
-{
-  return !file || !strstr (file, "://")
-         || mr_fail (error, MR_ERROR_INVALID,
-                     "file: a URL cannot be read. Download it, and give --map-path URL=FILE");
-}
-
 static gboolean
 json_bind (MrStep *step, GError **error)
 {
   Params *params = mr_step_params (step);
   const MrSchema *schema = find_schema (step, params, error);
 
-  if (!schema || !check_file (params->options.file, error)
-      || !mr_encoding_check (params->options.encoding, error)
+  if (!schema || !mr_encoding_check (params->options.encoding, error)
       || !mr_json_queries_bind (step, &params->queries, params->columns, params->readers, error))
     return FALSE;
   mr_step_set_schema (step, 0, schema);
@@ -129,8 +119,6 @@ json_open (MrStep *step, GError **error)
   const Params *params = mr_step_params (step);
   State *state = mr_step_state (step);
 
-  if (!check_file (params->options.file, error))
-    return FALSE;
   if (mr_source_is_absent (step, params->options.file, params->if_missing))
     return TRUE;
   state->unfound = mr_unfound_new (&params->queries, params->columns->len);
@@ -278,7 +266,7 @@ json_finish (MrStep *step, GError **error)
 
   g_autofree char *why = mr_step_lines (step) ? mr_unfound_explain (state->unfound, &is_mistake) : NULL;
   if (is_mistake && !params->options.allow_no_match)
-    return mr_fail (error, MR_ERROR_DATA, "%s: %s", params->options.file, why);
+    return mr_fail (error, MR_ERROR_DATA, "%s: %s", mr_input_show (params->options.file), why);
   if (why)
     mr_step_note (step, "%s", why);
   return TRUE;

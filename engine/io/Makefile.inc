@@ -2,19 +2,25 @@ libmillrace_a_SOURCES += \
 	engine/io/address.c engine/io/address.h \
 	engine/io/append.c engine/io/append.h \
 	engine/io/archive.c engine/io/archive.h \
+	engine/io/authorities.c engine/io/authorities.h \
 	engine/io/cancel.c engine/io/cancel.h \
+	engine/io/client.c engine/io/client.h \
+	engine/io/download.c engine/io/download.h \
 	engine/io/driver.c engine/io/driver.h \
 	engine/io/file-ops.c engine/io/file-ops.h \
 	engine/io/file-set.c engine/io/file-set.h \
 	engine/io/flate.c engine/io/flate.h \
+	engine/io/http.c engine/io/http.h \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/inflate.c engine/io/inflate.h \
 	engine/io/input.c engine/io/input.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \
 	engine/io/listing.c engine/io/listing.h \
 	engine/io/output.c engine/io/output.h \
+	engine/io/payload.c engine/io/payload.h \
 	engine/io/seekable.c engine/io/seekable.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \
+	engine/io/transfer.h \
 	engine/io/url.c engine/io/url.h \
 	engine/io/workspace.h

@@ -1,8 +1,11 @@
 #include "engine/io/input.h"
 
 #include "engine/data/error.h"
+#include "engine/io/download.h"
+#include "engine/io/http.h"
 #include "engine/io/inflate.h"
 #include "engine/io/sys.h"
+#include "engine/io/url.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +22,7 @@ const char *const mr_compression_names[] = { "auto", "none", "gzip", "zstd", NUL
 struct MrInput {
   char *name;
   int fd;
+  MrDownload *download; /* in its place */
   gboolean owns_fd;
   gboolean waits; /* it is no regular file, so a read may block */
   gboolean ended; /* a terminal says so only once */
@@ -65,9 +69,33 @@ examine (MrInput *input, GError **error)
   return TRUE;
 }
 
+const char *
+mr_input_show (const char *path)
+{
+  g_autofree char *shown = mr_is_web_url (path) ? mr_http_show (path) : NULL;
+
+  return shown ? g_intern_string (shown) : g_str_equal (path, "-") ? "standard input" : path;
+}
+
+static MrInput *
+open_url (const char *url, MrCompression compression, const MrCancel *cancel, GError **error)
+{
+  MrInput input = {
+    .fd = -1, .download = mr_download_open (url, cancel, error), .cancel = cancel, .compression = compression
+  };
+
+  if (!input.download)
+    return NULL;
+  input.name = mr_http_show (url);
+  return g_memdup2 (&input, sizeof input);
+}
+
 MrInput *
 mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error)
 {
+  if (mr_is_web_url (path))
+    return open_url (path, compression, cancel, error);
+
   gboolean standard = g_str_equal (path, "-");
   /* Without O_NONBLOCK, opening a named pipe would wait for its writer beyond the reach of `cancel`. */
   int fd = standard ? STDIN_FILENO : mr_sys_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
@@ -79,7 +107,7 @@ mr_input_open (const char *path, MrCompression compression, const MrCancel *canc
 
   g_autoptr (MrInput) input = g_new0 (MrInput, 1);
 
-  input->name = g_strdup (standard ? "standard input" : path);
+  input->name = g_strdup (mr_input_show (path));
   input->fd = fd;
   input->owns_fd = !standard;
   input->cancel = cancel;
@@ -92,7 +120,7 @@ mr_input_is_missing (const char *path)
 {
   struct stat status;
 
-  return !g_str_equal (path, "-") && lstat (path, &status) < 0 && errno == ENOENT;
+  return !g_str_equal (path, "-") && !mr_is_web_url (path) && lstat (path, &status) < 0 && errno == ENOENT;
 }
 
 void
@@ -102,6 +130,7 @@ mr_input_close (MrInput *input)
     return;
   if (input->owns_fd)
     mr_sys_close (input->fd);
+  g_clear_pointer (&input->download, mr_download_close);
   g_clear_pointer (&input->inflater, mr_inflater_free);
   g_clear_error (&input->failure);
   g_free (input->buffer);
@@ -150,9 +179,12 @@ read_stored (MrInput *input, MrWindow *to, GError **error)
   while (!input->ended) {
     if (input->waits && !mr_cancel_wait (input->cancel, input->fd, POLLIN, error))
       return FALSE;
-    got = mr_sys_read (input->fd, to->next, to->end - to->next);
+    got = input->download ? mr_download_read (input->download, to->next, to->end - to->next, error)
+                          : mr_sys_read (input->fd, to->next, to->end - to->next);
     if (got > 0)
       break;
+    if (got < 0 && input->download)
+      return FALSE;
     if (got < 0 && !(errno == EAGAIN && input->waits))
       return mr_sys_fail (error, input->name, "read");
     input->ended = got == 0;
@@ -320,7 +352,7 @@ mr_input_expand (const char *pattern, GError **error)
   glob_t found = { 0 };
   gsize count = 0;
 
-  if (!strpbrk (pattern, "*?[") || g_file_test (pattern, G_FILE_TEST_EXISTS)) {
+  if (!strpbrk (pattern, "*?[") || mr_is_web_url (pattern) || g_file_test (pattern, G_FILE_TEST_EXISTS)) {
     g_strv_builder_add (files, pattern);
     return g_strv_builder_end (files);
   }

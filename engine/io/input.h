@@ -1,4 +1,4 @@
-/* Reads a file, a pipe or standard input from start to end, decompressing on the way. */
+/* Reads a file, a pipe, standard input or a URL of HTTP from start to end, decompressing on the way. */
 #pragma once
 
 #include "engine/io/cancel.h"
@@ -23,7 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
 /* Whether nothing has that name. A broken link, or a folder that may not be searched, is something. */
 gboolean mr_input_is_missing (const char *path);
 
-/* What messages call it. */
+/* What messages call a path. It lasts at least as long as the path. */
+const char *mr_input_show (const char *path);
+
+/* The same for an input. */
 const char *mr_input_name (const MrInput *input);
 
 /* Gives the bytes read, 0 at the end, or -1. It is short only at the end, before a failure, or when a pipe

@@ -1,5 +1,7 @@
 #include "engine/run/paths.h"
 
+#include "engine/io/url.h"
+
 #include <string.h>
 
 static gboolean
@@ -39,6 +41,14 @@ mr_path_map (const char *path, const char *const *maps)
   return g_build_filename (*best ? best : ".", rest, NULL);
 }
 
+static char *
+path_of_url (const char *url, const char *const *maps)
+{
+  g_autofree char *path = g_filename_from_uri (url, NULL, NULL);
+
+  return path ? mr_path_resolve (path, NULL, maps) : g_strdup (url);
+}
+
 char *
 mr_path_resolve (const char *path, const char *job_file, const char *const *maps)
 {
@@ -46,7 +56,9 @@ mr_path_resolve (const char *path, const char *job_file, const char *const *maps
 
   if (mapped)
     return mapped;
-  if (!job_file || !*path || strcmp (path, "-") == 0 || g_path_is_absolute (path))
+  if (g_str_has_prefix (path, "file:/"))
+    return path_of_url (path, maps);
+  if (!job_file || mr_is_web_url (path) || !*path || strcmp (path, "-") == 0 || g_path_is_absolute (path))
     return g_strdup (path);
 
   g_autofree char *folder = g_path_get_dirname (job_file);

@@ -121,16 +121,6 @@ open_next_file (MrJsonFramer *self, GError **error)
 }
 
 /* Batches name the file after it is closed. */
-static const char *
-name_file (const MrJsonFramer *self)
-{
-  const char *path = self->paths[self->n_opened - 1];
-
-  return g_str_equal (path, "-")
-             ? g_intern_string (mr_input_name (mr_json_stream_window (self->stream)->input))
-             : path;
-}
-
 static void
 end_file (MrJsonFramer *self)
 {
@@ -138,10 +128,11 @@ end_file (MrJsonFramer *self)
   g_autofree char *why = mr_json_stream_remark (self->stream, &is_mistake);
 
   if (why && is_mistake && !self->options->allow_no_match) {
-    g_set_error (&self->failure, MR_ERROR, MR_ERROR_DATA, "%s: %s", name_file (self), why);
+    g_set_error (&self->failure, MR_ERROR, MR_ERROR_DATA, "%s: %s",
+                 mr_input_show (self->paths[self->n_opened - 1]), why);
   } else if (why) {
     g_free (self->remark);
-    self->remark = g_strdup_printf ("%s: %s", name_file (self), why);
+    self->remark = g_strdup_printf ("%s: %s", mr_input_show (self->paths[self->n_opened - 1]), why);
   }
   self->bytes_before += mr_input_position (mr_json_stream_window (self->stream)->input);
   g_clear_pointer (&self->stream, mr_json_stream_close);
@@ -188,7 +179,7 @@ mr_json_framer_next (MrJsonFramer *self, guint32 most, MrArena *arena, MrOrigin 
                      .outer = self->loop->n_outer ? mr_arena_array (arena, const MrText *, most) : NULL };
   while (draft.count == 0 && self->left && !self->failure
          && (self->stream || (self->paths[self->n_opened] && open_next_file (self, &self->failure)))) {
-    name = name_file (self);
+    name = mr_input_show (self->paths[self->n_opened - 1]);
     fill (self, &draft, MIN (most, self->left));
   }
   if (draft.count == 0 && self->failure) {

@@ -216,7 +216,7 @@ open_next_file (MrTextSource *self, GError **error)
   if (!self->decoding)
     return FALSE;
   /* Batches name the file after it is closed. */
-  self->name = g_str_equal (path, "-") ? g_intern_string (mr_input_name (self->input)) : path;
+  self->name = mr_input_show (path);
   g_string_truncate (self->held, self->given = 0);
   self->offset = mr_decoding_mark_size (self->decoding);
   self->line = 1;

@@ -98,8 +98,7 @@ frame (MrXmlReader *self, MrXmlBatch *batch)
     /* With a margin, since rows that do not fit have to wait. */
     gsize size = MIN (self->row_size * batch->most * 3 / 4, USUAL_CHUNK);
 
-    batch->file =
-        g_str_equal (path, "-") ? g_intern_string (mr_input_name (mr_xml_feed_input (self->feed))) : path;
+    batch->file = mr_input_show (path);
     batch->encoding = mr_xml_feed_encoding (self->feed);
     batch->chunk = mr_xml_framer_next (self->framer, size, batch->arena);
     if (batch->chunk.cuts.unfinished)

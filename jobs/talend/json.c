@@ -101,22 +101,6 @@ add_column (const Reading *reading, const MrTalendColumn *column, const char *na
 /* tFileInputJSON */
 
 static void
-set_source (MrTalendStep *step, MrNode *node)
-{
-  if (!mr_talend_flag (step, "USEURL", FALSE)) {
-    mr_talend_set_path (step, node, "file", "FILENAME");
-    return;
-  }
-  mr_talend_set_path (step, node, "file", "URLPATH");
-
-  const char *url = mr_talend_attribute (node, "file");
-  if (g_str_has_prefix (url, "file://"))
-    mr_talend_set (node, "file", mr_talend_printf (step, "%s", url + strlen ("file://")), NULL);
-  else if (!mr_talend_constant (step, mr_talend_get (step, "URLPATH", "")))
-    mr_talend_problem (step, "reading from a URL is not supported");
-}
-
-static void
 tFileInputJSON (MrTalendStep *step)
 {
   const MrTalendSchema *schema = mr_talend_schema (step);
@@ -125,7 +109,7 @@ tFileInputJSON (MrTalendStep *step)
   gboolean dies = mr_talend_flag (step, "DIE_ON_ERROR", FALSE);
   MrNode *node = mr_talend_add (step, "file-input-json");
 
-  set_source (step, node);
+  mr_talend_set_path (step, node, "file", mr_talend_flag (step, "USEURL", FALSE) ? "URLPATH" : "FILENAME");
   mr_talend_set_encoding (step, node, "UTF-8");
   mr_talend_set (node, "if-missing", dies ? NULL : "warn", NULL);
 
@@ -233,7 +217,7 @@ tFileOutputJSON (MrTalendStep *step)
 #define XPATH_LIMITS "by XPath: functions, axes, getting nodes and arrays"
 
 const MrTalendTranslator mr_talend_json[] = {
-  { "tFileInputJSON", tFileInputJSON, .becomes = "file-input-json", .limits = "URLs; " XPATH_LIMITS,
+  { "tFileInputJSON", tFileInputJSON, .becomes = "file-input-json", .limits = XPATH_LIMITS,
     .ignores = "USE_NASHORN" },
   { "tExtractJSONFields", tExtractJSONFields, .becomes = "extract-json-fields", .limits = XPATH_LIMITS,
     .ignores = "SPLIT_LIST" },

@@ -123,10 +123,10 @@ def test_xpath_has_empty_text_for_a_null_and_a_null_for_what_is_missing(project)
     same(project.read("out.json"), '[{"a":"","b":"","c":"none","d":null}]')
 
 
-def test_a_url_needs_a_file_in_its_place(project):
+def test_a_file_can_take_the_place_of_a_url(project):
     url = "http://localhost/fleet.json"
     job, _ = by_jsonpath(project, "$", "port", mapping(port="port"), USEURL=True, URLPATH=quoted(url))
-    assert "--map-path URL=FILE" in job.problems()
+    assert not job.problems()
     same(job.run(f"--map-path={url}={project.files}/fleet.json", twice=False).out, "[tLogRow_1] Hull\n")
 
 
