@@ -12,6 +12,7 @@ include components/groups/Makefile.inc
 include components/json/Makefile.inc
 include components/login/Makefile.inc
 include components/mainframe/Makefile.inc
+include components/messages/Makefile.inc
 include components/nested/Makefile.inc
 include components/parquet/Makefile.inc
 include components/rows/Makefile.inc

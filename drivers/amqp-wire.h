@@ -8,7 +8,8 @@
 
 typedef struct MrWire MrWire;
 
-#define mr_amqp_fail(error, code, ...) (g_set_error ((error), MR_AMQP_ERROR, (code), __VA_ARGS__), mr_false ())
+#define mr_amqp_fail(error, code, ...)                                                                       \
+  (g_set_error ((error), MR_AMQP_ERROR, (code), __VA_ARGS__), mr_false ())
 
 MrWire *mr_wire_open (const MrAmqpSettings *settings, const MrCancel *cancel, GError **error);
 void mr_wire_close (MrWire *wire);

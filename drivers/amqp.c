@@ -1,7 +1,8 @@
 /* AMQP 1.0 by Qpid Proton's engine, which does no I/O of its own.
  *
  * Whoever holds the lock moves the bytes. That is the caller while it waits, so a message reaches it through
- * no other thread. Between calls, which may be minutes apart, it is a keeper thread that wakes now and then. */
+ * no other thread. Between calls, which may be minutes apart, it is a keeper thread that wakes now and then.
+ */
 #include "drivers/amqp-wire.h"
 #include "engine/data/error.h"
 #include "engine/io/driver.h"
@@ -78,11 +79,11 @@ code_of (const char *condition)
     const char *condition;
     MrAmqpError code;
   } lasting[] = {
-    { "amqp:not-found", MR_AMQP_NOT_FOUND },        { "amqp:precondition-failed", MR_AMQP_MISMATCH },
+    { "amqp:not-found", MR_AMQP_NOT_FOUND },         { "amqp:precondition-failed", MR_AMQP_MISMATCH },
     { "amqp:unauthorized-access", MR_AMQP_REFUSED }, { "amqp:not-allowed", MR_AMQP_REFUSED },
-    { "amqp:invalid-field", MR_AMQP_REFUSED },      { "amqp:not-implemented", MR_AMQP_REFUSED },
-    { "amqp:decode-error", MR_AMQP_REFUSED },       { "amqp:link:message-size-exceeded", MR_AMQP_REFUSED },
-    { "amqp:link:stolen", MR_AMQP_REFUSED },        { "amqp:link:redirect", MR_AMQP_REFUSED },
+    { "amqp:invalid-field", MR_AMQP_REFUSED },       { "amqp:not-implemented", MR_AMQP_REFUSED },
+    { "amqp:decode-error", MR_AMQP_REFUSED },        { "amqp:link:message-size-exceeded", MR_AMQP_REFUSED },
+    { "amqp:link:stolen", MR_AMQP_REFUSED },         { "amqp:link:redirect", MR_AMQP_REFUSED },
     { "amqp:connection:redirect", MR_AMQP_REFUSED },
   };
 
@@ -123,7 +124,7 @@ transport_failed (Connection *self)
 
   if (self->failure)
     return;
-  if (words && strstr (words, "header mismatch"))
+  if (words && strstr (words, "header"))
     record (&self->failure, MR_AMQP_REFUSED,
             "this is not AMQP 1.0. RabbitMQ 3 needs its plug-in rabbitmq_amqp1_0, and a port for TLS needs "
             "amqps://",
@@ -384,8 +385,8 @@ describe_address (pn_terminus_t *terminus, const MrAmqpLink *link)
 static gboolean
 is_attached (Connection *self)
 {
-  pn_terminus_t *theirs =
-      pn_link_is_sender (self->link) ? pn_link_remote_target (self->link) : pn_link_remote_source (self->link);
+  pn_terminus_t *theirs = pn_link_is_sender (self->link) ? pn_link_remote_target (self->link)
+                                                         : pn_link_remote_source (self->link);
 
   return pn_link_state (self->link) & PN_REMOTE_ACTIVE && pn_terminus_get_address (theirs);
 }
@@ -434,7 +435,8 @@ receive (void *connection, gint64 millis, const MrCancel *cancel, MrAmqpDelivery
     return FALSE;
 
   const Held *held = g_queue_peek_head (&self->held);
-  *delivery = held ? (MrAmqpDelivery){ { held->bytes->str, held->bytes->len }, held->size } : (MrAmqpDelivery){ 0 };
+  *delivery =
+      held ? (MrAmqpDelivery){ { held->bytes->str, held->bytes->len }, held->size } : (MrAmqpDelivery){ 0 };
   return TRUE;
 }
 
@@ -447,6 +449,7 @@ accept_message (void *connection)
   pn_delivery_update (held->delivery, PN_ACCEPTED);
   pn_delivery_settle (held->delivery);
   held_free (held);
+  write_some (self);
   grant_credit (self);
   write_some (self);
 }
@@ -499,7 +502,8 @@ is_open (Connection *self)
   return pn_connection_state (self->engine.connection) & PN_REMOTE_ACTIVE;
 }
 
-/* The session ends first, as only the answer to that shows that the broker has dealt with what was accepted. */
+/* The session ends first, as only the answer to that shows that the broker has dealt with what was accepted.
+ */
 static void
 say_farewell (Connection *self)
 {
@@ -587,8 +591,8 @@ log_in (Connection *self, const MrCancel *cancel, GError **error)
   if (pn_connection_driver_init (&self->engine, NULL, NULL) != 0)
     g_error ("out of memory");
   introduce (self);
-  pn_transport_set_idle_timeout (self->engine.transport,
-                                 (pn_millis_t) CLAMP (self->settings->timeout, SHORTEST_SILENCE_MS, G_MAXINT32));
+  pn_transport_set_idle_timeout (
+      self->engine.transport, (pn_millis_t) CLAMP (self->settings->timeout, SHORTEST_SILENCE_MS, G_MAXINT32));
   dispatch (self);
   if (!await_answer (self, is_open, cancel, error))
     return FALSE;

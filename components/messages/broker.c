@@ -1,5 +1,6 @@
 #include "components/messages/broker.h"
 
+#include "engine/io/driver.h"
 #include "engine/run/endless.h"
 
 enum {
@@ -15,8 +16,9 @@ const MrParam mr_broker_params[] = {
   { .name = "url",
     MR_URL (MrBrokerParams, url, NULL),
     .required = TRUE,
-    .doc = "amqp://USER@HOST:PORT, or amqps:// for TLS. The broker must speak AMQP 1.0. A path names a virtual "
-           "host of RabbitMQ." },
+    .doc =
+        "amqp://USER@HOST:PORT, or amqps:// for TLS. The broker must speak AMQP 1.0. A path names a virtual "
+        "host of RabbitMQ." },
   { .name = "address",
     MR_TEXT (MrBrokerParams, address),
     .required = TRUE,
@@ -48,8 +50,9 @@ const MrParam mr_broker_params[] = {
     .doc = "How long the broker may be silent before the connection counts as lost." },
   { .name = "reconnect-time",
     MR_DURATION (MrBrokerParams, reconnect_time),
-    .doc = "How long to keep trying to reach the broker. By default the timeout at first; after a loss for ever "
-           "when receiving, and 5m when sending." },
+    .doc =
+        "How long to keep trying to reach the broker. By default the timeout at first; after a loss for ever "
+        "when receiving, and 5m when sending." },
   { .name = NULL },
 };
 
@@ -86,6 +89,15 @@ keep (GStringChunk *texts, const char *text)
   return text && *text ? g_string_chunk_insert (texts, text) : NULL;
 }
 
+static const MrAmqpDriver *
+load_driver (GError **error)
+{
+  static const MrDriverNeed need = { "amqp", "talking to a message broker", "libqpid-proton11-dev",
+                                     sizeof (MrAmqpDriver) };
+
+  return mr_driver_load (&need, error);
+}
+
 /* Settings */
 
 static gboolean
@@ -105,7 +117,8 @@ check_files (const MrBrokerParams *params, const MrAddress *url, GError **error)
   if (params->key_file && !params->certificate_file)
     return mr_fail (error, MR_ERROR_INVALID, "key-file needs certificate-file");
   return (!params->ca_file && !params->certificate_file) || g_str_equal (url->scheme, "amqps")
-         || mr_fail (error, MR_ERROR_INVALID, "certificates are for TLS, so the url must start with amqps://");
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "certificates are for TLS, so the url must start with amqps://");
 }
 
 gboolean
@@ -114,7 +127,7 @@ mr_broker_check (MrStep *step, const MrBrokerParams *params, GError **error)
   const char *written = mr_step_written (step, "url");
   g_autoptr (MrAddress) url = NULL;
 
-  if (!mr_amqp_driver (error))
+  if (!load_driver (error))
     return FALSE;
   if (strstr (written, "${"))
     return TRUE;
@@ -123,13 +136,16 @@ mr_broker_check (MrStep *step, const MrBrokerParams *params, GError **error)
 }
 
 static gboolean
-check_login (const MrBrokerParams *params, const MrAmqpSettings *settings, GError **error)
+check_login (const MrBrokerParams *params, const MrAddress *url, const MrAmqpSettings *settings,
+             GError **error)
 {
   if (settings->password && !settings->user)
     return mr_fail (error, MR_ERROR_INVALID, "there is a password, but no user");
-  if (settings->user && !settings->password && !settings->certificate_file)
-    return mr_fail (error, MR_ERROR_INVALID, "the user %s has no password: give password or password-file",
-                    settings->user);
+  if (settings->user && !settings->password && !settings->certificate_file) {
+    g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "the user %s needs a password", settings->user);
+    mr_login_advise (&params->login, url, error);
+    return FALSE;
+  }
   return params->timeout > 0 || mr_fail (error, MR_ERROR_INVALID, "timeout: it cannot be 0");
 }
 
@@ -184,7 +200,7 @@ MrBroker *
 mr_broker_new (MrStep *step, const MrBrokerParams *params, const MrAmqpLink *link, gint64 patience,
                GError **error)
 {
-  const MrAmqpDriver *driver = mr_amqp_driver (error);
+  const MrAmqpDriver *driver = load_driver (error);
   g_autoptr (MrAddress) url = driver ? mr_login_address (&params->login, params->url, error) : NULL;
 
   if (!url || !check_url (url, error) || !check_files (params, url, error))
@@ -209,7 +225,7 @@ mr_broker_new (MrStep *step, const MrBrokerParams *params, const MrAmqpLink *lin
   self->origin = keep (self->texts, origin);
   self->link.address = keep (self->texts, link->address);
   self->link.selector = keep (self->texts, link->selector);
-  return check_login (params, self->settings, error) ? g_steal_pointer (&self) : NULL;
+  return check_login (params, url, self->settings, error) ? g_steal_pointer (&self) : NULL;
 }
 
 static void
@@ -238,8 +254,8 @@ mr_broker_succeed (MrBroker *self, MrBroker *earlier)
     self->settings = earlier->settings;
     earlier->settings = spare;
     self->connection = g_steal_pointer (&earlier->connection);
-    self->is_attached = g_str_equal (self->link.address, earlier->link.address)
-                        && self->link.topic == earlier->link.topic;
+    self->is_attached =
+        g_str_equal (self->link.address, earlier->link.address) && self->link.topic == earlier->link.topic;
     self->has_worked = TRUE;
   }
   mr_broker_free (earlier);
@@ -287,16 +303,17 @@ check_queue (MrBroker *self, const MrCancel *cancel, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (self->driver->attach (self->connection, &(MrAmqpLink){ .address = self->link.address }, cancel, &failure)
+  if (self->driver->attach (self->connection, &(MrAmqpLink){ .address = self->link.address }, cancel,
+                            &failure)
       || is (failure, MR_AMQP_REFUSED))
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
 }
 
-/* A link to RabbitMQ's /queue/NAME declares the queue, and is refused unless it repeats all its settings. One to
- * /amq/queue/NAME takes the queue as it is. A receiver therefore declares nothing, which would bar the senders
- * that want it otherwise; and a sender declares a queue only where there is none. */
+/* A link to RabbitMQ's /queue/NAME declares the queue, and is refused unless it repeats all its settings. One
+ * to /amq/queue/NAME takes the queue as it is. A receiver therefore declares nothing, which would bar the
+ * senders that want it otherwise; and a sender declares a queue only where there is none. */
 static gboolean
 attach_to_rabbit (MrBroker *self, const MrCancel *cancel, GError **error)
 {
@@ -308,7 +325,8 @@ attach_to_rabbit (MrBroker *self, const MrCancel *cancel, GError **error)
   if (self->link.selector)
     return g_set_error (error, MR_AMQP_ERROR, MR_AMQP_REFUSED, "RabbitMQ has no selectors"), FALSE;
   if (strchr (name, '/'))
-    return (!self->link.sends || !g_str_has_prefix (address, "/amq/queue/") || check_queue (self, cancel, error))
+    return (!self->link.sends || !g_str_has_prefix (address, "/amq/queue/")
+            || check_queue (self, cancel, error))
            && attach_as (self, address, FALSE, cancel, error);
   if (attach_as (self, self->link.sends ? address : as_it_is, self->link.durable, cancel, &failure))
     return TRUE;
@@ -372,7 +390,8 @@ mr_broker_lose (MrBroker *self, GError *failure, GError **error)
   /* So that the clients of a broker that is back do not all come at once. */
   delay = MIN (delay - g_random_int_range (0, (gint32) delay / 4), left);
   self->due = now () + delay;
-  mr_step_warn (self->step, "%s: %s; trying again in %.1f s", self->shown, cause->message, (double) delay / 1000);
+  mr_step_warn (self->step, "%s: %s; trying again in %.1f s", self->shown, cause->message,
+                (double) delay / 1000);
   return TRUE;
 }
 

@@ -20,7 +20,19 @@ typedef struct {
   guint losses; /* the tally */
 } Params;
 
-enum { BODY, ID, PROPERTIES, CORRELATION_ID, REPLY_TO, SUBJECT, CONTENT_TYPE, GROUP, CREATED, PRIORITY, N_COLUMNS };
+enum {
+  BODY,
+  ID,
+  PROPERTIES,
+  CORRELATION_ID,
+  REPLY_TO,
+  SUBJECT,
+  CONTENT_TYPE,
+  GROUP,
+  CREATED,
+  PRIORITY,
+  N_COLUMNS
+};
 
 typedef struct {
   MrBroker *broker;
@@ -112,8 +124,8 @@ map_of (MrStep *step, MrAmqpAtom entries, MrArena *arena)
   MrValue map = mr_text_map_new (mr_step_env (step), arena);
 
   for (MrAmqpAtom name, value; mr_amqp_atom_next (&entries, &name) && mr_amqp_atom_next (&entries, &value);)
-    mr_text_map_put (mr_step_env (step), map, mr_amqp_atom_text (&name, arena), mr_amqp_atom_text (&value, arena),
-                     arena);
+    mr_text_map_put (mr_step_env (step), map, mr_amqp_atom_text (&name, arena),
+                     mr_amqp_atom_text (&value, arena), arena);
   return map;
 }
 
@@ -130,14 +142,15 @@ read_body (MrStep *step, MrValue *body)
     const char *reason = mr_amqp_body_map (&state->message, &map);
 
     *body = reason || mr_amqp_atom_is_null (&map) ? value_of (MR_TYPE_OBJECT, (MrText){ 0 })
-                                                   : map_of (step, map, state->arena);
+                                                  : map_of (step, map, state->arena);
     return reason ? mr_arena_printf (state->arena, "%s, but body-type is \"map\"", reason) : NULL;
   }
 
   const char *reason = mr_amqp_body_bytes (&state->message, state->arena, &bytes);
   *body = value_of (type == BODY_BYTES ? MR_TYPE_BYTES : MR_TYPE_STRING, bytes);
   if (reason)
-    return mr_arena_printf (state->arena, "%s. Text and bytes can be read, and a map with body-type=\"map\"", reason);
+    return mr_arena_printf (state->arena, "%s. Text and bytes can be read, and a map with body-type=\"map\"",
+                            reason);
   if (type == BODY_STRING && bytes.size && !mr_amqp_is_text (bytes, state->arena))
     return mr_arena_printf (state->arena, "its body, %s, is not UTF-8. body-type=\"bytes\" takes any bytes",
                             mr_text_show_bytes (bytes, 16, state->arena));
@@ -149,20 +162,25 @@ read_fields (MrStep *step)
 {
   enum { USUAL_PRIORITY = 4 };
   static const MrAmqpField texts[] = {
-    [REPLY_TO] = MR_AMQP_REPLY_TO, [SUBJECT] = MR_AMQP_SUBJECT, [CONTENT_TYPE] = MR_AMQP_CONTENT_TYPE, [GROUP] = MR_AMQP_GROUP,
+    [REPLY_TO] = MR_AMQP_REPLY_TO,
+    [SUBJECT] = MR_AMQP_SUBJECT,
+    [CONTENT_TYPE] = MR_AMQP_CONTENT_TYPE,
+    [GROUP] = MR_AMQP_GROUP,
   };
   State *state = mr_step_state (step);
   const MrAmqpAtom *fields = state->message.fields, *priority = &state->message.header[MR_AMQP_PRIORITY];
   MrValue *row = state->row;
 
   row[ID] = value_of (MR_TYPE_STRING, mr_amqp_id_text (&fields[MR_AMQP_ID], state->arena));
-  row[CORRELATION_ID] = value_of (MR_TYPE_STRING, mr_amqp_id_text (&fields[MR_AMQP_CORRELATION_ID], state->arena));
+  row[CORRELATION_ID] =
+      value_of (MR_TYPE_STRING, mr_amqp_id_text (&fields[MR_AMQP_CORRELATION_ID], state->arena));
   for (guint column = REPLY_TO; column <= GROUP; column++)
     row[column] = value_of (MR_TYPE_STRING, mr_amqp_atom_text (&fields[texts[column]], state->arena));
   row[CREATED] = mr_whole_value (MR_TYPE_TIMESTAMP, 0);
-  row[CREATED].null = !mr_amqp_atom_time (&fields[MR_AMQP_CREATED], &row[CREATED].integer) || !row[CREATED].integer;
-  row[PRIORITY] = mr_whole_value (MR_TYPE_INT, priority->code == MR_AMQP_UBYTE ? (gint64) mr_amqp_atom_bits (priority)
-                                                                              : USUAL_PRIORITY);
+  row[CREATED].null =
+      !mr_amqp_atom_time (&fields[MR_AMQP_CREATED], &row[CREATED].integer) || !row[CREATED].integer;
+  row[PRIORITY] = mr_whole_value (
+      MR_TYPE_INT, priority->code == MR_AMQP_UBYTE ? (gint64) mr_amqp_atom_bits (priority) : USUAL_PRIORITY);
 }
 
 static gboolean
@@ -230,7 +248,8 @@ input_next (MrStep *step, gint64 millis, const MrCancel *stop, MrItem *item, GEr
   default:
     return MR_NEXT_FAILED;
   }
-  if (!mr_broker_driver (broker)->receive (mr_broker_connection (broker), millis, stop, &state->delivery, &cause)) {
+  if (!mr_broker_driver (broker)->receive (mr_broker_connection (broker), millis, stop, &state->delivery,
+                                           &cause)) {
     if (cause->domain == MR_AMQP_ERROR)
       mr_endless_count (step, ((const Params *) mr_step_params (step))->losses);
     return mr_broker_lose (broker, cause, error) ? MR_NEXT_BUSY : MR_NEXT_FAILED;
@@ -271,7 +290,8 @@ input_set_aside (MrStep *step, const char *reason, GError **error)
   MrBrokerParams queue = params->broker;
 
   if (is_cut (state))
-    return mr_fail (error, MR_ERROR_DATA, "a message beyond max-size cannot be set aside, and stays on its queue");
+    return mr_fail (error, MR_ERROR_DATA,
+                    "a message beyond max-size cannot be set aside, and stays on its queue");
   queue.topic = FALSE;
   mr_amqp_write_copy (copy, &state->message, (MrAmqpEntries){ why, G_N_ELEMENTS (why) });
   return mr_sender_open (state->aside, &queue, params->failed, TRUE, state->stop, error)
@@ -309,8 +329,9 @@ static const MrParam input_params[] = {
     .doc = "A JMS selector, such as Region = 'north'. A broker that has none is an error." },
   { .name = "failed",
     MR_TEXT (Params, failed),
-    .doc = "The address of a queue to which a message that fails is moved, with the reason. Without it, such a "
-           "message ends the job and stays where it is." },
+    .doc =
+        "The address of a queue to which a message that fails is moved, with the reason. Without it, such a "
+        "message ends the job and stays where it is." },
   { MR_INCLUDE (Params, endless, mr_endless_params) },
   { .name = "prefetch",
     MR_INTEGER (Params, prefetch, 1, 10000),
@@ -328,9 +349,10 @@ const MrComponent mr_message_input = {
   .summary = "Take messages from an AMQP 1.0 queue, each as a transaction.",
   .family = "messages",
   .outside_effects = TRUE,
-  .outputs = MR_PORTS ({ .name = "out",
-                         .doc = "A row for each: its body, id, properties, correlation_id, reply_to, subject, "
-                                "content_type, group, created and priority." }),
+  .outputs =
+      MR_PORTS ({ .name = "out",
+                  .doc = "A row for each: its body, id, properties, correlation_id, reply_to, subject, "
+                         "content_type, group, created and priority." }),
   .params_size = sizeof (Params),
   .params = input_params,
   .state_size = sizeof (State),

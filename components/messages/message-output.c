@@ -55,7 +55,8 @@ adopt_flat (MrStep *step, MrExpr *expr, GError **error)
   g_autoptr (MrField) field = expr ? mr_expr_field (mr_step_adopt (step, expr), "") : NULL;
 
   if (field && field->members)
-    return mr_fail (error, MR_ERROR_INVALID, "it is a group or a table. build-json-field makes text of one"), NULL;
+    return mr_fail (error, MR_ERROR_INVALID, "it is a group or a table. build-json-field makes text of one"),
+           NULL;
   return expr;
 }
 
@@ -153,7 +154,8 @@ evaluate (Maker *maker, const MrExpr *expr)
 static void
 refuse (Maker *maker, guint32 row, const char *reason)
 {
-  mr_faults_add (mr_task_faults (maker->task), mr_task_arena (maker->task), (MrFault){ row, .reason = reason });
+  mr_faults_add (mr_task_faults (maker->task), mr_task_arena (maker->task),
+                 (MrFault){ row, .reason = reason });
 }
 
 static MrValue
@@ -171,7 +173,8 @@ as_text (Maker *maker, guint32 row, MrValue value)
 static MrValue
 as_jms (Maker *maker, guint32 row, MrValue value)
 {
-  gboolean is_native = (value.type >= MR_TYPE_BOOLEAN && value.type <= MR_TYPE_DOUBLE) || value.type == MR_TYPE_BYTES;
+  gboolean is_native =
+      (value.type >= MR_TYPE_BOOLEAN && value.type <= MR_TYPE_DOUBLE) || value.type == MR_TYPE_BYTES;
 
   return is_native ? value : as_text (maker, row, value);
 }
@@ -271,7 +274,8 @@ record (State *state, MrAmqpDraft *draft, GError **error)
 
   for (guint64 rest = ++state->count; rest; rest /= 10)
     *--digits = (char) ('0' + rest % 10);
-  g_string_append_len (g_string_truncate (state->id, state->id_start), digits, number + sizeof number - digits);
+  g_string_append_len (g_string_truncate (state->id, state->id_start), digits,
+                       number + sizeof number - digits);
   if (!draft->fields[MR_AMQP_ID].size)
     draft->fields[MR_AMQP_ID] = (MrText){ state->id->str, state->id->len };
   mr_amqp_write (g_string_truncate (state->encoded, 0), draft);
@@ -341,6 +345,8 @@ output_open (MrStep *step, GError **error)
   state->id_start = state->id->len;
   if (params->time_to_live == 0 || params->time_to_live > G_MAXUINT32)
     return mr_fail (error, MR_ERROR_INVALID, "time-to-live: it must be from 1ms to 49d");
+  /* The tape is read in the commit, which a stop does not interrupt. */
+  workspace->cancel = NULL;
   state->tape = mr_tape_new (workspace, MIN (workspace->memory, TAPE_MEMORY), error);
   return state->tape
          && mr_sender_open (params->sender, &params->broker, params->broker.address, params->durable,
@@ -416,13 +422,16 @@ static const MrParam output_params[] = {
   { .name = "body-type",
     MR_CHOICE (Params, body_type, MR_CHOICES ("string", "bytes", "map")),
     .early = TRUE,
-    .doc = "A text message, a bytes message, or a map of all the columns. By default bytes are sent as bytes, "
-           "and all else as text." },
+    .doc =
+        "A text message, a bytes message, or a map of all the columns. By default bytes are sent as bytes, "
+        "and all else as text." },
   { .name = "message-id",
     FIELD (MR_AMQP_ID),
     .doc = "An expression. By default each has an id of its own, which within a message's transaction is the "
            "same on a redelivery." },
-  { .name = "correlation-id", FIELD (MR_AMQP_CORRELATION_ID), .doc = "An expression: what the message answers." },
+  { .name = "correlation-id",
+    FIELD (MR_AMQP_CORRELATION_ID),
+    .doc = "An expression: what the message answers." },
   { .name = "reply-to", FIELD (MR_AMQP_REPLY_TO), .doc = "An expression: the address for answers." },
   { .name = "subject", FIELD (MR_AMQP_SUBJECT), .doc = "An expression: JMSType, or RabbitMQ's routing key." },
   { .name = "content-type", FIELD (MR_AMQP_CONTENT_TYPE), .doc = "An expression: the body's media type." },
@@ -435,7 +444,9 @@ static const MrParam output_params[] = {
     MR_BOOLEAN (Params, durable),
     .fallback = "true",
     .doc = "Whether the messages outlast a restart of the broker, as their queue must too." },
-  { .name = "priority", MR_INTEGER (Params, priority, 0, 255), .doc = "Their priority; brokers take none for 4." },
+  { .name = "priority",
+    MR_INTEGER (Params, priority, 0, 255),
+    .doc = "Their priority; brokers take none for 4." },
   { .name = "time-to-live",
     MR_DURATION (Params, time_to_live),
     .doc = "After how long the broker may drop one that nobody has taken." },

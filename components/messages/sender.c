@@ -15,8 +15,8 @@ struct MrSender {
   const MrCancel *cancel;
   gint64 timeout;
 
-  /* The messages that are not confirmed, from `oldest` on: each a gsize, and then so many bytes. The connection
-   * has been given those before `fresh`. */
+  /* The messages that are not confirmed, from `oldest` on: each a gsize, and then so many bytes. The
+   * connection has been given those before `fresh`. */
   GString *pending;
   gsize oldest, fresh;
   guint count;
@@ -131,8 +131,9 @@ mr_sender_open (MrSender *self, const MrBrokerParams *params, const char *addres
     g_clear_pointer (&self->broker, mr_broker_free);
   if (self->broker)
     mr_broker_succeed (broker, self->broker);
-  *self = (MrSender){ self->step, broker, cancel, params->timeout, .pending = g_string_truncate (self->pending, 0) };
-  return reach (self, error);
+  *self = (MrSender){ self->step, broker, cancel, params->timeout,
+                      .pending = g_string_truncate (self->pending, 0) };
+  return mr_sender_flush (self, error);
 }
 
 gboolean
@@ -141,13 +142,17 @@ mr_sender_add (MrSender *self, MrText message, GError **error)
   g_string_append_len (self->pending, (const char *) &message.size, sizeof message.size);
   g_string_append_len (self->pending, message.data, (gssize) message.size);
   self->count++;
-  return self->pending->len - self->fresh < BURST_BYTES || drain_to (self, MOST_PENDING, MOST_PENDING_BYTES, error);
+  return self->pending->len - self->fresh < BURST_BYTES
+         || drain_to (self, MOST_PENDING, MOST_PENDING_BYTES, error);
 }
 
 gboolean
 mr_sender_flush (MrSender *self, GError **error)
 {
-  return drain_to (self, 0, 0, error);
+  if (!drain_to (self, 0, 0, error))
+    return FALSE;
+  mr_broker_note_progress (self->broker);
+  return TRUE;
 }
 
 guint64

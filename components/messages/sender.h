@@ -1,5 +1,5 @@
-/* Sends messages in order without waiting for each, and keeps every one until the broker has confirmed it. After
- * a lost connection those are sent again, so the broker may get some twice.
+/* Sends messages in order without waiting for each, and keeps every one until the broker has confirmed it.
+ * After a lost connection those are sent again, so the broker may get some twice.
  *
  * Open, add any number, flush; and again, with the same connection if the settings allow. A cancellation ends
  * only a wait in which nothing gets through. */
@@ -13,8 +13,8 @@ MrSender *mr_sender_new (MrStep *step);
 void mr_sender_free (MrSender *sender);
 
 /* Forgets what was not flushed, and waits for a link to `address`. */
-gboolean mr_sender_open (MrSender *sender, const MrBrokerParams *params, const char *address, gboolean durable,
-                         const MrCancel *cancel, GError **error);
+gboolean mr_sender_open (MrSender *sender, const MrBrokerParams *params, const char *address,
+                         gboolean durable, const MrCancel *cancel, GError **error);
 
 gboolean mr_sender_add (MrSender *sender, MrText message, GError **error);
 

@@ -63,12 +63,10 @@ typedef struct {
 
   /* Copies a message, to be sent. */
   void (*put) (void *connection, MrText message);
-  /* Sends, and waits at most `millis` for the oldest message to be confirmed. Gives how many of the oldest have
-   * been since the last call, also with an error. */
+  /* Sends, and waits at most `millis` for the oldest message to be confirmed. Gives how many of the oldest
+   * have been since the last call, also with an error. */
   gboolean (*exchange) (void *connection, gint64 millis, guint *confirmed, GError **error);
 
   /* Gives back the messages that were not accepted, and waits briefly for the broker to have heard all. */
   void (*close) (void *connection);
 } MrAmqpDriver;
-
-const MrAmqpDriver *mr_amqp_driver (GError **error);

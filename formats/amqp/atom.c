@@ -134,7 +134,8 @@ value_of (const MrAmqpAtom *atom, MrValue *value)
     guint64 bits;
     float single;
     double real;
-  } number = { mr_amqp_atom_is_bytes (atom) || mr_amqp_atom_is_compound (atom) ? 0 : mr_amqp_atom_bits (atom) };
+  } number = { mr_amqp_atom_is_bytes (atom) || mr_amqp_atom_is_compound (atom) ? 0
+                                                                               : mr_amqp_atom_bits (atom) };
 
   switch (atom->code) {
   case MR_AMQP_TRUE:
@@ -184,9 +185,9 @@ uuid_text (MrText bytes, MrArena *arena)
 {
   MrUint128 bits = big_endian (bytes);
 
-  return mr_text_of (mr_arena_printf (arena, "%08x-%04x-%04x-%04x-%012" G_GINT64_MODIFIER "x", (guint32) (bits >> 96),
-                                      (guint16) (bits >> 80), (guint16) (bits >> 64), (guint16) (bits >> 48),
-                                      (guint64) bits & 0xFFFFFFFFFFFF));
+  return mr_text_of (mr_arena_printf (arena, "%08x-%04x-%04x-%04x-%012" G_GINT64_MODIFIER "x",
+                                      (guint32) (bits >> 96), (guint16) (bits >> 80), (guint16) (bits >> 64),
+                                      (guint16) (bits >> 48), (guint64) bits & 0xFFFFFFFFFFFF));
 }
 
 gboolean
@@ -212,6 +213,5 @@ mr_amqp_atom_text (const MrAmqpAtom *atom, MrArena *arena)
         (MrText){ letter, (gsize) g_unichar_to_utf8 ((gunichar) mr_amqp_atom_bits (atom), letter) }, arena);
 
   MrText bytes = mr_text_copy (atom->payload, arena);
-  return mr_amqp_atom_is_bytes (atom) && mr_amqp_is_text (bytes, arena) ? bytes
-                                                                                  : mr_text_hex (bytes, arena);
+  return mr_amqp_atom_is_bytes (atom) && mr_amqp_is_text (bytes, arena) ? bytes : mr_text_hex (bytes, arena);
 }

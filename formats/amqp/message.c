@@ -5,9 +5,15 @@ static MrAmqpSection
 section_of (const MrAmqpAtom *atom)
 {
   static const char *const symbols[] = {
-    "amqp:header:list",     "amqp:delivery-annotations:map",   "amqp:message-annotations:map",
-    "amqp:properties:list", "amqp:application-properties:map", "amqp:data:binary",
-    "amqp:amqp-sequence:list", "amqp:amqp-value:*",            "amqp:footer:map",
+    "amqp:header:list",
+    "amqp:delivery-annotations:map",
+    "amqp:message-annotations:map",
+    "amqp:properties:list",
+    "amqp:application-properties:map",
+    "amqp:data:binary",
+    "amqp:amqp-sequence:list",
+    "amqp:amqp-value:*",
+    "amqp:footer:map",
   };
   MrText described = atom->described;
   MrAmqpAtom descriptor;
@@ -95,9 +101,9 @@ mr_amqp_id_key (const MrAmqpAtom *id, MrArena *arena)
 static const char *
 describe (const MrAmqpAtom *body)
 {
-  return body->code == MR_AMQP_MAP          ? "its body is a map"
+  return body->code == MR_AMQP_MAP         ? "its body is a map"
          : mr_amqp_atom_is_compound (body) ? "its body is a list"
-                                            : "its body is a single value";
+                                           : "its body is a single value";
 }
 
 const char *
@@ -112,7 +118,8 @@ mr_amqp_body_bytes (const MrAmqpMessage *message, MrArena *arena, MrText *bytes)
       return describe (&part);
     if (!mr_amqp_atom_is_bytes (&part)) {
       *bytes = mr_amqp_atom_text (&part, arena);
-      return rest.size || part.whole.data != message->body.data ? "its body has parts of several kinds" : NULL;
+      return rest.size || part.whole.data != message->body.data ? "its body has parts of several kinds"
+                                                                : NULL;
     }
     memcpy (joined + bytes->size, part.payload.data, part.payload.size);
     *bytes = (MrText){ joined, bytes->size + part.payload.size };

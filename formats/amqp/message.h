@@ -48,7 +48,8 @@ typedef struct {
 
 void mr_amqp_message_read (MrText bytes, MrAmqpMessage *message);
 
-/* An id or a correlation id as mr_amqp_atom_text() gives it, except that a binary one is always hexadecimal. */
+/* An id or a correlation id as mr_amqp_atom_text() gives it, except that a binary one is always hexadecimal.
+ */
 MrText mr_amqp_id_text (const MrAmqpAtom *id, MrArena *arena);
 
 /* Bytes that are the same for two ids only if they have one type and one value, however wide their encodings

@@ -205,7 +205,8 @@ copy_properties (GString *out, MrAmqpAtom properties, MrAmqpEntries further)
   gsize start = begin (out, MR_AMQP_PROPERTIES, MR_AMQP_MAP);
   guint count = 0;
 
-  for (MrAmqpAtom name, value; mr_amqp_atom_next (&properties, &name) && mr_amqp_atom_next (&properties, &value);)
+  for (MrAmqpAtom name, value;
+       mr_amqp_atom_next (&properties, &name) && mr_amqp_atom_next (&properties, &value);)
     if (!has_name (further, name.payload)) {
       put_atom (out, &name);
       put_atom (out, &value);

@@ -2,6 +2,7 @@
 #include "engine/expr/check/checker.h"
 
 #include "engine/expr/eval/eval.h"
+#include "engine/expr/collections/text-map.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/array.h"
 
@@ -342,6 +343,15 @@ mr_check_plain_method (MrChecker *c, MrTree *instance, const char *name, const M
   return resolve (c, &use);
 }
 
+/* The cast is checked, since a step may have put another value in the field. */
+static MrTree *
+as_text_map (MrChecker *c, MrTree *tree, const MrSyntax *syntax)
+{
+  static const MrJavaType texts[MR_MOST_TYPE_ARGUMENTS] = { { MR_TYPE_STRING }, { MR_TYPE_STRING } };
+
+  return mr_check_cast (c, tree, (MrJavaType){ mr_class_find ("Map"), .arguments = texts }, syntax);
+}
+
 MrTree *
 mr_check_method (MrChecker *c, const MrSyntax *syntax)
 {
@@ -356,6 +366,8 @@ mr_check_method (MrChecker *c, const MrSyntax *syntax)
       owner ? NULL
             : (g_str_equal (syntax->name, "toString") ? mr_check_printable : mr_check) (c, syntax->parts[0]);
 
+  if (instance && instance->type.kind == MR_TYPE_OBJECT && mr_text_map_is_declared (instance->field))
+    instance = as_text_map (c, instance, syntax->parts[0]);
   if (instance && mr_kind_is_array (instance->type.kind) && g_str_equal (syntax->name, "clone")
       && syntax->n_parts == 1) {
     static const MrFunction clone = { .run = mr_copy_array };

@@ -63,6 +63,8 @@ mr_check_read_variable (MrChecker *c, MrVariable *variable, const MrSyntax *synt
 
   tree->target = variable;
   tree->each_row = FALSE;
+  if (variable->owner->schema && variable->type.kind == MR_TYPE_OBJECT)
+    tree->field = variable->owner->schema->fields[variable->column];
   variable->owner->borrowed |= variable->owner != c->code->variables;
   mr_check_note_shared (c, variable->type);
   return tree;
