@@ -15,7 +15,9 @@ component_sources += \
 	components/control/run-job.c \
 	components/control/store-input.c \
 	components/control/store-output.c \
-	components/control/warn.c
+	components/control/wait-for-file.c \
+	components/control/warn.c \
+	components/control/watch-folder.c
 
 libmillrace_a_SOURCES += \
 	components/control/catcher.c components/control/catcher.h \

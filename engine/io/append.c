@@ -9,14 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 256 << 10, LOCK_PAUSE_MICROSECONDS = 2000 };
+enum { BLOCK = 256 << 10 };
+
+/* How what follows a file's old length compares with a journal. */
+typedef enum { UNLIKE, BEGUN, COMPLETE } Likeness;
 
 /* Inode numbers are reused, so the time of birth counts too where the file system has it. */
 typedef struct {
   guint64 inode, born_seconds, born_nanoseconds;
 } Identity;
 
-/* A journal is the staged bytes, the lead, and this. */
+/* A journal is the staged bytes, the lead, any MrLedgerEntry, and this. */
 typedef struct {
   Identity file;
   guint64 old_size, size, lead_size;
@@ -24,8 +27,9 @@ typedef struct {
 
 struct MrAppend {
   MrStaged *staged;
+  MrOnce *once;
   const MrCancel *cancel;
-  char *journal;
+  char *folder, *journal;
   MrJoint joint;
 
   /* While the target is locked. */
@@ -36,13 +40,15 @@ struct MrAppend {
 };
 
 MrAppend *
-mr_append_new (MrStaged *staged, const MrCancel *cancel)
+mr_append_new (MrStaged *staged, MrOnce *once, const MrCancel *cancel)
 {
   g_autofree char *folder = g_path_get_dirname (staged->target), *base = g_path_get_basename (staged->target);
   /* The name itself may be as long as names can be. */
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, base, -1);
-  MrAppend append = { staged, cancel, g_strdup_printf ("%s/.millrace-append-%.16s", folder, digest),
-                      .fd = -1 };
+  MrAppend append = {
+    staged,  once, cancel, g_strdup (folder), g_strdup_printf ("%s/.millrace-append-%.16s", folder, digest),
+    .fd = -1
+  };
 
   return g_memdup2 (&append, sizeof append);
 }
@@ -70,6 +76,7 @@ release (MrAppend *append)
     cut_back (append);
   if (append->created)
     unlink (append->staged->target);
+  flock (append->staged->fd, LOCK_UN);
   mr_sys_close (append->fd);
   append->fd = -1;
   append->created = append->unfinished = FALSE;
@@ -79,6 +86,7 @@ void
 mr_append_free (MrAppend *append)
 {
   release (append);
+  g_free (append->folder);
   g_free (append->journal);
   g_free (append);
 }
@@ -104,20 +112,6 @@ is_target (const MrAppend *append, const Identity *identity)
   return memcmp (identity, &append->file, sizeof *identity) == 0;
 }
 
-/* It polls, so that a stop is heard. */
-static gboolean
-wait_for_lock (const MrAppend *append, GError **error)
-{
-  while (flock (append->fd, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK && errno != EINTR)
-      return fail (append, "lock it", error);
-    if (!mr_cancel_check (append->cancel, error))
-      return FALSE;
-    g_usleep (LOCK_PAUSE_MICROSECONDS);
-  }
-  return TRUE;
-}
-
 /* Without `create`, a missing file leaves `fd` at -1. */
 static gboolean
 lock (MrAppend *append, gboolean create, GError **error)
@@ -138,7 +132,7 @@ lock (MrAppend *append, gboolean create, GError **error)
       continue;
     if (append->fd < 0)
       return fail (append, "open it for appending", error);
-    if (!wait_for_lock (append, error))
+    if (!mr_lock_file (append->fd, append->staged->name, append->cancel, error))
       return FALSE;
     if (!identify (append->fd, "", &append->file, &append->old_size))
       return fail (append, "find its size", error);
@@ -162,21 +156,23 @@ read_added (int journal, const Record *record, guint64 at, guint64 most, char *b
              : 0;
 }
 
-/* Whether all that follows the old length came from the journal. A power cut can leave zeros in its place. */
+/* A power cut can leave zeros in place of what was added. */
 static gboolean
-compare_added (const MrAppend *append, int journal, const Record *record, gboolean *same)
+compare_added (const MrAppend *append, int journal, const Record *record, Likeness *likeness)
 {
   g_autofree char *ours = g_malloc (BLOCK), *found = g_malloc (BLOCK);
   guint64 added = append->old_size - record->old_size;
+  guint64 whole = record->lead_size + record->size;
 
-  *same = added <= record->lead_size + record->size;
-  for (guint64 at = 0; at < added && *same;) {
+  *likeness = added > whole ? UNLIKE : added < whole ? BEGUN : COMPLETE;
+  for (guint64 at = 0; at < added && *likeness != UNLIKE;) {
     gsize size = read_added (journal, record, at, added - at, ours);
 
     if (!size || !mr_sys_read_all_at (append->fd, found, size, record->old_size + at))
       return FALSE;
     for (gsize i = 0; i < size; i++)
-      *same &= found[i] == ours[i] || found[i] == 0;
+      if (found[i] != ours[i])
+        *likeness = MIN (*likeness, found[i] ? UNLIKE : BEGUN);
     at += size;
   }
   return TRUE;
@@ -186,38 +182,115 @@ compare_added (const MrAppend *append, int journal, const Record *record, gboole
 static gboolean
 is_trusted (const MrAppend *append, int journal)
 {
-  g_autofree char *path = g_path_get_dirname (append->journal);
   struct stat folder, file, own;
 
-  return stat (path, &folder) == 0 && fstat (append->fd, &file) == 0 && fstat (journal, &own) == 0
+  return stat (append->folder, &folder) == 0 && fstat (append->fd, &file) == 0 && fstat (journal, &own) == 0
          && (!(folder.st_mode & S_ISVTX) || own.st_uid == file.st_uid || own.st_uid == geteuid ());
 }
 
 static gboolean
-undo (MrAppend *append, int journal, GError **error)
+undo (MrAppend *append, int journal, const Record *record, GError **error)
+{
+  Likeness likeness = UNLIKE;
+
+  if (is_target (append, &record->file) && append->old_size > record->old_size) {
+    if (!compare_added (append, journal, record, &likeness))
+      return fail (append, "check an unfinished append", error);
+    if (likeness == UNLIKE)
+      return mr_fail (error, MR_ERROR_DATA,
+                      "%s: an earlier append, from byte %" G_GUINT64_FORMAT
+                      " on, was not finished, and something "
+                      "else has changed the file since. Mend the file, and then delete %s",
+                      append->staged->name, record->old_size, append->journal);
+    append->old_size = record->old_size;
+  }
+  return cut_back (append) || fail (append, "cut off an unfinished append", error);
+}
+
+static gboolean
+remove_journal (const MrAppend *append, GError **error)
+{
+  return (mr_sys_unlink (append->journal) == 0 && mr_sync_folder_of (append->journal, FALSE))
+         || fail (append, "complete the append", error);
+}
+
+/* The file that a journal is about, if it has only got another name in its folder; else -1. */
+static int
+open_rotated (const MrAppend *append, const Identity *wanted)
+{
+  g_autoptr (GDir) folder = g_dir_open (append->folder, 0, NULL);
+
+  for (const char *name; folder && (name = g_dir_read_name (folder));) {
+    g_autofree char *path = g_build_filename (append->folder, name, NULL);
+    Identity identity;
+    guint64 size;
+
+    if (identify (AT_FDCWD, path, &identity, &size) && memcmp (&identity, wanted, sizeof identity) == 0)
+      return mr_sys_open (path, O_RDWR, 0);
+  }
+  return -1;
+}
+
+/* Someone may have read a rotated file by now, so rows that it has in full are committed, not cut off. */
+static gboolean
+settle_rotated (MrAppend *rotated, int journal, const Record *record, const MrLedgerEntry *entry,
+                GError **error)
+{
+  Likeness likeness = UNLIKE;
+
+  if (!identify (rotated->fd, "", &rotated->file, &rotated->old_size)
+      || (rotated->old_size > record->old_size && !compare_added (rotated, journal, record, &likeness))
+      || mr_sys_sync (rotated->fd) != 0)
+    return fail (rotated, "check an unfinished append", error);
+  if (likeness != COMPLETE)
+    return undo (rotated, journal, record, error);
+
+  g_autoptr (MrLedger) ledger = mr_ledger_lock (rotated->folder, rotated->cancel, error);
+  return ledger && mr_ledger_add (ledger, entry, error) && remove_journal (rotated, error);
+}
+
+static gboolean
+settle_keyed (MrAppend *append, int journal, const Record *record, GError **error)
+{
+  MrAppend rotated = *append;
+  MrLedgerEntry entry;
+  gboolean committed;
+
+  if (!mr_sys_read_all_at (journal, &entry, sizeof entry, record->size + record->lead_size))
+    return fail (append, "check an unfinished append", error);
+  if (!mr_ledger_look (append->folder, &entry.key, &committed, append->cancel, error))
+    return FALSE;
+  if (committed)
+    return remove_journal (append, error);
+  if (is_target (append, &record->file) || (rotated.fd = open_rotated (append, &record->file)) < 0)
+    return undo (append, journal, record, error);
+
+  gboolean ok = settle_rotated (&rotated, journal, record, &entry, error);
+  mr_sys_close (rotated.fd);
+  return ok;
+}
+
+static gboolean
+settle (MrAppend *append, int journal, GError **error)
 {
   off_t end = lseek (journal, -(off_t) sizeof (Record), SEEK_END);
+  struct stat status;
   Record record;
-  gboolean same = FALSE;
 
   if (!is_trusted (append, journal))
     return mr_fail (error, MR_ERROR_IO,
                     "%s: another user has left an unfinished append, in %s; their next run cuts it off",
                     append->staged->name, append->journal);
+  /* If the target has just been rotated, the journal's writer may still be at work on the old one. */
+  if (flock (journal, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK
+      && !mr_lock_file (journal, append->journal, append->cancel, error))
+    return FALSE;
+  if (fstat (journal, &status) == 0 && status.st_nlink == 0)
+    return TRUE;
   if (end < 0 || !mr_sys_read_all_at (journal, &record, sizeof record, end))
     return mr_sys_fail (error, append->journal, "read this record of an unfinished append");
-  if (is_target (append, &record.file) && append->old_size > record.old_size) {
-    if (!compare_added (append, journal, &record, &same))
-      return fail (append, "check an unfinished append", error);
-    if (!same)
-      return mr_fail (error, MR_ERROR_DATA,
-                      "%s: an earlier append, from byte %" G_GUINT64_FORMAT
-                      " on, was not finished, and something "
-                      "else has changed the file since. Mend the file, and then delete %s",
-                      append->staged->name, record.old_size, append->journal);
-    append->old_size = record.old_size;
-  }
-  return cut_back (append) || fail (append, "cut off an unfinished append", error);
+  return ((guint64) end > record.size + record.lead_size ? settle_keyed : undo) (append, journal, &record,
+                                                                                 error);
 }
 
 static gboolean
@@ -228,7 +301,7 @@ recover (MrAppend *append, GError **error)
   if (journal < 0)
     return errno == ENOENT || fail (append, "look for an unfinished append", error);
 
-  gboolean ok = undo (append, journal, error);
+  gboolean ok = settle (append, journal, error);
   mr_sys_close (journal);
   return ok;
 }
@@ -264,10 +337,13 @@ mr_append_look (MrAppend *append, MrJoint joint, GError **error)
 static gboolean
 write_journal (MrAppend *append, const Record *record, MrText lead)
 {
+  g_autoptr (GString) end = g_string_new_len (lead.data, (gssize) lead.size);
   int fd = append->staged->fd;
 
-  return mr_sys_write_all_at (fd, lead.data, lead.size, record->size)
-         && mr_sys_write_all_at (fd, record, sizeof *record, record->size + lead.size)
+  if (append->once->folder)
+    g_string_append_len (end, (const char *) &append->once->entry, sizeof append->once->entry);
+  g_string_append_len (end, (const char *) record, sizeof *record);
+  return mr_sys_write_all_at (fd, end->str, end->len, record->size) && flock (fd, LOCK_EX) == 0
          && mr_sys_sync (fd) == 0 && mr_staged_publish (append->staged, append->journal)
          && mr_sync_folder_of (append->journal, FALSE);
 }
@@ -293,7 +369,13 @@ gboolean
 mr_append_prepare (MrAppend *append, guint64 size, GError **error)
 {
   MrText lead = mr_text_empty;
+  MrOnce *once = append->once;
 
+  if (once->folder
+      && !mr_ledger_look (append->folder, &once->entry.key, &once->repeated, append->cancel, error))
+    return FALSE;
+  if (once->repeated)
+    return TRUE;
   if (!lock (append, TRUE, error) || !join (append, &lead, error))
     return FALSE;
   if (size == 0 && append->old_size)
@@ -305,13 +387,34 @@ mr_append_prepare (MrAppend *append, guint64 size, GError **error)
          && copy (append, &record, error);
 }
 
+/* Another process may have had the same message meanwhile. */
+static gboolean
+enter_in_ledger (MrAppend *append, GError **error)
+{
+  MrOnce *once = append->once;
+  g_autoptr (MrLedger) ledger = mr_ledger_lock (append->folder, append->cancel, error);
+
+  if (!ledger || !mr_ledger_holds (ledger, &once->entry.key, &once->repeated, error))
+    return FALSE;
+  if (once->repeated)
+    return TRUE;
+  /* Even after a failure here, only the ledger can say what is to become of the journal. */
+  append->created = append->unfinished = FALSE;
+  return mr_ledger_add (ledger, &once->entry, error);
+}
+
 gboolean
 mr_append_commit (MrAppend *append, GError **error)
 {
-  if (append->unfinished
-      && (mr_sys_unlink (append->journal) != 0 || !mr_sync_folder_of (append->journal, FALSE)))
-    return fail (append, "complete the append", error);
-  append->created = append->unfinished = FALSE;
+  gboolean has_journal = append->unfinished;
+
+  if (append->once->folder && !append->once->repeated && !enter_in_ledger (append, error))
+    return FALSE;
+  if (!append->once->repeated) {
+    if (has_journal && !remove_journal (append, error))
+      return FALSE;
+    append->created = append->unfinished = FALSE;
+  }
   release (append);
   return TRUE;
 }

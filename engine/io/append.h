@@ -3,12 +3,14 @@
  *
  * Preparing locks the target, and durably puts a journal beside it: the staged bytes and the old length. Only
  * then does it copy. Committing removes the journal. So whoever holds the lock and finds a journal knows of
- * an append that was not finished, and cuts it off, having made sure that it cuts nothing but those bytes. */
+ * an append that was not finished, and cuts it off, having made sure that it cuts nothing but those bytes.
+ *
+ * An append that must happen once has its key in the journal too, and is committed by adding that to the
+ * ledger of the target's folder. A journal whose key the ledger holds is only removed. */
 #pragma once
 
 #include "engine/data/text.h"
-#include "engine/io/cancel.h"
-#include "engine/io/staged.h"
+#include "engine/io/once.h"
 
 /* How new bytes join those that a file has. */
 typedef struct {
@@ -21,8 +23,8 @@ typedef struct {
 
 typedef struct MrAppend MrAppend;
 
-/* `staged` outlives the result. `cancel` ends any wait for the lock. */
-MrAppend *mr_append_new (MrStaged *staged, const MrCancel *cancel);
+/* `staged` and `once` outlive the result. `cancel` ends any wait for the lock. */
+MrAppend *mr_append_new (MrStaged *staged, MrOnce *once, const MrCancel *cancel);
 
 /* Takes back what was prepared and not committed. */
 void mr_append_free (MrAppend *append);

@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { PIECE_SIZE = 256 << 10 };
 
 char *
@@ -45,11 +48,40 @@ mr_read_whole_file (const char *path, MrBytesFunc take, void *data, const MrCanc
   return FALSE;
 }
 
+static gboolean
+hash_bytes (void *hash, MrText bytes, GError **error)
+{
+  XXH3_128bits_update (hash, bytes.data, bytes.size);
+  return TRUE;
+}
+
+gboolean
+mr_digest_file (const char *path, MrDigest *digest, const MrCancel *cancel, GError **error)
+{
+  XXH3_state_t hash;
+
+  XXH3_128bits_reset (&hash);
+
+  gboolean ok = mr_read_whole_file (path, hash_bytes, &hash, cancel, error);
+  XXH128_hash_t sum = XXH3_128bits_digest (&hash);
+  *digest = (MrDigest){ sum.high64, sum.low64 };
+  return ok;
+}
+
 gboolean
 mr_output_take (void *output, MrText bytes, GError **error)
 {
   mr_output_make_room (output);
   return mr_output_write (output, bytes.data, bytes.size, error);
+}
+
+gboolean
+mr_write_whole_file (const char *path, MrText bytes, GError **error)
+{
+  g_autoptr (MrOutput) output = mr_output_open (path, NULL, error);
+
+  return output && mr_output_write (output, bytes.data, bytes.size, error) && mr_output_prepare (output, error)
+         && mr_output_commit (output, error);
 }
 
 gboolean
@@ -68,6 +100,12 @@ mr_copy_file (const char *from, const char *to, const MrCancel *cancel, GError *
          && mr_output_prepare (output, error) && mr_output_commit (output, error);
 }
 
+static gboolean
+sync_both_folders (const char *from, const char *to, GError **error)
+{
+  return (mr_sync_folder_of (to, FALSE) && mr_sync_folder_of (from, FALSE)) || mr_sys_fail (error, to, "sync its folder");
+}
+
 gboolean
 mr_move_file (const char *from, const char *to, const MrCancel *cancel, GError **error)
 {
@@ -81,8 +119,7 @@ mr_move_file (const char *from, const char *to, const MrCancel *cancel, GError *
   /* A link might lead nowhere from another folder, and one that is in the way is written through. */
   if (!g_file_test (from, G_FILE_TEST_IS_SYMLINK) && (lstat (to, &old) != 0 || S_ISREG (old.st_mode))) {
     if (mr_sys_rename (from, to) == 0)
-      return (mr_sync_folder_of (to, FALSE) && mr_sync_folder_of (from, FALSE))
-             || mr_sys_fail (error, to, "sync its folder");
+      return sync_both_folders (from, to, error);
     if (errno != EXDEV)
       return mr_sys_fail (error, from, "move it");
   }
@@ -90,6 +127,44 @@ mr_move_file (const char *from, const char *to, const MrCancel *cancel, GError *
          && (!g_file_test (to, G_FILE_TEST_IS_REGULAR)
              || mr_set_file_time (to, mr_modified_time (&original), error))
          && mr_remove_path (from, cancel, error);
+}
+
+char *
+mr_free_path (const char *folder, const char *name)
+{
+  enum { LONGEST_STEM = 180, LONGEST_EXTENSION = 32 };
+  const char *period = strrchr (name, '.');
+  const char *extension = period && strlen (period) <= LONGEST_EXTENSION ? period : name + strlen (name);
+  char *path = g_build_filename (folder, name, NULL);
+  struct stat status;
+
+  while (lstat (path, &status) == 0 || (errno == ENAMETOOLONG && g_str_has_suffix (path, name))) {
+    g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+    g_autofree char *time = g_date_time_format (now, "%Y%m%dT%H%M%S.%fZ");
+
+    g_free (path);
+    path = g_strdup_printf ("%s/%.*s.%s%s", folder, (int) MIN (extension - name, LONGEST_STEM), name, time, extension);
+  }
+  return path;
+}
+
+char *
+mr_move_into (const char *from, const char *folder, const char *name, GError **error)
+{
+  if (!mr_make_folder (folder, error))
+    return NULL;
+  for (;;) {
+    g_autofree char *to = mr_free_path (folder, name);
+    int code = mr_sys_rename_anew (from, to) == 0 ? 0 : errno;
+
+    if (code == EEXIST)
+      continue;
+
+    gboolean ok = code == EXDEV ? mr_move_file (from, to, NULL, error)
+                  : code        ? mr_sys_fail (error, from, "move it")
+                                : sync_both_folders (from, to, error);
+    return ok ? g_steal_pointer (&to) : NULL;
+  }
 }
 
 static gboolean

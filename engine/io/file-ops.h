@@ -19,12 +19,28 @@ gboolean mr_output_take (void *output, MrText bytes, GError **error);
 gboolean mr_read_whole_file (const char *path, MrBytesFunc take, void *data, const MrCancel *cancel,
                              GError **error);
 
+/* XXH3's 128 bits. */
+typedef struct {
+  guint64 high, low;
+} MrDigest;
+
+gboolean mr_digest_file (const char *path, MrDigest *digest, const MrCancel *cancel, GError **error);
+
+/* It appears whole or not at all. */
+gboolean mr_write_whole_file (const char *path, MrText bytes, GError **error);
+
 /* The copy appears whole or not at all, as any output does. A new one gets no more rights than the original.
  */
 gboolean mr_copy_file (const char *from, const char *to, const MrCancel *cancel, GError **error);
 
 /* Between file systems it copies, keeping the time, and only then removes. */
 gboolean mr_move_file (const char *from, const char *to, const MrCancel *cancel, GError **error);
+
+/* The path of `name` in the folder; or, if something has that, of the name with the time before its extension. */
+char *mr_free_path (const char *folder, const char *name);
+
+/* Moves a file to such a path, and gives that. It replaces nothing. */
+char *mr_move_into (const char *from, const char *folder, const char *name, GError **error);
 
 /* A file, a link, or a folder with all in it. No link is followed. */
 gboolean mr_remove_path (const char *path, const MrCancel *cancel, GError **error);

@@ -43,6 +43,7 @@ struct MrFileSet {
   gsize buffered;
   guint32 tag[2]; /* for hidden names */
   guint n_prepared;
+  MrOnce once;
 };
 
 static Member *
@@ -81,11 +82,18 @@ mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error)
   return NULL;
 }
 
+MrOnce *
+mr_file_set_once (MrFileSet *set)
+{
+  return &set->once;
+}
+
 void
 mr_file_set_close (MrFileSet *set)
 {
   g_array_unref (set->members);
   mr_staged_clear (&set->spool);
+  g_free (set->once.folder);
   g_free (set->buffer);
   g_free (set);
 }
@@ -312,16 +320,31 @@ mr_file_set_prepare (MrFileSet *set, GError **error)
   return is_few (set) || sync_folders (set, error);
 }
 
+static gboolean
+publish (MrFileSet *set, GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+
+  for (guint i = 0; i < set->members->len; i++)
+    if (!member_at (set, i)->unwanted)
+      g_ptr_array_add (files, &member_at (set, i)->staged);
+  if (set->once.folder)
+    return mr_once_publish (&set->once, files, set->cancel, error);
+  for (guint i = 0; i < files->len; i++) {
+    MrStaged *staged = files->pdata[i];
+
+    if (!mr_staged_publish (staged, staged->target))
+      return mr_sys_fail (error, staged->name, "put it in place");
+  }
+  return TRUE;
+}
+
 gboolean
 mr_file_set_commit (MrFileSet *set, GError **error)
 {
-  for (guint i = 0; i < set->members->len; i++) {
-    Member *member = member_at (set, i);
-
-    if (!member->unwanted && !mr_staged_publish (&member->staged, member->staged.target))
-      return mr_sys_fail (error, member->staged.name, "put it in place");
-  }
-  for (guint i = set->members->len; i-- > 0;) {
+  if (!publish (set, error))
+    return FALSE;
+  for (guint i = set->members->len; i-- > 0 && !set->once.repeated;) {
     const Member *member = member_at (set, i);
 
     if (member->unwanted && mr_sys_unlink (member->staged.target) != 0 && errno != ENOENT)

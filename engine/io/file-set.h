@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/data/text.h"
-#include "engine/io/cancel.h"
+#include "engine/io/once.h"
 
 enum { MR_LONGEST_SET_NAME = 220 }; /* of a file, in bytes: its hidden name is longer */
 
@@ -14,6 +14,9 @@ typedef struct MrFileSet MrFileSet;
 
 /* Makes the folder, in which the spool is. */
 MrFileSet *mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error);
+
+/* As mr_output_once(), for all the files together. */
+MrOnce *mr_file_set_once (MrFileSet *set);
 
 /* Drops whatever was not committed. */
 void mr_file_set_close (MrFileSet *set);

@@ -22,6 +22,7 @@ enum {
 struct MrOutput {
   MrStaged file;    /* a direct output has no target */
   MrAppend *append; /* or NULL */
+  MrOnce once;
   gboolean owns_fd, prepared;
   dev_t device; /* of a direct output */
   ino_t inode;
@@ -132,8 +133,14 @@ gboolean
 mr_output_append (MrOutput *output, MrJoint joint, GError **error)
 {
   if (!output->append)
-    output->append = mr_append_new (&output->file, output->cancel);
+    output->append = mr_append_new (&output->file, &output->once, output->cancel);
   return mr_append_look (output->append, joint, error);
+}
+
+MrOnce *
+mr_output_once (MrOutput *output)
+{
+  return &output->once;
 }
 
 void
@@ -143,6 +150,7 @@ mr_output_close (MrOutput *output)
   if (!output->owns_fd)
     output->file.fd = -1;
   mr_staged_clear (&output->file);
+  g_free (output->once.folder);
   g_string_free (output->gathered, TRUE);
   g_clear_error (&output->failure);
   g_free (output);
@@ -255,6 +263,12 @@ mr_output_commit (MrOutput *output, GError **error)
     return TRUE;
   if (output->append)
     return mr_append_commit (output->append, error);
+  if (output->once.folder) {
+    g_autoptr (GPtrArray) files = g_ptr_array_new ();
+
+    g_ptr_array_add (files, &output->file);
+    return mr_once_publish (&output->once, files, output->cancel, error);
+  }
   if (!mr_staged_publish (&output->file, output->file.target))
     return mr_sys_fail (error, output->file.name, "put it in place");
   return mr_sync_folder_of (output->file.target, FALSE)
@@ -273,6 +287,12 @@ gboolean
 mr_output_is_direct (const MrOutput *output)
 {
   return !output->file.target;
+}
+
+gboolean
+mr_output_appends (const MrOutput *output)
+{
+  return output->append != NULL;
 }
 
 const char *

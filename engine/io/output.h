@@ -17,6 +17,9 @@ MrOutput *mr_output_open (const char *path, const MrCancel *cancel, GError **err
  * tried now, so that a file which does not fit shows early. A later call replaces it. */
 gboolean mr_output_append (MrOutput *output, MrJoint joint, GError **error);
 
+/* Filled in before the prepare, it has the output written once for its key. The output frees the folder. */
+MrOnce *mr_output_once (MrOutput *output);
+
 /* Takes from a staged file the rights that `mode` lacks, if the file system has any. */
 void mr_output_limit_mode (MrOutput *output, guint mode);
 
@@ -49,6 +52,7 @@ gboolean mr_output_commit (MrOutput *output, GError **error);
 gboolean mr_output_same (const MrOutput *a, const MrOutput *b);
 
 gboolean mr_output_is_direct (const MrOutput *output);
+gboolean mr_output_appends (const MrOutput *output);
 
 /* The absolute path that it will be published at, or NULL if it is direct. */
 const char *mr_output_target (const MrOutput *output);

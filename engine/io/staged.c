@@ -6,10 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, LOCK_PAUSE_MICROSECONDS = 2000 };
 
 gboolean
 mr_staged_aim (MrStaged *staged, GError **error)
@@ -37,8 +38,8 @@ mr_staged_aim (MrStaged *staged, GError **error)
   return mr_sys_fail (error, staged->name, "open it for writing");
 }
 
-static char *
-temporary_name (const char *target)
+char *
+mr_temporary_name (const char *target)
 {
   g_autofree char *folder = g_path_get_dirname (target);
 
@@ -55,7 +56,7 @@ create (MrStaged *staged, int mode)
   if (access ("/proc/self/fd", F_OK) == 0)
     staged->fd = mr_sys_open (folder, O_RDWR | O_TMPFILE, mode);
   if (staged->fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR || errno == ENOENT)) {
-    g_autofree char *temporary = temporary_name (staged->target);
+    g_autofree char *temporary = mr_temporary_name (staged->target);
 
     staged->fd = mr_sys_open (temporary, O_RDWR | O_CREAT | O_EXCL, mode);
     if (staged->fd >= 0)
@@ -99,6 +100,20 @@ mr_staged_clear (MrStaged *staged)
   g_free (staged->temporary);
 }
 
+/* It polls, so that a stop is heard. */
+gboolean
+mr_lock_file (int fd, const char *name, const MrCancel *cancel, GError **error)
+{
+  while (flock (fd, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK && errno != EINTR)
+      return mr_sys_fail (error, name, "lock it");
+    if (!mr_cancel_check (cancel, error))
+      return FALSE;
+    g_usleep (LOCK_PAUSE_MICROSECONDS);
+  }
+  return TRUE;
+}
+
 gboolean
 mr_staged_park (MrStaged *staged, const char *temporary)
 {
@@ -121,7 +136,7 @@ mr_staged_publish (MrStaged *staged, const char *path)
     if (mr_sys_link (staged->fd, path) == 0)
       return TRUE;
 
-    g_autofree char *temporary = errno == EEXIST ? temporary_name (path) : NULL;
+    g_autofree char *temporary = errno == EEXIST ? mr_temporary_name (path) : NULL;
     if (!temporary || !mr_staged_park (staged, temporary))
       return FALSE;
   }

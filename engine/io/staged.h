@@ -4,7 +4,7 @@
  * else a hidden one in the target's folder. */
 #pragma once
 
-#include <glib.h>
+#include "engine/io/cancel.h"
 
 typedef struct {
   char *name;      /* as the user gave it */
@@ -27,6 +27,12 @@ gboolean mr_staged_open (MrStaged *staged, GError **error);
 
 /* Drops the file, unless it was published. */
 void mr_staged_clear (MrStaged *staged);
+
+/* A hidden name beside the target, that nothing has. */
+char *mr_temporary_name (const char *target);
+
+/* Waits until no other descriptor has the file's lock, which then goes with this one. */
+gboolean mr_lock_file (int fd, const char *name, const MrCancel *cancel, GError **error);
 
 /* These give FALSE with errno. */
 

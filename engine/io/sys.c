@@ -27,9 +27,17 @@ refused (MrSysCall call, gsize *size)
 }
 
 int
+mr_sys_open_at (int folder, const char *path, int flags, int mode)
+{
+  return refused (MR_SYS_OPEN, NULL)
+             ? -1
+             : (int) TEMP_FAILURE_RETRY (openat (folder, path, flags | O_CLOEXEC, mode));
+}
+
+int
 mr_sys_open (const char *path, int flags, int mode)
 {
-  return refused (MR_SYS_OPEN, NULL) ? -1 : (int) TEMP_FAILURE_RETRY (open (path, flags | O_CLOEXEC, mode));
+  return mr_sys_open_at (AT_FDCWD, path, flags, mode);
 }
 
 gssize
@@ -121,6 +129,21 @@ int
 mr_sys_rename (const char *from, const char *to)
 {
   return refused (MR_SYS_RENAME, NULL) ? -1 : rename (from, to);
+}
+
+int
+mr_sys_rename_anew (const char *from, const char *to)
+{
+  int result =
+      refused (MR_SYS_RENAME, NULL) ? -1 : renameat2 (AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+
+  if (result == 0 || errno != EINVAL)
+    return result;
+  /* NFS has no such rename. */
+  if (access (to, F_OK) != 0)
+    return rename (from, to);
+  errno = EEXIST;
+  return -1;
 }
 
 int

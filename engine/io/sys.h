@@ -24,6 +24,7 @@ typedef int (*MrSysHook) (MrSysCall call, gsize *size);
 void mr_sys_set_hook (MrSysHook hook);
 
 int mr_sys_open (const char *path, int flags, int mode);
+int mr_sys_open_at (int folder, const char *path, int flags, int mode);
 gssize mr_sys_read (int fd, void *buffer, gsize size);
 gssize mr_sys_write (int fd, const void *data, gsize size);
 gssize mr_sys_read_at (int fd, void *buffer, gsize size, guint64 offset);
@@ -40,6 +41,9 @@ gboolean mr_sys_write_all_at (int fd, const void *data, gsize size, guint64 offs
 /* Names a file that was opened with O_TMPFILE. */
 int mr_sys_link (int fd, const char *path);
 int mr_sys_rename (const char *from, const char *to);
+
+/* Fails with EEXIST if anything has the name. */
+int mr_sys_rename_anew (const char *from, const char *to);
 
 /* The descriptor is gone even after a failure. */
 int mr_sys_close (int fd);

@@ -16,6 +16,7 @@ libmillrace_a_SOURCES += \
 	engine/run/flows.c \
 	engine/run/graph.c \
 	engine/run/job.c \
+	engine/run/ledgers.c \
 	engine/run/node.c engine/run/node.h \
 	engine/run/param.c engine/run/param.h \
 	engine/run/paths.c engine/run/paths.h \
@@ -33,6 +34,7 @@ libmillrace_a_SOURCES += \
 	engine/run/settle.c \
 	engine/run/shared.c engine/run/shared.h \
 	engine/run/step.c \
+	engine/run/step-paths.c engine/run/step-paths.h \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \
 	engine/run/template.c engine/run/template.h \
@@ -42,3 +44,4 @@ libmillrace_a_SOURCES += \
 	engine/run/turn.c \
 	engine/run/visible.c \
 	engine/run/vet.c engine/run/vet.h
+libmillrace_a_SOURCES += engine/io/fence.c engine/io/fence.h engine/io/ledger.c engine/io/ledger.h engine/io/once.c engine/io/once.h engine/io/watcher.c engine/io/watcher.h

@@ -25,10 +25,7 @@ mr_attempts_add (const char *folder, const MrLedgerKey *item, GError **error)
 
   guint64 count = MIN (g_ascii_strtoull (old->str, NULL, 10), G_MAXINT64) + 1;
   g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT "\n", count);
-  g_autoptr (MrOutput) output = mr_output_open (path, NULL, error);
-  gboolean ok = output && mr_output_write (output, text, strlen (text), error)
-                && mr_output_prepare (output, error) && mr_output_commit (output, error);
-  return ok ? count : 0;
+  return mr_write_whole_file (path, mr_text_of (text), error) ? count : 0;
 }
 
 void

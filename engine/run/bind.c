@@ -2,6 +2,7 @@
 #include "engine/run/fill.h"
 #include "engine/run/rebind.h"
 #include "engine/run/rejects.h"
+#include "engine/run/step-paths.h"
 
 /* `reference` is the step's id, with or without a period and an output. Gives -1 on an error. */
 static int
@@ -122,7 +123,9 @@ mr_bind_component (MrStep *step, GError **error)
 static gboolean
 bind_component (MrStep *step, GError **error)
 {
-  if (!step->input && (!bind_input (step, error) || !mr_endless_check (step, error) || !mr_fill_bind (step)))
+  if (!step->input
+      && (!bind_input (step, error) || !mr_endless_check (step, error) || !mr_fill_bind (step)
+          || !mr_step_paths_bind (step, error)))
     return FALSE;
   if (mr_fill_awaits_contexts (step)) {
     mr_step_defer (step);

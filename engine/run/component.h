@@ -19,6 +19,7 @@
 
 #include "engine/data/batch.h"
 #include "engine/data/error.h"
+#include "engine/io/fence.h"
 #include "engine/io/file-set.h"
 #include "engine/io/output.h"
 #include "engine/io/workspace.h"
@@ -241,6 +242,9 @@ MrWorkspace *mr_step_workspace (MrStep *inlet);
 
 /* The rows that the steps which lead to an inlet have rejected so far. */
 guint64 mr_step_rejected_upstream (const MrStep *inlet);
+
+/* For mr_input_open_in(): the folder that the step's `file` must lie under, or NULL. */
+const MrFence *mr_step_fence (const MrStep *step);
 
 /* For mr_input_open(). It is set when the subjob ends early, for whatever reason. */
 const MrCancel *mr_step_cancel (const MrStep *step);

@@ -18,16 +18,24 @@ mr_step_endless_source (const MrStep *step)
   return NULL;
 }
 
+gboolean
+mr_step_appends (const MrStep *step)
+{
+  const char *append = mr_step_written (step, "append");
+
+  return append && g_ascii_strcasecmp (append, "false") != 0;
+}
+
 /* A stream is written as the rows come. */
 static gboolean
 replaces_a_file (const MrStep *step)
 {
   const MrParam *param = mr_params_find (step->component->params, "file", FALSE);
-  const char *file = mr_step_written (step, "file"), *append = mr_step_written (step, "append");
+  const char *file = mr_step_written (step, "file");
 
   return step->component->outside_effects && !step->component->fills_by_row && param
          && param->kind == MR_PARAM_PATH && file && strcmp (file, "-") != 0
-         && !g_str_has_prefix (file, "/dev/std") && !(append && g_ascii_strcasecmp (append, "false") != 0);
+         && !g_str_has_prefix (file, "/dev/std") && !mr_step_appends (step);
 }
 
 gboolean

@@ -2,7 +2,7 @@
 #include "engine/run/endless.h"
 
 #include "engine/run/attempts.h"
-#include "engine/run/plan.h"
+#include "engine/run/step-paths.h"
 #include "engine/run/transaction.h"
 
 enum { PULSE_MILLIS = 500, LONGEST_BACK_OFF = 30 * 1000, MOST_RETRIES = 1000000 };
@@ -51,6 +51,7 @@ typedef struct {
   const MrEndlessKind *kind;
   const MrEndlessParams *params;
   const MrCancel *stop; /* set by the first signal */
+  GHashTable *contexts;
   gint64 began, last_busy, last_pulse;
   gint64 n_items;
 } Listener;
@@ -211,7 +212,7 @@ give_up (Listener *self, const MrItem *item)
 static gboolean
 take (Listener *self, const MrItem *item)
 {
-  g_autoptr (MrTransaction) transaction = mr_transaction_new (self->source, item);
+  g_autoptr (MrTransaction) transaction = mr_transaction_new (self->source, item, self->contexts);
   const MrLedgerKey *key = mr_transaction_key (transaction);
   g_autoptr (GError) error = NULL;
 
@@ -299,9 +300,11 @@ mr_endless_run (MrStep *source)
                     .last_busy = now () };
   GError *error = NULL;
 
+  self.contexts = mr_run_context_values (source);
   self.stop = cancel ? mr_cancel_begin_grace (cancel) : NULL;
   if (listen (&self) && !may_go_on (&self, &error))
     fail (&self, error);
   if (cancel)
     mr_cancel_end_grace (cancel);
+  g_hash_table_unref (self.contexts);
 }

@@ -1,6 +1,6 @@
 #include "engine/run/fill.h"
 
-#include "engine/run/setting.h"
+#include "engine/run/step-paths.h"
 #include "engine/run/task.h"
 #include "engine/run/vet.h"
 
@@ -155,6 +155,8 @@ fill_attribute (const Filler *filler, const MrParam *param, void *member, gboole
   MrSetting *setting = find_setting (filler, param, member);
   g_autoptr (GError) error = NULL;
 
+  if (setting && filler->step && filler->target == filler->step->params && param->kind == MR_PARAM_PATH)
+    g_ptr_array_add (filler->step->paths, setting);
   if (setting && !apply (filler, setting, early, &error))
     complain (filler->run->problems, setting, filler->step, error);
 }
@@ -400,7 +402,7 @@ evaluate_pending (MrStep *step, const MrFrame *frame, guint32 row, GError **erro
       return FALSE;
     }
   }
-  return TRUE;
+  return mr_step_paths_check (step, error);
 }
 
 gboolean

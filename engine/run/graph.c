@@ -38,6 +38,10 @@ const MrParam mr_step_params_table[] = {
     .early = TRUE,
     .doc = "For a writer that comes first after a source: whether its bad rows leave by the source's reject "
            "output, as the records that they came from." },
+  { .name = "under",
+    MR_PATH (MrCommonParams, under),
+    .doc = "The folder that its file must lie under, once links are followed. A path from a message needs "
+           "one, unless it starts with a folder of its own." },
   { .name = "statistics",
     MR_BOOLEAN (MrCommonParams, statistics),
     .fallback = "false",

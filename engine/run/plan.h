@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
   char *id, *from, *as;
   gboolean die_on_error;
-  char *max_rejects, *counters;
+  char *max_rejects, *counters, *under;
   gboolean reject_at_source, statistics;
 } MrCommonParams;
 
@@ -58,6 +58,7 @@ struct MrStep {
   MrCommonParams common;
   void *params;
   GPtrArray *pending; /* of MrSetting: the parameters that wait for bind or for open */
+  GPtrArray *paths;   /* of MrSetting: its own parameters that are paths */
   const MrNode *blamed;
   MrBinding binding;
   struct MrUnbound *unbound; /* for rebind.c, or NULL */
@@ -100,6 +101,11 @@ struct MrStep {
   gboolean own_lines, own_rejects; /* it has published NB_LINE or NB_LINE_REJECT itself */
   gint64 began;                    /* on the monotonic clock, for `statistics`; 0 once its end is announced */
   gboolean wrote;                  /* a line, so the joiner is due from now on */
+  gboolean prints;                 /* it writes to standard output or error */
+  gboolean is_repeat;              /* its target holds its key */
+  MrFence fence; /* of its main path; no folder if it has none. These three are step-paths.c's */
+  char *fixed_folder;
+  gboolean has_computed_path;
   MrCounts counts;
   guint64 caught; /* bad rows that left by an output other than `reject` */
   char *error_message;
@@ -397,6 +403,14 @@ void mr_endless_run (MrStep *source);
 
 /* endless-check.c: before a step or an inlet is bound. */
 gboolean mr_endless_check (const MrStep *step, GError **error);
+
+/* endless-check.c: whether the job says `append`. */
+gboolean mr_step_appends (const MrStep *step);
+
+/* ledgers.c: before the step opens; before a file is prepared; and after its commit. */
+gboolean mr_step_recover_files (const MrStep *step, GError **error);
+void mr_staged_file_key (const MrStagedFile *file, gboolean has_failed);
+void mr_staged_file_note_repeat (const MrStagedFile *file);
 
 /* Has a subjob do its work while a failure is unwinding, unless that ends the job. A failure of the work is
  * only reported. */

@@ -8,6 +8,7 @@ mr_setting_free (MrSetting *setting)
 {
   g_clear_pointer (&setting->template, mr_expr_free);
   g_clear_pointer (&setting->pieces, mr_template_free);
+  g_clear_pointer (&setting->parts, mr_template_free);
   g_free (setting->string);
   g_free (setting->shape);
   g_free (setting);
@@ -37,6 +38,9 @@ mr_setting_compile (MrSetting *setting, const MrStep *step, GError **error)
   MrInserter insert = kind == MR_PARAM_PATH || kind == MR_PARAM_URL ? mr_url_insert : setting->param->insert;
   if (setting->template && insert)
     setting->pieces = mr_template_new (scope, setting->run->env, setting->text, insert);
+  if (setting->template && kind == MR_PARAM_PATH)
+    setting->parts =
+        mr_template_split (scope, setting->run->env, setting->text, !setting->run->root->transaction);
   return setting->template != NULL;
 }
 
@@ -70,6 +74,12 @@ static const char *
 base_of (const MrSetting *setting)
 {
   return starts_typed (setting) ? NULL : setting->node->file;
+}
+
+char *
+mr_setting_resolve (const MrSetting *setting, const char *path)
+{
+  return mr_path_resolve (path, base_of (setting), setting->run->options.path_maps);
 }
 
 static gboolean
@@ -134,7 +144,7 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
     if (strcmp (text, "-") == 0 && step && mr_step_is_reader (step)
         && !claim_stdin (setting->run, step, error))
       return FALSE;
-    return store_string (setting, mr_path_resolve (text, base_of (setting), setting->run->options.path_maps));
+    return store_string (setting, mr_setting_resolve (setting, text));
   case MR_PARAM_BOOLEAN:
     return mr_choose (MR_CHOICES ("false", "true"), text, setting->member, error);
   case MR_PARAM_CHOICE:

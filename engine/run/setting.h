@@ -14,6 +14,7 @@ typedef struct {
   gboolean from_command_line;
   MrExpr *template;   /* if the text has `${...}` */
   MrTemplate *pieces; /* evaluated in its place, if values must be escaped */
+  MrTemplate *parts;  /* of a path */
   gboolean waits;     /* the template is compiled at bind, since it may read rows */
   char *string;       /* the member's value, if that is a string */
 
@@ -37,6 +38,9 @@ gboolean mr_setting_needs_input (const MrSetting *setting);
 
 /* The text with `${...}` evaluated for a row of `frame`, or with NULL for none. */
 char *mr_setting_evaluate (const MrSetting *setting, const MrFrame *frame, guint32 row, GError **error);
+
+/* A path of the setting's, mapped and resolved. */
+char *mr_setting_resolve (const MrSetting *setting, const char *path);
 
 /* Checks and stores the evaluated text. */
 gboolean mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **error);

@@ -45,6 +45,7 @@ mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const
   step->params = component ? g_malloc0 (component->params_size) : NULL;
   step->state = component ? g_malloc0 (component->state_size) : NULL;
   step->pending = g_ptr_array_new ();
+  step->paths = g_ptr_array_new ();
   step->owner = step;
   step->inlets = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_step_free);
   step->models = g_ptr_array_new ();
@@ -65,6 +66,9 @@ mr_step_free (MrStep *step)
   g_free (step->params);
   g_free (step->state);
   g_ptr_array_unref (step->pending);
+  g_ptr_array_unref (step->paths);
+  g_free ((char *) step->fence.folder);
+  g_free (step->fixed_folder);
   g_ptr_array_unref (step->inlets);
   g_ptr_array_unref (step->models);
   g_ptr_array_unref (step->consumers);
@@ -401,11 +405,13 @@ mr_step_open_output (MrStep *step, const char *path, GError **error)
 {
   MrRun *run = step->run;
   GArray *files = step->subjob->files;
+  MrOutput *console = strcmp (path, "-") == 0 || strcmp (path, "/dev/stdout") == 0 ? run->out
+                      : strcmp (path, "/dev/stderr") == 0                          ? run->err
+                                                                                   : NULL;
 
-  if (strcmp (path, "-") == 0 || strcmp (path, "/dev/stdout") == 0)
-    return run->out;
-  if (strcmp (path, "/dev/stderr") == 0)
-    return run->err;
+  step->prints = console != NULL;
+  if (console)
+    return console;
 
   g_autoptr (MrOutput) output = mr_output_open (path, run->options.cancel, error);
   if (!output)

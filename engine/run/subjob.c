@@ -19,13 +19,17 @@ staged_file_clear (gpointer data)
 static gboolean
 staged_file_prepare (const MrStagedFile *file, GError **error)
 {
+  mr_staged_file_key (file, file->step->subjob->failure.error != NULL);
   return file->set ? mr_file_set_prepare (file->set, error) : mr_output_prepare (file->output, error);
 }
 
 static gboolean
 staged_file_commit (const MrStagedFile *file, GError **error)
 {
-  return file->set ? mr_file_set_commit (file->set, error) : mr_output_commit (file->output, error);
+  gboolean ok = file->set ? mr_file_set_commit (file->set, error) : mr_output_commit (file->output, error);
+
+  mr_staged_file_note_repeat (file);
+  return ok;
 }
 
 static int
@@ -107,7 +111,7 @@ announce_end (MrStep *step, gboolean failed, GError **error)
 static gboolean
 open_step (MrStep *step, GError **error)
 {
-  if (!announce_begin (step, error) || !mr_fill_open (step, error))
+  if (!announce_begin (step, error) || !mr_fill_open (step, error) || !mr_step_recover_files (step, error))
     return FALSE;
   if (step->state)
     memset (step->state, 0, step->component->state_size);
@@ -349,6 +353,7 @@ begin (MrSubjob *subjob)
       mr_step_outlet (step, port)->given = 0;
     step->workspace.spilled = 0;
     step->wrote = step->finished = step->published = step->own_lines = step->own_rejects = FALSE;
+    step->is_repeat = FALSE;
     step->began = 0;
     g_clear_pointer (&step->error_message, g_free);
   }

@@ -4,7 +4,8 @@
 
 typedef struct {
   MrExpr *expr;
-  gboolean is_data;
+  gboolean is_data, is_hole;
+  char *trusted; /* or NULL */
 } Piece;
 
 struct MrTemplate {
@@ -18,6 +19,7 @@ static void
 piece_clear (gpointer piece)
 {
   mr_expr_free (((Piece *) piece)->expr);
+  g_free (((Piece *) piece)->trusted);
 }
 
 static void
@@ -26,14 +28,15 @@ add_piece (MrTemplate *template, const MrScope *scope, const char *start, gsize 
   g_autofree char *source = g_strndup (start, size);
   g_autoptr (MrScope) contexts = mr_scope_new (template->env);
   g_autoptr (MrExpr) fixed = mr_expr_compile_template (contexts, source, NULL);
-  Piece piece = { mr_expr_compile_template (scope, source, NULL), !fixed || mr_expr_effects (fixed) };
+  Piece piece = { mr_expr_compile_template (scope, source, NULL), !fixed || mr_expr_effects (fixed),
+                  .is_hole = g_str_has_prefix (source, "${") };
 
   template->has_data |= piece.is_data;
   g_array_append_val (template->pieces, piece);
 }
 
-MrTemplate *
-mr_template_new (const MrScope *scope, MrEnv *env, const char *text, MrInserter insert)
+static MrTemplate *
+split (const MrScope *scope, MrEnv *env, const char *text, MrInserter insert)
 {
   MrTemplate *template = g_new (MrTemplate, 1);
 
@@ -51,6 +54,48 @@ mr_template_new (const MrScope *scope, MrEnv *env, const char *text, MrInserter 
     add_piece (template, scope, text, size);
     text += size;
   }
+  return template;
+}
+
+MrTemplate *
+mr_template_split (const MrScope *scope, MrEnv *env, const char *text, gboolean trusts)
+{
+  MrTemplate *template = split (scope, env, text, NULL);
+
+  for (guint i = 0; i < template->pieces->len; i++) {
+    Piece *piece = &g_array_index (template->pieces, Piece, i);
+
+    if (!piece->is_data && (trusts || !piece->is_hole))
+      piece->trusted = mr_template_spell (piece->expr, env, NULL, 0, NULL);
+  }
+  return template;
+}
+
+char *
+mr_template_lead (const MrTemplate *template, GHashTable *known)
+{
+  g_autoptr (GString) lead = g_string_new (NULL);
+
+  for (guint i = 0; i < template->pieces->len; i++) {
+    const Piece *piece = &g_array_index (template->pieces, Piece, i);
+    g_autofree char *value = piece->is_data   ? NULL
+                             : piece->is_hole ? mr_template_spell (piece->expr, template->env, NULL, 0, NULL)
+                                              : g_strdup (piece->trusted);
+
+    if (piece->is_data
+        || (known && value && g_strcmp0 (value, piece->trusted) != 0
+            && !g_hash_table_contains (known, value)))
+      return g_string_free (g_steal_pointer (&lead), FALSE);
+    g_string_append (lead, value ? value : "");
+  }
+  return NULL;
+}
+
+MrTemplate *
+mr_template_new (const MrScope *scope, MrEnv *env, const char *text, MrInserter insert)
+{
+  MrTemplate *template = split (scope, env, text, insert);
+
   if (!template->has_data || template->pieces->len == 1)
     g_clear_pointer (&template, mr_template_free);
   return template;

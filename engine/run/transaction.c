@@ -6,6 +6,7 @@
 struct MrTransaction {
   MrStep *source;
   const MrItem *item;
+  GHashTable *contexts;
   MrLedgerKey key;
 
   /* The current attempt. */
@@ -36,13 +37,14 @@ has_id (const MrTransaction *self)
 }
 
 MrTransaction *
-mr_transaction_new (MrStep *source, const MrItem *item)
+mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts)
 {
   MrTransaction *self = g_new0 (MrTransaction, 1);
   const MrText parts[] = { mr_text_of (source->run->name), mr_text_of (item->origin), item->id };
 
   self->source = source;
   self->item = item;
+  self->contexts = contexts;
   self->tasks = g_ptr_array_new ();
   self->runs = g_hash_table_new_full (key_hash, key_equal, g_free, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (parts) && has_id (self); i++)
@@ -56,6 +58,18 @@ mr_transaction_free (MrTransaction *self)
   g_ptr_array_unref (self->tasks);
   g_hash_table_unref (self->runs);
   g_free (self);
+}
+
+const MrStep *
+mr_transaction_source (const MrTransaction *self)
+{
+  return self->source;
+}
+
+GHashTable *
+mr_transaction_contexts (const MrTransaction *self)
+{
+  return self->contexts;
 }
 
 const MrItem *
@@ -159,6 +173,32 @@ mr_step_write_key (const MrStep *step, MrLedgerKey *key)
     return FALSE;
   *key = mr_ledger_key_derive (step->subjob->key, mr_text_of (step->id));
   return TRUE;
+}
+
+gboolean
+mr_step_ledger_entry (const MrStep *step, MrLedgerEntry *entry)
+{
+  const MrTransaction *self = step->run->root->transaction;
+  const MrEndlessParams *params = self ? self->source->params : NULL;
+
+  if (!params || !params->exactly_once)
+    return FALSE;
+  entry->expires = mr_ledger_now () + params->retention;
+  return mr_step_write_key (step, &entry->key);
+}
+
+void
+mr_step_note_repeat (MrStep *step)
+{
+  step->is_repeat = step->run->root->transaction->repeated = TRUE;
+}
+
+gboolean
+mr_step_repeats (const MrStep *step)
+{
+  const MrTransaction *self = step->run->root->transaction;
+
+  return self && self->repeated;
 }
 
 gboolean

@@ -16,13 +16,31 @@ const MrStep *mr_step_endless_source (const MrStep *step);
  * or if its item has no id. */
 gboolean mr_step_write_key (const MrStep *step, MrLedgerKey *key);
 
+/* The same with its expiry, for a target that keeps a ledger. FALSE also if the source asks for none. */
+gboolean mr_step_ledger_entry (const MrStep *step, MrLedgerEntry *entry);
+
+/* For such a target, unless it is the engine's: says that its ledger holds the key. */
+void mr_step_note_repeat (MrStep *step);
+
+/* Whether any has said so in this transaction. Work that leaves no key may then be found done. */
+gboolean mr_step_repeats (const MrStep *step);
+
+/* Whether the files that the step replaces were written when the item came before. */
+gboolean mr_step_has_written (const MrStep *step);
+
+/* For a reader whose file is gone: whether every target of its subjob holds its key, so that none needs it.
+ */
+gboolean mr_step_is_redone (const MrStep *step);
+
 /* For endless.c */
 
-/* `item` outlives the result. */
-MrTransaction *mr_transaction_new (MrStep *source, const MrItem *item);
+/* `item` and `contexts`, the values that those had when the source opened, outlive the result. */
+MrTransaction *mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts);
 void mr_transaction_free (MrTransaction *transaction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTransaction, mr_transaction_free)
 
+const MrStep *mr_transaction_source (const MrTransaction *transaction);
+GHashTable *mr_transaction_contexts (const MrTransaction *transaction);
 const MrItem *mr_transaction_item (const MrTransaction *transaction);
 
 /* That of the item, or NULL if it has no id. */

@@ -1,0 +1,162 @@
+#include "engine/run/step-paths.h"
+
+#include "engine/io/input.h"
+#include "engine/io/url.h"
+#include "engine/run/transaction.h"
+
+const MrSetting *
+mr_step_main_path (const MrStep *step)
+{
+  const MrSetting *found = NULL;
+
+  for (guint i = 0; i < step->paths->len; i++) {
+    const MrSetting *setting = step->paths->pdata[i];
+
+    if (g_str_equal (setting->param->name, "file")
+        || (!found && g_str_equal (setting->param->name, "folder")))
+      found = setting;
+  }
+  return found;
+}
+
+GHashTable *
+mr_run_context_values (const MrStep *step)
+{
+  GHashTable *values = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree const char **names = mr_step_context_names (step);
+
+  for (const char **name = names; *name; name++) {
+    char *value = mr_step_spell_context (step, *name);
+
+    if (value)
+      g_hash_table_add (values, value);
+  }
+  return values;
+}
+
+/* NULL unless the path is computed. */
+static char *
+lead_of (const MrSetting *setting)
+{
+  const MrTransaction *transaction = setting->run->root->transaction;
+
+  return setting->parts
+             ? mr_template_lead (setting->parts, transaction ? mr_transaction_contexts (transaction) : NULL)
+             : NULL;
+}
+
+/* The root confines nothing. */
+static gboolean
+names_folder (const char *lead)
+{
+  return strchr (lead + strspn (lead, "/"), '/') != NULL;
+}
+
+static char *
+fixed_folder (const MrSetting *setting, const char *lead)
+{
+  g_autofree char *folder = names_folder (lead) ? g_strndup (lead, strrchr (lead, '/') - lead) : NULL;
+
+  return folder ? mr_setting_resolve (setting, folder) : NULL;
+}
+
+static gboolean
+fail_unconfined (const MrSetting *setting, const MrStep *source, GError **error)
+{
+  return mr_fail (
+      error, MR_ERROR_INVALID,
+      "%s: whoever sends a message to %s could make this any path. Name the folder that it must lie "
+      "in, with under=\"FOLDER\"",
+      setting->param->name, source->id);
+}
+
+gboolean
+mr_step_paths_bind (MrStep *step, GError **error)
+{
+  const MrStep *source = mr_step_endless_source (step);
+
+  if (mr_step_written (step, "under"))
+    return step->paths->len
+           || mr_fail (error, MR_ERROR_INVALID, "under: this step has no path to keep in a folder");
+  for (guint i = 0; i < step->paths->len && source && source->component->endless->foreign; i++) {
+    const MrSetting *setting = step->paths->pdata[i];
+    g_autofree char *lead = lead_of (setting);
+
+    /* A context variable at its start may be blank until the job has set it. */
+    if (lead && !names_folder (lead) && !(*lead == '/' && *setting->text == '$'))
+      return fail_unconfined (setting, source, error);
+  }
+  return TRUE;
+}
+
+static gboolean
+has_computed_path (const MrStep *step)
+{
+  for (guint i = 0; i < step->paths->len; i++) {
+    g_autofree char *lead = lead_of (step->paths->pdata[i]);
+
+    if (lead)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Only the job can make a pattern of a path. */
+static gboolean
+check_literal (const MrStep *step, const MrSetting *setting, GError **error)
+{
+  return !mr_step_is_reader (step) || !strpbrk (setting->string, "*?[") || strpbrk (setting->text, "*?[")
+         || !mr_input_is_missing (setting->string)
+         || mr_fail (error, MR_ERROR_IO, "%s: there is no such file, and a message cannot name several",
+                     setting->string);
+}
+
+static gboolean
+check_path (MrStep *step, const MrSetting *setting, GError **error)
+{
+  const MrTransaction *transaction = step->run->root->transaction;
+  const MrStep *source = transaction ? mr_transaction_source (transaction) : NULL;
+  const gboolean is_main = setting == mr_step_main_path (step);
+  g_autofree char *lead = lead_of (setting), *own = lead ? fixed_folder (setting, lead) : NULL;
+  const gboolean is_foreign = lead && source && source->component->endless->foreign;
+  const gboolean is_under =
+      step->common.under && (lead ? is_main || !own : is_main && !has_computed_path (step));
+  /* The values in a URL are escaped, so its server is the job's choice. */
+  const char *folder = is_under ? step->common.under : is_foreign && own && !mr_is_web_url (own) ? own : NULL;
+
+  if (is_foreign && !is_under && !own)
+    return fail_unconfined (setting, source, error);
+  if (folder
+      && (!mr_fence_check (&(MrFence){ .folder = folder }, setting->string,
+                           !g_str_equal (setting->param->name, "file"), error)
+          || (is_foreign && !check_literal (step, setting, error)))) {
+    g_prefix_error (error, "%s: ", setting->param->name);
+    return FALSE;
+  }
+  if (is_main) {
+    g_free ((char *) step->fence.folder);
+    g_free (step->fixed_folder);
+    step->fence = (MrFence){ g_strdup (folder), .is_fresh = transaction != NULL };
+    step->fixed_folder = g_strdup (own ? own : folder);
+    step->has_computed_path = lead != NULL;
+  }
+  return TRUE;
+}
+
+gboolean
+mr_step_paths_check (MrStep *step, GError **error)
+{
+  for (guint i = 0;
+       i < step->paths->len && (step->common.under || step->run->root->transaction || step->fence.folder);
+       i++)
+    if (((const MrSetting *) step->paths->pdata[i])->string
+        && !check_path (step, step->paths->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+const MrFence *
+mr_step_fence (const MrStep *step)
+{
+  return step->fence.folder ? &step->fence : NULL;
+}
