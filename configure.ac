@@ -28,6 +28,7 @@ AC_DEFUN([MR_DRIVER],
    AS_IF([test $found = no], [AC_MSG_WARN([$2 is missing, so its driver is not built])])
    AM_CONDITIONAL([HAVE_$1], [test $found = yes])])
 MR_DRIVER([CURL], [libcurl >= 7.87])
+MR_DRIVER([AMQP], [libqpid-proton openssl])
 MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
 

@@ -3,6 +3,14 @@ driverexecdir = $(pkglibdir)
 driverexec_PROGRAMS =
 driver_cflags = $(AM_CFLAGS) -fPIC
 
+if HAVE_AMQP
+driverexec_PROGRAMS += drivers/amqp.so
+drivers_amqp_so_SOURCES = drivers/amqp.c drivers/amqp-wire.c drivers/amqp-wire.h
+drivers_amqp_so_CFLAGS = $(driver_cflags) $(AMQP_CFLAGS)
+drivers_amqp_so_LDFLAGS = -shared -pthread
+drivers_amqp_so_LDADD = $(AMQP_LIBS)
+endif
+
 if HAVE_ARCHIVE
 driverexec_PROGRAMS += drivers/archive.so
 drivers_archive_so_SOURCES = drivers/archive.c

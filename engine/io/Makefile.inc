@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	engine/io/address.c engine/io/address.h \
+	engine/io/amqp.h \
 	engine/io/append.c engine/io/append.h \
 	engine/io/archive.c engine/io/archive.h \
 	engine/io/authorities.c engine/io/authorities.h \
