@@ -31,6 +31,7 @@ MR_DRIVER([CURL], [libcurl >= 7.87])
 MR_DRIVER([AMQP], [libqpid-proton openssl])
 MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
+MR_DRIVER([POSTGRESQL], [libpq >= 14])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

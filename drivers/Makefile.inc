@@ -35,6 +35,19 @@ drivers_isal_so_LDFLAGS = -shared
 drivers_isal_so_LDADD = $(ISAL_LIBS)
 endif
 
+if HAVE_POSTGRESQL
+driverexec_PROGRAMS += drivers/postgresql.so
+drivers_postgresql_so_SOURCES = drivers/postgresql.c \
+	drivers/postgresql/copy.c drivers/postgresql/copy.h drivers/postgresql/cursor.c \
+	drivers/postgresql/cursor.h drivers/postgresql/errand.c drivers/postgresql/errand.h \
+	drivers/postgresql/link.c drivers/postgresql/link.h drivers/postgresql/login.c \
+	drivers/postgresql/parameters.c drivers/postgresql/parameters.h drivers/postgresql/statement.c \
+	drivers/postgresql/statement.h drivers/postgresql/types.c drivers/postgresql/types.h
+drivers_postgresql_so_CFLAGS = $(driver_cflags) $(POSTGRESQL_CFLAGS)
+drivers_postgresql_so_LDFLAGS = -shared -pthread
+drivers_postgresql_so_LDADD = $(POSTGRESQL_LIBS)
+endif
+
 BUILT_SOURCES += engine/io/driver-folder.h
 CLEANFILES += engine/io/driver-folder.h
 engine/io/driver-folder.h: Makefile
