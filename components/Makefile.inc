@@ -14,6 +14,7 @@ include components/login/Makefile.inc
 include components/mainframe/Makefile.inc
 include components/messages/Makefile.inc
 include components/nested/Makefile.inc
+include components/network/Makefile.inc
 include components/parquet/Makefile.inc
 include components/rows/Makefile.inc
 include components/system/Makefile.inc

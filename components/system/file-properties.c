@@ -37,13 +37,6 @@ properties_bind (MrStep *step, GError **error)
 }
 
 static gboolean
-add_to_sum (void *sum, MrText bytes, GError **error)
-{
-  g_checksum_update (sum, (const guchar *) bytes.data, (gssize) bytes.size);
-  return TRUE;
-}
-
-static gboolean
 describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
 {
   const Params *params = mr_step_params (step);
@@ -57,7 +50,7 @@ describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
   if (stat (params->file, &status) != 0)
     return (params->allows_missing && (errno == ENOENT || errno == ENOTDIR))
            || mr_sys_fail (error, params->file, "look at it");
-  if (sum && !mr_read_whole_file (params->file, add_to_sum, sum, mr_step_cancel (step), error))
+  if (sum && !mr_read_whole_file (params->file, mr_checksum_take, sum, mr_step_cancel (step), error))
     return FALSE;
   values[PATH] = mr_text_value (mr_arena_printf (arena, "%s", path));
   values[FOLDER] = mr_text_value (mr_arena_printf (arena, "%s", folder));

@@ -19,6 +19,8 @@ libmillrace_a_SOURCES += \
 	engine/io/listing.c engine/io/listing.h \
 	engine/io/output.c engine/io/output.h \
 	engine/io/payload.c engine/io/payload.h \
+	engine/io/remote-listing.c engine/io/remote-listing.h \
+	engine/io/remote.c engine/io/remote.h \
 	engine/io/seekable.c engine/io/seekable.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \

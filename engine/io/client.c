@@ -166,6 +166,26 @@ mr_client_begin (MrClient *client, const MrTransfer *transfer, MrTransferEnds en
   return TRUE;
 }
 
+gboolean
+mr_has_controls (const char *text)
+{
+  while (*text == '\t' || (*text && !g_ascii_iscntrl (*text)))
+    text++;
+  return *text != '\0';
+}
+
+gboolean
+mr_client_check_address (const MrAddress *address, GError **error)
+{
+  if (!address->host || !*address->host || strpbrk (address->host, "/\\?#@ \t")
+      || mr_has_controls (address->host))
+    return mr_fail (error, MR_ERROR_INVALID, "the URL has no valid host");
+  return !((address->user && mr_has_controls (address->user))
+           || (address->password && mr_has_controls (address->password)))
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "the user or the password holds a line break or another control character");
+}
+
 char *
 mr_show_reply (const char *reply)
 {

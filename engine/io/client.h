@@ -2,6 +2,7 @@
  * a stop, and puts failures into words. One thread uses a client at a time. */
 #pragma once
 
+#include "engine/io/address.h"
 #include "engine/io/file-ops.h"
 #include "engine/io/payload.h"
 #include "engine/io/transfer.h"
@@ -40,6 +41,12 @@ gboolean mr_client_advance (MrClient *client, gboolean *ended, GError **error);
 
 /* Of the latest transfer. */
 const MrTransferOutcome *mr_client_outcome (const MrClient *client);
+
+/* Fails unless the host is a plain one, and the log-in would stay on one line of a command. */
+gboolean mr_client_check_address (const MrAddress *address, GError **error);
+
+/* Whether the text has a line break or another control character than the tab. */
+gboolean mr_has_controls (const char *text);
 
 /* For g_free(): the first line of what a server said, fit for a message. */
 char *mr_show_reply (const char *reply);

@@ -80,8 +80,15 @@ mr_write_whole_file (const char *path, MrText bytes, GError **error)
 {
   g_autoptr (MrOutput) output = mr_output_open (path, NULL, error);
 
-  return output && mr_output_write (output, bytes.data, bytes.size, error) && mr_output_prepare (output, error)
-         && mr_output_commit (output, error);
+  return output && mr_output_write (output, bytes.data, bytes.size, error)
+         && mr_output_prepare (output, error) && mr_output_commit (output, error);
+}
+
+gboolean
+mr_checksum_take (void *sum, MrText bytes, GError **error)
+{
+  g_checksum_update (sum, (const guchar *) bytes.data, (gssize) bytes.size);
+  return TRUE;
 }
 
 gboolean
@@ -103,7 +110,8 @@ mr_copy_file (const char *from, const char *to, const MrCancel *cancel, GError *
 static gboolean
 sync_both_folders (const char *from, const char *to, GError **error)
 {
-  return (mr_sync_folder_of (to, FALSE) && mr_sync_folder_of (from, FALSE)) || mr_sys_fail (error, to, "sync its folder");
+  return (mr_sync_folder_of (to, FALSE) && mr_sync_folder_of (from, FALSE))
+         || mr_sys_fail (error, to, "sync its folder");
 }
 
 gboolean
@@ -143,7 +151,8 @@ mr_free_path (const char *folder, const char *name)
     g_autofree char *time = g_date_time_format (now, "%Y%m%dT%H%M%S.%fZ");
 
     g_free (path);
-    path = g_strdup_printf ("%s/%.*s.%s%s", folder, (int) MIN (extension - name, LONGEST_STEM), name, time, extension);
+    path = g_strdup_printf ("%s/%.*s.%s%s", folder, (int) MIN (extension - name, LONGEST_STEM), name, time,
+                            extension);
   }
   return path;
 }

@@ -15,6 +15,9 @@ typedef gboolean (*MrBytesFunc) (void *data, MrText bytes, GError **error);
 /* One for an MrOutput. */
 gboolean mr_output_take (void *output, MrText bytes, GError **error);
 
+/* One for a GChecksum. */
+gboolean mr_checksum_take (void *sum, MrText bytes, GError **error);
+
 /* Hands over all of a file as it is stored, a piece at a time. */
 gboolean mr_read_whole_file (const char *path, MrBytesFunc take, void *data, const MrCancel *cancel,
                              GError **error);
@@ -36,7 +39,8 @@ gboolean mr_copy_file (const char *from, const char *to, const MrCancel *cancel,
 /* Between file systems it copies, keeping the time, and only then removes. */
 gboolean mr_move_file (const char *from, const char *to, const MrCancel *cancel, GError **error);
 
-/* The path of `name` in the folder; or, if something has that, of the name with the time before its extension. */
+/* The path of `name` in the folder; or, if something has that, of the name with the time before its
+ * extension. */
 char *mr_free_path (const char *folder, const char *name);
 
 /* Moves a file to such a path, and gives that. It replaces nothing. */

@@ -63,9 +63,7 @@ parse (const char *url, GError **error)
   g_autofree char *tidy = mr_url_tidy (url);
   g_autoptr (MrAddress) address = mr_address_parse (tidy, error);
 
-  if (address && (!address->host || !*address->host || strpbrk (address->host, "/\\?#@ \t\r\n")))
-    return mr_fail (error, MR_ERROR_INVALID, "the URL has no valid host"), NULL;
-  return g_steal_pointer (&address);
+  return address && mr_client_check_address (address, error) ? g_steal_pointer (&address) : NULL;
 }
 
 char *

@@ -5,7 +5,6 @@
  * for Accept and User-Agent. */
 #pragma once
 
-#include "engine/io/address.h"
 #include "engine/io/client.h"
 
 #define MR_USUAL_RETRIES 2
