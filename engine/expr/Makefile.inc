@@ -5,10 +5,12 @@ libmillrace_a_SOURCES += \
 	engine/expr/check/checker.c engine/expr/check/checker.h \
 	engine/expr/check/conversions.c \
 	engine/expr/check/dates.c \
+	engine/expr/check/lambdas.c \
 	engine/expr/check/locals.c \
 	engine/expr/check/loops.c \
 	engine/expr/check/names.c \
 	engine/expr/check/operators.c \
+	engine/expr/check/pipelines.c \
 	engine/expr/check/program.c \
 	engine/expr/check/routines.c \
 	engine/expr/check/scope.c engine/expr/check/scope.h \
@@ -23,6 +25,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/collections/joiner.c \
 	engine/expr/collections/list.c \
 	engine/expr/collections/map.c \
+	engine/expr/collections/optional.c \
 	engine/expr/collections/table.c \
 	engine/expr/collections/text-map.c engine/expr/collections/text-map.h \
 	engine/expr/env.c engine/expr/env.h \

@@ -305,9 +305,9 @@ test_what_is_outside_the_subset_is_refused_where_it_is() {
   refused 'the routine A has no method "g"'
   echo '<routine>class A { static int f() { } }</routine><java>A.f();</java>' | job
   refused 'A.f cannot be used: column 22: it may end without a return'
-  echo '<routine>class A { static void f(long n) { } static void f(int n) { g(x -> x); } }</routine>
+  echo '<routine>class A { static void f(long n) { } static void f(int n) { g(x -> ); } }</routine>
     <java>A.f(1);</java>' | job
-  refused 'A.f cannot be used: column 64: "->" is not supported'
+  refused 'A.f cannot be used: column 67: expected an expression before ")"'
   echo '<routine>int x;</routine>' | job
   refused 'expected "class" before "int"'
   echo '<java-flex><start>int i;</start><main>break;</main></java-flex>' | job

@@ -1,8 +1,8 @@
 /* Finds the function that a call means, among the overloads in the table. */
 #include "engine/expr/check/checker.h"
 
-#include "engine/expr/eval/eval.h"
 #include "engine/expr/collections/text-map.h"
+#include "engine/expr/eval/eval.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/array.h"
 
@@ -361,6 +361,10 @@ mr_check_method (MrChecker *c, const MrSyntax *syntax)
   if (routine || getter)
     return routine ? mr_check_routine_call (c, routine, syntax) : getter;
 
+  MrTree *pipeline = mr_check_pipeline (c, syntax);
+  if (pipeline)
+    return pipeline;
+
   const char *owner = mr_check_class (c, syntax);
   MrTree *instance =
       owner ? NULL
@@ -368,6 +372,11 @@ mr_check_method (MrChecker *c, const MrSyntax *syntax)
 
   if (instance && instance->type.kind == MR_TYPE_OBJECT && mr_text_map_is_declared (instance->field))
     instance = as_text_map (c, instance, syntax->parts[0]);
+
+  MrTree *inlined = mr_check_with_function (c, owner, instance, syntax);
+
+  if (inlined)
+    return inlined;
   if (instance && mr_kind_is_array (instance->type.kind) && g_str_equal (syntax->name, "clone")
       && syntax->n_parts == 1) {
     static const MrFunction clone = { .run = mr_copy_array };

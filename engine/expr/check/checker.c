@@ -229,6 +229,18 @@ mr_check (MrChecker *c, const MrSyntax *syntax)
     return mr_check_assignment (c, syntax, FALSE);
   case MR_SYNTAX_TEMPLATE:
     return mr_check_template (c, syntax);
+  case MR_SYNTAX_LAMBDA:
+  case MR_SYNTAX_REFERENCE:
+    return mr_check_fail (
+        c, syntax, "a lambda is not supported here, but only as an argument of a collection or a stream");
+  case MR_SYNTAX_VALUE_BLOCK:
+    return mr_check_inline (c, syntax->parts[0]);
+  case MR_SYNTAX_APPLY:
+    return mr_check_applied (c, syntax);
+  case MR_SYNTAX_CHECKED:
+    return *syntax->tree;
+  case MR_SYNTAX_NOTED:
+    return *syntax->tree = mr_check (c, syntax->parts[0]);
   default:
     return mr_check_constant (c, MR_KIND_NULL, (MrValue){ .null = TRUE }, syntax);
   }

@@ -12,6 +12,7 @@
 #define MR_VOID MR_REFERENCE (MR_KIND_VOID)
 
 typedef struct MrJumpTarget MrJumpTarget;
+typedef struct MrInlined MrInlined;
 
 struct MrLocal {
   const char *name; /* NULL for a column of the output, or one that the checker needs */
@@ -62,6 +63,8 @@ typedef struct {
   const char *shares_until;    /* the variables that are visible at this place outlast the code */
   guint branches, catches;     /* that enclose the current code */
   MrJumpTarget *targets;       /* the same */
+  MrInlined *inlined;          /* the innermost block that a `return` leaves, or NULL */
+  guint n_sketches, n_applied; /* so far; and functions that enclose the current code */
   gboolean unreachable;
   MrJoin end;        /* of the program or method */
   MrLocal **exports; /* that become variables when the code ends */
@@ -264,6 +267,22 @@ MrJavaType mr_check_variable_type (MrChecker *c, const MrSyntax *variable, const
 MrTree *mr_check_breakable (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_jump (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_return (MrChecker *c, const MrSyntax *syntax);
+/* A block that stands for what it returns, which may be nothing. */
+MrTree *mr_check_inline (MrChecker *c, const MrSyntax *block);
+
+/* lambdas.c. A function is no value here: its body is checked at each place where it is called. */
+gboolean mr_syntax_is_function (const MrSyntax *syntax);
+MrTree *mr_check_applied (MrChecker *c, const MrSyntax *application);
+/* Java that stands for `where`. In it `$0`, `$1` and so on are the holes, which are called if they are
+ * functions, and any other name that starts with $ is its own. `$E(x)` and `$V(x)` are x, whose type becomes
+ * a type argument of the result. */
+MrTree *mr_check_sketch (MrChecker *c, const MrSyntax *where, const char *java, const MrSyntax *const *holes);
+const MrSyntax *mr_check_as_syntax (MrChecker *c, MrTree *tree, const MrSyntax *where);
+/* A method that is given a function; NULL for any other. `instance` is NULL if it is static. */
+MrTree *mr_check_with_function (MrChecker *c, const char *owner, MrTree *instance, const MrSyntax *syntax);
+
+/* pipelines.c: NULL unless the method belongs to a stream. */
+MrTree *mr_check_pipeline (MrChecker *c, const MrSyntax *syntax);
 
 /* routines.c */
 gboolean mr_routine_has_field (const MrRoutine *routine, const char *name);

@@ -268,9 +268,95 @@ mr_check_jump (MrChecker *c, const MrSyntax *syntax)
   return jump_to (c, target->number, syntax);
 }
 
+typedef struct {
+  MrTree *block, *value; /* the block gets its parts once the type of all the values is known */
+  const MrSyntax *syntax;
+} Return;
+
+struct MrInlined {
+  MrJumpTarget target;
+  Return *returns;
+  guint n_returns;
+};
+
+static MrTree *
+leave_inlined (MrChecker *c, const MrSyntax *syntax)
+{
+  const Return added = { mr_check_tree (c, MR_TREE_BLOCK, MR_VOID, syntax),
+                         syntax->n_parts ? mr_check (c, syntax->parts[0]) : NULL, syntax };
+
+  mr_arena_append (c->scratch, c->inlined->returns, c->inlined->n_returns, added);
+  c->inlined->target.used = c->unreachable = TRUE;
+  return added.block;
+}
+
+static MrJavaType
+returned_type (const MrInlined *inlined)
+{
+  const MrTree *first = inlined->n_returns ? inlined->returns->value : NULL;
+  MrJavaType type = first ? first->type : MR_VOID;
+
+  for (guint i = 1; first && i < inlined->n_returns; i++) {
+    const MrJavaType other = inlined->returns[i].value ? inlined->returns[i].value->type : type;
+    const gboolean is_primitive = type.primitive && other.primitive;
+
+    if (type.kind == MR_KIND_NULL || (is_primitive && other.kind > type.kind && other.kind <= MR_TYPE_DOUBLE))
+      type = other;
+    else if (!is_primitive && other.kind != MR_KIND_NULL && !mr_kind_is_a (other.kind, type.kind))
+      type = MR_REFERENCE (MR_TYPE_OBJECT);
+    type.primitive = is_primitive;
+  }
+  return type.kind == MR_KIND_NULL ? MR_REFERENCE (MR_TYPE_OBJECT) : type;
+}
+
+static void
+settle_return (MrChecker *c, const Return *found, MrLocal *result, guint target)
+{
+  if (!found->value != !result)
+    mr_check_fail (c, found->syntax, "return %s here", result ? "needs a value" : "takes no value");
+  else if (result)
+    mr_check_add (c, found->block,
+                  mr_check_set_local (
+                      c, result,
+                      mr_check_assignable (c, found->value, result->type, MR_CAST_CHECKED, found->syntax),
+                      found->syntax));
+  mr_check_add (c, found->block, jump_to (c, target, found->syntax));
+}
+
+MrTree *
+mr_check_inline (MrChecker *c, const MrSyntax *block)
+{
+  MrInlined inlined = { .n_returns = 0 }, *outer = c->inlined;
+  const MrJoin before = mr_join_start (c);
+
+  open_target (c, &inlined.target, block, FALSE);
+  c->inlined = &inlined;
+
+  MrTree *body = mr_check_block (c, block);
+  const MrJavaType type = returned_type (&inlined);
+  MrLocal *result = type.kind == MR_KIND_VOID ? NULL : mr_check_unnamed_local (c, type);
+  MrTree *tree = mr_check_tree (c, MR_TREE_BLOCK, type, block);
+
+  if (result && !c->unreachable)
+    mr_check_fail (c, block, "the end of this block can be reached without a return");
+  for (guint i = 0; i < inlined.n_returns; i++)
+    settle_return (c, &inlined.returns[i], result, inlined.target.number);
+  c->inlined = outer;
+  mr_check_add (c, tree, close_target (c, &inlined.target, body));
+  mr_join_go_back (c, &before);
+  if (result) {
+    result->assigned = TRUE;
+    mr_check_add (c, tree, mr_check_read_local (c, result, block));
+  }
+  return tree;
+}
+
 MrTree *
 mr_check_return (MrChecker *c, const MrSyntax *syntax)
 {
+  if (c->inlined)
+    return leave_inlined (c, syntax);
+
   MrJavaType type = c->member && !mr_member_initialises (c->member) ? c->member->type : MR_VOID;
 
   if ((type.kind == MR_KIND_VOID) != (syntax->n_parts == 0))

@@ -169,7 +169,8 @@ check_expression (MrChecker *c, const MrSyntax *syntax)
     return mr_check_emit (c, syntax);
 
   MrTree *tree = mr_check (c, syntax);
-  if (syntax->kind == MR_SYNTAX_METHOD || syntax->kind == MR_SYNTAX_NEW || syntax->kind == MR_SYNTAX_FUNCTION)
+  if (syntax->kind == MR_SYNTAX_METHOD || syntax->kind == MR_SYNTAX_NEW || syntax->kind == MR_SYNTAX_FUNCTION
+      || syntax->kind == MR_SYNTAX_APPLY)
     return tree;
   return mr_check_fail (c, syntax, "%s is not a statement: its value is not used",
                         mr_check_excerpt (c, tree));

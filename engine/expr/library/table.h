@@ -16,7 +16,7 @@ extern const MrFunction mr_sequence_functions[], mr_talend_string_functions[], m
     mr_talend_generator_functions[], mr_type_convert_functions[];
 extern const MrFunction mr_method_functions[], mr_exception_functions[], mr_builder_functions[],
     mr_collection_functions[], mr_list_functions[], mr_map_functions[], mr_array_functions[],
-    mr_counter_functions[], mr_joiner_functions[];
+    mr_counter_functions[], mr_joiner_functions[], mr_optional_functions[];
 extern const MrFunction mr_string_utils_functions[], mr_path_functions[], mr_file_functions[],
     mr_stream_functions[], mr_properties_functions[];
 

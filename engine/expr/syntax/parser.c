@@ -65,6 +65,50 @@ array_creation (Parser *p, MrSyntax *syntax, MrSyntax *type)
 }
 
 static MrSyntax *
+parameter (Parser *p)
+{
+  accept (p, "final");
+
+  Parser ahead = *p;
+  const MrSyntax *type = mr_parser_try_type (&ahead);
+  const gboolean has_type = type && ahead.lexer.kind == MR_TOKEN_WORD;
+
+  if (has_type)
+    *p = ahead;
+
+  MrSyntax *variable = begin (p, MR_SYNTAX_VARIABLE, NULL);
+  variable->type = has_type ? type : NULL;
+  variable->name = take_word (p);
+  return end (p, variable);
+}
+
+static void
+parameters (Parser *p, MrSyntax *function)
+{
+  expect (p, "(");
+  for (gboolean goes_on = !at (p, ")"); goes_on; goes_on = accept (p, ","))
+    add (p, function, parameter (p));
+  expect (p, ")");
+}
+
+/* A class that has only compare() is a lambda, written as it was before Java had those. */
+static MrSyntax *
+anonymous_comparator (Parser *p, MrSyntax *syntax)
+{
+  syntax->kind = MR_SYNTAX_LAMBDA;
+  expect (p, "{");
+  while (accept (p, "@"))
+    mr_parser_skip_annotation (p);
+  expect (p, "public");
+  expect (p, "int");
+  expect (p, "compare");
+  parameters (p, syntax);
+  add (p, syntax, nested (p, mr_parser_block));
+  expect (p, "}");
+  return end (p, syntax);
+}
+
+static MrSyntax *
 creation (Parser *p)
 {
   MrSyntax *syntax = begin (p, MR_SYNTAX_NEW, NULL);
@@ -78,22 +122,41 @@ creation (Parser *p)
   syntax->type = type;
   syntax->name = type->name;
   arguments (p, syntax);
+  if (at (p, "{") && g_str_has_suffix (type->name, "Comparator"))
+    return anonymous_comparator (p, syntax);
   if (at (p, "{"))
     mr_source_fail (p->lexer.source, syntax->span.data, "an anonymous class is not supported");
   return end (p, syntax);
 }
 
-static void
-refuse_lambda (const Parser *p)
+static gboolean
+at_lambda (const Parser *p)
 {
   Parser ahead = *p;
 
   if (accept (&ahead, "(")) {
-    while (!at_end (&ahead) && (ahead.lexer.kind == MR_TOKEN_WORD || at (&ahead, ",")))
+    while (!at_end (&ahead) && (ahead.lexer.kind == MR_TOKEN_WORD || at_any (&ahead, " , . < > >> [ ] ")))
       mr_lexer_next (&ahead.lexer);
-    if (accept (&ahead, ")") && at (&ahead, "->"))
-      unexpected (&ahead, "an operator");
+    return accept (&ahead, ")") && at (&ahead, "->");
   }
+  if (ahead.lexer.kind != MR_TOKEN_WORD)
+    return FALSE;
+  mr_lexer_next (&ahead.lexer);
+  return at (&ahead, "->");
+}
+
+static MrSyntax *
+lambda (Parser *p)
+{
+  MrSyntax *syntax = begin (p, MR_SYNTAX_LAMBDA, NULL);
+
+  if (at (p, "("))
+    parameters (p, syntax);
+  else
+    add (p, syntax, parameter (p));
+  expect (p, "->");
+  add (p, syntax, nested (p, at (p, "{") ? mr_parser_block : mr_parser_expression));
+  return end (p, syntax);
 }
 
 /* In a step's code `this` is the job, whose members need no owner. */
@@ -116,7 +179,8 @@ primary (Parser *p)
 
   if (at (p, "new"))
     return creation (p);
-  refuse_lambda (p);
+  if (at_lambda (p))
+    return lambda (p);
   if (accept (p, "(")) {
     syntax = nested (p, mr_parser_expression);
     expect (p, ")");
@@ -158,6 +222,25 @@ increment (Parser *p, MrSyntax *target)
   return end (p, syntax);
 }
 
+static gboolean
+at_reference (const Parser *p)
+{
+  Parser ahead = *p;
+
+  return (!accept (&ahead, "[") || accept (&ahead, "]")) && at (&ahead, "::");
+}
+
+static MrSyntax *
+reference (Parser *p, MrSyntax *owner)
+{
+  MrSyntax *syntax = begin (p, MR_SYNTAX_REFERENCE, owner);
+
+  syntax->dimensions = accept (p, "[") && accept (p, "]");
+  expect (p, "::");
+  syntax->name = take_word (p);
+  return syntax;
+}
+
 static MrSyntax *
 postfix (Parser *p)
 {
@@ -172,6 +255,8 @@ postfix (Parser *p)
         syntax->kind = MR_SYNTAX_METHOD;
         arguments (p, syntax);
       }
+    } else if (at_reference (p)) {
+      syntax = reference (p, syntax);
     } else if (at (p, "[")) {
       syntax = begin (p, MR_SYNTAX_INDEX, syntax);
       expect (p, "[");
@@ -275,10 +360,21 @@ mr_parser_expression (Parser *p)
   return end (p, syntax);
 }
 
+static MrSyntax *
+whole_value (Parser *p)
+{
+  if (!at (p, "{"))
+    return mr_parser_expression (p);
+
+  MrSyntax *syntax = begin (p, MR_SYNTAX_VALUE_BLOCK, NULL);
+  add (p, syntax, mr_parser_block (p));
+  return end (p, syntax);
+}
+
 MrSyntax *
 mr_parse_expression (MrSource *source, MrArena *arena)
 {
-  return parse_all (source, arena, mr_parser_expression, "an operator");
+  return parse_all (source, arena, whole_value, "an operator");
 }
 
 static void

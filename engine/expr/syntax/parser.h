@@ -24,6 +24,9 @@ typedef enum {
   MR_SYNTAX_ASSIGN,      /* parts[0] name= parts[1], where name is an operator or empty; also ++x */
   MR_SYNTAX_POSTFIX,     /* x++, as an assignment that gives the old value */
   MR_SYNTAX_TEMPLATE,    /* literal text and expressions */
+  MR_SYNTAX_LAMBDA,      /* (parts[0], ...) -> the last part; a parameter is a variable, perhaps of no type */
+  MR_SYNTAX_REFERENCE,   /* parts[0]::name, with `dimensions` after parts[0] */
+  MR_SYNTAX_VALUE_BLOCK, /* the block parts[0], for the value that it returns */
   MR_SYNTAX_TYPE,        /* name<parts[0], ...>, with `dimensions` */
 
   MR_SYNTAX_IMPORT,      /* import name, which may end in .* */
@@ -46,6 +49,11 @@ typedef enum {
   MR_SYNTAX_CATCH,    /* catch (parts[1] | ... name) parts[0] */
 
   MR_SYNTAX_DEFINITION, /* type name(parts[0], ...) and last its body; each parameter is a variable */
+
+  /* Only the checker makes these. */
+  MR_SYNTAX_APPLY,   /* the function `type` for the parts */
+  MR_SYNTAX_CHECKED, /* *tree */
+  MR_SYNTAX_NOTED,   /* parts[0], whose tree is left in *tree */
 } MrSyntaxKind;
 
 typedef enum {
@@ -70,6 +78,7 @@ struct MrSyntax {
   MrSyntax **parts;
   guint n_parts;
   guint depth;
+  struct MrTree **tree;
 };
 
 static inline gboolean

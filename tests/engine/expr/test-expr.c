@@ -328,7 +328,8 @@ test_errors (void)
           { "new int[3] { }", "column 12: expected an operator before \"{\"" },
           { "(Function<String, List<String>>) null", "column 2: the type Function is not supported" },
           { "java.net.InetAddress.get(name)", "column 1: java.net.InetAddress is not supported" },
-          { "x -> x", "column 3: \"->\" is not supported" }),
+          { "x -> x", "column 1: a lambda is not supported here, but only as an argument of a collection or "
+                      "a stream" }),
       mr_expr_compile, NULL);
 }
 

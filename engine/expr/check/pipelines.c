@@ -1,0 +1,316 @@
+/* A stream, from its source to its end in one expression, becomes a loop that takes each element through all
+ * the stages. One that has no end is the list of its elements. */
+#include "engine/expr/check/checker.h"
+
+/* Java in which @f is the argument, @x the element, and @v a variable of the stage's own. */
+typedef struct {
+  const char *name;
+  guint n_arguments;
+  const char *before;  /* the loop */
+  const char *passes;  /* the type of the element that goes on, or NULL if that is the same one */
+  const char *value;   /* of that */
+  const char *guard;   /* the statement that the rest stands under */
+  const char *is_full; /* when nothing more is wanted */
+} Stage;
+
+#define NOT_NEGATIVE "if (@v < 0) throw new IllegalArgumentException(\"\" + @v);"
+
+static const Stage stages[] = {
+  { "filter", 1, .guard = "if (@f(@x))" },
+  { "map", 1, .passes = "var", .value = "@f(@x)" },
+  { "mapToObj", 1, .passes = "var", .value = "@f(@x)" },
+  { "mapToInt", 1, .passes = "int", .value = "@f(@x)" },
+  { "mapToLong", 1, .passes = "long", .value = "@f(@x)" },
+  { "mapToDouble", 1, .passes = "double", .value = "@f(@x)" },
+  { "boxed", 0, .passes = "var", .value = "Arrays.asList(@x).get(0)" },
+  { "peek", 1, .guard = "@f(@x);" },
+  { "distinct", 0, "var @v = new HashSet();", .guard = "if (@v.add(@x))" },
+  { "skip", 1, "long @v = @f; " NOT_NEGATIVE, .guard = "if (@v > 0) @v--; else" },
+  { "limit", 1, "long @v = @f; " NOT_NEGATIVE, .guard = "@v--;", .is_full = "@v == 0" },
+};
+
+typedef struct {
+  MrChecker *checker;
+  const MrSyntax **holes;
+  guint n_holes, n_names;
+} Pipeline;
+
+/* What becomes of each element. */
+typedef struct {
+  const char *element, *code;
+  const char *is_full;
+} Drain;
+
+static const Stage *
+stage_of (const MrSyntax *syntax)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (stages); i++)
+    if (g_str_equal (stages[i].name, syntax->name) && stages[i].n_arguments == syntax->n_parts - 1)
+      return &stages[i];
+  return NULL;
+}
+
+static gboolean
+is_called (const MrSyntax *syntax, const char *name, guint n_arguments)
+{
+  return syntax->kind == MR_SYNTAX_METHOD && g_str_equal (syntax->name, name)
+         && syntax->n_parts == n_arguments + 1;
+}
+
+/* Whether it is CLASS.name(...), with or without a package. */
+static gboolean
+is_static (const MrSyntax *syntax, const char *class, const char *name)
+{
+  return syntax->kind == MR_SYNTAX_METHOD && g_str_equal (syntax->name, name)
+         && (syntax->parts[0]->kind == MR_SYNTAX_NAME || syntax->parts[0]->kind == MR_SYNTAX_MEMBER)
+         && g_str_equal (syntax->parts[0]->name, class);
+}
+
+static gboolean
+is_range (const MrSyntax *syntax)
+{
+  return syntax->n_parts == 3
+         && (is_static (syntax, "IntStream", "range") || is_static (syntax, "IntStream", "rangeClosed"));
+}
+
+/* These read what comes before them to its end, or start a loop of their own. */
+static gboolean
+is_barrier (const MrSyntax *syntax)
+{
+  return is_called (syntax, "sorted", 0) || is_called (syntax, "sorted", 1)
+         || is_called (syntax, "flatMap", 1);
+}
+
+static gboolean
+is_stream (const MrSyntax *syntax)
+{
+  while (syntax->kind == MR_SYNTAX_METHOD && (stage_of (syntax) || is_barrier (syntax)))
+    syntax = syntax->parts[0];
+  return is_called (syntax, "stream", 0) || is_called (syntax, "parallelStream", 0) || is_range (syntax)
+         || is_static (syntax, "Stream", "of") || is_static (syntax, "IntStream", "of")
+         || (is_static (syntax, "Arrays", "stream") && syntax->n_parts == 2)
+         || is_static (syntax, "Files", "lines");
+}
+
+#define JAVA(...) mr_arena_printf (p->checker->scratch, __VA_ARGS__)
+
+static const char *
+hole (Pipeline *p, const MrSyntax *syntax)
+{
+  mr_arena_append (p->checker->scratch, p->holes, p->n_holes, syntax);
+  return JAVA ("$%u", p->n_holes - 1);
+}
+
+static const char *
+new_name (Pipeline *p)
+{
+  return JAVA ("$v%u", ++p->n_names);
+}
+
+/* The same call of another method. */
+static const MrSyntax *
+redirected (Pipeline *p, const MrSyntax *call, const char *class, const char *name)
+{
+  MrSyntax *copy = mr_arena_array (p->checker->scratch, MrSyntax, 2), *owner = copy + 1;
+
+  *copy = *call;
+  *owner = (MrSyntax){ MR_SYNTAX_NAME, call->span, call->at, .name = class };
+  copy->name = name;
+  copy->parts = memcpy (mr_arena_array (p->checker->scratch, MrSyntax *, call->n_parts), call->parts,
+                        call->n_parts * sizeof (MrSyntax *));
+  copy->parts[0] = owner;
+  return copy;
+}
+
+/* Java for an array or a collection. */
+static const char *
+elements_of (Pipeline *p, const MrSyntax *source)
+{
+  if (is_static (source, "Arrays", "stream"))
+    return hole (p, source->parts[1]);
+  if (is_static (source, "Files", "lines"))
+    return hole (p, redirected (p, source, "Files", "readAllLines"));
+  return hole (p, g_str_equal (source->name, "of") ? redirected (p, source, "Arrays", "asList")
+                                                   : source->parts[0]);
+}
+
+static const char *
+loop (Pipeline *p, const char *head, Drain drain)
+{
+  return JAVA ("if (!(%s)) for (%s) { %s if (%s) break; }", drain.is_full, head, drain.code, drain.is_full);
+}
+
+static const char *
+loop_over (Pipeline *p, const char *all, Drain drain)
+{
+  return loop (p, JAVA ("var %s : %s", drain.element, all), drain);
+}
+
+static const char *
+spell (Pipeline *p, const char *java, const char *const values[3])
+{
+  static const char *const marks[] = { "@f", "@x", "@v" };
+  g_autoptr (GString) text = g_string_new (java);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    g_string_replace (text, marks[i], values[i], 0);
+  return JAVA ("%s", text->str);
+}
+
+static const char *pour (Pipeline *p, const MrSyntax *stream, Drain drain);
+
+static const char *
+pour_through (Pipeline *p, const MrSyntax *stream, const Stage *stage, Drain drain)
+{
+  const char *element = stage->passes ? new_name (p) : drain.element;
+  const char *const values[] = { stage->n_arguments ? hole (p, stream->parts[1]) : "", element,
+                                 new_name (p) };
+  const char *start =
+      stage->passes ? JAVA ("%s %s = %s;", stage->passes, drain.element, stage->value) : stage->guard;
+  const Drain earlier = { element, JAVA ("%s { %s }", spell (p, start, values), drain.code),
+                          stage->is_full ? JAVA ("%s || %s", drain.is_full, spell (p, stage->is_full, values))
+                                         : drain.is_full };
+
+  return JAVA ("%s %s", spell (p, stage->before, values), pour (p, stream->parts[0], earlier));
+}
+
+/* Statements that give the drain each element. */
+static const char *
+pour (Pipeline *p, const MrSyntax *stream, Drain drain)
+{
+  const char *own = new_name (p);
+
+  if (stage_of (stream))
+    return pour_through (p, stream, stage_of (stream), drain);
+  if (is_called (stream, "flatMap", 1))
+    return pour (p, stream->parts[0],
+                 (Drain){ own, loop_over (p, JAVA ("%s(%s)", hole (p, stream->parts[1]), own), drain),
+                          drain.is_full });
+  if (is_barrier (stream))
+    return JAVA ("var %s = %s; %s.sort(%s); %s", own, hole (p, stream->parts[0]), own,
+                 stream->n_parts > 1 ? hole (p, stream->parts[1]) : "null", loop_over (p, own, drain));
+  if (!is_range (stream))
+    return loop_over (p, elements_of (p, stream), drain);
+
+  const char *last = new_name (p);
+  drain.code = JAVA ("int %s = (int) %s; %s", drain.element, own, drain.code);
+  return loop (p,
+               JAVA ("long %s = %s, %s = %s; %s %s %s; %s++", own, hole (p, stream->parts[1]), last,
+                     hole (p, stream->parts[2]), own, g_str_equal (stream->name, "range") ? "<" : "<=", last,
+                     own),
+               drain);
+}
+
+/* An end that takes the elements one by one, as $x, and may stop early by setting $done. $0 is its argument.
+ */
+typedef struct {
+  const char *name;
+  guint n_arguments;
+  const char *before, *each, *after;
+} Outlet;
+
+#define FINDS                                                                                                \
+  "Object $found = null;", "$found = $E($x); $done = true;",                                                 \
+      "return $done ? Optional.of($found) : Optional.empty();"
+
+static const Outlet listing = { "", 0, "var $all = new ArrayList();", "$all.add($E($x));", "return $all;" };
+static const Outlet outlets[] = {
+  { "forEach", 1, "", "$0($x);", "" },
+  { "forEachOrdered", 1, "", "$0($x);", "" },
+  { "count", 0, "long $count = 0;", "$count++;", "return $count;" },
+  { "anyMatch", 1, "", "$done = $0($x);", "return $done;" },
+  { "allMatch", 1, "", "$done = !$0($x);", "return !$done;" },
+  { "noneMatch", 1, "", "$done = $0($x);", "return !$done;" },
+  { "findFirst", 0, FINDS },
+  { "findAny", 0, FINDS },
+};
+
+static MrTree *
+check_outlet (MrChecker *c, const MrSyntax *stream, const Outlet *outlet, const MrSyntax *where)
+{
+  Pipeline *p = &(Pipeline){ .checker = c };
+
+  hole (p, outlet->n_arguments ? where->parts[1] : where);
+
+  const char *code = pour (p, stream, (Drain){ "$x", outlet->each, "$done" });
+  return mr_check_sketch (
+      c, where, JAVA ("{ boolean $done = false; %s %s %s }", outlet->before, code, outlet->after), p->holes);
+}
+
+/* An end, or a collector, that works on the list of all the elements. That is $0, and its arguments follow.
+ */
+typedef struct {
+  const char *name;
+  guint n_arguments;
+  const char *java;
+  MrKind only; /* the type of the elements, or 0 for any */
+} Summary;
+
+#define FOLD(step)                                                                                           \
+  "{ var $all = $0; if ($all.isEmpty()) return Optional.empty();"                                            \
+  "  var $r = $E($all.get(0)); for (int $i = 1; $i < $all.size(); $i++) { var $x = $all.get($i); " step " }" \
+  "  return Optional.of($r); }"
+#define SUM(type) "{ " type " $sum = 0; for (" type " $x : $0) $sum += $x; return $sum; }"
+#define AVERAGE                                                                                              \
+  "{ var $all = $0; long $sum = 0; for (long $x : $all) $sum += $x;"                                         \
+  "  return Optional.ofNullable($all.isEmpty() ? null : Double.valueOf((double) $sum / $all.size())); }"
+#define JOIN(arguments)                                                                                      \
+  "{ var $j = new StringJoiner(" arguments "); for (String $x : $0) $j.add($x); return $j.toString(); }"
+#define MAP(each) "{ var $m = new HashMap(); for (var $x : $0) { var $k = $E($1($x)); " each " } return $m; }"
+#define PUT_FIRST "var $v = $V($2($x)); Objects.requireNonNull($v); if ($m.putIfAbsent($k, $v) != null) "
+
+static const Summary summaries[] = {
+  { "toList", 0, .java = "$0" },
+  { "toSet", 0, .java = "{ var $s = new HashSet(); for (var $x : $0) $s.add($E($x)); return $s; }" },
+  { "joining", 0, .java = JOIN ("\"\"") },
+  { "joining", 1, .java = JOIN ("$1") },
+  { "joining", 3, .java = JOIN ("$1, $2, $3") },
+  { "counting", 0, .java = "(long) $0.size()" },
+  { "toMap", 2, .java = MAP (PUT_FIRST "throw new IllegalStateException(\"Duplicate key \" + $k);") },
+  { "toMap", 3, .java = MAP (PUT_FIRST "{ var $new = $v; $v = $m.get($k); $m.put($k, $3($v, $new)); }") },
+  { "groupingBy", 1,
+    .java =
+        MAP ("var $l = $V(new ArrayList<>(Collections.singletonList($x)));"
+             "if ($m.putIfAbsent(Objects.requireNonNull($k), $l) != null) ((List) $m.get($k)).add($x);") },
+  { "toArray", 1, "$0.toArray(new String[0])", MR_TYPE_STRING },
+  { "sum", 0, SUM ("int"), MR_TYPE_INT },
+  { "sum", 0, SUM ("long"), MR_TYPE_LONG },
+  { "average", 0, AVERAGE, MR_TYPE_INT },
+  { "average", 0, AVERAGE, MR_TYPE_LONG },
+  { "min", 0, .java = FOLD ("$r = Math.min($r, $x);") },
+  { "max", 0, .java = FOLD ("$r = Math.max($r, $x);") },
+  { "min", 1, .java = FOLD ("if ($1($r, $x) > 0) $r = $x;") },
+  { "max", 1, .java = FOLD ("if ($1($r, $x) < 0) $r = $x;") },
+  { "reduce", 1, .java = FOLD ("$r = $1($r, $x);") },
+  { "reduce", 2, .java = "{ var $all = $0; var $r = $1; for (var $x : $all) $r = $2($r, $x); return $r; }" },
+};
+
+static MrTree *
+check_summary (MrChecker *c, const MrSyntax *stream, const MrSyntax *end)
+{
+  MrTree *all = check_outlet (c, stream, &listing, stream);
+  const MrSyntax *holes[] = { mr_check_as_syntax (c, all, end), NULL, NULL, NULL };
+
+  for (const Summary *each = summaries; each < summaries + G_N_ELEMENTS (summaries) && !c->source->error;
+       each++)
+    if (is_called (end, each->name, each->n_arguments)
+        && (!each->only || each->only == all->type.arguments->kind)) {
+      memcpy (holes + 1, end->parts + 1, each->n_arguments * sizeof *holes);
+      return mr_check_sketch (c, end, each->java, holes);
+    }
+  return mr_check_fail (c, end, "this use of %s is not supported for a stream",
+                        end->name ? end->name : "collect");
+}
+
+MrTree *
+mr_check_pipeline (MrChecker *c, const MrSyntax *syntax)
+{
+  if (is_stream (syntax))
+    return check_outlet (c, syntax, &listing, syntax);
+  if (!is_stream (syntax->parts[0]))
+    return NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (outlets); i++)
+    if (is_called (syntax, outlets[i].name, outlets[i].n_arguments))
+      return check_outlet (c, syntax->parts[0], &outlets[i], syntax);
+  return check_summary (c, syntax->parts[0], is_called (syntax, "collect", 1) ? syntax->parts[1] : syntax);
+}
