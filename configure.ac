@@ -32,6 +32,7 @@ MR_DRIVER([AMQP], [libqpid-proton openssl])
 MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
 MR_DRIVER([POSTGRESQL], [libpq >= 14])
+MR_DRIVER([XSLT], [libexslt libxslt])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -48,6 +48,14 @@ drivers_postgresql_so_LDFLAGS = -shared -pthread
 drivers_postgresql_so_LDADD = $(POSTGRESQL_LIBS)
 endif
 
+if HAVE_XSLT
+driverexec_PROGRAMS += drivers/xslt.so
+drivers_xslt_so_SOURCES = drivers/xslt.c
+drivers_xslt_so_CFLAGS = $(driver_cflags) $(XSLT_CFLAGS)
+drivers_xslt_so_LDFLAGS = -shared
+drivers_xslt_so_LDADD = $(XSLT_LIBS)
+endif
+
 BUILT_SOURCES += engine/io/driver-folder.h
 CLEANFILES += engine/io/driver-folder.h
 engine/io/driver-folder.h: Makefile

@@ -211,7 +211,8 @@ add_member (void *data, const MrArchiveMember *member, GError **error)
   archive_entry_set_pathname (entry, member->name);
   archive_entry_set_filetype (entry, member->kind == MR_MEMBER_FOLDER ? AE_IFDIR : AE_IFREG);
   archive_entry_set_perm (entry, member->mode);
-  archive_entry_set_size (entry, (la_int64_t) member->size);
+  if (member->size != MR_MEMBER_SIZE_OPEN)
+    archive_entry_set_size (entry, (la_int64_t) member->size);
   archive_entry_set_mtime (entry, member->modified, 0);
 
   int status = archive_write_header (self->archive, entry);

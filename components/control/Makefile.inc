@@ -1,7 +1,9 @@
 component_sources += \
 	components/control/after-job.c \
+	components/control/assert.c \
 	components/control/before-job.c \
 	components/control/branch.c \
+	components/control/catch-assertions.c \
 	components/control/catch-counts.c \
 	components/control/catch-log.c \
 	components/control/catch-statistics.c \

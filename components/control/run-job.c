@@ -16,7 +16,7 @@ typedef struct {
 } Choice;
 
 typedef struct {
-  char *file, *choose, *context_set, *store;
+  char *file, *choose, *context_set, *store, *heading;
   GPtrArray *choices;   /* of Choice */
   GPtrArray *arguments; /* of Argument */
   gboolean whole_context, isolated;
@@ -224,6 +224,15 @@ take_outcome (MrStep *step, MrTask *task, guint32 row, const MrJobOutcome *outco
   return FALSE;
 }
 
+static gboolean
+print_heading (MrStep *step, const char *heading, GError **error)
+{
+  MrOutput *output = mr_step_open_output (step, "-", error);
+
+  return output && mr_output_write (output, heading, strlen (heading), error)
+         && mr_output_write (output, "\n", 1, error);
+}
+
 static void
 job_push (MrStep *step, MrTask *task, const MrBatch *batch)
 {
@@ -240,7 +249,8 @@ job_push (MrStep *step, MrTask *task, const MrBatch *batch)
       return;
 
   MrJobCall call = call_of (params, choose_file (params, &error), arguments, params->arguments->len);
-  if (!call.file || !mr_step_run_job (step, &call, &outcome, &error))
+  if (!call.file || (params->heading && !print_heading (step, params->heading, &error))
+      || !mr_step_run_job (step, &call, &outcome, &error))
     mr_task_fail_with (task, error);
   else if (!take_outcome (step, task, row, &outcome))
     return;
@@ -274,6 +284,7 @@ static const MrParam job_params[] = {
     MR_ELEMENTS (JobParams, choices, Choice, choice_params),
     .early = TRUE,
     .doc = "A job that can be chosen." },
+  { .name = "print", MR_TEXT (JobParams, heading), .doc = "A line for standard output, before each run." },
   { .name = "context-set",
     MR_TEXT (JobParams, context_set),
     .doc = "What --context would be for the child." },

@@ -6,6 +6,7 @@ component_sources += \
 	components/files/file-input-raw.c \
 	components/files/file-output-delimited.c \
 	components/files/file-output-positional.c \
+	components/files/file-output-properties.c \
 	components/files/file-output-raw.c \
 	components/files/format.c
 

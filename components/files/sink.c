@@ -20,6 +20,9 @@ const MrParam mr_sink_params[] = {
     MR_PATH (MrSinkParams, file),
     .required = TRUE,
     .doc = "The file to write, or - for standard output. With {column} in it, each value has its own file." },
+  { .name = "zip-entry",
+    MR_TEXT (MrSinkParams, zip_entry),
+    .doc = "Makes the file a ZIP, which holds the rows under this name." },
   { .name = "append",
     MR_BOOLEAN (MrSinkParams, append),
     .fallback = "false",
@@ -135,6 +138,10 @@ set_up (MrSink *sink, GError **error)
     return mr_fail (error, MR_ERROR_INVALID, "split-rows: standard output cannot be split; name a file");
   sink->names = mr_file_names_new (file, mr_step_input (sink->step), is_split (sink),
                                    mr_env_settings (mr_step_env (sink->step))->zone, error);
+  if (sink->names && params->zip_entry
+      && (is_split (sink) || params->append || params->drops_empty || strcmp (file, "-") == 0
+          || mr_file_names_have_columns (sink->names)))
+    return mr_fail (error, MR_ERROR_INVALID, "zip-entry is for one named file that is always written anew");
   sink->encoder =
       sink->names ? mr_text_encoder_new (params->encoding ? params->encoding : "UTF-8", error) : NULL;
   if (!sink->encoder)
@@ -440,6 +447,8 @@ open_files (MrSink *sink, GError **error)
   g_auto (GStrv) stem = mr_file_names_stem (sink->names, NULL, 0);
   if (!check_new (sink, *stem, error) || !(sink->output = mr_step_open_output (sink->step, *stem, error)))
     return FALSE;
+  if (sink->params->zip_entry)
+    return mr_output_zip (sink->output, sink->params->zip_entry, error);
   return !appends_to (sink, sink->output) || sink->params->line_end != MR_UNSET || sink->params->row_separator
          || mr_output_append (sink->output, (MrJoint){ adopt_line_end, sink, REACH }, error);
 }

@@ -2,10 +2,12 @@ component_sources += \
 	components/system/command-input.c \
 	components/system/command.c \
 	components/system/file-archive.c \
+	components/system/file-compare.c \
 	components/system/file-copy.c \
 	components/system/file-delete.c \
 	components/system/file-exists.c \
 	components/system/file-properties.c \
+	components/system/file-recode.c \
 	components/system/file-row-count.c \
 	components/system/file-touch.c \
 	components/system/file-unarchive.c \

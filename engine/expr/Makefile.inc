@@ -60,12 +60,13 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/locale.c \
 	engine/expr/library/matcher.h \
 	engine/expr/library/math.c \
+	engine/expr/library/measures.c \
 	engine/expr/library/number-format.c \
 	engine/expr/library/number-pattern.c engine/expr/library/number-pattern.h \
 	engine/expr/library/object.c \
 	engine/expr/library/operators.h \
 	engine/expr/library/pattern.c \
-	engine/expr/library/platform.c \
+	engine/expr/library/platform.c engine/expr/library/platform.h \
 	engine/expr/library/random.c \
 	engine/expr/library/regex-syntax.c engine/expr/library/regex-syntax.h \
 	engine/expr/library/regex.c engine/expr/library/regex.h \

@@ -26,4 +26,5 @@ libmillrace_a_SOURCES += \
 	engine/io/sys.c engine/io/sys.h \
 	engine/io/transfer.h \
 	engine/io/url.c engine/io/url.h \
-	engine/io/workspace.h
+	engine/io/workspace.h \
+	engine/io/zipped.c engine/io/zipped.h

@@ -9,6 +9,9 @@ typedef enum { MR_ARCHIVE_ZIP, MR_ARCHIVE_TAR, MR_ARCHIVE_TAR_GZIP, MR_ARCHIVE_G
 
 typedef enum { MR_MEMBER_END, MR_MEMBER_FILE, MR_MEMBER_FOLDER, MR_MEMBER_OTHER } MrMemberKind;
 
+/* The size of a file that is added to a ZIP before all of it is there. */
+#define MR_MEMBER_SIZE_OPEN G_MAXUINT64
+
 typedef struct {
   MrMemberKind kind;
   const char *name; /* NULL for what a lone compressed file holds; else the archive's bytes, or UTF-8 */

@@ -6,6 +6,7 @@
 #include "engine/io/inflate.h"
 #include "engine/io/sys.h"
 #include "engine/io/url.h"
+#include "engine/io/zipped.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 
 enum { STORED_BUFFER = 64 << 10, PIPE_BUFFER = 1 << 20, LONGEST_MAGIC = 8, SLURP_STEP = 16 << 10 };
 
-const char *const mr_compression_names[] = { "auto", "none", "gzip", "zstd", NULL };
+const char *const mr_compression_names[] = { "auto", "none", "gzip", "zstd", "zip", NULL };
 
 struct MrInput {
   char *name;
@@ -31,6 +32,8 @@ struct MrInput {
 
   MrCompression compression; /* "auto" until the first read */
   MrInflater *inflater;
+  MrUnzipper *unzipper; /* which reads the file by itself */
+  gboolean takes_members;
   guint8 *buffer;
   MrWindow stored; /* bytes in `buffer` that are read but not yet passed on */
   GError *failure; /* held back until the good bytes before it are taken */
@@ -93,6 +96,10 @@ open_url (const char *url, MrCompression compression, const MrCancel *cancel, GE
 MrInput *
 mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error)
 {
+  if (mr_is_web_url (path) && compression == MR_COMPRESSION_ZIP) {
+    mr_fail (error, MR_ERROR_INVALID, "a ZIP file cannot be read from a URL. Fetch it first.");
+    return NULL;
+  }
   if (mr_is_web_url (path))
     return open_url (path, compression, cancel, error);
 
@@ -112,6 +119,8 @@ mr_input_open (const char *path, MrCompression compression, const MrCancel *canc
   input->owns_fd = !standard;
   input->cancel = cancel;
   input->compression = compression;
+  if (compression == MR_COMPRESSION_ZIP)
+    return (input->unzipper = mr_unzipper_open (path, cancel, error)) ? g_steal_pointer (&input) : NULL;
   return examine (input, error) ? g_steal_pointer (&input) : NULL;
 }
 
@@ -132,6 +141,7 @@ mr_input_close (MrInput *input)
     mr_sys_close (input->fd);
   g_clear_pointer (&input->download, mr_download_close);
   g_clear_pointer (&input->inflater, mr_inflater_free);
+  g_clear_pointer (&input->unzipper, mr_unzipper_close);
   g_clear_error (&input->failure);
   g_free (input->buffer);
   g_free (input->name);
@@ -290,11 +300,40 @@ read_compressed (MrInput *input, MrWindow *to, GError **error)
   return TRUE;
 }
 
+void
+mr_input_take_members (MrInput *input)
+{
+  input->takes_members = TRUE;
+}
+
+gboolean
+mr_input_go_on (MrInput *input)
+{
+  if (!input->unzipper || !mr_unzipper_has_more (input->unzipper))
+    return FALSE;
+  mr_unzipper_go_on (input->unzipper);
+  return TRUE;
+}
+
+static gssize
+read_zipped (const MrInput *input, void *buffer, gsize size, GError **error)
+{
+  gssize got = mr_unzipper_read (input->unzipper, buffer, size, error);
+
+  if (got < 0 || input->takes_members || !mr_unzipper_has_more (input->unzipper))
+    return got;
+  mr_fail (error, MR_ERROR_DATA, "%s: holds several files, and this step reads one. Unpack it first.",
+           input->name);
+  return -1;
+}
+
 gssize
 mr_input_read (MrInput *input, void *buffer, gsize size, GError **error)
 {
   MrWindow to = { buffer, (guint8 *) buffer + size };
 
+  if (input->unzipper)
+    return read_zipped (input, buffer, size, error);
   if (!input->failure && (input->buffer || start (input, &input->failure)))
     (input->inflater ? read_compressed : read_plain) (input, &to, &input->failure);
   if (input->failure && to.next == buffer) {

@@ -9,7 +9,8 @@ typedef enum {
   MR_COMPRESSION_AUTO,
   MR_COMPRESSION_NONE,
   MR_COMPRESSION_GZIP,
-  MR_COMPRESSION_ZSTD
+  MR_COMPRESSION_ZSTD,
+  MR_COMPRESSION_ZIP, /* never worked out, since workbooks look the same */
 } MrCompression;
 
 /* In the order of MrCompression, ending in NULL. */
@@ -32,6 +33,11 @@ const char *mr_input_name (const MrInput *input);
 /* Gives the bytes read, 0 at the end, or -1. It is short only at the end, before a failure, or when a pipe
  * has no more yet. */
 gssize mr_input_read (MrInput *input, void *buffer, gsize size, GError **error);
+
+/* A ZIP file that holds several is an error, but for a reader that says that it takes them one by one. At
+ * each end, that one asks to go on, and is told whether there was another. */
+void mr_input_take_members (MrInput *input);
+gboolean mr_input_go_on (MrInput *input);
 
 /* Whether a read is sure not to wait for a pipe's writer. */
 gboolean mr_input_is_ready (const MrInput *input);

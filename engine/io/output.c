@@ -4,6 +4,7 @@
 #include "engine/io/huge-pages.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
+#include "engine/io/zipped.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,7 @@ struct MrOutput {
   MrStaged file;    /* a direct output has no target */
   MrAppend *append; /* or NULL */
   MrOnce once;
+  MrZipper *zipper; /* or NULL */
   gboolean owns_fd, prepared;
   dev_t device; /* of a direct output */
   ino_t inode;
@@ -146,6 +148,7 @@ mr_output_once (MrOutput *output)
 void
 mr_output_close (MrOutput *output)
 {
+  g_clear_pointer (&output->zipper, mr_zipper_free);
   g_clear_pointer (&output->append, mr_append_free);
   if (!output->owns_fd)
     output->file.fd = -1;
@@ -207,8 +210,8 @@ is_sound (const MrOutput *output, GError **error)
   return !output->failure;
 }
 
-gboolean
-mr_output_write (MrOutput *output, const void *data, gsize size, GError **error)
+static gboolean
+store (MrOutput *output, const void *data, gsize size, GError **error)
 {
   if (output->gathered->len + size > MOST_GATHERED)
     send_gathered (output);
@@ -217,6 +220,26 @@ mr_output_write (MrOutput *output, const void *data, gsize size, GError **error)
   else
     g_string_append_len (output->gathered, data, (gssize) size);
   return is_sound (output, error);
+}
+
+static gboolean
+store_zipped (void *output, MrText bytes, GError **error)
+{
+  return store (output, bytes.data, bytes.size, error);
+}
+
+gboolean
+mr_output_zip (MrOutput *output, const char *entry, GError **error)
+{
+  output->zipper = mr_zipper_new (output->file.name, entry, store_zipped, output, error);
+  return output->zipper != NULL;
+}
+
+gboolean
+mr_output_write (MrOutput *output, const void *data, gsize size, GError **error)
+{
+  return output->zipper ? mr_zipper_write (output->zipper, (MrText){ data, size }, error)
+                        : store (output, data, size, error);
 }
 
 void
@@ -242,6 +265,9 @@ mr_output_discard (MrOutput *output)
 gboolean
 mr_output_prepare (MrOutput *output, GError **error)
 {
+  if (output->zipper && !mr_zipper_finish (output->zipper, error))
+    return FALSE;
+  g_clear_pointer (&output->zipper, mr_zipper_free);
   send_gathered (output);
   if (!output->file.target || output->failure || output->prepared)
     return is_sound (output, error);

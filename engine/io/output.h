@@ -20,6 +20,9 @@ gboolean mr_output_append (MrOutput *output, MrJoint joint, GError **error);
 /* Filled in before the prepare, it has the output written once for its key. The output frees the folder. */
 MrOnce *mr_output_once (MrOutput *output);
 
+/* Before any write: makes the file a ZIP that holds the bytes under the name `entry`. */
+gboolean mr_output_zip (MrOutput *output, const char *entry, GError **error);
+
 /* Takes from a staged file the rights that `mode` lacks, if the file system has any. */
 void mr_output_limit_mode (MrOutput *output, guint mode);
 

@@ -1,3 +1,4 @@
+#include "engine/expr/library/platform.h"
 #include "engine/run/setting.h"
 
 enum { MOST_DEPTH = 100 };
@@ -210,10 +211,14 @@ mr_step_run_job (MrStep *step, const MrJobCall *call, MrJobOutcome *outcome, GEr
   run->depth = caller->depth + 1;
   mr_job_identify (run, step);
   mr_env_restart (run->env, call->isolated ? NULL : mr_env_settings (caller->env)->sequences);
+  if (!call->isolated)
+    mr_copy_system_properties (caller->env, run->env);
   child->busy = TRUE;
 
   int code = mr_run_phases (run);
   child->busy = FALSE;
+  if (!call->isolated)
+    mr_copy_system_properties (run->env, caller->env);
   copy_remarks (run, run->notes, caller->notes);
   *outcome = (MrJobOutcome){ run,
                              code,

@@ -7,6 +7,7 @@ typedef enum {
   MR_EVENT_WARNING,
   MR_EVENT_DEATH,   /* a failure on purpose */
   MR_EVENT_FAILURE, /* any other, once its handlers have run */
+  MR_EVENT_ASSERTION,
   MR_EVENT_BEGIN,
   MR_EVENT_END,
   MR_EVENT_COUNT,
@@ -20,7 +21,7 @@ struct MrEvent {
   const char *message; /* for a count, its label */
   int priority, code;
 
-  gboolean failed; /* of an end */
+  gboolean failed; /* of an end or an assertion */
   gint64 microseconds;
 
   gint64 count;

@@ -200,16 +200,14 @@ close_file (MrTextSource *self)
   g_clear_error (&self->failure);
 }
 
+/* Of the input, or of the next of the files that it holds. */
 static gboolean
-open_next_file (MrTextSource *self, GError **error)
+begin_text (MrTextSource *self, GError **error)
 {
   const MrTextOptions *options = &self->options;
-  const char *path = self->paths[self->n_opened++], *separator = options->row_separator;
+  const char *path = self->paths[self->n_opened - 1], *separator = options->row_separator;
 
-  close_file (self);
-  self->input = mr_input_open (path, options->compression, self->cancel, error);
-  if (!self->input)
-    return FALSE;
+  g_clear_pointer (&self->decoding, mr_decoding_free);
   self->decoding =
       mr_decoding_new (self->input, options->encoding,
                        self->cutter.needs_utf8 || (separator && !g_str_is_ascii (separator)), error);
@@ -228,6 +226,16 @@ open_next_file (MrTextSource *self, GError **error)
   if (self->cutter.unended)
     self->line_end.size = 0;
   return TRUE;
+}
+
+static gboolean
+open_next_file (MrTextSource *self, GError **error)
+{
+  close_file (self);
+  self->input = mr_input_open (self->paths[self->n_opened++], self->options.compression, self->cancel, error);
+  if (self->input)
+    mr_input_take_members (self->input);
+  return self->input && begin_text (self, error);
 }
 
 /* Records */
@@ -476,10 +484,12 @@ mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin 
           (MrOrigin){ self->name, chunk->line, chunk->count, chunk->records, chunk->offsets, chunk->lines };
       break;
     }
-    if (!self->paths[self->n_opened])
+
+    const gboolean goes_on = mr_input_go_on (self->input);
+    if (!goes_on && !self->paths[self->n_opened])
       break;
     mr_arena_rewind (arena, mark);
-    if (!open_next_file (self, error))
+    if (!(goes_on ? begin_text : open_next_file) (self, error))
       return NULL;
   }
   return chunk;

@@ -1,6 +1,7 @@
 # Reading
 libmillrace_a_SOURCES += \
 	formats/xml/backlog.c formats/xml/backlog.h \
+	formats/xml/document.c formats/xml/document.h \
 	formats/xml/evaluator.c formats/xml/evaluator.h \
 	formats/xml/feed.c formats/xml/feed.h \
 	formats/xml/framer.c formats/xml/framer.h \
@@ -14,7 +15,8 @@ libmillrace_a_SOURCES += \
 	formats/xml/survey.c formats/xml/survey.h \
 	formats/xml/tree.c formats/xml/tree.h \
 	formats/xml/walk.c formats/xml/walk.h \
-	formats/xml/xpath.c formats/xml/xpath.h
+	formats/xml/xpath.c formats/xml/xpath.h \
+	formats/xml/xslt.h
 
 kernel_sources += formats/xml/scan.c formats/xml/scan.h
 

@@ -1,6 +1,7 @@
 libmillrace_a_SOURCES += \
 	jobs/talend/aggregate.c \
 	jobs/talend/changes.c \
+	jobs/talend/checks.c \
 	jobs/talend/code.c \
 	jobs/talend/compliance.c jobs/talend/compliance.h \
 	jobs/talend/context.c \
@@ -25,6 +26,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/mainframe.c \
 	jobs/talend/map.c \
 	jobs/talend/mapping.c jobs/talend/mapping.h \
+	jobs/talend/matching.c \
 	jobs/talend/order.c jobs/talend/order.h \
 	jobs/talend/passwords.c jobs/talend/passwords.h \
 	jobs/talend/project.c jobs/talend/project.h \

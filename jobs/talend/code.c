@@ -11,13 +11,21 @@ code_of (MrTalendStep *step, const char *name)
   return mr_code_is_empty (code) ? NULL : mr_talend_unhide_job_names (step, code);
 }
 
-/* The code with the step's imports before it, on its first line so that the lines keep their numbers. */
+/* The code with its step's imports and those of libraries before it, on its first line so that the lines keep
+ * their numbers. */
 static const char *
 with_imports (MrTalendStep *step, const char *code)
 {
-  g_autofree char *imports = mr_code_imports (mr_talend_get (step, "IMPORT", ""));
+  const GPtrArray *steps = step->import->item->steps;
 
-  return code && *imports ? mr_talend_printf (step, "%s %s", imports, code) : code;
+  for (guint i = 0; code && i < steps->len; i++) {
+    MrTalendStep *other = steps->pdata[i];
+    const gboolean counts = other == step || g_str_equal (other->kind, "tLibraryLoad");
+    g_autofree char *imports = mr_code_imports (counts ? mr_talend_get (other, "IMPORT", "") : "");
+
+    code = *imports ? mr_talend_printf (step, "%s %s", imports, code) : code;
+  }
+  return code;
 }
 
 static void
@@ -165,7 +173,35 @@ translate_memorize (MrTalendStep *step)
   mr_talend_route_by_name (step, "FLOW", id, input->schema);
 }
 
+/* Code that uses a class which Millrace lacks is refused by itself. */
+static void
+translate_library (MrTalendStep *step)
+{
+  mr_talend_add (step, "branch");
+}
+
+static void
+translate_set_env (MrTalendStep *step)
+{
+  const MrTalendTable table = mr_talend_table (step, "PARAMS");
+  g_autoptr (GString) code = g_string_new (table.count ? NULL : ";");
+
+  for (guint i = 0; i < table.count; i++) {
+    const char *name = mr_talend_cell (table, i, "NAME");
+
+    g_string_append_printf (code, "%sSystem.setProperty(%s, ", i ? "\n" : "", name);
+    if (g_str_equal (mr_talend_cell (table, i, "APPEND"), "true"))
+      g_string_append_printf (
+          code, "(System.getProperty(%s) == null ? \"\" : System.getProperty(%s) + \":\") + ", name, name);
+    g_string_append_printf (code, "%s);", mr_talend_cell (table, i, "VALUE"));
+  }
+  set_text (mr_talend_add (step, "java"), mr_talend_unhide_job_names (step, code->str));
+}
+
 const MrTalendTranslator mr_talend_code[] = {
+  { "tLibraryLoad", translate_library, .becomes = "branch",
+    .limits = "the library's classes, but for those that Millrace has" },
+  { "tSetEnv", translate_set_env, .becomes = "java" },
   { "tJava", translate_java, .becomes = "java java-flex", .limits = "Java outside the subset" },
   { "tJavaRow", translate_java_row, .becomes = "java-row", .limits = "Java outside the subset" },
   { "tJavaFlex", translate_java_flex, .becomes = "java-flex",

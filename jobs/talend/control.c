@@ -145,6 +145,22 @@ route_result (MrTalendStep *step, MrNode *node, const MrTalendEntry *child, gboo
   }
 }
 
+/* Talend goes on to list the values of contexts, passwords among them. */
+static void
+set_print (MrTalendStep *step, MrNode *node, const MrTalendEntry *child)
+{
+  const char *chosen = mr_talend_attribute (node, "choose");
+
+  if (mr_talend_flag (step, "PRINT_PARAMETER", FALSE))
+    mr_talend_set (node, "print",
+                   mr_talend_printf (step,
+                                     "%s in ${jobName} call %s with:\n\n[--father_pid=${job.pid}, "
+                                     "--root_pid=${job.rootPid}, --father_node=%s, --context=%s]\n",
+                                     step->id, child ? child->name : chosen, step->id,
+                                     mr_talend_attribute (node, "context-set")),
+                   NULL);
+}
+
 static void
 translate_run_job (MrTalendStep *step)
 {
@@ -179,6 +195,7 @@ translate_run_job (MrTalendStep *step)
       mr_talend_set (argument, "value", value, NULL);
     }
   }
+  set_print (step, node, child);
   route_result (step, node, child, propagates);
 }
 
@@ -186,7 +203,7 @@ const MrTalendTranslator mr_talend_control[] = {
   { "tPrejob", translate_prejob, .becomes = "before-job" },
   { "tPostjob", translate_postjob, .becomes = "after-job" },
   { "tParallelize", translate_parallelize, .becomes = "branch", .ignores = "DIE_ON_ERROR" },
-  { "tRunJob", translate_run_job, .becomes = "run-job", .limits = "printing the parameters",
+  { "tRunJob", translate_run_job, .becomes = "run-job",
     .ignores = "TRANSMIT_ORIGINAL_CONTEXT USE_CHILD_JVM_SETTING USE_CUSTOM_JVM_SETTING USE_BASE64 "
                "USE_EXTRA_CLASSPATH" },
   { "tDie", translate_die, .becomes = "die" },

@@ -7,6 +7,7 @@ set_file (MrTalendStep *step, MrNode *node, gboolean dies)
 {
   mr_talend_set_path (step, node, "file", "FILENAME");
   mr_talend_set (node, "if-missing", dies ? NULL : "warn", NULL);
+  mr_talend_set (node, "compression", mr_talend_flag (step, "UNCOMPRESS", FALSE) ? "zip" : NULL, NULL);
 }
 
 /* Java replaces what is no character, and in most single-byte encodings there is no such thing. */
@@ -283,9 +284,9 @@ translate_properties (MrTalendStep *step)
 
 const MrTalendTranslator mr_talend_flat_inputs[] = {
   { "tFileInputDelimited", translate_delimited, .becomes = "file-input-delimited",
-    .limits = "zip files, random rows, decoding of hexadecimal and octal numbers",
+    .limits = "random rows, decoding of hexadecimal and octal numbers",
     .ignores = "SPLITRECORD USE_HEADER_AS_IS" },
-  { "tFileInputPositional", translate_positional, .becomes = "file-input-positional", .limits = "zip files",
+  { "tFileInputPositional", translate_positional, .becomes = "file-input-positional",
     .ignores = "PROCESS_LONG_ROW" },
   { "tFileInputFullRow", translate_full_row, .becomes = "file-input-lines", .limits = "random rows" },
   { "tFileInputRegex", translate_regex, .becomes = "file-input-lines extract-regex-fields",

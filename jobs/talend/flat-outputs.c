@@ -63,6 +63,22 @@ mr_talend_set_split (MrTalendStep *step, MrNode *node)
   mr_talend_set (node, "first-part", "0", NULL);
 }
 
+/* The archive has the file's name, with another extension. */
+static void
+set_zip (MrTalendStep *step, MrNode *node)
+{
+  const char *java = mr_talend_expression (step, mr_talend_get (step, "FILENAME", "\"\""));
+
+  if (!mr_talend_flag (step, "COMPRESS", FALSE) || !java || mr_node_get (node, "append")
+      || mr_node_get (node, "split-rows"))
+    return;
+  mr_talend_set (node, "file",
+                 mr_talend_printf (step, "${(%s).replaceFirst(\"([.][^./\\\\\\\\]*)?$\", \".zip\")}", java),
+                 NULL);
+  mr_talend_set (node, "zip-entry",
+                 mr_talend_printf (step, "${(%s).replaceFirst(\".*[/\\\\\\\\]\", \"\")}", java), NULL);
+}
+
 static void
 translate_delimited (MrTalendStep *step)
 {
@@ -84,6 +100,7 @@ translate_delimited (MrTalendStep *step)
   mr_talend_set (node, "check-header", has_header && mr_node_get (node, "append") ? "false" : NULL, NULL);
   if (mr_talend_flag (step, "SPLIT", FALSE))
     mr_talend_set_split (step, node);
+  set_zip (step, node);
 }
 
 static void
@@ -94,6 +111,7 @@ translate_positional (MrTalendStep *step)
   MrTalendTable formats = mr_talend_table (step, "FORMATS");
 
   set_file_habits (step, node, "ROWSEPARATOR");
+  set_zip (step, node);
   mr_talend_set (node, "header", mr_talend_flag (step, "INCLUDEHEADER", FALSE) ? "true" : NULL, NULL);
   if (mr_talend_flag (step, "USE_BYTE", FALSE)
       && !g_str_has_prefix (mr_talend_attribute (node, "encoding"), "ISO-8859"))
@@ -129,6 +147,18 @@ translate_raw (MrTalendStep *step)
   mr_talend_set_encoding (step, node, "ISO-8859-15");
   mr_talend_set (node, "bad-characters", mr_node_get (node, "encoding") ? "replace" : NULL, NULL);
   mr_talend_set (node, "keep", "last", NULL);
+}
+
+static void
+translate_properties (MrTalendStep *step)
+{
+  MrNode *node = mr_talend_add (step, "file-output-properties");
+
+  mr_talend_pass_on (step);
+  mr_talend_set_path (step, node, "file", "FILENAME");
+  mr_talend_set (node, "append", mr_talend_flag (step, "APPEND", FALSE) ? "true" : NULL, NULL);
+  if (g_str_equal (mr_talend_get (step, "FILE_FORMAT", ""), "INI_FORMAT"))
+    mr_talend_problem (step, "writing INI files is not supported");
 }
 
 /* A label is pasted into a string literal as it is. */
@@ -188,13 +218,15 @@ translate_log_row (MrTalendStep *step)
 #define BUFFERING "CREATE FLUSHONROW ROW_MODE"
 
 const MrTalendTranslator mr_talend_flat_outputs[] = {
-  { "tFileOutputDelimited", translate_delimited, .becomes = "file-output-delimited",
-    .limits = "streams, zip files", .ignores = BUFFERING },
-  { "tFileOutputPositional", translate_positional, .becomes = "file-output-positional",
-    .limits = "streams, zip files", .ignores = BUFFERING },
+  { "tFileOutputDelimited", translate_delimited, .becomes = "file-output-delimited", .limits = "streams",
+    .ignores = BUFFERING },
+  { "tFileOutputPositional", translate_positional, .becomes = "file-output-positional", .limits = "streams",
+    .ignores = BUFFERING },
   { "tFileOutputRaw", translate_raw, .becomes = "file-output-raw", .ignores = "DIE_ON_ERROR" },
   { "tLogRow", translate_log_row, .becomes = "log-row",
     .ignores = "BASIC_MODE TABLE_PRINT VERTICAL PRINT_UNIQUE PRINT_LABEL PRINT_UNIQUE_LABEL PRINT_HEADER "
                "PRINT_UNIQUE_NAME PRINT_COLNAMES USE_FIXED_LENGTH PRINT_CONTENT_WITH_LOG4J" },
+  { "tFileOutputProperties", translate_properties, .becomes = "file-output-properties",
+    .limits = "INI files" },
   { .kind = NULL },
 };

@@ -91,4 +91,5 @@ const char *mr_talend_join (MrTalendStep *step, const char *list, const char *se
 /* Translates the step as a tMap whose <nodeData> is `data`. */
 void mr_talend_translate_tables (MrTalendStep *step, const MrNode *data, gboolean dies);
 
-extern const MrTalendTranslator mr_talend_aggregates[], mr_talend_changes[], mr_talend_sources[];
+extern const MrTalendTranslator mr_talend_aggregates[], mr_talend_changes[], mr_talend_sources[],
+    mr_talend_checks[], mr_talend_matching[];

@@ -9,6 +9,8 @@ static const char cannot_start[] =
     "tFileOutputExcel tFileOutputJSON tFileOutputPositional tFileOutputRaw tFileOutputXML tFilterColumns "
     "tFilterRow tFlowMeter tFlowToIterate tHashOutput tIterateToFlow tJavaRow tJoin tLogRow tMap tNormalize "
     "tPivotToColumnsDelimited tReplace tReplicate tSampleRow tSchemaComplianceCheck tSortRow tSplitRow "
+    "tAddCRCRow tDummyRow tExternalSortRow tFileOutputProperties tFuzzyMatch tIntervalMatch tReplaceList "
+    "tUnpivotRow "
     "tUniqRow tUnite tWriteJSONField tWriteXMLField tXMLMap";
 
 static gboolean

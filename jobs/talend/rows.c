@@ -313,9 +313,11 @@ const MrTalendTranslator mr_talend_rows[] = {
   { "tFilterRow", tFilterRow, .becomes = "filter map" },
   { "tFilterColumns", tFilterColumns, .becomes = "map" },
   { "tReplicate", tReplicate, .becomes = "map" },
+  { "tDummyRow", tReplicate, .becomes = "map" },
   { "tSplitRow", tSplitRow, .becomes = "map" },
   { "tUnite", mr_talend_translate_unite, .becomes = "unite map java-row" },
   { "tSampleRow", tSampleRow, .becomes = "sample" },
   { "tSortRow", tSortRow, .becomes = "sort", .ignores = "EXTERNAL CREATEDIR" },
+  { "tExternalSortRow", tSortRow, .becomes = "sort", .ignores = "SET_INPUT_TEMP_DIR" },
   { .kind = NULL },
 };

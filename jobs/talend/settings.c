@@ -166,12 +166,18 @@ iconv_name (const char *name)
   return name;
 }
 
+const char *
+mr_talend_encoding (MrTalendStep *step, const char *setting, const char *fallback)
+{
+  const char *name = mr_talend_text (step, setting, NULL);
+
+  return iconv_name (name && *name ? name : fallback);
+}
+
 void
 mr_talend_set_encoding (MrTalendStep *step, MrNode *node, const char *fallback)
 {
-  const char *name = mr_talend_text (step, "ENCODING", NULL);
-
-  mr_talend_set (node, "encoding", iconv_name (name && *name ? name : fallback), "UTF-8");
+  mr_talend_set (node, "encoding", mr_talend_encoding (step, "ENCODING", fallback), "UTF-8");
 }
 
 void

@@ -167,7 +167,10 @@ const char *mr_talend_secret (MrTalendStep *step, const char *name, const char *
 void mr_talend_set_separator (MrTalendStep *step, MrNode *node, const char *attribute, const char *name,
                               const char *fallback);
 
-/* Sets `encoding` from ENCODING, in iconv's spelling. It is left out for UTF-8. */
+/* A setting that names an encoding, in iconv's spelling. */
+const char *mr_talend_encoding (MrTalendStep *step, const char *setting, const char *fallback);
+
+/* Sets `encoding` from ENCODING. It is left out for UTF-8. */
 void mr_talend_set_encoding (MrTalendStep *step, MrNode *node, const char *fallback);
 
 /* For a reader: that and `bad-bytes`; and `limit` from LIMIT. */

@@ -1,4 +1,6 @@
 /* System properties and Thread. */
+#include "engine/expr/library/platform.h"
+
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
 
@@ -70,6 +72,16 @@ all_properties (MrCall *call)
   for (gsize i = 0; set[i]; i++)
     copy_property (call, set[i], copy);
   return mr_object_value (copy);
+}
+
+void
+mr_copy_system_properties (const MrEnv *from, MrEnv *to)
+{
+  g_autofree const char **names = mr_env_property_names (from);
+
+  for (gsize i = 0; names[i]; i++)
+    if (!g_str_has_prefix (names[i], MR_CONTEXT_PROPERTY))
+      mr_env_set_property (to, names[i], mr_env_property (from, names[i]));
 }
 
 static MrValue

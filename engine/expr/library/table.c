@@ -49,6 +49,7 @@ const MrFunction *const mr_function_tables[] = {
   mr_talend_field_functions,
   mr_talend_generator_functions,
   mr_type_convert_functions,
+  mr_measure_functions,
   NULL,
 };
 

@@ -5,6 +5,7 @@ script_tests += tests/jobs/talend/test-iteration.py
 script_tests += tests/jobs/talend/test-children.py
 script_tests += tests/jobs/talend/test-together.py
 script_tests += tests/jobs/talend/test-code.py
+script_tests += tests/jobs/talend/test-checks.py tests/jobs/talend/test-matching.py
 script_tests += tests/jobs/talend/test-context.py
 script_tests += tests/jobs/talend/test-map.py
 script_tests += tests/jobs/talend/test-rows.py

@@ -151,7 +151,10 @@ def test_an_unknown_component_or_option_is_a_problem_at_its_line(project):
     same([problem["step"] for problem in problems], ["tSapInput_1", "tFileInputDelimited_1"])
     assert "the option NEW_IN_STUDIO_9 is not supported" in problems[1]["message"]
     line = problems[0]["line"]
-    same(problems[0], {"step": "tSapInput_1", "message": "the component tSapInput is not supported", "line": line})
+    same(
+        problems[0],
+        {"step": "tSapInput_1", "message": "the component tSapInput is not supported", "line": line},
+    )
     assert "tSapInput" in job.path.read_text().splitlines()[line - 1]
     assert "tSapInput is not supported" in millrace("run", job.path, status=2).stderr.decode()
 
