@@ -12,6 +12,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/extracts.c \
 	jobs/talend/flat-inputs.c \
 	jobs/talend/flat-outputs.c \
+	jobs/talend/flex-loops.c \
 	jobs/talend/groups.c \
 	jobs/talend/implicit-load.c \
 	jobs/talend/import.c \

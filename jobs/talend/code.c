@@ -206,8 +206,8 @@ const MrTalendTranslator mr_talend_code[] = {
   { "tJavaRow", translate_java_row, .becomes = "java-row", .limits = "Java outside the subset" },
   { "tJavaFlex", translate_java_flex, .becomes = "java-flex",
     .limits =
-        "Java outside the subset; a catch around the steps that follow; with an input, a block that spans "
-        "its parts",
+        "Java outside the subset; a catch around the steps that follow; with an input, a block that the main "
+        "part opens, or one around a flow that forks, merges or is iterated",
     .ignores = "Version_V4.0" },
   { "tMemorizeRows", translate_memorize, .becomes = "java-flex" },
   { .kind = NULL },

@@ -209,6 +209,7 @@ mr_talend_import (MrNode *root)
   const char *type = mr_node_get (root, "jobType");
 
   mr_talend_inline_joblets (root, project, &error);
+  mr_talend_expand_flex_loops (root);
   mr_talend_expand_catchers (root);
   mr_talend_expand_implicit_load (root);
   mr_talend_expand_properties (root);

@@ -1,6 +1,6 @@
 /* Talend's settings are Java expressions, and Millrace's parameters are text with ${...} in it. */
 #include "engine/expr/syntax/lexer.h"
-#include "jobs/talend/translate.h"
+#include "jobs/talend/mapping.h"
 
 /* One operand of a chain of + at the top of an expression. */
 typedef struct {
@@ -295,4 +295,43 @@ mr_talend_mentions (const char *text, const char *word)
     if ((at == text || !is_name_part (at[-1])) && !is_name_part (at[strlen (word)]))
       return TRUE;
   return FALSE;
+}
+
+/* The code from the token on, with `value_` for ROW.COLUMN. */
+static void
+append_renamed (GString *code, MrLexer lexer, const char *row, const char *column)
+{
+  const char *done = lexer.text.data;
+
+  for (; lexer.kind != MR_TOKEN_END; mr_lexer_next (&lexer)) {
+    MrLexer period = lexer, member;
+
+    mr_lexer_next (&period);
+    member = period;
+    mr_lexer_next (&member);
+    if (!is_token (&lexer, row) || !is_token (&period, ".") || !is_token (&member, column))
+      continue;
+    g_string_append (g_string_append_len (code, done, lexer.text.data - done), "value_");
+    done = member.text.data + member.text.size;
+  }
+  g_string_append (code, done);
+}
+
+const char *
+mr_talend_assigned (MrTalendStep *step, const char *java, const char *row, const MrTalendColumn *column)
+{
+  MrSource source = { .text = java };
+  MrLexer lexer = mr_lexer_start (&source, java, step->import->arena);
+
+  for (int depth = 0; lexer.kind != MR_TOKEN_END && (depth || !is_token (&lexer, ";"));
+       mr_lexer_next (&lexer))
+    depth += is_one_of (&lexer, "({") - is_one_of (&lexer, ")}");
+
+  g_autoptr (GString) code = g_string_new (NULL);
+  if (lexer.kind != MR_TOKEN_END) {
+    g_string_printf (code, "{ %s value_ = %.*s", column->type, (int) (lexer.text.data - java), java);
+    append_renamed (code, lexer, row, column->name);
+  }
+  g_clear_error (&source.error);
+  return code->len ? mr_talend_printf (step, "%s; return value_; }", code->str) : java;
 }

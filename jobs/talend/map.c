@@ -47,6 +47,8 @@ value_of (const Mapper *mapper, const MrNode *table, const MrTalendColumn *colum
       entry ? mr_talend_row_expression (mapper->step, mr_talend_attribute (entry, "expression")) : NULL;
   const MrTalendColumn *source = mr_talend_mapping_source (&mapper->mapping, java, NULL);
 
+  if (java && !source)
+    return mr_talend_assigned (mapper->step, java, mr_talend_attribute (table, "name"), column);
   if (!mapper->converts || !source || mr_talend_is (source, column->type))
     return java;
 

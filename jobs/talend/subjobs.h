@@ -32,6 +32,9 @@ MrNode *mr_talend_add_trigger (MrTalendStep *step, const char *from, const char 
 /* implicit-load.c: turns the implicit context load into nodes of the tree. */
 void mr_talend_expand_implicit_load (MrNode *process);
 
+/* flex-loops.c: turns a loop around a source into an iteration, in the tree. */
+void mr_talend_expand_flex_loops (MrNode *process);
+
 /* logs.c: turns the catchers that a job's settings switch on into nodes of the .item file's tree. */
 void mr_talend_expand_catchers (MrNode *process);
 

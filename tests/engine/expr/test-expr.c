@@ -379,8 +379,8 @@ test_statements (void)
              { "int n = 0;\n  class A { }", "line 2, column 3: \"class\" is not supported" },
              { "try { } int n;", "column 9: expected \"catch\" or \"finally\" before \"int\"" },
              { "Socket b = new Socket();", "column 1: the type Socket is not supported" },
-             { "JOptionPane.getCurrentDate();",
-               "column 1: \"JOptionPane\" is not a row, a column or a supported class." }),
+             { "JFileChooser.getCurrentDate();",
+               "column 1: \"JFileChooser\" is not a row, a column or a supported class." }),
       mr_expr_compile_statements, NULL);
 }
 

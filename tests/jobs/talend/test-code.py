@@ -130,9 +130,27 @@ def test_flex_opens_a_loop_for_rows_or_for_turns(project):
     assert job.run().out == "5\n10\n0\n1\n"
 
 
-def test_a_block_around_the_source_is_a_problem(project):
+def test_a_loop_around_the_source_reads_it_anew_in_each_round(project):
+    project.write("in.csv", "a\nb\n")
     job = project.job()
-    job.chain(pets(project, job), job.step("tJavaFlex", CODE_START="while (true) {", CODE_END="}"))
+    read = job.step("tFileInputDelimited", "text", FILENAME='"in.csv"')
+    flex = job.step(
+        "tJavaFlex",
+        "text",
+        CODE_START="int n = 0; for (int i = 0; i < 2; i++) {",
+        CODE_MAIN="row2.text = row1.text + i + n++;",
+        CODE_END='} System.out.println("in all " + n);',
+    )
+    job.chain(read, flex, job.step("tFileOutputDelimited", "text", FILENAME='"out.csv"', INCLUDEHEADER=True))
+    job.link(job.step("tJava", CODE='System.out.println("before");'), read, "SUBJOB_OK")
+    job.link(read, job.step("tJava", CODE='System.out.println("after");'), "SUBJOB_OK")
+    assert job.run().out == "before\nin all 4\nafter\n"
+    assert project.read("out.csv").split() == ["text", "a00", "b01", "a12", "b13"]
+
+
+def test_a_block_that_the_main_part_opens_is_a_problem(project):
+    job = project.job()
+    job.chain(pets(project, job), job.step("tJavaFlex", CODE_MAIN="if (true) {", CODE_END="}"))
     assert "a block that a later part closes" in job.problems()
 
 

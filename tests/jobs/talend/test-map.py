@@ -281,4 +281,14 @@ def test_tjoin_takes_the_last_match_and_rejects_only_if_inner(project):
     same(joined(project, True), ["1|11", "|12", "[2] 3|0||"])
 
 
+def test_statements_may_follow_an_expression(project):
+    job = project.job()
+    mapper = Mapper(job, rows(job, "text", "a,b", "c;"))
+    mapper.vars(
+        'last=main.text; String[] parts = main.text.split(","); if (parts.length > 1) { Var.last = parts[1]; }'
+    )
+    mapper.output("out", 'last=Var.last + ";"', "n:int=0; for (char c : main.text.toCharArray()) out.n++;")
+    same(printed(job), ["b;|3", "c;;|2"])
+
+
 run_tests(in_projects(globals()))
