@@ -5,6 +5,7 @@ script_tests += \
 	tests/engine/run/test-subjobs.sh
 
 check_PROGRAMS += \
+	tests/engine/run/test-exactly-once \
 	tests/engine/run/test-pieces \
 	tests/engine/run/test-run
 script_tests += tests/engine/run/test-triggers.sh
