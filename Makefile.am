@@ -65,6 +65,7 @@ include formats/xml/Makefile.inc
 include formats/zip/Makefile.inc
 include formats/excel/Makefile.inc
 include formats/parquet/Makefile.inc
+include formats/sql/Makefile.inc
 include drivers/Makefile.inc
 include components/Makefile.inc
 include jobs/Makefile.inc

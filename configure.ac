@@ -31,6 +31,7 @@ MR_DRIVER([CURL], [libcurl >= 7.87])
 MR_DRIVER([AMQP], [libqpid-proton openssl])
 MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
+MR_DRIVER([SQLITE], [sqlite3 >= 3.37])
 MR_DRIVER([POSTGRESQL], [libpq >= 14])
 MR_DRIVER([XSLT], [libexslt libxslt])
 

@@ -6,6 +6,7 @@ include components/changes/Makefile.inc
 include components/code/Makefile.inc
 include components/context/Makefile.inc
 include components/control/Makefile.inc
+include components/database/Makefile.inc
 include components/excel/Makefile.inc
 include components/files/Makefile.inc
 include components/groups/Makefile.inc

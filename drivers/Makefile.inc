@@ -56,6 +56,15 @@ drivers_xslt_so_LDFLAGS = -shared
 drivers_xslt_so_LDADD = $(XSLT_LIBS)
 endif
 
+if HAVE_SQLITE
+driverexec_PROGRAMS += drivers/sqlite.so
+drivers_sqlite_so_SOURCES = drivers/sqlite/connection.c drivers/sqlite/read.c drivers/sqlite/sqlite.h \
+	drivers/sqlite/write.c
+drivers_sqlite_so_CFLAGS = $(driver_cflags) $(SQLITE_CFLAGS)
+drivers_sqlite_so_LDFLAGS = -shared
+drivers_sqlite_so_LDADD = $(SQLITE_LIBS)
+endif
+
 BUILT_SOURCES += engine/io/driver-folder.h
 CLEANFILES += engine/io/driver-folder.h
 engine/io/driver-folder.h: Makefile

@@ -3,4 +3,5 @@ component_sources += \
 	components/changes/change-capture.c
 
 libmillrace_a_SOURCES += \
+	components/changes/codes.c components/changes/codes.h \
 	components/changes/comparison.c components/changes/comparison.h

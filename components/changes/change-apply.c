@@ -7,7 +7,7 @@ typedef struct {
   MrComparison comparison;
   gboolean check_deletes;
   Mismatch if_mismatch;
-  guint code_column;
+  MrChangeCodes codes;
   guint mismatches; /* a tally */
 } ApplyParams;
 
@@ -29,27 +29,18 @@ static void
 add_changes (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const ApplyParams *params = mr_step_params (inlet);
-  const MrComparison *comparison = &params->comparison;
-  const MrColumn *column = &batch->columns[params->code_column];
-  const gint64 *codes = comparison->codes;
   MrArena *arena = mr_task_arena (task);
-  guint8 *changes = mr_arena_alloc (arena, batch->rows.count), *next = changes;
+  MrRows rows = batch->rows;
+  MrFaults faults = { 0 };
+  const guint8 *by_row = mr_change_codes_read (&params->codes, batch, &rows, arena, &faults);
+  guint8 *changes = mr_arena_alloc (arena, rows.count);
 
-  MR_EACH_ROW (row, batch->rows) {
-    guint8 change = mr_column_is_null (column, row) ? MR_N_CHANGES : 0;
-
-    while (change < MR_N_CHANGES && codes[change] != column->ints[row])
-      change++;
-    if (change == MR_N_CHANGES) {
-      mr_task_fail (
-          task, row, 0,
-          mr_arena_printf (arena, "%s is none of the codes %d (copy), %d (insert), %d (delete) and %d (edit)",
-                           comparison->code_name, (int) codes[0], (int) codes[1], (int) codes[2],
-                           (int) codes[3]));
-      return;
-    }
-    *next++ = change;
+  if (faults.count) {
+    mr_task_fail (task, faults.items[0].row, 0, faults.items[0].reason);
+    return;
   }
+  MR_EACH_ROW (row, rows)
+    changes[row_i] = by_row[row];
   mr_comparison_add (inlet, task, batch, changes);
 }
 
@@ -73,7 +64,8 @@ apply_bind (MrStep *step, GError **error)
     if (!mr_alignment_require (comparison->alignment, MR_SIDE_NEWER, column,
                                "An edit replaces the whole row, and would lose it.", error))
       return FALSE;
-  params->code_column = (guint) code_column;
+  params->codes = (MrChangeCodes){ .column = code_column, .name = comparison->code_name };
+  memcpy (params->codes.codes, comparison->codes, sizeof comparison->codes);
   params->mismatches = mr_step_add_tally (step, "changes did not fit the old rows");
   mr_step_set_schema (step, PORT_OUT, schema);
   mr_step_add_stage (changes, MR_STAGE_PARALLEL, add_changes);
@@ -87,7 +79,7 @@ apply_need (MrStep *step)
   const ApplyParams *params = mr_step_params (step);
 
   mr_comparison_need (step);
-  mr_step_need (params->comparison.inlets[MR_SIDE_NEWER], params->code_column);
+  mr_step_need (params->comparison.inlets[MR_SIDE_NEWER], params->codes.column);
 }
 
 static gboolean

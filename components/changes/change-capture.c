@@ -66,7 +66,7 @@ capture_bind (MrStep *step, GError **error)
   g_autoptr (MrSchema) schema = mr_schema_new ();
   for (guint column = 0; column < compared->count; column++)
     mr_schema_add (schema, mr_field_ref (compared->fields[column]));
-  mr_schema_add (schema, mr_field_new (comparison->code_name, MR_TYPE_INT));
+  mr_schema_add (schema, mr_change_codes_field (comparison->code_name, comparison->codes));
   mr_step_set_schema (step, PORT_OUT, schema);
   for (guint side = 0; side < MR_N_SIDES; side++)
     mr_step_add_stage (comparison->inlets[side], MR_STAGE_PARALLEL, add_rows);

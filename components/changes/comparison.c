@@ -21,7 +21,7 @@ const MrParam mr_comparison_params[] = {
            "that keys does not list." },
   { .name = "code-column",
     MR_TEXT (MrComparison, code_name),
-    .fallback = "change_code",
+    .fallback = MR_USUAL_CODE_COLUMN,
     .early = TRUE,
     .doc = "The column that holds the code of each change." },
   CODE_PARAM ("copy-code", MR_CHANGE_COPY, "0", "The code of a row that is the same."),

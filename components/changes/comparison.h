@@ -2,14 +2,13 @@
  * the codes of changes. A component's parameters start with MrComparison, and its state with MrComparing. */
 #pragma once
 
+#include "components/changes/codes.h"
 #include "components/rows/alignment.h"
 #include "engine/store/keys.h"
 #include "engine/store/pack.h"
 #include "engine/store/pairing.h"
 
-typedef enum { MR_CHANGE_COPY, MR_CHANGE_INSERT, MR_CHANGE_DELETE, MR_CHANGE_EDIT, MR_N_CHANGES } MrChange;
-
-/* In that order, and ending in NULL. */
+/* In the order of MrChange, and ending in NULL. */
 extern const char *const mr_change_names[];
 
 /* The newer side is *after* or the changes. Its columns come first. */

@@ -237,7 +237,7 @@ MrOutput *mr_step_open_output (MrStep *step, const char *path, GError **error);
  * mr_task_hand_over(). */
 MrFileSet *mr_step_open_file_set (MrStep *step, const char *folder, GError **error);
 
-/* An inlet's share of the run's memory, and where to put the rest. */
+/* An inlet's share of the run's memory, and where to put the rest. Any other step has only the latter. */
 MrWorkspace *mr_step_workspace (MrStep *inlet);
 
 /* The rows that the steps which lead to an inlet have rejected so far. */
@@ -257,6 +257,9 @@ void mr_step_progress (MrStep *step, guint64 done, guint64 total);
 
 /* Whether its flow takes one row at a time, so that a piece should have only one. */
 gboolean mr_step_goes_row_by_row (const MrStep *step);
+
+/* Whether the job goes on after a bad row of the step's. */
+gboolean mr_step_outlasts_bad_rows (const MrStep *step);
 
 /* In finish: NB_LINE. */
 guint64 mr_step_lines (const MrStep *step);

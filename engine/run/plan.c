@@ -83,8 +83,6 @@ share_memory (const MrSubjob *subjob)
 
     workspace->memory = (run->options.memory - mr_run_batch_memory (run) - run->lasting.memory) / n_inlets;
     workspace->threads = run->options.threads;
-    workspace->folder = run->spill_folder;
-    workspace->cancel = run->halt;
   }
 }
 

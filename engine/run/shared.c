@@ -44,10 +44,12 @@ mr_shared_end (MrRun *run)
   for (guint i = run->shared->len; i-- > 0;) {
     const Shared *shared = &g_array_index (run->shared, Shared, i);
     g_autoptr (GError) error = NULL;
+    gboolean ok = !shared->kind->end || shared->kind->end (shared->thing, run->failed, &error);
 
-    if (!shared->kind->end || shared->kind->end (shared->thing, run->failed, &error))
+    if (error)
+      mr_run_log (run, ok ? MR_LOG_WARNING : MR_LOG_ERROR, "%s", error->message);
+    if (ok)
       continue;
-    mr_run_log (run, MR_LOG_ERROR, "%s", error->message);
     run->failed = TRUE;
     g_free (run->last_failure);
     run->last_failure = g_strdup (error->message);
@@ -150,4 +152,10 @@ const MrCancel *
 mr_step_run_cancel (const MrStep *step)
 {
   return step->run->options.cancel;
+}
+
+gboolean
+mr_step_job_has_failed (const MrStep *step)
+{
+  return step->run->failed;
 }

@@ -8,7 +8,7 @@ typedef struct {
   void *(*make) (MrStep *step);
   void (*reset) (void *thing); /* before each execution of the job; may be NULL */
   GDestroyNotify free;
-  /* After each execution; may be NULL. An error fails the job. */
+  /* After each execution; may be NULL. FALSE fails the job, and with TRUE an error is a warning. */
   gboolean (*end) (void *thing, gboolean failed, GError **error);
   gboolean spans_jobs; /* it is the outermost job's, and its child jobs share it */
 } MrSharedKind;
@@ -40,3 +40,6 @@ const MrComponent *mr_step_component (const MrStep *step);
 
 /* For what outlives the step's subjob, and so its mr_step_cancel(): set when the run is stopped. */
 const MrCancel *mr_step_run_cancel (const MrStep *step);
+
+/* Whether a subjob has failed in this execution of the step's job, and no handler has made up for it. */
+gboolean mr_step_job_has_failed (const MrStep *step);

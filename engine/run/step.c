@@ -47,6 +47,7 @@ mr_step_new (MrRun *run, const MrNode *node, const MrComponent *component, const
   step->pending = g_ptr_array_new ();
   step->paths = g_ptr_array_new ();
   step->owner = step;
+  step->workspace = (MrWorkspace){ .threads = 1, .folder = run->spill_folder, .cancel = run->halt };
   step->inlets = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_step_free);
   step->models = g_ptr_array_new ();
   step->consumers = g_ptr_array_new ();
@@ -465,6 +466,12 @@ gboolean
 mr_step_goes_row_by_row (const MrStep *step)
 {
   return step->flow->row_by_row;
+}
+
+gboolean
+mr_step_outlasts_bad_rows (const MrStep *step)
+{
+  return !step->common.die_on_error || mr_step_connected (step, mr_step_reject_port (step));
 }
 
 guint64

@@ -13,7 +13,8 @@
 
 #define MR_SQL_ERROR (g_quark_from_static_string ("mr-sql-error"))
 
-/* A message is the database's own, on one line, and ends in " (SQLSTATE 23505)" where there is such a code. */
+/* A message is the database's own, on one line, and ends in " (SQLSTATE 23505)" where there is such a code.
+ */
 typedef enum {
   MR_SQL_FAILED,
   MR_SQL_REFUSED, /* because of a row's values: a constraint, a trigger, or a value that does not fit */
@@ -68,16 +69,22 @@ mr_sql_is_null (const MrSqlValues *values, guint32 row)
 typedef struct {
   const char *sql; /* with a marker for each parameter, in order */
   guint n_parameters;
-  const MrSqlColumn *targets; /* for each parameter, the column that it is stored in or compared with; or NULL */
+  const MrSqlColumn
+      *targets; /* for each parameter, the column that it is stored in or compared with; or NULL */
   /* If the statement only inserts its parameters, so that the bulk path can stand in for it: the table, and
    * the list of columns in brackets, both quoted. Else NULL. */
   const char *table, *columns;
+  gboolean exact; /* a value that the database would change in storing it refuses its row */
 } MrSqlPlan;
 
 /* Rows that a query gives are cells, one after the other: a guint32 and then so many bytes. Bytes are as they
  * are, a boolean is t, f, 1 or 0, and all else is the database's text, with dates as in ISO 8601. An instant
  * without an offset is in UTC. A driver that is handed numbers may pass them on in 8 bytes. */
-enum { MR_SQL_CELL_NULL = G_MAXINT32, MR_SQL_CELL_INTEGER = G_MAXINT32 - 1, MR_SQL_CELL_REAL = G_MAXINT32 - 2 };
+enum {
+  MR_SQL_CELL_NULL = G_MAXINT32,
+  MR_SQL_CELL_INTEGER = G_MAXINT32 - 1,
+  MR_SQL_CELL_REAL = G_MAXINT32 - 2
+};
 
 /* A driver refuses a longer cell. A fetch ends after the row that takes it past so many bytes. */
 enum { MR_SQL_LONGEST_CELL = 1 << 30, MR_SQL_FETCH_BYTES = 256 << 10 };
@@ -140,8 +147,8 @@ typedef struct {
 
   void *(*prepare) (void *connection, const MrSqlPlan *plan, GError **error);
   /* Runs it for each of `count` rows, in order. Adds to `changed` the rows that matched, even if they stay as
-   * they were; and unless `each` is NULL, sets `each[i]` to that number for `rows[i]`. If it fails for one row
-   * it has changed nothing; for more, the core rolls back. A kind stays the same from call to call. */
+   * they were; and unless `each` is NULL, sets `each[i]` to that number for `rows[i]`. If it fails for one
+   * row it has changed nothing; for more, the core rolls back. A kind stays the same from call to call. */
   gboolean (*run) (void *statement, const MrSqlValues *values, const guint32 *rows, guint32 count,
                    guint64 *changed, guint32 *each, GError **error);
   void (*release) (void *statement);

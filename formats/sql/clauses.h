@@ -1,0 +1,26 @@
+/* The statements that write a layout's rows to its table. A value has the number of its target. */
+#pragma once
+
+#include "formats/sql/statement.h"
+#include "formats/sql/table.h"
+
+typedef struct {
+  MrSqlSession *session;
+  const MrSqlLayout *layout;
+  const char *table;          /* quoted */
+  const MrSqlColumn *columns; /* for each target, with the name that the table has for it */
+  gboolean nulls_match, is_exact;
+} MrSqlClauses;
+
+MrSqlStatement *mr_sql_insertion (const MrSqlClauses *clauses);
+
+/* It inserts a row only if no other has its keys. */
+MrSqlStatement *mr_sql_cautious_insertion (const MrSqlClauses *clauses);
+
+/* NULL if there is no column to set. */
+MrSqlStatement *mr_sql_updating (const MrSqlClauses *clauses);
+
+MrSqlStatement *mr_sql_deletion (const MrSqlClauses *clauses);
+
+gboolean mr_sql_is_inserted (const MrSqlLayout *layout, guint target);
+gboolean mr_sql_is_updated (const MrSqlLayout *layout, guint target);

@@ -1,0 +1,541 @@
+#include "formats/sql/session.h"
+
+#include "engine/data/error.h"
+#include "formats/sql/connect.h"
+
+#include <uv.h>
+
+/* Before a connection that has been idle for longer is used, it is asked whether it still works. */
+enum { TRUSTED_MICROSECONDS = G_USEC_PER_SEC };
+
+#define ATTEMPT "millrace_attempt"
+
+typedef struct {
+  gconstpointer owner;
+  gboolean is_first; /* it began the transaction, and so needs no savepoint */
+  gboolean had_changes;
+} Unit;
+
+/* The savepoint of attempts is released only when the next one is due, which saves a round trip. */
+typedef enum { MARK_NONE, MARK_PASSED, MARK_HERE } Mark;
+
+struct MrSqlSession {
+  MrAddress *address;
+  GStrv options;
+  char *name, *time_zone;
+  MrSqlSettings settings;
+  MrSqlLogin login;
+  const MrSqlDriver *driver;
+  const MrSqlDialect *dialect;
+  void *connection;
+  uv_mutex_t lock;
+  guint users;
+  gint64 left; /* when the last user did */
+
+  GArray *units;
+  gboolean has_changes, has_state;
+  Mark mark;
+  char *failure;         /* why the transaction is gone, or the connection */
+  gboolean is_lost;      /* the connection is */
+  _Atomic gboolean ends; /* a commit or rollback is under way, which a stop does not interrupt */
+
+  /* The current attempt. */
+  MrSqlWork work;
+  gboolean was_in_transaction, is_marked;
+  void (*finish) (void *data, gboolean is_wanted);
+  void *finish_data;
+};
+
+static gboolean
+goes_on (void *data, GError **error)
+{
+  const MrSqlSession *self = data;
+
+  return self->ends || mr_cancel_check (self->settings.cancel, error);
+}
+
+MrSqlSession *
+mr_sql_session_new (MrAddress *address, MrSqlSettings settings, GError **error)
+{
+  g_autoptr (MrSqlSession) self = g_atomic_rc_box_new0 (MrSqlSession);
+
+  uv_mutex_init (&self->lock);
+  self->address = address;
+  self->settings = settings;
+  self->time_zone = g_strdup (settings.time_zone);
+  self->units = g_array_new (FALSE, FALSE, sizeof (Unit));
+  self->name = g_strv_contains (mr_sql_file_schemes, address->scheme) ? g_strdup (address->path)
+                                                                      : mr_address_show (address);
+  if (!(self->driver = mr_sql_driver_for (address, error))
+      || !(self->options = mr_address_options (address, error)))
+    return NULL;
+  self->login = (MrSqlLogin){ address, (const char *const *) self->options, self->time_zone,
+                              .goes_on = goes_on, .data = self };
+  return g_steal_pointer (&self);
+}
+
+static void
+vacate (MrSqlSession *self, gboolean is_wanted)
+{
+  void (*finish) (void *, gboolean) = self->finish;
+
+  self->finish = NULL;
+  if (finish)
+    finish (self->finish_data, is_wanted);
+}
+
+static void
+forget_transaction (MrSqlSession *self)
+{
+  g_array_set_size (self->units, 0);
+  self->has_changes = FALSE;
+  self->mark = MARK_NONE;
+}
+
+static void
+disconnect (MrSqlSession *self)
+{
+  vacate (self, FALSE);
+  g_clear_pointer (&self->connection, self->driver->disconnect);
+  g_clear_pointer (&self->failure, g_free);
+  forget_transaction (self);
+  self->is_lost = self->has_state = FALSE;
+}
+
+static void
+session_clear (gpointer data)
+{
+  MrSqlSession *self = data;
+
+  if (self->connection)
+    disconnect (self);
+  uv_mutex_destroy (&self->lock);
+  mr_address_free (self->address);
+  g_strfreev (self->options);
+  g_free (self->name);
+  g_free (self->time_zone);
+  g_array_unref (self->units);
+}
+
+MrSqlSession *
+mr_sql_session_ref (MrSqlSession *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+mr_sql_session_unref (MrSqlSession *self)
+{
+  g_atomic_rc_box_release_full (self, session_clear);
+}
+
+static gboolean
+in_transaction (const MrSqlSession *self)
+{
+  return !self->is_lost && self->driver->in_transaction (self->connection);
+}
+
+static gboolean
+should_reconnect (const MrSqlSession *self)
+{
+  if (self->users || self->finish || self->has_changes || (self->has_state && self->settings.keeps_state))
+    return FALSE;
+  return self->is_lost
+         || (self->driver->ping && g_get_monotonic_time () - self->left > TRUSTED_MICROSECONDS
+             && !self->driver->ping (self->connection));
+}
+
+gboolean
+mr_sql_session_join (MrSqlSession *self, gboolean creates, GError **error)
+{
+  if (self->connection && should_reconnect (self))
+    disconnect (self);
+  if (!self->connection) {
+    self->login.creates = creates;
+    if (!(self->connection = self->driver->connect (&self->login, error))) {
+      g_prefix_error (error, "%s: cannot connect: ", self->name);
+      return FALSE;
+    }
+    self->dialect = mr_sql_dialect (self->driver->product (self->connection));
+  }
+  self->users++;
+  return TRUE;
+}
+
+void
+mr_sql_session_leave (MrSqlSession *self)
+{
+  if (--self->users)
+    return;
+  self->left = g_get_monotonic_time ();
+  /* A database that is a file may be in memory, and has no server whose other users a setting could reach. */
+  if (!self->has_changes && !self->settings.keeps_state
+      && (self->is_lost || (self->has_state && !self->driver->one_writer)))
+    disconnect (self);
+}
+
+void
+mr_sql_session_lock (MrSqlSession *self)
+{
+  uv_mutex_lock (&self->lock);
+}
+
+void
+mr_sql_session_unlock (MrSqlSession *self)
+{
+  uv_mutex_unlock (&self->lock);
+}
+
+const char *
+mr_sql_session_name (const MrSqlSession *self)
+{
+  return self->name;
+}
+
+const MrAddress *
+mr_sql_session_address (const MrSqlSession *self)
+{
+  return self->address;
+}
+
+const MrSqlDriver *
+mr_sql_session_driver (const MrSqlSession *self)
+{
+  return self->driver;
+}
+
+const MrSqlDialect *
+mr_sql_session_dialect (const MrSqlSession *self)
+{
+  return self->dialect;
+}
+
+void *
+mr_sql_session_connection (const MrSqlSession *self)
+{
+  return self->connection;
+}
+
+void
+mr_sql_session_mark (const MrSqlSession *self, GString *sql, guint number)
+{
+  if (self->driver->numbers_markers)
+    g_string_append_printf (sql, "$%u", number + 1);
+  else
+    g_string_append_c (sql, '?');
+}
+
+void
+mr_sql_session_occupy (MrSqlSession *self, void (*finish) (void *data, gboolean is_wanted), void *data)
+{
+  self->finish = finish;
+  self->finish_data = data;
+}
+
+void
+mr_sql_session_vacate (MrSqlSession *self)
+{
+  vacate (self, TRUE);
+}
+
+/* Failures */
+
+static gboolean
+ends_connection (const GError *error)
+{
+  return error->domain != MR_SQL_ERROR || error->code == MR_SQL_LOST;
+}
+
+/* The transaction cannot go on. Its units stay, for their owners to undo. Gives FALSE. */
+static gboolean
+give_up (MrSqlSession *self, GError *error)
+{
+  self->is_lost |= ends_connection (error);
+  if (error->domain == MR_SQL_ERROR)
+    g_prefix_error (&error, self->is_lost ? "%s: the connection was lost: " : "%s: ", self->name);
+  self->ends = TRUE;
+  if (in_transaction (self) && !self->driver->transact (self->connection, MR_SQL_ROLLBACK, NULL))
+    self->is_lost = TRUE;
+  self->ends = FALSE;
+  if (!self->failure)
+    self->failure = g_strdup (error->message);
+  return FALSE;
+}
+
+gboolean
+mr_sql_session_has_failed (const MrSqlSession *self)
+{
+  return self->failure != NULL;
+}
+
+static gboolean
+claim (MrSqlSession *self, GError **error)
+{
+  vacate (self, TRUE);
+  if (!self->failure)
+    return TRUE;
+  return mr_cancel_check (self->settings.cancel, error)
+         && mr_fail (error, MR_ERROR_IO, "%s%s",
+                     self->has_changes ? "the changes since the last commit were rolled back: " : "",
+                     self->failure);
+}
+
+/* A statement of our own, whose failure is the session's. */
+static gboolean G_GNUC_PRINTF (3, 4) command (MrSqlSession *self, GError **error, const char *format, ...)
+{
+  GError *problem = NULL;
+  guint64 changed = 0;
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *sql = g_strdup_vprintf (format, args);
+  va_end (args);
+  if (self->driver->execute (self->connection, sql, &changed, &problem))
+    return TRUE;
+  give_up (self, problem);
+  g_propagate_error (error, problem);
+  return FALSE;
+}
+
+/* The whole transaction */
+
+gboolean
+mr_sql_session_has_changes (const MrSqlSession *self)
+{
+  return self->has_changes;
+}
+
+void
+mr_sql_session_roll_back (MrSqlSession *self)
+{
+  if (!self->connection)
+    return;
+  vacate (self, TRUE);
+  self->ends = TRUE;
+  if (in_transaction (self) && !self->driver->transact (self->connection, MR_SQL_ROLLBACK, NULL)) {
+    self->is_lost = TRUE;
+    self->failure =
+        self->failure ? self->failure : g_strdup_printf ("%s: the connection was lost", self->name);
+  }
+  self->ends = FALSE;
+  forget_transaction (self);
+  if (!self->is_lost)
+    g_clear_pointer (&self->failure, g_free);
+}
+
+gboolean
+mr_sql_session_commit (MrSqlSession *self, GError **error)
+{
+  GError *problem = NULL;
+
+  if (!self->connection || (self->failure && !self->has_changes && !self->units->len))
+    return TRUE;
+  if (!claim (self, error))
+    return FALSE;
+  self->ends = TRUE;
+
+  gboolean ok = !in_transaction (self) || self->driver->transact (self->connection, MR_SQL_COMMIT, &problem);
+  self->ends = FALSE;
+  if (!ok) {
+    self->is_lost = ends_connection (problem);
+    mr_fail (error, MR_ERROR_IO,
+             self->is_lost
+                 ? "%s: outcome unknown: the connection was lost during the commit, so either all the "
+                   "changes were made or none. Look at the tables before running the job again. (%s)"
+                 : "%s: the commit failed, and nothing was changed: %s",
+             self->name, problem->message);
+    self->failure = self->is_lost ? g_strdup_printf ("%s: the connection was lost", self->name) : NULL;
+    g_error_free (problem);
+    mr_sql_session_roll_back (self);
+  }
+  forget_transaction (self);
+  return ok;
+}
+
+gboolean
+mr_sql_session_step_out (MrSqlSession *self, gboolean *committed, GError **error)
+{
+  *committed |= self->has_changes;
+  return claim (self, error) && mr_sql_session_commit (self, error);
+}
+
+/* Units */
+
+gconstpointer
+mr_sql_session_owner (const MrSqlSession *self)
+{
+  return self->units->len ? g_array_index (self->units, Unit, self->units->len - 1).owner : NULL;
+}
+
+static gboolean
+drop_mark (MrSqlSession *self, GError **error)
+{
+  gboolean had_one = self->mark != MARK_NONE;
+
+  self->mark = MARK_NONE;
+  return !had_one || !self->dialect->release || command (self, error, "%s " ATTEMPT, self->dialect->release);
+}
+
+gboolean
+mr_sql_session_begin (MrSqlSession *self, gconstpointer owner, GError **error)
+{
+  GError *problem = NULL;
+
+  if (!claim (self, error))
+    return FALSE;
+  if (mr_sql_session_owner (self) == owner)
+    return TRUE;
+
+  Unit unit = { owner, .is_first = !in_transaction (self), .had_changes = self->has_changes };
+  if (unit.is_first && !self->driver->transact (self->connection, MR_SQL_BEGIN, &problem)) {
+    give_up (self, problem);
+    g_propagate_error (error, problem);
+    /* Nothing was lost, so the next user may try again. */
+    mr_sql_session_roll_back (self);
+    return FALSE;
+  }
+  if (!unit.is_first && self->dialect->savepoint
+      && !(drop_mark (self, error)
+           && command (self, error, "%s millrace_%u", self->dialect->savepoint, self->units->len)))
+    return FALSE;
+  g_array_append_val (self->units, unit);
+  return TRUE;
+}
+
+gboolean
+mr_sql_session_verify (MrSqlSession *self, gconstpointer owner, GError **error)
+{
+  if (mr_sql_session_owner (self) != owner)
+    return TRUE;
+  if (!claim (self, error))
+    return FALSE;
+  return self->settings.is_manual || !self->dialect->defers
+         || command (self, error, "SET CONSTRAINTS ALL IMMEDIATE");
+}
+
+static Unit
+pop_unit (MrSqlSession *self)
+{
+  Unit unit = g_array_index (self->units, Unit, self->units->len - 1);
+
+  g_array_set_size (self->units, self->units->len - 1);
+  return unit;
+}
+
+static gboolean
+release_unit (MrSqlSession *self, GError **error)
+{
+  self->mark = MARK_NONE;
+  return !self->dialect->release
+         || command (self, error, "%s millrace_%u", self->dialect->release, self->units->len);
+}
+
+gboolean
+mr_sql_session_keep (MrSqlSession *self, gconstpointer owner, GError **error)
+{
+  if (mr_sql_session_owner (self) != owner)
+    return TRUE;
+  if (!self->settings.is_manual)
+    return mr_sql_session_commit (self, error);
+  return claim (self, error) && (pop_unit (self).is_first || release_unit (self, error));
+}
+
+void
+mr_sql_session_undo (MrSqlSession *self, gconstpointer owner)
+{
+  if (mr_sql_session_owner (self) != owner)
+    return;
+  vacate (self, TRUE);
+
+  Unit unit = pop_unit (self);
+  self->has_changes = unit.had_changes;
+  if (unit.is_first
+      || (!unit.had_changes && !self->units->len && (self->failure || !self->dialect->savepoint))) {
+    mr_sql_session_roll_back (self);
+  } else if (!self->failure && self->dialect->savepoint) {
+    if (command (self, NULL, "%s millrace_%u", self->dialect->roll_back_to, self->units->len))
+      release_unit (self, NULL);
+  } else if (!self->failure) {
+    g_autoptr (GError) why = g_error_new_literal (MR_SQL_ERROR, MR_SQL_FAILED,
+                                                  "a subjob failed, and the database has no savepoints");
+    give_up (self, why);
+  }
+}
+
+/* Attempts */
+
+static gboolean
+place_mark (MrSqlSession *self, GError **error)
+{
+  const MrSqlDialect *dialect = self->dialect;
+
+  if (self->mark == MARK_HERE)
+    return TRUE;
+  if (self->mark == MARK_PASSED && dialect->errors_abort)
+    return command (self, error, "%s " ATTEMPT "; %s " ATTEMPT, dialect->release, dialect->savepoint);
+  return drop_mark (self, error) && command (self, error, "%s " ATTEMPT, dialect->savepoint);
+}
+
+gboolean
+mr_sql_session_enter (MrSqlSession *self, MrSqlWork work, GError **error)
+{
+  if (!claim (self, error))
+    return FALSE;
+  self->work = work;
+  self->has_state |= (work & MR_SQL_SETS_STATE) != 0;
+  self->was_in_transaction = in_transaction (self);
+  self->is_marked = self->was_in_transaction && self->dialect->savepoint
+                    && (self->dialect->errors_abort || !(work & MR_SQL_ATOMIC));
+  if (self->is_marked && !place_mark (self, error))
+    return FALSE;
+  if (self->is_marked || self->mark)
+    self->mark = MARK_PASSED;
+  return TRUE;
+}
+
+static gboolean
+undo_attempt (MrSqlSession *self, GError *error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (ends_connection (error) || (self->was_in_transaction && !in_transaction (self)))
+    return give_up (self, error);
+  if (!self->was_in_transaction) {
+    mr_sql_session_roll_back (self); /* a script may have begun one */
+  } else if (!self->is_marked) {
+    if (self->dialect->errors_abort || !(self->work & MR_SQL_ATOMIC))
+      give_up (self, error);
+  } else if (command (self, &problem, "%s " ATTEMPT, self->dialect->roll_back_to)) {
+    self->mark = MARK_HERE;
+  } else {
+    g_prefix_error (&error, "%s; after: ", problem->message);
+  }
+  return FALSE;
+}
+
+gboolean
+mr_sql_session_exit (MrSqlSession *self, GError *error)
+{
+  if (error)
+    return undo_attempt (self, error);
+  /* A statement may commit by itself. */
+  if (!in_transaction (self))
+    forget_transaction (self);
+  else
+    self->has_changes |= (self->work & MR_SQL_CHANGES) != 0;
+  return TRUE;
+}
+
+gboolean
+mr_sql_session_attempt (MrSqlSession *self, MrSqlWork work, MrSqlWorker worker, void *data, GError **error)
+{
+  GError *problem = NULL;
+
+  if (!mr_sql_session_enter (self, work, error))
+    return FALSE;
+  worker (data, &problem);
+  if (mr_sql_session_exit (self, problem))
+    return TRUE;
+  g_propagate_error (error, problem);
+  return FALSE;
+}
