@@ -57,6 +57,8 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/io/paths.c \
 	engine/expr/library/io/properties.c \
 	engine/expr/library/io/streams.c \
+	engine/expr/library/json/from-xml.c engine/expr/library/json/json.h \
+	engine/expr/library/json/text.c engine/expr/library/json/values.c \
 	engine/expr/library/locale.c \
 	engine/expr/library/matcher.h \
 	engine/expr/library/math.c \
@@ -87,6 +89,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/time/moment.c engine/expr/library/time/moment.h \
 	engine/expr/library/time/text.c \
 	engine/expr/library/values.c engine/expr/library/values.h \
+	engine/expr/library/xml.h \
 	engine/expr/objects/array.c engine/expr/objects/array.h \
 	engine/expr/objects/cell.c engine/expr/objects/cell.h \
 	engine/expr/objects/class.c engine/expr/objects/class.h \

@@ -13,7 +13,7 @@ family_of (MrKind kind)
   while (mr_kind_parent (kind, 0))
     kind = mr_kind_parent (kind, 0);
   if (mr_kind_is_array (kind) || kind == mr_class_find ("Iterable") || kind == mr_class_find ("Map")
-      || kind == mr_class_find ("Map.Entry"))
+      || kind == mr_class_find ("Map.Entry") || kind == mr_class_find ("JSONObject"))
     return MR_KIND_DIMENSION;
   return kind;
 }

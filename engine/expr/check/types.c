@@ -55,7 +55,7 @@ is_in_package (const char *name, const char *simple)
   if (!kind)
     return (g_str_has_prefix (name, "java.") && !g_str_has_prefix (name, "java.sql."))
            || g_str_has_prefix (name, "routines.") || g_str_has_prefix (name, "javax.xml.bind.")
-           || g_str_has_prefix (name, "org.apache.commons.lang")
+           || g_str_equal (name, "org.json.XML") || g_str_has_prefix (name, "org.apache.commons.lang")
            || g_str_has_prefix (name, "org.apache.commons.io.");
 
   const char *package = mr_kind_description (kind)->package;

@@ -217,6 +217,36 @@ standard_offset (MrCall *call)
   return (gint64) 1000 * (now.offset - now.saving);
 }
 
+static const MrClass symbols_class = { "java.text", "DateFormatSymbols", .size = sizeof (Locale),
+                                       .immutable = TRUE };
+
+static MrValue
+symbols_value (MrCall *call)
+{
+  Locale *self = mr_object_new (call, &symbols_class);
+
+  self->locale = mr_locale_or_default (mr_call_locale (call, 0));
+  return mr_object_value (self);
+}
+
+/* The variant is the offset of a list in MrLanguage. Java has a blank thirteenth month, and a blank weekday
+ * 0. */
+static MrText
+symbol_names (MrCall *call)
+{
+  const char *const *names =
+      G_STRUCT_MEMBER (const char *const *, MR_OBJECT (Locale, 0)->locale->language, call->function->variant);
+  const gsize count = g_strv_length ((char **) names), first = count < G_DATE_DECEMBER;
+  MrText *texts = mr_arena_array (call->arena, MrText, count + 1);
+
+  texts[first ? 0 : count] = mr_text_empty;
+  for (gsize i = 0; i < count; i++)
+    texts[first + i] = mr_call_text (call, names[i]);
+  return (MrText){ (const char *) texts, count + 1 };
+}
+
+MR_VALUE_FUNCTION (new_symbols, symbols_value (call))
+MR_FUNCTION (get_names, texts, symbol_names (call))
 MR_VALUE_FUNCTION (named_locale, locale_value (call, mr_locale_find (mr_text_of (call->function->word))))
 MR_VALUE_FUNCTION (new_locale, locale_of_parts (call, MR_TEXT (0), MR_TEXT_OR (1, mr_text_empty)))
 MR_VALUE_FUNCTION (tagged_locale, locale_of_tag (call, MR_TEXT (0)))
@@ -279,5 +309,18 @@ const MrFunction mr_locale_functions[] = {
   { "static ZoneOffset ZoneOffset.UTC", .run = zone_of },
   { "static ZoneOffset ZoneOffset.of(String offset)", .run = zone_of, .throws = "DateTimeException" },
   { "static ZoneOffset ZoneOffset.ofHours(int hours)", .run = zone_of_hours, .throws = "DateTimeException" },
+  { "class DateFormatSymbols", .declares = &symbols_class,
+    .help = "The names of months, from 0, and of weekdays, from 1." },
+  { "new DateFormatSymbols()", .run = new_symbols },
+  { "new DateFormatSymbols(Locale locale)", .run = new_symbols },
+  { "static DateFormatSymbols DateFormatSymbols.getInstance()", .run = new_symbols },
+  { "static DateFormatSymbols DateFormatSymbols.getInstance(Locale locale)", .run = new_symbols },
+  { "String[] DateFormatSymbols.getMonths()", .run = get_names, .variant = offsetof (MrLanguage, months) },
+  { "String[] DateFormatSymbols.getShortMonths()", .run = get_names,
+    .variant = offsetof (MrLanguage, short_months) },
+  { "String[] DateFormatSymbols.getWeekdays()", .run = get_names,
+    .variant = offsetof (MrLanguage, weekdays) },
+  { "String[] DateFormatSymbols.getShortWeekdays()", .run = get_names,
+    .variant = offsetof (MrLanguage, short_weekdays) },
   { 0 },
 };

@@ -50,6 +50,7 @@ const MrFunction *const mr_function_tables[] = {
   mr_talend_generator_functions,
   mr_type_convert_functions,
   mr_measure_functions,
+  mr_json_functions,
   NULL,
 };
 

@@ -10,7 +10,7 @@ extern const MrFunction mr_string_functions[], mr_case_functions[], mr_regex_fun
 extern const MrFunction mr_character_functions[], mr_pattern_functions[], mr_charset_functions[],
     mr_digest_functions[], mr_number_format_functions[], mr_big_integer_functions[], mr_calendar_functions[],
     mr_locale_functions[], mr_random_functions[], mr_moment_functions[], mr_amount_functions[],
-    mr_time_text_functions[], mr_platform_functions[], mr_measure_functions[];
+    mr_time_text_functions[], mr_platform_functions[], mr_measure_functions[], mr_json_functions[];
 extern const MrFunction mr_sequence_functions[], mr_talend_string_functions[], mr_talend_number_functions[],
     mr_talend_date_functions[], mr_talend_date_text_functions[], mr_talend_field_functions[],
     mr_talend_generator_functions[], mr_type_convert_functions[];

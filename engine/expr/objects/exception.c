@@ -70,6 +70,7 @@ const MrClass mr_exception_classes[] = {
   CLASS ("java.util", "IllegalFormatException", "IllegalArgumentException"),
   CLASS ("java.util", "NoSuchElementException", "RuntimeException"),
   CLASS ("java.util.regex", "PatternSyntaxException", "IllegalArgumentException"),
+  CLASS ("org.json", "JSONException", "RuntimeException"),
   { 0 },
 };
 

@@ -19,6 +19,7 @@ LOCALES = values(
 DATE_CASES = """
 SimpleDateFormat f = new SimpleDateFormat($pattern); f.setLenient($flag); => f.parse($text)
 new SimpleDateFormat($pattern).format(new Date($millis))
+DateFormatSymbols s = new DateFormatSymbols($locale); => Arrays.toString(s.getMonths()) + Arrays.toString(s.getShortWeekdays())
 SimpleDateFormat f = new SimpleDateFormat($pattern); => f.parse(f.format(new Date($millis)))
 new SimpleDateFormat("EEE EEEE d MMM MMMM YYYY ww W G h a", $locale).format(new Date($millis))
 DateFormat f = new SimpleDateFormat("EEEE d MMM yyyy", $locale); => f.parse(f.format($millis).toUpperCase())

@@ -150,6 +150,33 @@ def test_files_follow_the_path_map():
         assert (Path(folder) / "beside.txt").read_text() == "a.b"
 
 
+JSON_CASES = {
+    r"""new JSONObject("{b: 1.50, 'a': [1,,true,], c: null, d: 007}")""": '{"a":[1,null,true],"b":1.5,"c":null,"d":"007"}',
+    r"""new JSONArray("[\"\\ud83d\\ude00\\n\"]").getString(0).codePointAt(0)""": "Integer 128512",
+    r"""new JSONObject().put("t", "</\"\u2028\t/").put("n", 2.0).put("gone", 1).put("gone", (Object) null)""": r'{"t":"<\/\"\u2028\t/","n":2}',
+    r"""new JSONObject().put("l", Arrays.asList(1, null)).accumulate("l", "x").accumulate("m", 1)""": '{"l":[1,null,"x"],"m":1}',
+    r"""new JSONObject("{a: {b: [1, 2]}, c: []}").toString(1).replace('\n', '|')""": '"{| "a": {"b": [|  1,|  2| ]},| "c": []|}"',
+    r"""new JSONObject("{a: 12345678901234567890.12}").getBigDecimal("a")""": "BigDecimal 12345678901234567890.12",
+    r"""JSONObject o = new JSONObject("{a: '12', b: 3.9}"); => o.getInt("a") + o.getLong("b") + o.optInt("c", 100)""": "Long 115",
+    r"""JSONObject o = new JSONObject("{a: null, b: 1}"); => o.has("a") + "" + o.isNull("a") + o.optString("a") + o.optString("b") + o.optJSONArray("b")""": '"truetrue1null"',
+    r"""String all = ""; for (Object each : new JSONArray("[{a: 1}, {b: 2}]")) all += ((JSONObject) each).keys().next(); => all""": '"ab"',
+    r"""new JSONObject("{a: 1}").getString("a")""": "JSONException",
+    r"""new JSONArray("[1]").get(1)""": "JSONException",
+    r"""new JSONObject("{a: 1, a: 2}")""": "JSONException",
+    r"""new JSONObject("{a: [1")""": "JSONException",
+    r"""new JSONArray("[".repeat(100000))""": "JSONException",
+    r"""XML.toJSONObject("<r n='1'><a>1</a><a>x</a><b/><c d='e'> t </c></r>")""": '{"r":{"a":[1,"x"],"b":"","c":{"d":"e","content":"t"},"n":1}}',
+    r"""XML.toJSONObject("<r>1</r>", true)""": '{"r":"1"}',
+    r"""XML.toJSONObject("<r>")""": "JSONException",
+}
+
+
+def test_json_values():
+    assert_alike(
+        JSON_CASES, in_millrace(program(JSON_CASES, {}, "import org.json.*;")), list(JSON_CASES.values())
+    )
+
+
 run_tests(
     {name[5:].replace("_", " "): test for name, test in list(globals().items()) if name.startswith("test_")}
 )

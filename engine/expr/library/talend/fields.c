@@ -4,9 +4,9 @@
 #include "engine/expr/library/matcher.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/talend/talend.h"
+#include "engine/expr/library/xml.h"
 #include "engine/expr/objects/heap.h"
 
-#include <libxml/parser.h>
 #include <math.h>
 
 static MrText
@@ -216,12 +216,7 @@ bracketed (MrCall *call, MrObject *list)
 static MrText
 checked_document (MrCall *call, MrText text)
 {
-  const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC;
-  xmlDoc *document = xmlReadMemory (text.data, (int) text.size, NULL, "UTF-8", options);
-
-  if (!document)
-    mr_call_throw (call, "Exception", "%s is not well-formed XML", mr_text_show (text, call->arena));
-  xmlFreeDoc (document);
+  xmlFreeDoc (mr_call_parse_xml (call, text, "Exception"));
   return text;
 }
 
