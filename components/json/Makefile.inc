@@ -3,6 +3,7 @@ component_sources += \
 	components/json/extract-json-fields.c \
 	components/json/file-input-json.c \
 	components/json/file-output-json.c \
+	components/json/json-to-xml.c \
 	components/json/xml-to-json.c
 
 libmillrace_a_SOURCES += \

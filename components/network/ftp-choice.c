@@ -222,9 +222,11 @@ add_masked (const Chooser *chooser, const char *mask, GError **error)
 
   if (!chooser->remote && !folder)
     return mr_fail (error, MR_ERROR_INVALID, "a mask needs a `folder`");
-  /* One name is found without a listing, which a step in an iteration would read again and again. */
-  if (mask && chooser->remote && chooser->kinds == MR_FTP_FILES && !chooser->choice->regex
-      && !chooser->wish->recursive && !strpbrk (last, "*?["))
+  /* One name is found without a listing, which a step in an iteration would read again and again.
+   * But only a listing tells a folder of SFTP from a file. */
+  if (mask && chooser->remote && !g_str_equal (mr_remote_address (chooser->remote)->scheme, "sftp")
+      && chooser->kinds == MR_FTP_FILES && !chooser->choice->regex && !chooser->wish->recursive
+      && !strpbrk (last, "*?["))
     return add_named (chooser, mask, TRUE, error);
 
   g_autofree char *path = chooser->remote ? mr_remote_path (chooser->remote, folder, inner)

@@ -6,7 +6,7 @@
 typedef struct {
   MrFtpServer server;
   MrFtpChoice choice;
-  int kinds, checksum, publishes_details;
+  int kinds, checksum, publishes_details, may_miss;
 } Params;
 
 typedef struct {
@@ -46,11 +46,11 @@ describe (MrStep *step, MrRemote *remote, MrFtpFile *file, char **checksum, GErr
     return TRUE;
   if ((is_named || lacks) && !mr_remote_look (remote, file->path, &status, error))
     return FALSE;
-  if (!status.kind && is_named)
+  if (!status.kind && is_named && !params->may_miss)
     return mr_fail (error, MR_ERROR_IO, "there is no such file")
            || mr_remote_blame (remote, file->path, error);
   file->status = status;
-  if (params->checksum == MR_UNSET || status.kind == MR_REMOTE_FOLDER)
+  if (params->checksum == MR_UNSET || !status.kind || status.kind == MR_REMOTE_FOLDER)
     return TRUE;
 
   g_autoptr (GChecksum) sum = g_checksum_new (params->checksum);
@@ -123,6 +123,8 @@ list_push (MrStep *step, MrTask *task, const MrBatch *batch)
         g_error_new (MR_ERROR, MR_ERROR_DATA, "%s: the name is not UTF-8. Set name-encoding", shown));
     return;
   }
+  for (guint i = 0; i < N_COLUMNS && params->may_miss; i++)
+    values[i].null |= !file->status.kind;
   mr_step_publish (step, "CURRENT_FILE", &values[params->publishes_details && details ? DETAILS : NAME]);
   mr_step_publish (step, "CURRENT_FILEPATH", &values[PATH]);
   mr_step_publish_count (step, "NB_FILE", state->given);
@@ -144,6 +146,10 @@ static const MrParam params_table[] = {
     MR_CHOICE (Params, kinds, MR_CHOICES ("files", "folders", "both")),
     .fallback = "files",
     .doc = "What gives a row." },
+  { .name = "if-missing",
+    MR_CHOICE (Params, may_miss, MR_CHOICES ("fail", "null")),
+    .fallback = "fail",
+    .doc = "Whether a `file` that is not there fails the job, or gives a row of nulls." },
   /* In the order of GChecksumType. */
   { .name = "checksum",
     MR_CHOICE (Params, checksum, MR_CHOICES ("md5", "sha1", "sha256")),

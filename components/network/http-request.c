@@ -160,8 +160,10 @@ exchange (MrStep *step, const MrRequest *request, GError **error)
       return FALSE;
 
   int status = mr_client_outcome (params->client.thing)->status;
+  g_autofree char *words = mr_http_status (http);
   mr_step_publish_flag (step, "CONNECTED", TRUE);
   mr_step_publish_count (step, "RESPONSE_CODE", status);
+  mr_step_publish_text (step, "RESPONSE_MESSAGE", words + strspn (words, "0123456789 "));
   if (is_expected (params->expect, status))
     return TRUE;
   mr_http_refuse (http, error);

@@ -309,11 +309,18 @@ mr_http_advance (MrHttp *http, gboolean *ended, GError **error)
   return advance (http, ended, error) || blame (http, error);
 }
 
+char *
+mr_http_status (const MrHttp *http)
+{
+  const char *head = mr_client_outcome (http->client)->head->str;
+
+  return mr_show_reply (head + strcspn (head, " "));
+}
+
 gboolean
 mr_http_refuse (const MrHttp *http, GError **error)
 {
-  const char *head = mr_client_outcome (http->client)->head->str;
-  g_autofree char *status = mr_show_reply (head + strcspn (head, " "));
+  g_autofree char *status = mr_http_status (http);
 
   mr_fail (error, MR_ERROR_IO, "the server answered %s", status);
   return blame (http, error);

@@ -31,6 +31,9 @@ gboolean mr_http_advance (MrHttp *http, gboolean *ended, GError **error);
 void mr_http_free (MrHttp *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrHttp, mr_http_free)
 
+/* For g_free(): the answer's status with its words, such as `404 Not Found`. */
+char *mr_http_status (const MrHttp *http);
+
 /* Sets an error that gives the answer's status. */
 gboolean mr_http_refuse (const MrHttp *http, GError **error);
 

@@ -4,6 +4,7 @@
 #include "engine/io/huge-pages.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
+#include "engine/io/url.h"
 #include "engine/io/zipped.h"
 
 #include <errno.h>
@@ -104,6 +105,10 @@ mr_output_open (const char *path, const MrCancel *cancel, GError **error)
   gboolean exists = stat (path, &old) == 0;
 
   output->owns_fd = TRUE;
+  if (mr_is_web_url (path)) {
+    mr_fail (error, MR_ERROR_IO, "a URL cannot be written. Write a file, and send it with <http-request>");
+    return NULL;
+  }
   if (!*path || g_str_has_suffix (path, "/") || (exists && S_ISDIR (old.st_mode))) {
     mr_fail (error, MR_ERROR_IO, "\"%s\" names a folder, not a file to write", path);
     return NULL;

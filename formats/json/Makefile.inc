@@ -16,6 +16,7 @@ libmillrace_a_SOURCES += \
 	formats/json/shape.c formats/json/shape.h \
 	formats/json/slots.c formats/json/slots.h \
 	formats/json/stream.c formats/json/stream.h formats/json/stream-private.h \
+	formats/json/to-xml.c formats/json/to-xml.h \
 	formats/json/window.c formats/json/window.h \
 	formats/json/writer.c formats/json/writer.h
 

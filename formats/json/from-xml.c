@@ -1,6 +1,7 @@
 #include "formats/json/from-xml.h"
 
 #include "engine/data/decimal.h"
+#include "formats/json/java-text.h"
 #include "formats/json/scan.h"
 #include "formats/json/writer.h"
 
@@ -75,6 +76,22 @@ put_number (const Writer *writer, MrText text)
   return TRUE;
 }
 
+static gboolean
+is_literal (const Writer *writer, MrText text)
+{
+  MrText padded = mr_text_copy (text, writer->arena);
+  MrJsonScanner scanner = mr_json_scanner (padded, writer->arena);
+  const char *string = mr_text_to_string (text, writer->arena);
+
+  if (g_str_equal (string, "true") || g_str_equal (string, "false"))
+    return TRUE;
+  if (string[strspn (string, "-.E0123456789")] || g_str_equal (string, "-0") || !mr_json_skip_all (&scanner))
+    return FALSE;
+  return mr_json_has_fraction (padded)
+             ? mr_text_equal (mr_json_java_number (padded, writer->arena), text)
+             : g_ascii_string_to_signed (string, 10, G_MININT64, G_MAXINT64, NULL, NULL);
+}
+
 static void
 put_scalar (const Writer *writer, MrText text, MrText type)
 {
@@ -82,6 +99,8 @@ put_scalar (const Writer *writer, MrText text, MrText type)
 
   if (is_word (type, "boolean"))
     g_string_append (writer->out, is_word (text, "true") ? "true" : "false");
+  else if (writer->style->infers_types && is_literal (writer, text))
+    put (writer, text);
   else if (!is_number || !put_number (writer, text))
     put_string (writer, text);
 }
@@ -130,6 +149,8 @@ key_of (const Writer *writer, guint32 number)
 {
   const MrXmlNode *node = &writer->tree->nodes[number];
 
+  if (writer->style->has_plain_attributes)
+    return node->kind == MR_XML_TEXT ? "$" : node->local;
   return node->kind == MR_XML_TEXT        ? "#text"
          : node->kind == MR_XML_ATTRIBUTE ? mr_arena_printf (writer->arena, "@%s", node->local)
                                           : node->local;

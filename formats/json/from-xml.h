@@ -13,8 +13,10 @@ typedef struct {
    * is the array of their values. class="array" makes any element one, and type="number" or "boolean" leaves
    * its text without quotes. Text that is a JSON object or array is taken for that. */
   int like_json_lib;
-  int drops_root; /* else the result is an object with that one key */
-  int empty;      /* an MrEmptyAs: for an element with nothing in it */
+  int drops_root;           /* else the result is an object with that one key */
+  int empty;                /* an MrEmptyAs: for an element with nothing in it */
+  int has_plain_attributes; /* they are keys like elements, and text beside others is "$" */
+  int infers_types;         /* text that is how Java prints a long, a double or a boolean has no quotes */
 } MrFromXmlStyle;
 
 /* The tree has all its nodes, and no error. */
