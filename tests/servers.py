@@ -300,6 +300,10 @@ class Relay(contextlib.ExitStack):
     def odbc_url(self) -> str:
         return self._front.odbc_url
 
+    def alter(self, data: bytes) -> bytes:
+        """What is passed on, in either direction. For a subclass to change."""
+        return data
+
     @staticmethod
     def _hang_up(*ends: socket.socket) -> None:
         for end in ends:
@@ -347,7 +351,7 @@ class Relay(contextlib.ExitStack):
         with self._line_to(target, self._delay if from_client else 0) as send, contextlib.suppress(OSError):
             while data := source.recv(1 << 18):
                 end = self._cuts_at(data, from_client, asked)
-                send(data[:end])
+                send(self.alter(data[:end]))
                 if end is not None:
                     self.cut.set()
                     self._then()

@@ -148,27 +148,6 @@ mr_pg_spell (const MrSqlValues *values, guint32 row, GString *scratch)
   return (MrText){ scratch->str, scratch->len };
 }
 
-/* Makes a cell of all that was appended since `start`, where an empty one was put. */
-static void
-close_cell (GString *cells, gsize start)
-{
-  guint32 size = cells->len - start - sizeof size;
-
-  memcpy (cells->str + start, &size, sizeof size);
-}
-
-static void
-append_date (GString *cells, MrText text)
-{
-  gboolean before = memcmp (text.data + text.size - 3, " BC", 3) == 0;
-  char *rest;
-  gint64 year = g_ascii_strtoll (text.data, &rest, 10);
-
-  year = before ? 1 - year : year;
-  g_string_append_printf (cells, year ? "%+05d%.*s" : "%04d%.*s", (int) year,
-                          (int) (text.data + text.size - rest) - 3 * before, rest);
-}
-
 /* The locale chooses the symbol and the separators, but all the digits are always there. */
 static void
 append_money (GString *cells, MrText text, gint32 scale)
@@ -211,31 +190,21 @@ append_bytes (GString *cells, MrText text)
   cells->len = out - cells->str;
 }
 
-/* Infinity passes as it is: only a column of text can hold it. */
-static gboolean
-has_odd_year (const MrSqlColumn *column, MrText text)
-{
-  return (column->kind == MR_SQL_DATE || column->kind == MR_SQL_TIMESTAMP || column->kind == MR_SQL_INSTANT)
-         && text.size >= 10 && (text.data[text.size - 1] == 'C' || g_ascii_isdigit (text.data[4]))
-         && strspn (text.data, "0123456789") >= 4;
-}
-
 void
 mr_pg_put_cell (GString *cells, const MrSqlColumn *column, MrText text)
 {
   gsize start = cells->len;
 
-  if (G_LIKELY (column->kind != MR_SQL_BYTES && column->native != MR_PG_MONEY
-                && !has_odd_year (column, text))) {
+  if (G_LIKELY (column->kind != MR_SQL_BYTES && column->native != MR_PG_MONEY)) {
     mr_sql_put_cell (cells, text.size, text.data, text.size);
     return;
   }
   mr_sql_put_cell (cells, 0, NULL, 0);
   if (column->kind == MR_SQL_BYTES)
     append_bytes (cells, text);
-  else if (column->native == MR_PG_MONEY)
-    append_money (cells, text, column->scale);
   else
-    append_date (cells, text);
-  close_cell (cells, start);
+    append_money (cells, text, column->scale);
+
+  guint32 size = cells->len - start - sizeof size;
+  memcpy (cells->str + start, &size, sizeof size);
 }
