@@ -1,6 +1,9 @@
 /* Keeps rows under a name, for a later subjob or for the job that called this one. */
 #include "components/control/store.h"
 #include "engine/run/shared.h"
+#include "engine/run/transaction.h"
+
+extern const MrComponent mr_store_input;
 
 typedef struct {
   char *name;
@@ -29,6 +32,22 @@ may_share_store (const MrStep *a, const MrStep *b)
 }
 
 static gboolean
+check_not_read_later (const MrStep *step, GError **error)
+{
+  const MrStep *source = mr_step_endless_source (step);
+  guint at = 0;
+
+  for (const MrStep *reader; source && (reader = mr_step_next_outside (step, &mr_store_input, &at));)
+    if (may_share_store (step, reader))
+      return mr_fail (
+          error, MR_ERROR_INVALID,
+          "%s would acknowledge rows that are only in memory, until %s reads them. Append them to a "
+          "file or a table",
+          mr_step_id (source), mr_step_id (reader));
+  return TRUE;
+}
+
+static gboolean
 output_bind (MrStep *step, GError **error)
 {
   guint at = 0;
@@ -38,7 +57,35 @@ output_bind (MrStep *step, GError **error)
     if (may_share_store (step, other))
       mr_step_change_state (step);
   ((OutputParams *) mr_step_params (step))->stores = mr_stores_of_step (step);
-  return TRUE;
+  return check_not_read_later (step, error);
+}
+
+/* A store that a transaction has begun. */
+typedef struct {
+  MrStores *stores;
+  char name[];
+} Begun;
+
+static void
+remove_begun (void *data)
+{
+  const Begun *begun = data;
+
+  mr_stores_remove (begun->stores, begun->name);
+}
+
+/* The rows of an attempt that has failed must not go out with those of the next. */
+static void
+enlist (const MrStep *step, const OutputParams *params)
+{
+  static const MrPartyKind kind = { .roll_back = remove_begun, .free = g_free };
+  gsize size = strlen (params->name) + 1;
+  Begun *begun = g_malloc (sizeof *begun + size);
+
+  begun->stores = params->stores;
+  memcpy (begun->name, params->name, size);
+  if (!mr_step_enlist (step, &kind, begun))
+    g_free (begun);
 }
 
 static gboolean
@@ -47,6 +94,8 @@ output_open (MrStep *step, GError **error)
   const OutputParams *params = mr_step_params (step);
   OutputState *state = mr_step_state (step);
 
+  if (mr_step_endless_source (step) && !mr_stores_have (params->stores, params->name))
+    enlist (step, params);
   state->writer =
       mr_store_writer_new (params->stores, params->name,
                            (MrStoreWriting){ mr_step_input (step), !params->append, params->as_text });

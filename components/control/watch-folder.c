@@ -118,7 +118,7 @@ identify (State *state, const MrCancel *stop, GError **error)
 }
 
 static MrNext
-watch_next (MrStep *step, gint64 millis, const MrCancel *stop, MrItem *item, GError **error)
+watch_next (MrStep *step, gint64 millis, const MrCancel *stop, MrArrival *item, GError **error)
 {
   State *state = mr_step_state (step);
 
@@ -133,7 +133,7 @@ watch_next (MrStep *step, gint64 millis, const MrCancel *stop, MrItem *item, GEr
     return *error ? MR_NEXT_FAILED : mr_watcher_is_busy (state->watcher) ? MR_NEXT_BUSY : MR_NEXT_IDLE;
   if (!identify (state, stop, error))
     return MR_NEXT_FAILED;
-  *item = (MrItem){ state->real_folder, mr_text_of (state->id), state->drop->path, state->defect };
+  *item = (MrArrival){ state->real_folder, mr_text_of (state->id), state->drop->path, state->defect };
   return MR_NEXT_ITEM;
 }
 

@@ -151,6 +151,7 @@ excel_bind (MrStep *step, GError **error)
   Params *params = mr_step_params (step);
   const MrCellReader **readers;
 
+  params->excel.fence = mr_step_fence (step);
   if (!check_choices (step, params, error))
     return FALSE;
   if (params->columns->len == 0 && !mr_source_may_peek (step, params->excel.file)) {

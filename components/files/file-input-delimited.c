@@ -54,6 +54,7 @@ delimited_bind (MrStep *step, GError **error)
 {
   Params *params = mr_step_params (step);
 
+  params->text.fence = mr_step_fence (step);
   params->delimited.keeps_spaces = params->style.trim == MR_STRIP_NONE;
   if (!mr_delimited_options_check (&params->delimited, &params->text, error))
     return FALSE;

@@ -1,6 +1,7 @@
 #include "components/files/sink.h"
 
 #include "components/files/file-names.h"
+#include "engine/run/transaction.h"
 #include "engine/store/key-table.h"
 #include "formats/text/encoder.h"
 #include "formats/text/line-writer.h"
@@ -287,6 +288,7 @@ static gboolean
 check_new (const MrSink *sink, const char *path, GError **error)
 {
   return !sink->params->must_be_new || sink->params->append || !g_file_test (path, G_FILE_TEST_IS_REGULAR)
+         || mr_step_has_written (sink->step)
          || mr_fail (error, MR_ERROR_IO, "%s: exists already, and if-exists is \"fail\"", path);
 }
 

@@ -1,5 +1,7 @@
 #include "components/files/source-params.h"
 
+#include "engine/run/transaction.h"
+
 enum { MISSING_FAILS, MISSING_IS_EMPTY, MISSING_WARNS };
 
 const MrParam mr_if_missing_params[] = {
@@ -72,12 +74,14 @@ mr_source_may_peek (const MrStep *step, const char *path)
 gboolean
 mr_source_is_absent (MrStep *step, const char *path, int if_missing)
 {
-  if (if_missing == MISSING_FAILS || strcmp (path, "-") == 0)
+  if ((if_missing == MISSING_FAILS && !mr_input_is_missing (path)) || strcmp (path, "-") == 0)
     return FALSE;
 
   g_auto (GStrv) paths = mr_input_expand (path, NULL);
   if (paths && !mr_input_is_missing (*paths))
     return FALSE;
+  if (if_missing == MISSING_FAILS)
+    return mr_step_is_redone (step);
   if (if_missing == MISSING_WARNS)
     mr_step_warn (step, "%s: there is no such file, so it gives no rows", path);
   return TRUE;
@@ -88,6 +92,7 @@ mr_source_options (MrStep *step, const MrTextOptions *given)
 {
   MrTextOptions options = *given;
 
+  options.fence = mr_step_fence (step);
   options.is_absent = mr_source_is_absent (step, given->file, given->if_missing);
   return options;
 }

@@ -21,6 +21,7 @@ static gboolean
 read_text (MrStep *step, const MrWholeFile *params, MrArena *arena, MrText *content, GError **error)
 {
   MrTextOptions options = { .file = params->file,
+                            .fence = mr_step_fence (step),
                             .compression = MR_COMPRESSION_NONE,
                             .encoding = params->encoding,
                             .row_separator = "",
@@ -48,7 +49,7 @@ mr_whole_file_read (MrStep *step, const MrWholeFile *params, gboolean as_text, M
   if (as_text)
     return read_text (step, params, arena, content, error);
 
-  g_autoptr (GString) bytes = mr_input_slurp (params->file, LARGEST_FILE, error);
+  g_autoptr (GString) bytes = mr_input_slurp_in (mr_step_fence (step), params->file, LARGEST_FILE, error);
   if (bytes)
     *content = mr_text_copy ((MrText){ bytes->str, bytes->len }, arena);
   return bytes != NULL;

@@ -98,6 +98,7 @@ json_bind (MrStep *step, GError **error)
   if (!schema || !mr_encoding_check (params->options.encoding, error)
       || !mr_json_queries_bind (step, &params->queries, params->columns, params->readers, error))
     return FALSE;
+  params->options.fence = mr_step_fence (step);
   mr_step_set_schema (step, 0, schema);
   if (params->reject_values)
     mr_step_show_values_in_rejects (step);

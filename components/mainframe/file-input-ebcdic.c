@@ -5,6 +5,7 @@
 #include "components/mainframe/findings.h"
 #include "components/mainframe/framing-params.h"
 #include "components/mainframe/reader-params.h"
+#include "engine/run/transaction.h"
 #include "formats/cobol/decode/guide.h"
 
 typedef struct {
@@ -136,8 +137,8 @@ open_next_file (MrStep *step, GError **error)
   InputState *state = mr_step_state (step);
 
   close_file (state);
-  state->input =
-      mr_input_open (state->paths[state->n_opened++], params->compression, mr_step_cancel (step), error);
+  state->input = mr_input_open_in (mr_step_fence (step), state->paths[state->n_opened++], params->compression,
+                                   mr_step_cancel (step), error);
   state->framer = state->input ? mr_framer_new (state->input, &params->implied, state->guide, error) : NULL;
   if (!state->framer)
     return FALSE;
@@ -184,6 +185,8 @@ input_open (MrStep *step, GError **error)
 
   state->guide = guide_new (params);
   state->reader = mr_reader_state_new (bound->reader);
+  if (mr_input_is_missing (params->file) && mr_step_is_redone (step))
+    return TRUE;
   state->paths = mr_input_expand (params->file, error);
   if (!state->paths || !open_next_file (step, error))
     return FALSE;
@@ -210,6 +213,8 @@ input_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError 
   MrArena *arena = mr_task_arena (task);
   gboolean ends_file;
 
+  if (!state->paths)
+    return TRUE;
   for (;;) {
     if (!mr_framer_next (state->framer, MIN (most, state->most_records), arena, origin, &ends_file, error))
       return FALSE;

@@ -189,12 +189,12 @@ is_cut (const State *state)
   return state->delivery.size > state->delivery.bytes.size;
 }
 
-static MrItem
+static MrArrival
 read_item (MrStep *step)
 {
   State *state = mr_step_state (step);
   MrArena *arena = state->arena;
-  MrItem item = { mr_broker_origin (state->broker), .name = "a message without an id" };
+  MrArrival item = { mr_broker_origin (state->broker), .name = "a message without an id" };
 
   mr_amqp_message_read (state->delivery.bytes, &state->message);
   read_fields (step);
@@ -229,7 +229,7 @@ input_push (MrStep *step, MrTask *task, const MrBatch *batch)
 /* The engine's calls */
 
 static MrNext
-input_next (MrStep *step, gint64 millis, const MrCancel *stop, MrItem *item, GError **error)
+input_next (MrStep *step, gint64 millis, const MrCancel *stop, MrArrival *item, GError **error)
 {
   State *state = mr_step_state (step);
   MrBroker *broker = state->broker;

@@ -1,7 +1,9 @@
 /* Copies or moves a file, or a folder with all in it, into a folder. */
 #include "components/system/operand.h"
 #include "components/system/removal.h"
+#include "engine/io/input.h"
 #include "engine/io/listing.h"
+#include "engine/run/transaction.h"
 
 #include <sys/stat.h>
 
@@ -72,6 +74,18 @@ copy_folder (MrStep *step, const char *from, const char *to, GError **error)
   return FALSE;
 }
 
+/* When an item comes again, what would stand in the way is the work of its first coming. */
+static gboolean
+was_done_before (const MrStep *step, const char *target)
+{
+  const Params *params = mr_step_params (step);
+
+  return mr_step_repeats (step)
+         && (mr_input_is_missing (params->file)
+             || (!params->moves && params->kind == MR_OPERAND_FILE && params->if_exists == MR_EXISTING_FAILS
+                 && !mr_input_is_missing (target)));
+}
+
 static gboolean
 copy_act (MrStep *step, GError **error)
 {
@@ -85,6 +99,11 @@ copy_act (MrStep *step, GError **error)
   mr_operand_publish (step, params->file, is_folder ? "SOURCE_DIRECTORY" : NULL, NULL,
                       is_folder ? NULL : "SOURCE_DIRECTORY");
   mr_operand_publish (step, target, "DESTINATION_FILEPATH", "DESTINATION_FILENAME", "DESTINATION_DIRECTORY");
+  if (mr_step_serves_strangers (step)
+      && !mr_fence_check (&(MrFence){ .folder = params->to }, target, FALSE, error))
+    return FALSE;
+  if (was_done_before (step, target))
+    return TRUE;
   if (!mr_operand_check (params->file, params->kind, error))
     return FALSE;
   return is_folder ? copy_folder (step, folder, target, error)

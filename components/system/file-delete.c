@@ -1,6 +1,7 @@
 /* Deletes a file, or a folder with all in it. */
 #include "components/system/operand.h"
 #include "components/system/removal.h"
+#include "engine/run/transaction.h"
 
 typedef struct {
   char *file, *after;
@@ -44,11 +45,12 @@ delete_act (MrStep *step, GError **error)
                                         "File or path does not exist or is invalid." };
   const Params *params = mr_step_params (step);
   gboolean is_folder = g_file_test (params->file, G_FILE_TEST_IS_DIR);
+  gboolean allows_missing = params->allows_missing || mr_step_repeats (step);
 
   mr_operand_publish (step, params->file, "DELETE_PATH", NULL, NULL);
-  if (!mr_operand_check (params->file, params->kind, params->allows_missing ? NULL : error)) {
+  if (!mr_operand_check (params->file, params->kind, allows_missing ? NULL : error)) {
     mr_step_publish_text (step, "CURRENT_STATUS", absent[params->kind]);
-    return params->allows_missing;
+    return allows_missing;
   }
 
   gboolean done = check_not_vital (step, params->file, error)

@@ -65,7 +65,7 @@ count_sheet (MrBook *book, const MrSheetEntry *sheet, Counts *counts, GError **e
 static gboolean
 count_rows (const Params *params, const MrCancel *cancel, Counts *counts, GError **error)
 {
-  g_autoptr (MrBook) book = mr_book_open (params->text.file, MR_USUAL_MOST_UNPACKED, cancel, error);
+  g_autoptr (MrBook) book = mr_book_open (NULL, params->text.file, MR_USUAL_MOST_UNPACKED, cancel, error);
 
   for (guint i = 0; book && i < book->sheets->len; i++)
     if (mr_book_sheet (book, i)->has_cells && !count_sheet (book, mr_book_sheet (book, i), counts, error))

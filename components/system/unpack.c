@@ -160,7 +160,7 @@ gboolean
 mr_unpack_archive (const MrArchiveDriver *driver, const MrUnpackOptions *options, const MrCancel *cancel,
                    GPtrArray *paths, guint *n_links, GError **error)
 {
-  g_autoptr (MrSeekable) file = mr_seekable_open (options->file, cancel, error);
+  g_autoptr (MrSeekable) file = mr_seekable_open (NULL, options->file, cancel, error);
   g_autofree char *stem = stem_of (options->file), *to = mr_path_absolute (options->to),
                   *piece = g_malloc (PIECE_SIZE);
   g_autofree char *root = g_build_filename (to, options->has_own_folder ? stem : NULL, NULL);

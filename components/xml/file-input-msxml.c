@@ -202,6 +202,7 @@ msxml_bind (MrStep *step, GError **error)
                     "reject-values goes with neither <output> nor create-empty-rows=\"false\"");
   if (params->reject_values)
     mr_step_show_values_in_rejects (step);
+  params->file.fence = mr_step_fence (step);
   mr_step_ask_for_workspace (step);
   mr_step_add_stage (step, MR_STAGE_PARALLEL, parse_chunk);
   mr_step_add_stage (step, MR_STAGE_ORDERED, order_rows);

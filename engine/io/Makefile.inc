@@ -8,6 +8,7 @@ libmillrace_a_SOURCES += \
 	engine/io/client.c engine/io/client.h \
 	engine/io/download.c engine/io/download.h \
 	engine/io/driver.c engine/io/driver.h \
+	engine/io/fence.c engine/io/fence.h \
 	engine/io/file-ops.c engine/io/file-ops.h \
 	engine/io/file-set.c engine/io/file-set.h \
 	engine/io/flate.c engine/io/flate.h \
@@ -15,8 +16,10 @@ libmillrace_a_SOURCES += \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/inflate.c engine/io/inflate.h \
 	engine/io/input.c engine/io/input.h \
+	engine/io/ledger.c engine/io/ledger.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \
 	engine/io/listing.c engine/io/listing.h \
+	engine/io/once.c engine/io/once.h \
 	engine/io/output.c engine/io/output.h \
 	engine/io/payload.c engine/io/payload.h \
 	engine/io/remote-listing.c engine/io/remote-listing.h \
@@ -26,5 +29,6 @@ libmillrace_a_SOURCES += \
 	engine/io/sys.c engine/io/sys.h \
 	engine/io/transfer.h \
 	engine/io/url.c engine/io/url.h \
+	engine/io/watcher.c engine/io/watcher.h \
 	engine/io/workspace.h \
 	engine/io/zipped.c engine/io/zipped.h

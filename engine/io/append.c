@@ -329,7 +329,9 @@ mr_append_look (MrAppend *append, MrJoint joint, GError **error)
   MrText lead = mr_text_empty;
 
   append->joint = joint;
-  gboolean ok = lock (append, FALSE, error) && (append->fd < 0 || join (append, &lead, error));
+  /* A journal may have outlasted its file. */
+  gboolean ok = lock (append, access (append->journal, F_OK) == 0, error)
+                && (append->fd < 0 || join (append, &lead, error));
   release (append);
   return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/data/error.h"
 #include "engine/io/sys.h"
+#include "engine/io/url.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,9 @@
 #include <unistd.h>
 
 enum { MOST_LINKS = 40, WRITER_SECONDS = 5, WRITER_PAUSE_MILLIS = 10 };
+
+/* Without O_NONBLOCK, opening a named pipe would wait for its writer beyond the reach of a stop. */
+enum { READING = O_RDONLY | O_NONBLOCK | O_NOCTTY };
 
 static char *
 resolve (const char *path, int links)
@@ -60,8 +64,9 @@ locate (const MrFence *fence, const char *path, char **folder, char **way, GErro
 {
   if (!(*folder = mr_path_real (fence->folder)))
     return mr_sys_fail (error, fence->folder, "find this folder");
-  if (strcmp (path, "-") == 0 || strstr (path, "://"))
-    return refuse (fence, path, error);
+  /* A URL may hold a password. */
+  if (strcmp (path, "-") == 0 || mr_is_web_url (path))
+    return refuse (fence, *path == '-' ? "standard input" : "a URL", error);
 
   g_autofree char *real = mr_path_real (path);
   gsize size = strcmp (*folder, "/") == 0 ? 0 : strlen (*folder);
@@ -96,8 +101,7 @@ descend (const char *folder, const char *way)
   for (char **name = names; *name && fd >= 0; name++) {
     int outer = fd;
 
-    fd = mr_sys_open_at (outer, *name,
-                         O_NOFOLLOW | (name[1] ? O_PATH | O_DIRECTORY : O_RDONLY | O_NONBLOCK | O_NOCTTY), 0);
+    fd = mr_sys_open_at (outer, *name, O_NOFOLLOW | (name[1] ? O_PATH | O_DIRECTORY : READING), 0);
 
     int code = errno;
     close (outer);
@@ -136,7 +140,7 @@ mr_file_has_writer (int fd)
 gboolean
 mr_path_has_writer (const char *path)
 {
-  int fd = mr_sys_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+  int fd = mr_sys_open (path, READING, 0);
   gboolean has_writer = fd >= 0 && mr_file_has_writer (fd);
 
   if (fd >= 0)
@@ -160,8 +164,8 @@ await_writer (int fd, const char *path, const MrCancel *cancel, GError **error)
   return TRUE;
 }
 
-int
-mr_fence_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error)
+static int
+open_inside (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error)
 {
   g_autofree char *folder = NULL, *way = NULL;
   struct stat status;
@@ -179,4 +183,16 @@ mr_fence_open (const MrFence *fence, const char *path, const MrCancel *cancel, G
   if (fd >= 0)
     mr_sys_close (fd);
   return -1;
+}
+
+int
+mr_fence_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error)
+{
+  if (mr_fence_stands (fence))
+    return open_inside (fence, path, cancel, error);
+
+  int fd = mr_sys_open (path, READING, 0);
+  if (fd < 0)
+    mr_sys_fail (error, path, "open");
+  return fd;
 }

@@ -4,9 +4,15 @@
 #include "engine/io/cancel.h"
 
 typedef struct {
-  const char *folder;
-  gboolean is_fresh; /* the file has only just come, and someone may still be writing it */
+  const char *folder; /* or NULL for anywhere */
+  gboolean is_fresh;  /* the file has only just come, and someone may still be writing it */
 } MrFence;
+
+static inline gboolean
+mr_fence_stands (const MrFence *fence)
+{
+  return fence && fence->folder;
+}
 
 /* The absolute path with every link followed. What does not exist yet is taken as it is written. Gives NULL
  * with errno. */
@@ -15,8 +21,8 @@ char *mr_path_real (const char *path);
 /* Fails unless the path lies below the folder, or with `or_itself` is that folder. */
 gboolean mr_fence_check (const MrFence *fence, const char *path, gboolean or_itself, GError **error);
 
-/* Opens a plain file for reading, or gives -1. No link that is changed meanwhile can lead it outside. A fresh
- * file is given a few seconds for its writer to close it. */
+/* Opens a file for reading, or gives -1. If the fence stands it must be a plain one, and no link that is
+ * changed meanwhile can lead outside; a fresh file is given a few seconds for its writer to close it. */
 int mr_fence_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error);
 
 /* Whether the file is on a server, where other machines change it unheard and by a clock of their own. */

@@ -27,6 +27,8 @@ struct MrInput {
   gboolean owns_fd;
   gboolean waits; /* it is no regular file, so a read may block */
   gboolean ended; /* a terminal says so only once */
+  gboolean is_fresh;
+  struct timespec modified;
   const MrCancel *cancel;
   guint64 position, size;
 
@@ -63,6 +65,7 @@ examine (MrInput *input, GError **error)
     return mr_sys_fail (error, input->name, "read");
   if (S_ISDIR (status.st_mode))
     return mr_fail (error, MR_ERROR_IO, "%s: is a folder, not a file", input->name);
+  input->modified = status.st_mtim;
   input->waits = !S_ISREG (status.st_mode);
   if (S_ISREG (status.st_mode))
     input->size = MAX (status.st_size - (input->owns_fd ? 0 : lseek (input->fd, 0, SEEK_CUR)), 0);
@@ -96,31 +99,37 @@ open_url (const char *url, MrCompression compression, const MrCancel *cancel, GE
 MrInput *
 mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error)
 {
+  return mr_input_open_in (NULL, path, compression, cancel, error);
+}
+
+MrInput *
+mr_input_open_in (const MrFence *fence, const char *path, MrCompression compression, const MrCancel *cancel,
+                  GError **error)
+{
   if (mr_is_web_url (path) && compression == MR_COMPRESSION_ZIP) {
     mr_fail (error, MR_ERROR_INVALID, "a ZIP file cannot be read from a URL. Fetch it first.");
     return NULL;
   }
-  if (mr_is_web_url (path))
+  if (mr_is_web_url (path) && !mr_fence_stands (fence))
     return open_url (path, compression, cancel, error);
 
-  gboolean standard = g_str_equal (path, "-");
-  /* Without O_NONBLOCK, opening a named pipe would wait for its writer beyond the reach of `cancel`. */
-  int fd = standard ? STDIN_FILENO : mr_sys_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+  gboolean standard = g_str_equal (path, "-") && !mr_fence_stands (fence);
+  int fd = standard ? STDIN_FILENO : mr_fence_open (fence, path, cancel, error);
 
-  if (fd < 0) {
-    mr_sys_fail (error, path, "open");
+  if (fd < 0)
     return NULL;
-  }
 
   g_autoptr (MrInput) input = g_new0 (MrInput, 1);
 
   input->name = g_strdup (mr_input_show (path));
   input->fd = fd;
   input->owns_fd = !standard;
+  input->is_fresh = mr_fence_stands (fence) && fence->is_fresh;
   input->cancel = cancel;
   input->compression = compression;
   if (compression == MR_COMPRESSION_ZIP)
-    return (input->unzipper = mr_unzipper_open (path, cancel, error)) ? g_steal_pointer (&input) : NULL;
+    return (input->unzipper = mr_unzipper_open (fence, path, cancel, error)) ? g_steal_pointer (&input)
+                                                                             : NULL;
   return examine (input, error) ? g_steal_pointer (&input) : NULL;
 }
 
@@ -180,6 +189,18 @@ mr_input_is_ready (const MrInput *input)
   return !input->waits || poll (&watched, 1, 0) > 0;
 }
 
+static gboolean
+check_unchanged (const MrInput *input, GError **error)
+{
+  struct stat status;
+
+  return (!mr_file_has_writer (input->fd) && fstat (input->fd, &status) == 0
+          && (guint64) status.st_size == input->size
+          && memcmp (&status.st_mtim, &input->modified, sizeof input->modified) == 0)
+         || mr_fail (error, MR_ERROR_DATA, "%s: has changed while it was read, so it is still being written",
+                     input->name);
+}
+
 /* One read of the file as stored, which moves `to` on unless the file has ended. */
 static gboolean
 read_stored (MrInput *input, MrWindow *to, GError **error)
@@ -198,6 +219,8 @@ read_stored (MrInput *input, MrWindow *to, GError **error)
     if (got < 0 && !(errno == EAGAIN && input->waits))
       return mr_sys_fail (error, input->name, "read");
     input->ended = got == 0;
+    if (input->ended && input->is_fresh && !check_unchanged (input, error))
+      return FALSE;
   }
   to->next += got;
   __atomic_store_n (&input->position, input->position + got, __ATOMIC_RELAXED);
@@ -346,7 +369,13 @@ mr_input_read (MrInput *input, void *buffer, gsize size, GError **error)
 GString *
 mr_input_slurp (const char *path, gsize limit, GError **error)
 {
-  g_autoptr (MrInput) input = mr_input_open (path, MR_COMPRESSION_NONE, NULL, error);
+  return mr_input_slurp_in (NULL, path, limit, error);
+}
+
+GString *
+mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, GError **error)
+{
+  g_autoptr (MrInput) input = mr_input_open_in (fence, path, MR_COMPRESSION_NONE, NULL, error);
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (!input)

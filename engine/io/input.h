@@ -1,7 +1,7 @@
 /* Reads a file, a pipe, standard input or a URL of HTTP from start to end, decompressing on the way. */
 #pragma once
 
-#include "engine/io/cancel.h"
+#include "engine/io/fence.h"
 
 typedef struct MrInput MrInput;
 
@@ -18,6 +18,11 @@ extern const char *const mr_compression_names[];
 
 /* "-" is standard input. `cancel`, which may be NULL, ends any wait for a pipe. */
 MrInput *mr_input_open (const char *path, MrCompression compression, const MrCancel *cancel, GError **error);
+
+/* The same through a fence, which may be NULL. Reading a fresh file fails at its end if it has changed. */
+MrInput *mr_input_open_in (const MrFence *fence, const char *path, MrCompression compression,
+                           const MrCancel *cancel, GError **error);
+
 void mr_input_close (MrInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
 
@@ -51,6 +56,7 @@ guint64 mr_input_size (const MrInput *input);
 
 /* The whole of a small file, such as a job or a copybook. One of more than `limit` bytes is refused. */
 GString *mr_input_slurp (const char *path, gsize limit, GError **error);
+GString *mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, GError **error);
 
 /* The files that match a pattern with `*`, `?` or `[`, by name; the path itself if it exists or is no
  * pattern. No match is an error. */

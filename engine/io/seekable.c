@@ -4,7 +4,6 @@
 #include "engine/io/input.h"
 #include "engine/io/sys.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -43,19 +42,18 @@ read_pipe (MrSeekable *file, const char *path, GError **error)
 }
 
 MrSeekable *
-mr_seekable_open (const char *path, const MrCancel *cancel, GError **error)
+mr_seekable_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error)
 {
   g_autoptr (MrSeekable) file = g_new (MrSeekable, 1);
 
   *file = (MrSeekable){ .cancel = cancel, .fd = -1 };
-  if (g_str_equal (path, "-") || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+  if (!mr_fence_stands (fence) && (g_str_equal (path, "-") || !g_file_test (path, G_FILE_TEST_IS_REGULAR)))
     return read_pipe (file, path, error) ? g_steal_pointer (&file) : NULL;
   file->name = g_strdup (path);
-  file->fd = mr_sys_open (path, O_RDONLY, 0);
-  if (file->fd >= 0 && fstat (file->fd, &file->status) == 0)
-    return g_steal_pointer (&file);
-  mr_sys_fail (error, path, "open");
-  return NULL;
+  file->fd = mr_fence_open (fence, path, cancel, error);
+  return file->fd >= 0 && (fstat (file->fd, &file->status) == 0 || mr_sys_fail (error, path, "open"))
+             ? g_steal_pointer (&file)
+             : NULL;
 }
 
 void

@@ -1,12 +1,12 @@
 /* A file that is read at any place, as archives and workbooks are. A pipe is first read into memory. */
 #pragma once
 
-#include "engine/io/cancel.h"
+#include "engine/io/fence.h"
 
 typedef struct MrSeekable MrSeekable;
 
 /* "-" is standard input. Once `cancel`, which may be NULL, is set, every read fails. */
-MrSeekable *mr_seekable_open (const char *path, const MrCancel *cancel, GError **error);
+MrSeekable *mr_seekable_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error);
 void mr_seekable_close (MrSeekable *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrSeekable, mr_seekable_close)
 

@@ -25,11 +25,12 @@ find_file (MrUnzipper *self, GError **error)
 }
 
 MrUnzipper *
-mr_unzipper_open (const char *path, const MrCancel *cancel, GError **error)
+mr_unzipper_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error)
 {
   MrUnzipper *self = g_new0 (MrUnzipper, 1);
 
-  if ((self->driver = mr_archive_driver (error)) && (self->file = mr_seekable_open (path, cancel, error)))
+  if ((self->driver = mr_archive_driver (error))
+      && (self->file = mr_seekable_open (fence, path, cancel, error)))
     self->archive =
         self->driver->open ((MrArchiveSource){ self->file, mr_seekable_size (self->file), mr_seekable_read },
                             mr_seekable_name (self->file), MR_ERROR, error);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "engine/io/archive.h"
+#include "engine/io/fence.h"
 
 typedef struct MrUnzipper MrUnzipper;
 
 /* Stands at the first of its files. Folders are passed over. */
-MrUnzipper *mr_unzipper_open (const char *path, const MrCancel *cancel, GError **error);
+MrUnzipper *mr_unzipper_open (const MrFence *fence, const char *path, const MrCancel *cancel, GError **error);
 void mr_unzipper_close (MrUnzipper *self);
 
 /* As mr_input_read(), up to the end of the current file. */

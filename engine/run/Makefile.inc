@@ -44,4 +44,3 @@ libmillrace_a_SOURCES += \
 	engine/run/turn.c \
 	engine/run/visible.c \
 	engine/run/vet.c engine/run/vet.h
-libmillrace_a_SOURCES += engine/io/fence.c engine/io/fence.h engine/io/ledger.c engine/io/ledger.h engine/io/once.c engine/io/once.h engine/io/watcher.c engine/io/watcher.h

@@ -305,6 +305,36 @@ fill_members (const MrSubjob *subjob, MrStep **last, GError **error)
   return TRUE;
 }
 
+/* A reader that could not learn its columns may try again with its next input. Any other step has been given
+ * those that the reader did learn. */
+static gboolean
+mend (MrSubjob *subjob)
+{
+  for (guint i = 0; i < subjob->steps->len; i++) {
+    MrStep *step = subjob->steps->pdata[i];
+
+    if (step->binding == MR_BROKEN && step->input && !mr_step_is_reader (step))
+      return FALSE;
+    if (step->binding == MR_BROKEN)
+      step->binding = MR_DEFERRED;
+  }
+  return TRUE;
+}
+
+/* Every later item would fail too, and be set aside for no fault of its own. */
+static gboolean
+end_job (MrSubjob *subjob)
+{
+  GError *error = NULL;
+
+  mr_fail (&error, MR_ERROR_INVALID,
+           "it has taken its columns from an earlier input, and cannot work with those. Declare them, or run "
+           "the job again");
+  mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
+  subjob->failure.ending = (MrEnding){ .at_once = TRUE, .has_code = TRUE, .code = MR_EXIT_FAILED };
+  return FALSE;
+}
+
 gboolean
 mr_bind_due (MrSubjob *subjob)
 {
@@ -318,6 +348,8 @@ mr_bind_due (MrSubjob *subjob)
   }
   if (subjob->planned)
     return TRUE;
+  if (subjob->is_spoiled && subjob->run->root->transaction)
+    return end_job (subjob);
   set_time (subjob, MR_BIND_DUE);
 
   MrStep *obstacle = bind_subjob (subjob);
@@ -330,5 +362,6 @@ mr_bind_due (MrSubjob *subjob)
   mr_fail (&error, MR_ERROR_INVALID, "%s", text ? text : "its columns are not known when it is to run");
   mr_subjob_fail (subjob, obstacle ? obstacle : mr_subjob_source (subjob), error);
   g_ptr_array_set_size (problems, 0);
+  subjob->is_spoiled = !mend (subjob);
   return FALSE;
 }

@@ -243,7 +243,8 @@ MrWorkspace *mr_step_workspace (MrStep *inlet);
 /* The rows that the steps which lead to an inlet have rejected so far. */
 guint64 mr_step_rejected_upstream (const MrStep *inlet);
 
-/* For mr_input_open_in(): the folder that the step's `file` must lie under, or NULL. */
+/* For mr_input_open_in(): where the step's `file` must lie, whenever it opens. It may be kept from bind on.
+ */
 const MrFence *mr_step_fence (const MrStep *step);
 
 /* For mr_input_open(). It is set when the subjob ends early, for whatever reason. */

@@ -18,6 +18,18 @@ mr_step_endless_source (const MrStep *step)
   return NULL;
 }
 
+const MrStep *
+mr_step_next_outside (const MrStep *step, const MrComponent *component, guint *at)
+{
+  while (*at < step->run->steps->len) {
+    const MrStep *other = step->run->steps->pdata[(*at)++];
+
+    if (other->component == component && other->flow && !mr_step_endless_source (other))
+      return other;
+  }
+  return NULL;
+}
+
 gboolean
 mr_step_appends (const MrStep *step)
 {

@@ -71,7 +71,7 @@ mr_back_off (gint64 first, guint64 failures)
 gboolean
 mr_endless_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
 {
-  const MrItem *item = step->subjob->listens ? mr_transaction_item (step->run->root->transaction) : NULL;
+  const MrArrival *item = step->subjob->listens ? mr_transaction_item (step->run->root->transaction) : NULL;
 
   origin->count = item && step->rows_seen == 0;
   return !item || !item->defect || mr_fail (error, MR_ERROR_DATA, "%s: %s", item->name, item->defect);
@@ -137,6 +137,7 @@ attempt (const Listener *self, MrTransaction *transaction)
   MrSubjob *subjob = self->source->subjob;
   MrRun *run = subjob->run;
   gboolean had_failed = run->failed;
+  GError *error = NULL;
 
   run->failed = FALSE;
   run->root->transaction = transaction;
@@ -145,6 +146,8 @@ attempt (const Listener *self, MrTransaction *transaction)
   gboolean passed = mr_subjob_pass (subjob), went_on = run->failed;
   run->root->transaction = NULL;
   run->failed = had_failed;
+  if (!mr_transaction_end (transaction, passed && !went_on, &error))
+    fail (self, error);
   if (mr_transaction_was_dropped (transaction)) {
     mr_subjob_forget_failure (subjob);
     return ATTEMPT_DROPPED;
@@ -171,7 +174,7 @@ forget_failures (const Listener *self, const MrLedgerKey *key)
 }
 
 static gboolean
-acknowledge (Listener *self, const MrItem *item, const MrTransaction *transaction)
+acknowledge (Listener *self, const MrArrival *item, const MrTransaction *transaction)
 {
   GError *error = NULL;
 
@@ -188,7 +191,7 @@ acknowledge (Listener *self, const MrItem *item, const MrTransaction *transactio
 }
 
 static gboolean
-give_up (Listener *self, const MrItem *item)
+give_up (Listener *self, const MrArrival *item)
 {
   MrStep *source = self->source;
   GError *error = NULL;
@@ -210,7 +213,7 @@ give_up (Listener *self, const MrItem *item)
 
 /* FALSE if the subjob has failed. */
 static gboolean
-take (Listener *self, const MrItem *item)
+take (Listener *self, const MrArrival *item)
 {
   g_autoptr (MrTransaction) transaction = mr_transaction_new (self->source, item, self->contexts);
   const MrLedgerKey *key = mr_transaction_key (transaction);
@@ -266,7 +269,7 @@ listen (Listener *self)
     gint64 idle_left = next == MR_NEXT_BUSY ? G_MAXINT64 : time_left (params->idle_time, self->last_busy);
     gint64 run_left = time_left (params->run_time, self->began);
     g_autoptr (GError) error = NULL;
-    MrItem item = { 0 };
+    MrArrival item = { 0 };
 
     next = self->kind->next (self->source, MIN (MIN (idle_left, run_left), PULSE_MILLIS), self->stop, &item,
                              &error);

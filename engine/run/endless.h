@@ -34,7 +34,7 @@ typedef struct {
   MrText id;          /* the same when it is delivered again; empty if it has none, and is at least once */
   const char *name;   /* for people: "the message 42", or a path */
   const char *defect; /* NULL, or why it can give no row, and so fails without `push` */
-} MrItem;
+} MrArrival;
 
 typedef enum {
   MR_NEXT_IDLE,   /* nothing has come */
@@ -49,7 +49,7 @@ struct MrEndlessKind {
 
   /* Waits for at most `millis`, which is 0 to 500, and less once `stop` is set, which may be given as the
    * error of mr_cancel_check(). It may come back early with nothing. */
-  MrNext (*next) (MrStep *step, gint64 millis, const MrCancel *stop, MrItem *item, GError **error);
+  MrNext (*next) (MrStep *step, gint64 millis, const MrCancel *stop, MrArrival *item, GError **error);
 
   /* Optional, and asked before each commit. After FALSE the item is dropped without a failure, for `next` to
    * give again when it is ready. */

@@ -212,6 +212,7 @@ struct MrSubjob {
   gboolean within;     /* it runs during another */
   gboolean is_certain; /* it runs unless something fails, whatever the conditions */
   gboolean planned;
+  gboolean is_spoiled; /* it was bound when due, in vain and for good */
   MrBindTime time;
 
   /* The current run. */

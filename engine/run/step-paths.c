@@ -115,17 +115,16 @@ static gboolean
 check_path (MrStep *step, const MrSetting *setting, GError **error)
 {
   const MrTransaction *transaction = step->run->root->transaction;
-  const MrStep *source = transaction ? mr_transaction_source (transaction) : NULL;
   const gboolean is_main = setting == mr_step_main_path (step);
   g_autofree char *lead = lead_of (setting), *own = lead ? fixed_folder (setting, lead) : NULL;
-  const gboolean is_foreign = lead && source && source->component->endless->foreign;
+  const gboolean is_foreign = lead && mr_step_serves_strangers (step);
   const gboolean is_under =
       step->common.under && (lead ? is_main || !own : is_main && !has_computed_path (step));
   /* The values in a URL are escaped, so its server is the job's choice. */
   const char *folder = is_under ? step->common.under : is_foreign && own && !mr_is_web_url (own) ? own : NULL;
 
   if (is_foreign && !is_under && !own)
-    return fail_unconfined (setting, source, error);
+    return fail_unconfined (setting, mr_transaction_source (transaction), error);
   if (folder
       && (!mr_fence_check (&(MrFence){ .folder = folder }, setting->string,
                            !g_str_equal (setting->param->name, "file"), error)
@@ -158,5 +157,5 @@ mr_step_paths_check (MrStep *step, GError **error)
 const MrFence *
 mr_step_fence (const MrStep *step)
 {
-  return step->fence.folder ? &step->fence : NULL;
+  return &step->fence;
 }

@@ -469,6 +469,7 @@ run_passes (MrSubjob *subjob, MrStep *source)
     MrStep *step = subjob->steps->pdata[i];
 
     step->counts.lines = step->result.counts.lines - before[i].lines;
+    step->own_lines = step->own_rejects = FALSE;
     step->counts.rejected = step->result.counts.rejected - before[i].rejected;
     mr_step_publish_counts (step);
   }

@@ -3,15 +3,21 @@
 #include "engine/run/task.h"
 #include "engine/store/keys.h"
 
+typedef struct {
+  const MrPartyKind *kind;
+  void *data;
+} Party;
+
 struct MrTransaction {
   MrStep *source;
-  const MrItem *item;
+  const MrArrival *item;
   GHashTable *contexts;
   MrLedgerKey key;
 
   /* The current attempt. */
   GPtrArray *tasks; /* whose rows have led to the subjob that runs, the outermost first */
   GHashTable *runs; /* by MrLedgerKey: how many runs of a subjob have come to that key */
+  GArray *parties;
   gboolean dropped, repeated;
 };
 
@@ -37,7 +43,7 @@ has_id (const MrTransaction *self)
 }
 
 MrTransaction *
-mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts)
+mr_transaction_new (MrStep *source, const MrArrival *item, GHashTable *contexts)
 {
   MrTransaction *self = g_new0 (MrTransaction, 1);
   const MrText parts[] = { mr_text_of (source->run->name), mr_text_of (item->origin), item->id };
@@ -45,6 +51,7 @@ mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts)
   self->source = source;
   self->item = item;
   self->contexts = contexts;
+  self->parties = g_array_new (FALSE, FALSE, sizeof (Party));
   self->tasks = g_ptr_array_new ();
   self->runs = g_hash_table_new_full (key_hash, key_equal, g_free, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (parts) && has_id (self); i++)
@@ -55,6 +62,7 @@ mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts)
 void
 mr_transaction_free (MrTransaction *self)
 {
+  g_array_unref (self->parties);
   g_ptr_array_unref (self->tasks);
   g_hash_table_unref (self->runs);
   g_free (self);
@@ -72,7 +80,7 @@ mr_transaction_contexts (const MrTransaction *self)
   return self->contexts;
 }
 
-const MrItem *
+const MrArrival *
 mr_transaction_item (const MrTransaction *self)
 {
   return self->item;
@@ -89,6 +97,36 @@ mr_transaction_begin (MrTransaction *self)
 {
   g_hash_table_remove_all (self->runs);
   self->dropped = self->repeated = FALSE;
+}
+
+gboolean
+mr_step_enlist (const MrStep *step, const MrPartyKind *kind, void *data)
+{
+  const MrTransaction *self = step->run->root->transaction;
+
+  for (guint i = 0; self && i < self->parties->len; i++)
+    if (g_array_index (self->parties, Party, i).data == data)
+      return FALSE;
+  if (self)
+    g_array_append_val (self->parties, ((Party){ kind, data }));
+  return self != NULL;
+}
+
+gboolean
+mr_transaction_end (MrTransaction *self, gboolean succeeded, GError **error)
+{
+  gboolean commits = succeeded;
+
+  for (guint i = 0; i < self->parties->len; i++) {
+    const Party *party = &g_array_index (self->parties, Party, i);
+
+    commits = commits && (!party->kind->commit || party->kind->commit (party->data, error));
+    if (!commits)
+      party->kind->roll_back (party->data);
+    party->kind->free (party->data);
+  }
+  g_array_set_size (self->parties, 0);
+  return commits == succeeded;
 }
 
 gboolean
@@ -164,6 +202,14 @@ mr_transaction_key_subjob (MrTransaction *self, const MrStep *first)
   guint32 stored = GUINT32_TO_LE (before);
   g_hash_table_insert (self->runs, g_memdup2 (&key, sizeof key), GUINT_TO_POINTER (before + 1));
   return mr_ledger_key_derive (key, (MrText){ (const char *) &stored, sizeof stored });
+}
+
+gboolean
+mr_step_serves_strangers (const MrStep *step)
+{
+  const MrTransaction *self = step->run->root->transaction;
+
+  return self && self->source->component->endless->foreign;
 }
 
 gboolean

@@ -12,6 +12,13 @@ typedef struct MrTransaction MrTransaction;
 /* In bind: the endless source in whose transactions the step runs, or NULL. A child job cannot know. */
 const MrStep *mr_step_endless_source (const MrStep *step);
 
+/* In bind: the next step of that component which runs outside all transactions, or NULL. Start with `*at` 0.
+ */
+const MrStep *mr_step_next_outside (const MrStep *step, const MrComponent *component, guint *at);
+
+/* From open to close: whether it runs for an item whose sender chooses its values. */
+gboolean mr_step_serves_strangers (const MrStep *step);
+
 /* From open to close: the key of what the step writes in this run of its subjob. FALSE outside a transaction,
  * or if its item has no id. */
 gboolean mr_step_write_key (const MrStep *step, MrLedgerKey *key);
@@ -32,22 +39,34 @@ gboolean mr_step_has_written (const MrStep *step);
  */
 gboolean mr_step_is_redone (const MrStep *step);
 
+/* What outlasts the subjobs of a transaction, and must end with it. */
+typedef struct {
+  gboolean (*commit) (void *data, GError **error); /* before the item is acknowledged; may be NULL */
+  void (*roll_back) (void *data);                  /* in its place, before any handler of the failure */
+  GDestroyNotify free;
+} MrPartyKind;
+
+/* From open to close. Takes over `data` unless it gives FALSE, as it does outside a transaction, and if the
+ * current attempt has that party already. */
+gboolean mr_step_enlist (const MrStep *step, const MrPartyKind *kind, void *data);
+
 /* For endless.c */
 
 /* `item` and `contexts`, the values that those had when the source opened, outlive the result. */
-MrTransaction *mr_transaction_new (MrStep *source, const MrItem *item, GHashTable *contexts);
+MrTransaction *mr_transaction_new (MrStep *source, const MrArrival *item, GHashTable *contexts);
 void mr_transaction_free (MrTransaction *transaction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrTransaction, mr_transaction_free)
 
 const MrStep *mr_transaction_source (const MrTransaction *transaction);
 GHashTable *mr_transaction_contexts (const MrTransaction *transaction);
-const MrItem *mr_transaction_item (const MrTransaction *transaction);
+const MrArrival *mr_transaction_item (const MrTransaction *transaction);
 
 /* That of the item, or NULL if it has no id. */
 const MrLedgerKey *mr_transaction_key (const MrTransaction *transaction);
 
-/* Before each attempt. */
+/* Around each attempt. The end commits the parties if `succeeded`, and rolls back those that it does not. */
 void mr_transaction_begin (MrTransaction *transaction);
+gboolean mr_transaction_end (MrTransaction *transaction, gboolean succeeded, GError **error);
 
 /* Of the last attempt: whether the item changed under it, and whether a target held its key. */
 gboolean mr_transaction_was_dropped (const MrTransaction *transaction);

@@ -69,9 +69,10 @@ pad_strings (MrBook *book)
 }
 
 MrBook *
-mr_book_open (const char *path, guint64 most_unpacked, const MrCancel *cancel, GError **error)
+mr_book_open (const MrFence *fence, const char *path, guint64 most_unpacked, const MrCancel *cancel,
+              GError **error)
 {
-  MrSeekable *file = mr_seekable_open (path, cancel, error);
+  MrSeekable *file = mr_seekable_open (fence, path, cancel, error);
 
   if (!file)
     return NULL;

@@ -75,7 +75,8 @@ enum { MR_MOST_SHARED_TEXT = 1 << 30 };
 #define MR_USUAL_MOST_UNPACKED 4294967296
 
 /* Tells the format by the content. A part that unpacks to more than `most_unpacked` bytes is refused. */
-MrBook *mr_book_open (const char *path, guint64 most_unpacked, const MrCancel *cancel, GError **error);
+MrBook *mr_book_open (const MrFence *fence, const char *path, guint64 most_unpacked, const MrCancel *cancel,
+                      GError **error);
 MrBook *mr_book_ref (MrBook *book);
 void mr_book_unref (MrBook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrBook, mr_book_unref)

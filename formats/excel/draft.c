@@ -27,7 +27,7 @@ mr_book_draft_new (const MrBookDraftClass *class, const char *path, gboolean kee
     .class = class, .path = g_strdup (path), .workspace = workspace, .sheets = g_ptr_array_new ()
   };
   if (keeps && has_content (path)) {
-    if (!(draft->old = mr_book_open (path, MR_USUAL_MOST_UNPACKED, NULL, error)))
+    if (!(draft->old = mr_book_open (NULL, path, MR_USUAL_MOST_UNPACKED, NULL, error)))
       return NULL;
     draft->class = draft->old->class == &mr_xls_class ? &mr_xls_draft : &mr_xlsx_draft;
   }

@@ -170,8 +170,8 @@ next_book (MrExcelReader *reader, GError **error)
   g_ptr_array_set_size (reader->sheets, 0);
   reader->next_sheet = 0;
   reader->book_has_rows = FALSE;
-  reader->book =
-      mr_book_open (reader->files[reader->next_file++], reader->options.most_unpacked, reader->cancel, error);
+  reader->book = mr_book_open (reader->options.fence, reader->files[reader->next_file++],
+                               reader->options.most_unpacked, reader->cancel, error);
   return reader->book && choose_sheets (reader, error);
 }
 

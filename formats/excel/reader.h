@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/batch.h"
+#include "engine/io/fence.h"
 #include "formats/excel/table.h"
 #include "formats/excel/values.h"
 
@@ -27,6 +28,7 @@ typedef enum { MR_JOIN_SHEETS_NOT, MR_JOIN_SHEETS_FOR_STOP, MR_JOIN_SHEETS_FOR_A
 
 typedef struct {
   char *file, *range;
+  const MrFence *fence; /* or NULL */
   gint64 skip, footer, limit, most_unpacked;
   gboolean header;
   int joins_sheets;

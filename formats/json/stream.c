@@ -422,7 +422,7 @@ MrJsonStream *
 mr_json_stream_open (const char *path, const MrJsonOptions *options, const MrJsonLoop *loop,
                      const MrCancel *cancel, GError **error)
 {
-  MrInput *input = mr_input_open (path, options->compression, cancel, error);
+  MrInput *input = mr_input_open_in (options->fence, path, options->compression, cancel, error);
 
   if (!input)
     return NULL;

@@ -232,7 +232,8 @@ static gboolean
 open_next_file (MrTextSource *self, GError **error)
 {
   close_file (self);
-  self->input = mr_input_open (self->paths[self->n_opened++], self->options.compression, self->cancel, error);
+  self->input = mr_input_open_in (self->options.fence, self->paths[self->n_opened++],
+                                  self->options.compression, self->cancel, error);
   if (self->input)
     mr_input_take_members (self->input);
   return self->input && begin_text (self, error);

@@ -11,7 +11,8 @@
 typedef struct MrTextSource MrTextSource;
 
 typedef struct {
-  char *file; /* a path, a pattern or "-" */
+  char *file;           /* a path, a pattern or "-" */
+  const MrFence *fence; /* or NULL */
   int compression;
   char *encoding;      /* NULL for UTF-8 */
   int replaces;        /* whether bytes that are no character become U+FFFD, where they would be a fault */

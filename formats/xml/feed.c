@@ -94,13 +94,13 @@ follow_declaration (MrXmlFeed *self, GError **error)
 }
 
 MrXmlFeed *
-mr_xml_feed_open (const char *path, MrCompression compression, const char *encoding, const MrCancel *cancel,
-                  GError **error)
+mr_xml_feed_open (const MrFence *fence, const char *path, MrCompression compression, const char *encoding,
+                  const MrCancel *cancel, GError **error)
 {
   MrXmlFeed *self = g_new0 (MrXmlFeed, 1);
 
   self->buffer = g_malloc0 (MR_PAD);
-  self->input = mr_input_open (path, compression, cancel, error);
+  self->input = mr_input_open_in (fence, path, compression, cancel, error);
   self->decoding = self->input ? mr_decoding_new (self->input, encoding, FALSE, error) : NULL;
   self->offset = self->decoding ? mr_decoding_mark_size (self->decoding) : 0;
   if (self->decoding && (encoding || self->offset || follow_declaration (self, error)))

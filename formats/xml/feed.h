@@ -6,9 +6,9 @@
 
 typedef struct MrXmlFeed MrXmlFeed;
 
-/* `encoding` may be NULL. */
-MrXmlFeed *mr_xml_feed_open (const char *path, MrCompression compression, const char *encoding,
-                             const MrCancel *cancel, GError **error);
+/* `fence` and `encoding` may be NULL. */
+MrXmlFeed *mr_xml_feed_open (const MrFence *fence, const char *path, MrCompression compression,
+                             const char *encoding, const MrCancel *cancel, GError **error);
 void mr_xml_feed_close (MrXmlFeed *feed);
 
 const MrInput *mr_xml_feed_input (const MrXmlFeed *feed);

@@ -76,8 +76,8 @@ open_next_file (MrXmlReader *self, GError **error)
 {
   const MrXmlOptions *options = self->options;
 
-  self->feed = mr_xml_feed_open (self->paths[self->n_opened++], options->compression, options->encoding,
-                                 self->cancel, error);
+  self->feed = mr_xml_feed_open (options->fence, self->paths[self->n_opened++], options->compression,
+                                 options->encoding, self->cancel, error);
   self->framer = self->feed ? mr_xml_framer_new (self->feed, self->plan, options->ignore_dtd) : NULL;
   return self->feed != NULL;
 }

@@ -3,6 +3,7 @@
  * known; they may be none, or come from earlier chunks. */
 #pragma once
 
+#include "engine/io/fence.h"
 #include "engine/io/workspace.h"
 #include "formats/xml/picker.h"
 
@@ -12,7 +13,8 @@ typedef struct MrXmlBatch MrXmlBatch;
 typedef enum { MR_XML_NO_MATCH_FAILS, MR_XML_NO_MATCH_PASSES } MrXmlNoMatch;
 
 typedef struct {
-  char *file; /* a path, a pattern or "-" */
+  char *file;           /* a path, a pattern or "-" */
+  const MrFence *fence; /* or NULL */
   int compression;
   char *encoding; /* NULL for the document's own */
   gboolean ignore_dtd;

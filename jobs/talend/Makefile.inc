@@ -44,6 +44,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/translate.h \
 	jobs/talend/triggers.c \
 	jobs/talend/unite.c jobs/talend/unite.h \
+	jobs/talend/waiting.c \
 	jobs/talend/xml-inputs.c \
 	jobs/talend/xml-map.c \
 	jobs/talend/xml-outputs.c \

@@ -27,3 +27,4 @@ script_tests += \
 EXTRA_DIST += tests/components/rows.sh
 script_tests += tests/components/test-control.sh
 script_tests += tests/components/test-file-operations.py
+script_tests += tests/components/test-under.py tests/components/test-watch-folder.py
