@@ -75,6 +75,7 @@ def run_once(timing: Timing, at: Places) -> None:
     program, report = timing.program, at.out / "measured"
     shutil.rmtree(at.out)
     at.out.mkdir()
+    program.before()
     warm_pages(at.out, sum(output.size for output in timing.outputs.values()) + int(timing.peak_mib * MIB))
     with (at.out / "stdout").open("wb") as stdout:
         done = subprocess.run(

@@ -9,14 +9,17 @@ import contextlib
 import functools
 import shutil
 import subprocess
+import sys
 import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import servers
 from inputs import ORDERS
 from model import SOURCE, Checksum, Command, Places, Program, Workload
+
+sys.path.append(str(SOURCE / "tests"))
+import servers
 
 ORDERS_LINES = Checksum(12885986074938683, 506_817_211)
 COLUMNS = {

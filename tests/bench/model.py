@@ -56,6 +56,7 @@ class Program:
     size: int | None = None  # the bytes that its speed is counted in; by default those of its inputs
     environment: Mapping[str, str] = field(default_factory=dict)
     prepare: Callable[[], str | None] = lambda: None  # gives what to install, if it cannot run
+    before: Callable[[], None] = lambda: None  # sets up each run, and is not timed
     target: float | None = None  # least speed, as a multiple of the fastest rival's
     most_memory: int | None = None  # in MiB
     leaner: bool = False  # it should peak at less memory than any rival

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import databases
 import documents
 import excel_files
 import flat_files
@@ -163,4 +164,5 @@ def workloads(at: Places) -> list[Workload]:
         *excel_files.workloads(at),
         *parquet_files.workloads(at),
         accounts_to_parquet(at),
+        *databases.workloads(at),
     ]
