@@ -47,15 +47,21 @@ mr_variables_stand_for_row (MrVariables *variables, const char *name, const MrSc
   variables->schema = schema;
 }
 
+static void
+take_from_row (MrVariable *variable)
+{
+  MrValue value = mr_column_get (&variable->owner->columns[variable->column], variable->owner->place);
+
+  mr_variable_set (variable, &value);
+}
+
 void
 mr_variables_set_row (MrVariables *variables, const MrColumn *columns, guint32 row)
 {
-  for (guint i = 0; i < variables->all->len; i++) {
-    MrVariable *variable = variables->all->pdata[i];
-    MrValue value = mr_column_get (&columns[variable->column], row);
-
-    mr_variable_set (variable, &value);
-  }
+  variables->columns = columns;
+  variables->place = row;
+  for (guint i = 0; columns && i < variables->all->len; i++)
+    take_from_row (variables->all->pdata[i]);
 }
 
 MrVariable *
@@ -71,6 +77,8 @@ mr_variables_find (MrVariables *variables, const char *name)
     return NULL;
   variable = mr_variables_add (variables, name, MR_REFERENCE (variables->schema->fields[column]->type));
   variable->column = column;
+  if (variables->columns)
+    take_from_row (variable);
   return variable;
 }
 

@@ -26,6 +26,8 @@ struct MrVariables {
   gboolean borrowed; /* the code of another step uses one */
   char *row;         /* `name.`, if they stand for a row */
   const MrSchema *schema;
+  const MrColumn *columns; /* that have the row just now, or NULL */
+  guint32 place;
 };
 
 MrVariables *mr_variables_new (void);
@@ -37,6 +39,8 @@ MrVariable *mr_variables_add (MrVariables *variables, const char *name, MrJavaTy
 /* Has each column be a variable called `name.column`, from when that is first looked for. The schema is
  * borrowed. */
 void mr_variables_stand_for_row (MrVariables *variables, const char *name, const MrSchema *schema);
+
+/* A variable that is first looked for from now on has its value too, until `columns` is set to NULL. */
 void mr_variables_set_row (MrVariables *variables, const MrColumn *columns, guint32 row);
 
 /* NULL if there is none. */

@@ -373,6 +373,7 @@ void mr_plan_visible_rows (MrStep *step);
 
 /* visible.c: sets the variables that stand for the one row that the step is about to get. */
 void mr_task_show_row (MrTask *task, const MrStep *step);
+void mr_step_hide_row (const MrStep *step);
 void mr_graph_load (MrRun *run);
 void mr_flows_form (MrRun *run);
 void mr_triggers_load (MrRun *run);

@@ -61,7 +61,10 @@ visit_step (MrTask *task, MrStep *step)
   for (guint i = 0; i < step->stages->len; i++)
     mr_task_run_stage (task, &g_array_index (step->stages, MrStage, i));
   task->step = step;
-  return pass_on (task, NULL);
+
+  gboolean ok = pass_on (task, NULL);
+  mr_step_hide_row (step);
+  return ok;
 }
 
 void

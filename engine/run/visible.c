@@ -16,16 +16,14 @@ mr_step_new_variables (MrStep *step)
   return step->variables = new_variables (step);
 }
 
-static void
-add_row (MrScope *scope, MrStep *step)
+static MrVariables *
+row_variables (MrStep *step)
 {
-  if (!step->upstream)
-    return;
   if (!step->row_variables) {
     step->row_variables = new_variables (step);
     mr_variables_stand_for_row (step->row_variables, step->row_name, step->input);
   }
-  mr_scope_add_variables (scope, step->row_variables);
+  return step->row_variables;
 }
 
 /* A row is gone once an inlet has taken it, but variables last. */
@@ -35,8 +33,8 @@ add_forerunners (MrScope *scope, MrStep *step, gboolean with_rows)
   for (; step; step = step->upstream ? step->upstream : step->main_inlet) {
     if (step->variables)
       mr_scope_add_variables (scope, step->variables);
-    if (with_rows)
-      add_row (scope, step);
+    if (with_rows && step->upstream)
+      mr_scope_add_variables (scope, row_variables (step));
     with_rows &= step->upstream != NULL;
   }
 }
@@ -102,9 +100,11 @@ mr_plan_visible_rows (MrStep *step)
     step->changes_state = TRUE;
   }
   /* What runs in the turns may not be bound yet. */
-  for (MrStep *each = step; step->component == &mr_turn && each->upstream; each = each->upstream)
+  for (MrStep *each = step; step->component == &mr_turn && each->upstream; each = each->upstream) {
+    row_variables (each);
     for (guint column = 0; column < each->input->count; column++)
       mr_step_need (each, column);
+  }
 }
 
 void
@@ -114,4 +114,11 @@ mr_task_show_row (MrTask *task, const MrStep *step)
 
   if (step->row_variables && offered->rows.count)
     mr_variables_set_row (step->row_variables, offered->columns, mr_rows_at (offered->rows, 0));
+}
+
+void
+mr_step_hide_row (const MrStep *step)
+{
+  if (step->row_variables)
+    mr_variables_set_row (step->row_variables, NULL, 0);
 }

@@ -171,4 +171,17 @@ test_the_failure_of_a_child_fails_its_caller_with_its_code() {
   echo 5 | is stdout
 }
 
+test_the_first_turn_sees_a_row_whose_columns_came_from_a_header() {
+  printf 'name\na\nb\n' >names.csv
+  printf 'n\n1\n' | tee a.csv >b.csv
+  job <<'END'
+<file-input-delimited id="names" file="names.csv"/>
+<trigger from="names" on="each" to="read"/>
+<file-input-delimited id="read" file="${names.name}.csv"/>
+<java from="read">System.out.println(names.name + n);</java>
+END
+  run_alike 0
+  printf 'a1\nb1\n' | is stdout
+}
+
 run_tests
