@@ -113,7 +113,9 @@ def run_suite(namespace):
                 product = "postgresql" if driver == "odbc" else driver
                 if product not in started:
                     started[product] = stack.enter_context(getattr(servers, product)())
-                started[product].sql("".join(f"drop table if exists {name};" for name in ("t", "u", "parent")))
+                started[product].sql(
+                    "".join(f"drop table if exists {name};" for name in ("t", "u", "parent"))
+                )
                 test(Database(driver, started[product]))
 
             return run_one

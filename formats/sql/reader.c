@@ -174,8 +174,7 @@ field_to_read (const MrSqlReader *self, const MrSqlColumn *source)
   MrField *read = mr_field_copy (field, field->name);
   if (self->kind > MR_SQL_TEXT || is_lenient)
     g_clear_pointer (&read->pattern, g_free);
-  if (field->type == MR_TYPE_DATE
-      && (self->kind == MR_SQL_INSTANT || (is_lenient && self->kind != MR_SQL_DATE)))
+  if (field->type == MR_TYPE_DATE && (self->kind == MR_SQL_INSTANT || is_lenient))
     read->type = MR_TYPE_TIMESTAMP;
   return read;
 }

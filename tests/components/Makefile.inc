@@ -28,3 +28,4 @@ EXTRA_DIST += tests/components/rows.sh
 script_tests += tests/components/test-control.sh
 script_tests += tests/components/test-file-operations.py
 script_tests += tests/components/test-under.py tests/components/test-watch-folder.py
+script_tests += tests/components/database/test-checking.py tests/components/database/test-steps.py

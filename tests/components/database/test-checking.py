@@ -44,7 +44,11 @@ def test_check_finds_mistakes():
 
 
 def test_a_mistyped_password_is_not_shown():
-    for url in ("postgresql://ann:se/cret@host/db", "postgresql://ann:12/cret@host/db", "mysql://ann:12#cret@host/db"):
+    for url in (
+        "postgresql://ann:se/cret@host/db",
+        "postgresql://ann:12/cret@host/db",
+        "mysql://ann:12#cret@host/db",
+    ):
         said = run(DB.statement("select 1", url=url), status=2).says("%2F").err
         assert "cret" not in said
 
@@ -58,7 +62,10 @@ def test_a_file_is_found_as_any_other():
         ((), "jobs/data/a.db"),
         (("-c", "database=sqlite:b.db"), "b.db"),
         (("-c", f"database=sqlite://{Path.cwd()}/c.db?journal_mode=wal"), "c.db"),
-        (("-c", "database=postgresql://prod/shop", "--map-path", "postgresql://prod/shop=sqlite:d.db"), "d.db"),
+        (
+            ("-c", "database=postgresql://prod/shop", "--map-path", "postgresql://prod/shop=sqlite:d.db"),
+            "d.db",
+        ),
     ):
         tap.millrace("run", "jobs/job.xml", *options)
         same(servers.SQLite(Path(made)).sql("select count(*) from t"), [["0"]])
@@ -87,14 +94,18 @@ def test_a_lock_is_waited_for():
 
 def test_what_sqlite_would_change_is_refused():
     DB.sql("create table t (n numeric, r real)")
-    source = rows("n:decimal r:double", ("1234567890123456.7", 1), ("123456789012345678.00", 1), ("0.10", "NaN"))
+    source = rows(
+        "n:decimal r:double", ("1234567890123456.7", 1), ("123456789012345678.00", 1), ("0.10", "NaN")
+    )
     reasons = [row["reason"] for row in run(source, DB.output(), show("load.reject")).records]
     assert len(reasons) == 2 and "to 15 digits" in reasons[0] and "as null" in reasons[1]
     DB.has("select n from t", 123456789012345678)
 
 
 def test_values_of_any_kind_in_any_column():
-    DB.sql("create table t (a text, d date); insert into t values (x'ff', 1709596800000), ('é', '2024-03-05')")
+    DB.sql(
+        "create table t (a text, d date); insert into t values (x'ff', 1709596800000), ('é', '2024-03-05')"
+    )
     run(DB.input("select a from t"), show("read"), status=1).says("row 1 of read", "FF is not text")
     same(DB.read("select d from t", "d:date", conversion="lenient"), [("2024-03-05",)] * 2)
     same(DB.read("select 1 as n union all select 0.1 + 0.2"), [(1,), ("0.3",)])
@@ -102,7 +113,9 @@ def test_values_of_any_kind_in_any_column():
 
 def test_a_second_database_that_fails_names_the_first():
     other = servers.SQLite(Path("b.db"))
-    other.sql("create table p (id int primary key); create table t (id references p deferrable initially deferred)")
+    other.sql(
+        "create table p (id int primary key); create table t (id references p deferrable initially deferred)"
+    )
     steps = DB.output(table_action="create"), DB.output(id="second", url=other.url)
     run(rows("id:int", 1), *steps, status=1).says("a.db has committed, but: b.db: the commit failed")
     same(other.sql("select count(*) from t"), [["0"]])

@@ -32,7 +32,10 @@ def test_every_type_survives_the_round_trip(db):
 
 
 def test_every_type_is_updated_and_is_a_key(db):
-    run(rows(EVERY_TYPE, *[(n, *[None] * 14) for n in (1, 2)], (3, *EVERY_ROW[0][1:])), db.output(table_action="create"))
+    run(
+        rows(EVERY_TYPE, *[(n, *[None] * 14) for n in (1, 2)], (3, *EVERY_ROW[0][1:])),
+        db.output(table_action="create"),
+    )
     source = rows(EVERY_TYPE, *EVERY_ROW)
     run(source, db.output(action="update", keys="id"))
     same(db.read("select * from t order by id", EVERY_TYPE), run(source, show("rows")).rows)
@@ -42,7 +45,10 @@ def test_every_type_is_updated_and_is_a_key(db):
 
 
 def test_decimals_without_a_scale_keep_their_value(db):
-    run(rows("n:decimal", "1.5", "-0.000000001", "123456789012345678901234567890"), db.output(table_action="create"))
+    run(
+        rows("n:decimal", "1.5", "-0.000000001", "123456789012345678901234567890"),
+        db.output(table_action="create"),
+    )
     read = db.read("select n from t", "n:decimal:scale=9")
     same(read, [("1.500000000",), ("-0.000000001",), ("123456789012345678901234567890.000000000",)])
 
@@ -62,7 +68,10 @@ def test_a_column_without_a_zone_has_the_jobs(db):
     done = run(source, db.output(), show("load.reject"), time_zone="Europe/Paris")
     assert "the clocks show twice" in done.records[0]["reason"] and len(done.rows) == 1
     db.has("select at from t", "2024-07-01 12:00:00")
-    same(run(db.input("select at from t"), show("read"), time_zone="Europe/Paris").rows, [("2024-07-01T12:00:00+02:00",)])
+    same(
+        run(db.input("select at from t"), show("read"), time_zone="Europe/Paris").rows,
+        [("2024-07-01T12:00:00+02:00",)],
+    )
 
 
 def test_nothing_is_rounded_or_cut(db):
@@ -87,15 +96,23 @@ def test_text_goes_into_typed_columns(db):
     Path("in.csv").write_text("ID;Price;Day;Flag;Note\n1;1.5;2024/03/05;true;a\n2;;;;\nx;1;;;\n")
     done = run(element("file-input-delimited", id="rows", file="in.csv"), db.output(), show("load.reject"))
     same([row["record"] for row in done.records], [4])
-    same(db.read("select * from t order by id"), [(1, "1.50", "2024-03-05", True, "a"), (2, None, None, None, "")])
+    same(
+        db.read("select * from t order by id"),
+        [(1, "1.50", "2024-03-05", True, "a"), (2, None, None, None, "")],
+    )
 
 
 def test_declared_columns_convert_exactly(db):
-    db.sql("create table t (id int, price decimal(9,2)); insert into t values (1, 2.00), (2, 2.75), (3, null)")
+    db.sql(
+        "create table t (id int, price decimal(9,2)); insert into t values (1, 2.00), (2, 2.75), (3, null)"
+    )
     query = "select price, id from t order by id"
     done = run(db.input(query, "ID price:int:default=7", die_on_error="false"), show("read"))
     same(done.says("row 2 of read", "2.75").rows, [("1", 2), ("3", 7)])
-    same(db.read(query, "a:int b:double", match="position", conversion="lenient"), [(2, "1.0"), (2, "2.0"), (None, "3.0")])
+    same(
+        db.read(query, "a:int b:double", match="position", conversion="lenient"),
+        [(2, "1.0"), (2, "2.0"), (None, "3.0")],
+    )
     same(db.read("select sum(price) as total from t", "total:decimal:scale=2"), [("4.75",)])
     run(db.input(query, "prize"), show("read"), status=1).says('no column "prize"', '"price"')
     run(db.input("select id, id from t"), show("read"), status=1).says("two columns named id")
@@ -132,7 +149,11 @@ def test_values_stay_values(db):
 def test_pasted_rows_stay_in_their_strings(db):
     db.sql("create table t (a varchar(50))")
     sql = "insert into ${table} values ('${text}')"
-    steps = rows("text", "a", "it''s", "b'), ('c"), db.statement(sql, source="rows", paste="true"), show("do.reject")
+    steps = (
+        rows("text", "a", "it''s", "b'), ('c"),
+        db.statement(sql, source="rows", paste="true"),
+        show("do.reject"),
+    )
     done = run(element("context", name="table", default="t"), *steps)
     assert "would end the string" in done.records[0]["reason"]
     db.has("select a from t order by a", "a", "it's")
@@ -154,7 +175,10 @@ def test_a_script_happens_whole_or_not_at_all(db):
 
 def test_some_statements_run_outside_a_transaction(db):
     run(db.statement("create database other; " if db.product == "mariadb" else "vacuum"))
-    run(db.statement("create table t (id int)"), db.statement("begin; insert into t values (1); commit", id="own"))
+    run(
+        db.statement("create table t (id int)"),
+        db.statement("begin; insert into t values (1); commit", id="own"),
+    )
     run(db.statement("begin; insert into t values (2)"), status=1).says("does not commit")
     db.has("select id from t", 1)
 
@@ -181,7 +205,9 @@ def model(action, table, given):
     for key, value, code in given:
         verb = {0: "skip", 2: "delete"}.get(code, "upsert") if action == "apply-changes" else action
         known = key in table
-        if verb == "skip" or (known if verb == "insert-missing" else not known and verb in ("update", "delete")):
+        if verb == "skip" or (
+            known if verb == "insert-missing" else not known and verb in ("update", "delete")
+        ):
             idle.append(key)
         elif verb == "delete":
             del table[key]
@@ -215,18 +241,30 @@ def test_each_action_equals_a_loop_over_its_rows(db):
 def test_an_upsert_needs_no_index_and_counts(db):
     db.sql("create table t (k varchar(9), v int); insert into t values ('old', 0), ('old', 1)")
     source = rows("k v:int", ("new", 1), ("old", 2), ("new", 3), (None, 4))
-    keys = " + ' ' + ".join(f'globalMap.get("load_NB_LINE_{key}")' for key in ("INSERTED", "UPDATED", "DELETED", "REJECT"))
+    keys = " + ' ' + ".join(
+        f'globalMap.get("load_NB_LINE_{key}")' for key in ("INSERTED", "UPDATED", "DELETED", "REJECT")
+    )
     counts = element("java", f'System.out.println("" + {keys});')
     done = run(source, db.output(action="upsert", keys="k", die_on_error="false"), counts)
     same(done.says("k: the key is null").out, "1 3 0 1\n")
     db.has("select k, v from t order by k", ("new", 3), ("old", 2), ("old", 2))
-    run(rows("k v:int", ("none", 1)), db.output(action="update", keys="k", unmatched="reject"), status=1).says("no row with")
+    run(
+        rows("k v:int", ("none", 1)), db.output(action="update", keys="k", unmatched="reject"), status=1
+    ).says("no row with")
 
 
 def test_changes_can_be_applied_twice(db):
     before = rows("id:int v", (1, "a"), (2, "b"), (3, "c"), id="before")
     run(before, db.output(source="before", table_action="create", keys="id"))
-    capture = element("change-capture", id="changes", before="before", after="rows", keys="id", code_column="op", delete_code=9)
+    capture = element(
+        "change-capture",
+        id="changes",
+        before="before",
+        after="rows",
+        keys="id",
+        code_column="op",
+        delete_code=9,
+    )
     for _ in range(2):
         after = rows("id:int v", (1, "a"), (3, "C"), (4, "d"))
         run(before, after, capture, db.output(source="changes", action="apply-changes", keys="id"))
@@ -247,7 +285,11 @@ def test_table_actions(db):
     for number, action in enumerate(("truncate", "clear", "replace", "drop-and-create")):
         load(action, number)
         db.has("select id from t", number)
-    run(element("file-input-delimited", id="rows", file="missing.csv"), db.output(table_action="truncate"), status=1)
+    run(
+        element("file-input-delimited", id="rows", file="missing.csv"),
+        db.output(table_action="truncate"),
+        status=1,
+    )
     db.has("select count(*) from t", 1)
     load("truncate")
     db.has("select count(*) from t", 0)
@@ -269,7 +311,9 @@ def test_a_failure_leaves_every_table_as_it_was(db):
 
 
 def test_a_parent_is_written_before_its_children(db):
-    db.sql("create table parent (id int primary key); create table t (id int, foreign key (id) references parent (id))")
+    db.sql(
+        "create table parent (id int primary key); create table t (id int, foreign key (id) references parent (id))"
+    )
     run(rows("id:int", *range(500)), db.output(id="first", table="parent"), db.output(), options=SETTINGS[2])
     done = run(rows("id:int", 1, 500, 2), db.output(), show("load.reject"))
     same([row[0] for row in done.rows], [500])
@@ -305,9 +349,16 @@ def test_a_lookup_finds_the_table_that_its_subjob_makes(db):
 
 
 def test_each_turn_commits_alone(db):
-    db.sql("create table t (id int); insert into t values (1), (2), (3); create table u (n int check (n < 3))")
+    db.sql(
+        "create table t (id int); insert into t values (1), (2), (3); create table u (n int check (n < 3))"
+    )
     each = element("trigger", source="read", on="each", to="do")
-    run(db.input("select id from t order by id"), each, db.statement("insert into u values (${read.id})"), status=1)
+    run(
+        db.input("select id from t order by id"),
+        each,
+        db.statement("insert into u values (${read.id})"),
+        status=1,
+    )
     db.has("select n from u order by n", 1, 2)
 
 
@@ -328,13 +379,20 @@ def test_a_turn_within_a_writer(db):
 
 def test_a_shared_connection(db):
     db.sql("create table t (id int primary key)")
-    commit, rollback, close = (element(f"database-{end}", connection="db") for end in ("commit", "rollback", "close"))
+    commit, rollback, close = (
+        element(f"database-{end}", connection="db") for end in ("commit", "rollback", "close")
+    )
 
     def load(name, *values, **given):
-        return rows("id:int", *values, id=name) + db.output(id=f"load_{name}", source=name, connection="db", **given)
+        return rows("id:int", *values, id=name) + db.output(
+            id=f"load_{name}", source=name, connection="db", **given
+        )
 
     count = db.input("select count(*) as n from t", "n:int", connection="db") + show("read")
-    same(run(db.connection(), load("a", 1), rollback, load("b", 2), load("c", 3), count, commit, close).rows, [(2,)])
+    same(
+        run(db.connection(), load("a", 1), rollback, load("b", 2), load("c", 3), count, commit, close).rows,
+        [(2,)],
+    )
     db.has("select id from t order by id", 2, 3)
     run(db.connection(), load("a", 4), status=1).says("db: changes to", "never committed")
     run(db.connection(), load("a", 4), close, status=1).says("never committed")
