@@ -356,10 +356,11 @@ mr_bind_due (MrSubjob *subjob)
   if (subjob->planned)
     return TRUE;
 
-  /* The job has started, so what would have been a problem is a failure. */
+  /* The job has started, so what would have been a problem is a failure, unless a stop brought it about. */
   const MrRemark *first = problems->len ? problems->pdata[0] : NULL;
   g_autofree char *text = first ? mr_remark_text (&(MrRemark){ first->where, NULL, first->message }) : NULL;
-  mr_fail (&error, MR_ERROR_INVALID, "%s", text ? text : "its columns are not known when it is to run");
+  if (mr_cancel_check (subjob->run->options.cancel, &error))
+    mr_fail (&error, MR_ERROR_INVALID, "%s", text ? text : "its columns are not known when it is to run");
   mr_subjob_fail (subjob, obstacle ? obstacle : mr_subjob_source (subjob), error);
   g_ptr_array_set_size (problems, 0);
   subjob->is_spoiled = !mend (subjob);
