@@ -185,7 +185,9 @@ log.console = false
             while not found or found[-1].id != mark:
                 found.append(receiver.receive())
                 receiver.accept()
-            receiver.close()
+            # The answer to this shows that the broker has dealt with all that was accepted.
+            receiver.session.close()
+            connection.wait(lambda: receiver.session.state & proton.Endpoint.REMOTE_CLOSED)
         return found[:-1]
 
 

@@ -26,7 +26,7 @@ const MrParam mr_broker_params[] = {
   { .name = "topic",
     MR_BOOLEAN (MrBrokerParams, topic),
     .fallback = "false",
-    .doc = "Whether it is a topic, for brokers such as Artemis whose addresses do not say." },
+    .doc = "Whether a bare name is that of a topic. A receiver gets what is sent while it is connected." },
   { MR_INCLUDE (MrBrokerParams, login, mr_login_params) },
   { .name = "clear-password",
     MR_BOOLEAN (MrBrokerParams, clear_password),
@@ -297,6 +297,13 @@ attach_as (MrBroker *self, const char *address, gboolean durable, const MrCancel
   return self->driver->attach (self->connection, &link, cancel, error);
 }
 
+/* For brokers that tell a topic by its prefix alone. One that has a `mark` in it is spelled out already. */
+static char *
+spell_address (const MrBroker *self, const char *prefix, const char *mark)
+{
+  return g_strconcat (self->link.topic && !strstr (self->link.address, mark) ? prefix : "", self->link.address, NULL);
+}
+
 /* RabbitMQ 3 confirms what is sent to a queue that is not there, and drops it. Only a receiver is told. */
 static gboolean
 check_queue (MrBroker *self, const MrCancel *cancel, GError **error)
@@ -317,7 +324,7 @@ check_queue (MrBroker *self, const MrCancel *cancel, GError **error)
 static gboolean
 attach_to_rabbit (MrBroker *self, const MrCancel *cancel, GError **error)
 {
-  const char *address = self->link.address;
+  g_autofree char *address = spell_address (self, "/topic/", "/");
   const char *name = g_str_has_prefix (address, "/queue/") ? address + strlen ("/queue/") : address;
   g_autofree char *as_it_is = g_strconcat ("/amq/queue/", name, NULL);
   g_autoptr (GError) failure = NULL;
@@ -346,10 +353,14 @@ attach (MrBroker *self, const MrCancel *cancel, GError **error)
 {
   if (!self->connection && !(self->connection = self->driver->connect (self->settings, cancel, error)))
     return FALSE;
-  if (g_str_equal (self->driver->product (self->connection), "RabbitMQ"))
+
+  const char *product = self->driver->product (self->connection);
+  if (g_str_equal (product, "RabbitMQ"))
     return attach_to_rabbit (self, cancel, error);
+
+  g_autofree char *address = spell_address (self, g_str_equal (product, "ActiveMQ") ? "topic://" : "", "://");
   /* To other brokers, a durable link is a subscription that outlives us. */
-  return attach_as (self, self->link.address, FALSE, cancel, error);
+  return attach_as (self, address, FALSE, cancel, error);
 }
 
 /* Outages */

@@ -6,6 +6,8 @@ import csv
 import os
 import random
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from brokers import HOST, USER, rabbitmq, refused, run, running, wait_for_words,
 from pika import BasicProperties, BlockingConnection, URLParameters
 from proton import Message
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "load-announced-files"
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "load-announced-files" / "queue"
 
 
 def announcement(path, delimiter=",", name=None):
@@ -31,7 +33,7 @@ def load(queue, *settings, status=0):
     changes = [f"news.address={queue}", *settings]
     arguments = [word for change in changes for word in ("--set", change)]
     return tap.millrace(
-        "run", "queue.xml", "-c", f"broker={broker.url}", *arguments, status=status
+        "run", "job.xml", "-c", f"broker={broker.url}", *arguments, status=status
     ).stderr.decode()
 
 
@@ -52,20 +54,20 @@ def channel():
 
 def test_the_example_loads_what_is_announced_once():
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    news = [announcement(f"inbox/{name}", delimiter) for name, delimiter in FILES]
-    with running("queue.xml", "-c", f"broker={broker.url}") as job:
+    with running("job.xml", "-c", f"broker={broker.url}") as job:
         wait_for_words("no such queue yet")
-        broker.send("/queue/files", news + news[:1])
+        subprocess.run([sys.executable, "announce.py", "inbox/north.csv", ",", "--broker", broker.url], check=True)
+        broker.send("/queue/files", [announcement(str(Path("inbox/south.txt").resolve()), "|")] * 2)
         wait_for_words("has come before")
         job.terminate()
         assert job.wait(60) == 0
-    assert Path("out/all.csv").read_text() == (EXAMPLE / "expected" / "all.csv").read_text()
+    assert Path("all.csv").read_text() == (EXAMPLE / "expected.csv").read_text()
     assert bodies("/queue/files") == []
 
 
 def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    good, delimiter = f"inbox/{FILES[0][0]}", FILES[0][1]
+    good, delimiter = "inbox/north.csv", ","
     Path("secret.csv").write_text("a,b,c\n")
     Path("inbox/link.csv").symlink_to("../secret.csv")
     Path("inbox/half.csv").write_text('a,b,c\nd,"e')
@@ -80,7 +82,7 @@ def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
     ]
     broker.send("/queue/bad", [message for message, _ in cases] + [announcement(good, delimiter)])
     said = load("/queue/bad", status=1)
-    assert "missing.csv" in said and "stays where it is" in said and not Path("out/all.csv").exists()
+    assert "missing.csv" in said and "stays where it is" in said and not Path("all.csv").exists()
 
     load(
         "/queue/bad",
@@ -93,7 +95,7 @@ def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
     for (message, words), copy in zip(cases, broker.drain("/queue/aside"), strict=True):
         assert (copy.id, copy.body) == (message.id, message.body)
         assert words in copy.properties["FailureReason"], copy.properties
-    assert (EXAMPLE / "expected" / "all.csv").read_text().startswith(Path("out/all.csv").read_text())
+    assert (EXAMPLE / "expected.csv").read_text().startswith(Path("all.csv").read_text())
     assert bodies("/queue/bad") == []
 
 
