@@ -56,7 +56,7 @@ def make_certificates(folder):
     make("ca", "test authority")
     make("other", "another authority")
     # The common name must not count where there are alternative names.
-    make("server", "localhost", *signed, "-addext", f"subjectAltName=IP:{HOST}")
+    make("server", "localhost", *signed, "-addext", f"subjectAltName=IP:{HOST},DNS:broker.test")
     make("client", USER, *signed)
 
 
@@ -226,12 +226,13 @@ class Mock(MessagingHandler):
         self.most_held, self._receivers = 0, []
         self.endpoint = Endpoint(None, free_port(), None)
         self.url = self.endpoint.url
-        self._events, self._ready = EventInjector(), threading.Event()
+        self._ready = threading.Event()
         self._thread = threading.Thread(target=lambda: Container(self).run(), daemon=True)
         # Proton's own would decode each message.
         self.handlers[:] = [each for each in self.handlers if not hasattr(each, "auto_accept")]
 
     def __enter__(self):
+        self._events = EventInjector()
         self._thread.start()
         self._ready.wait()
         return self

@@ -129,6 +129,8 @@ mr_broker_check (MrStep *step, const MrBrokerParams *params, GError **error)
 
   if (!load_driver (error))
     return FALSE;
+  if (!*mr_step_written (step, "address"))
+    return mr_fail (error, MR_ERROR_INVALID, "address: it cannot be empty");
   if (strstr (written, "${"))
     return TRUE;
   url = mr_login_address (&(MrLogin){ 0 }, written, error);
@@ -301,7 +303,8 @@ attach_as (MrBroker *self, const char *address, gboolean durable, const MrCancel
 static char *
 spell_address (const MrBroker *self, const char *prefix, const char *mark)
 {
-  return g_strconcat (self->link.topic && !strstr (self->link.address, mark) ? prefix : "", self->link.address, NULL);
+  return g_strconcat (self->link.topic && !strstr (self->link.address, mark) ? prefix : "",
+                      self->link.address, NULL);
 }
 
 /* RabbitMQ 3 confirms what is sent to a queue that is not there, and drops it. Only a receiver is told. */

@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	jobs/talend/aggregate.c \
+	jobs/talend/brokers.c jobs/talend/brokers.h \
 	jobs/talend/changes.c \
 	jobs/talend/checks.c \
 	jobs/talend/code.c \
@@ -28,6 +29,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/map.c \
 	jobs/talend/mapping.c jobs/talend/mapping.h \
 	jobs/talend/matching.c \
+	jobs/talend/messages.c \
 	jobs/talend/order.c jobs/talend/order.h \
 	jobs/talend/passwords.c jobs/talend/passwords.h \
 	jobs/talend/project.c jobs/talend/project.h \

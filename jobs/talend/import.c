@@ -15,7 +15,7 @@ static const MrTalendTranslator *const families[] = {
   mr_talend_sources,     mr_talend_aggregates,  mr_talend_checks,       mr_talend_matching,
   mr_talend_changes,     mr_talend_extracts,    mr_talend_code,         mr_talend_control,
   mr_talend_iteration,   mr_talend_stores,      mr_talend_logs,         mr_talend_context,
-  mr_talend_system,
+  mr_talend_system,      mr_talend_messages,
 };
 
 /* The editor's own, and those that the triggers' translator reads of every step. */

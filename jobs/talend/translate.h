@@ -243,8 +243,8 @@ void mr_talend_set_separators (MrTalendStep *step);
 extern const MrTalendTranslator mr_talend_code[], mr_talend_context[], mr_talend_control[], mr_talend_excel[],
     mr_talend_extracts[], mr_talend_flat_inputs[], mr_talend_flat_outputs[], mr_talend_groups[],
     mr_talend_iteration[], mr_talend_json[], mr_talend_logs[], mr_talend_mainframe[], mr_talend_map[],
-    mr_talend_rows[], mr_talend_stores[], mr_talend_system[], mr_talend_xml_inputs[], mr_talend_xml_map[],
-    mr_talend_xml_outputs[], mr_talend_waiting[];
+    mr_talend_messages[], mr_talend_rows[], mr_talend_stores[], mr_talend_system[], mr_talend_xml_inputs[],
+    mr_talend_xml_map[], mr_talend_xml_outputs[], mr_talend_waiting[];
 
 /* The other parts of a job, in the order of their calls. The steps come after the contexts. */
 void mr_talend_translate_contexts (MrTalendImport *import);

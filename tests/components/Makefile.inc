@@ -32,3 +32,4 @@ script_tests += tests/components/database/test-checking.py tests/components/data
 script_tests += tests/components/database/test-failures.py tests/components/database/test-nightly.py \
 	tests/components/database/test-postgresql.py
 EXTRA_DIST += tests/components/database/mishaps.c
+script_tests += tests/components/test-messages.py

@@ -56,7 +56,9 @@ def test_the_example_loads_what_is_announced_once():
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
     with running("job.xml", "-c", f"broker={broker.url}") as job:
         wait_for_words("no such queue yet")
-        subprocess.run([sys.executable, "announce.py", "inbox/north.csv", ",", "--broker", broker.url], check=True)
+        subprocess.run(
+            [sys.executable, "announce.py", "inbox/north.csv", ",", "--broker", broker.url], check=True
+        )
         broker.send("/queue/files", [announcement(str(Path("inbox/south.txt").resolve()), "|")] * 2)
         wait_for_words("has come before")
         job.terminate()
@@ -194,7 +196,7 @@ def write_files(dice, count):
 
 
 def n_done():
-    return len(os.listdir("each")) if os.path.isdir("each") else 0
+    return len(list(Path("each").glob("m*.csv")))
 
 
 def rows_in(*paths):
@@ -233,7 +235,7 @@ def test_every_row_arrives_once_through_kills_and_a_restart_of_the_broker():
         assert process.wait(60) == 0, Path("said").read_text()
     tap.millrace("run", job, "--set", "news.idle-time=200ms")
     assert bodies("/queue/storm") == [] and bodies("/queue/lasts") == ["1", "2", "3"]
-    assert n_done() == count and rows_in(*Path("each").iterdir()) == rows, f"seed {seed}"
+    assert n_done() == count and rows_in(*Path("each").glob("m*.csv")) == rows, f"seed {seed}"
     assert rows_in(Path("all.csv")) == rows, f"seed {seed}"
     stored = database.sql("select message, line, coalesce(note, '') from lines")
     assert collections.Counter(map(tuple, stored)) == rows, f"seed {seed}"

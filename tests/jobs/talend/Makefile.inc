@@ -19,3 +19,4 @@ script_tests += tests/jobs/talend/test-xml-outputs.py
 EXTRA_DIST += tests/trees.py
 script_tests += tests/jobs/talend/test-excel.py tests/jobs/talend/test-system.py
 script_tests += tests/jobs/talend/test-waiting.py
+script_tests += tests/jobs/talend/test-messages.py
