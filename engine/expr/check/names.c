@@ -199,7 +199,8 @@ unknown_name (MrChecker *c, const MrSyntax *syntax)
 
   GPtrArray *names = c->in_template ? context_names (c) : g_ptr_array_new ();
   for (guint i = 0; i < c->declared->len; i++)
-    g_ptr_array_add (names, (char *) ((const MrLocal *) c->declared->pdata[i])->name);
+    if (((const MrLocal *) c->declared->pdata[i])->name[0] != '$') /* a sketch's own */
+      g_ptr_array_add (names, (char *) ((const MrLocal *) c->declared->pdata[i])->name);
   for (guint slot = 0; slot < c->scope->rows->len; slot++)
     mr_scope_list_names (c->scope, mr_scope_row (c->scope, slot)->schema, names);
   if (syntax->span.data[syntax->span.size] != '.')

@@ -266,6 +266,8 @@ static const Summary summaries[] = {
   { "joining", 1, .java = JOIN ("$1") },
   { "joining", 3, .java = JOIN ("$1, $2, $3") },
   { "counting", 0, .java = "(long) $0.size()" },
+  { "summingInt", 1, .java = "{ int $sum = 0; for (var $x : $0) $sum += $1($x); return $sum; }" },
+  { "summingLong", 1, .java = "{ long $sum = 0; for (var $x : $0) $sum += $1($x); return $sum; }" },
   { "toMap", 2, .java = MAP (PUT_FIRST "throw new IllegalStateException(\"Duplicate key \" + $k);") },
   { "toMap", 3, .java = MAP (PUT_FIRST "{ var $new = $v; $v = $m.get($k); $m.put($k, $3($v, $new)); }") },
   { "groupingBy", 1,
@@ -285,10 +287,40 @@ static const Summary summaries[] = {
   { "reduce", 2, .java = "{ var $all = $0; var $r = $1; for (var $x : $all) $r = $2($r, $x); return $r; }" },
 };
 
+static MrTree *summarise (MrChecker *c, MrTree *all, const MrSyntax *end);
+
+/* groupingBy() with a collector for each group. */
 static MrTree *
-check_summary (MrChecker *c, const MrSyntax *stream, const MrSyntax *end)
+summarise_groups (MrChecker *c, MrTree *all, const MrSyntax *end)
 {
-  MrTree *all = check_outlet (c, stream, &listing, stream);
+  MrSyntax plain = *end;
+  MrSyntax group = { MR_SYNTAX_NAME, end->span, end->at,
+                     .name = mr_arena_printf (c->scratch, "$group %u", c->n_sketches) };
+  MrSyntax parameter = { MR_SYNTAX_VARIABLE, end->span, end->at, .name = group.name };
+  MrSyntax source = { MR_SYNTAX_METHOD, end->span, end->at, "stream", .parts = (MrSyntax *[]){ &group },
+                      .n_parts = 1 };
+  MrSyntax body = {
+    MR_SYNTAX_METHOD, end->span, end->at, "collect", .parts = (MrSyntax *[]){ &source, end->parts[2] },
+    .n_parts = 2
+  };
+  const MrSyntax lambda = { MR_SYNTAX_LAMBDA, end->span, end->at,
+                            .parts = (MrSyntax *[]){ &parameter, &body }, .n_parts = 2 };
+
+  plain.n_parts--;
+  return mr_check_sketch (
+      c, end,
+      "{ var $groups = $0; for (var $e : $groups.entrySet()) { var $k = $E($e.getKey());"
+      "    ((Map) $groups).put($k, $V($1($e.getValue()))); }"
+      "  return $groups; }",
+      (const MrSyntax *[]){ mr_check_as_syntax (c, summarise (c, all, &plain), end), &lambda });
+}
+
+static MrTree *
+summarise (MrChecker *c, MrTree *all, const MrSyntax *end)
+{
+  if (is_called (end, "groupingBy", 2))
+    return summarise_groups (c, all, end);
+
   const MrSyntax *holes[] = { mr_check_as_syntax (c, all, end), NULL, NULL, NULL };
 
   for (const Summary *each = summaries; each < summaries + G_N_ELEMENTS (summaries) && !c->source->error;
@@ -312,5 +344,6 @@ mr_check_pipeline (MrChecker *c, const MrSyntax *syntax)
   for (gsize i = 0; i < G_N_ELEMENTS (outlets); i++)
     if (is_called (syntax, outlets[i].name, outlets[i].n_arguments))
       return check_outlet (c, syntax->parts[0], &outlets[i], syntax);
-  return check_summary (c, syntax->parts[0], is_called (syntax, "collect", 1) ? syntax->parts[1] : syntax);
+  return summarise (c, check_outlet (c, syntax->parts[0], &listing, syntax),
+                    is_called (syntax, "collect", 1) ? syntax->parts[1] : syntax);
 }

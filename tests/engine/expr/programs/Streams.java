@@ -47,6 +47,8 @@ public class Streams {
     System.out.println(words().stream().collect(Collectors.toSet()));
     System.out.println(words().stream().collect(Collectors.groupingBy(String::length)).get(4).get(1).length());
     System.out.println(words().stream().collect(Collectors.groupingBy(String::length)));
+    System.out.println(words().stream().collect(Collectors.groupingBy(w -> w, Collectors.counting())).get("fig") + 1);
+    System.out.println(words().stream().collect(Collectors.groupingBy(String::isEmpty, Collectors.summingInt(String::length))));
     System.out.println(words().stream().collect(Collectors.toMap(Function.identity(), w -> 1, Integer::sum)).get("fig") + 1);
     try {
       words().stream().collect(Collectors.toMap(w -> w, String::length));
