@@ -48,7 +48,9 @@ on_header (char *line, size_t one, size_t size, void *data)
   gboolean is_status = size > strlen ("HTTP/") && memcmp (line, "HTTP/", strlen ("HTTP/")) == 0;
   gsize length = size;
 
-  if (!session->hooks)
+  /* The answer to a goodbye must not hide the refusal that led to it. */
+  if (!session->hooks
+      || (!session->is_http && size > strlen ("221") && memcmp (line, "221", strlen ("221")) == 0))
     return size;
   session->heard += size;
   session->awaits_answer = FALSE;

@@ -73,18 +73,21 @@ const MrParam mr_ftp_local_choice_params[] = {
 };
 
 gboolean
-mr_ftp_choice_bind (MrStep *step, const MrFtpChoice *choice, gboolean needs_names, gboolean renames,
+mr_ftp_choice_bind (MrStep *step, const MrFtpChoice *choice, gboolean needs_wish, MrFtpNaming naming,
                     GError **error)
 {
   for (guint i = 0; i <= choice->also->len; i++) {
     const MrNode *node = i ? ((const MrFtpWish *) choice->also->pdata[i - 1])->node : NULL;
     const char *file = node ? mr_node_get (node, "file") : mr_step_written (step, "file");
     const char *mask = node ? mr_node_get (node, "mask") : mr_step_written (step, "mask");
+    const char *name = node ? mr_node_get (node, "name") : mr_step_written (step, "name");
 
-    if (file ? mask != NULL : !mask && (node || (needs_names && !choice->also->len)))
+    if (file ? mask != NULL : !mask && (node || (needs_wish && !choice->also->len)))
       return mr_fail (error, MR_ERROR_INVALID, "give either `file` or `mask`");
-    if (!renames && (node ? mr_node_get (node, "name") : mr_step_written (step, "name")))
+    if (naming == MR_FTP_KEEPS_NAMES && name)
       return mr_fail (error, MR_ERROR_INVALID, "this step gives no file a `name`");
+    if (naming == MR_FTP_NEEDS_NAMES && (file || (mask && *mask)) && !name)
+      return mr_fail (error, MR_ERROR_INVALID, "give the new `name`");
     if (mask && !strstr (mask, "${")
         && !mr_mask_check ((MrMaskStyle){ .regex = choice->regex }, mr_remote_name (mask), error))
       return FALSE;

@@ -23,8 +23,10 @@ typedef struct {
 /* For files on the server, and for local ones. */
 extern const MrParam mr_ftp_choice_params[], mr_ftp_local_choice_params[];
 
-/* `needs_names` unless the step takes all of a folder by default; `renames` if it has a use for `name`. */
-gboolean mr_ftp_choice_bind (MrStep *step, const MrFtpChoice *choice, gboolean needs_names, gboolean renames,
+typedef enum { MR_FTP_KEEPS_NAMES, MR_FTP_TAKES_NAMES, MR_FTP_NEEDS_NAMES } MrFtpNaming;
+
+/* `needs_wish` unless the step takes all of a folder by default. */
+gboolean mr_ftp_choice_bind (MrStep *step, const MrFtpChoice *choice, gboolean needs_wish, MrFtpNaming naming,
                              GError **error);
 
 typedef struct {

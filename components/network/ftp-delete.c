@@ -35,7 +35,8 @@ delete_act (MrStep *step, GError **error)
 static gboolean
 delete_bind (MrStep *step, GError **error)
 {
-  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE, FALSE, error);
+  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE,
+                             MR_FTP_KEEPS_NAMES, error);
 }
 
 static const MrParam params_table[] = {

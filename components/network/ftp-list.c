@@ -29,7 +29,8 @@ list_bind (MrStep *step, GError **error)
 {
   mr_declare_columns (step, columns, N_COLUMNS);
   mr_step_change_state (step);
-  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, FALSE, FALSE, error);
+  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, FALSE,
+                             MR_FTP_KEEPS_NAMES, error);
 }
 
 /* A listing tells no exact time, so that costs a question for each file. */

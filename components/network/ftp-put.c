@@ -73,7 +73,8 @@ put_bind (MrStep *step, GError **error)
 {
   if (mr_step_written (step, "mask") && !mr_step_written (step, "folder"))
     return mr_fail (error, MR_ERROR_INVALID, "a mask needs a `folder`");
-  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE, TRUE, error);
+  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE,
+                             MR_FTP_TAKES_NAMES, error);
 }
 
 static const MrParam params_table[] = {

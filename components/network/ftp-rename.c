@@ -48,7 +48,8 @@ rename_act (MrStep *step, GError **error)
 static gboolean
 rename_bind (MrStep *step, GError **error)
 {
-  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE, TRUE, error);
+  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE,
+                             MR_FTP_NEEDS_NAMES, error);
 }
 
 static const MrParam params_table[] = {

@@ -34,7 +34,8 @@ truncate_act (MrStep *step, GError **error)
 static gboolean
 truncate_bind (MrStep *step, GError **error)
 {
-  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE, FALSE, error);
+  return mr_ftp_choice_bind (step, &((const Params *) mr_step_params (step))->choice, TRUE,
+                             MR_FTP_KEEPS_NAMES, error);
 }
 
 static const MrParam params_table[] = {

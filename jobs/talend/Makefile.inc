@@ -14,7 +14,9 @@ libmillrace_a_SOURCES += \
 	jobs/talend/flat-inputs.c \
 	jobs/talend/flat-outputs.c \
 	jobs/talend/flex-loops.c \
+	jobs/talend/ftp.c \
 	jobs/talend/groups.c \
+	jobs/talend/http.c \
 	jobs/talend/implicit-load.c \
 	jobs/talend/import.c \
 	jobs/talend/item.c jobs/talend/item.h \
@@ -30,6 +32,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/mapping.c jobs/talend/mapping.h \
 	jobs/talend/matching.c \
 	jobs/talend/messages.c \
+	jobs/talend/network.c jobs/talend/network.h \
 	jobs/talend/order.c jobs/talend/order.h \
 	jobs/talend/passwords.c jobs/talend/passwords.h \
 	jobs/talend/project.c jobs/talend/project.h \

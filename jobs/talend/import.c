@@ -2,6 +2,7 @@
 #include "jobs/talend/database/database.h"
 #include "jobs/talend/joblets.h"
 #include "jobs/talend/mapping.h"
+#include "jobs/talend/network.h"
 #include "jobs/talend/order.h"
 #include "jobs/talend/passwords.h"
 #include "jobs/talend/subjobs.h"
@@ -15,7 +16,8 @@ static const MrTalendTranslator *const families[] = {
   mr_talend_sources,     mr_talend_aggregates,  mr_talend_checks,       mr_talend_matching,
   mr_talend_changes,     mr_talend_extracts,    mr_talend_code,         mr_talend_control,
   mr_talend_iteration,   mr_talend_stores,      mr_talend_logs,         mr_talend_context,
-  mr_talend_system,      mr_talend_messages,
+  mr_talend_system,      mr_talend_network,     mr_talend_http,         mr_talend_ftp,
+  mr_talend_messages,
 };
 
 /* The editor's own, and those that the triggers' translator reads of every step. */

@@ -33,3 +33,7 @@ script_tests += tests/components/database/test-failures.py tests/components/data
 	tests/components/database/test-postgresql.py
 EXTRA_DIST += tests/components/database/mishaps.c
 script_tests += tests/components/test-messages.py
+script_tests += tests/components/network/test-ftp.py
+script_tests += tests/components/network/test-http.py
+script_tests += tests/components/network/test-mail.py
+EXTRA_DIST += tests/network.py

@@ -1,0 +1,29 @@
+/* What the translators of HTTP, FTP and mail share: secrets within Java, proxies and certificates. */
+#pragma once
+
+#include "jobs/talend/mapping.h"
+
+/* Gives the Java with an environment variable, and a note, in place of each password or token that its texts
+ * hold. `name` is that of the header or parameter that it is the value of, or NULL. */
+const char *mr_talend_hide_secrets (MrTalendStep *step, const char *java, const char *name);
+
+/* Adds an element with a name and a value for each row of a table. */
+void mr_talend_add_pairs (MrTalendStep *step, const char *element, const char *table, const char *name_cell,
+                          const char *value_cell);
+
+/* As mr_talend_template(), with a null as empty text. */
+const char *mr_talend_lenient_template (MrTalendStep *step, const char *java);
+
+/* For a setting whose string literals may span lines: the Java with `joint` for each line break in one. */
+const char *mr_talend_join_lines (MrTalendStep *step, const char *java, const char *joint);
+
+/* As mr_talend_secret(), for one that may as well be left out. */
+const char *mr_talend_optional_secret (MrTalendStep *step, const char *name, const char *host);
+
+/* Sets the proxy of the step's node from PROXY_HOST and its like in `source`. */
+void mr_talend_set_proxy (MrTalendStep *step, MrTalendStep *source, const char *scheme);
+
+/* Gives the step's node what the job's tSetProxy and tSetKeystore say, unless it has its own. */
+void mr_talend_set_route (MrTalendStep *step);
+
+extern const MrTalendTranslator mr_talend_network[], mr_talend_http[], mr_talend_ftp[];
