@@ -11,6 +11,7 @@ typedef struct {
   const MrNode *node;
   MrDeclared declared;
   MrCellSyntax syntax;
+  char *of;
 } Column;
 
 /* A query that has started. */
@@ -209,6 +210,8 @@ find_place (const Params *params, const GArray *given, guint number, int *place,
     return g_strcmp0 (now, name) == 0
            || mr_fail (error, MR_ERROR_DATA, "the query has other columns than when it first ran");
   }
+  if (((const Column *) params->columns->pdata[number])->of)
+    name = ((const Column *) params->columns->pdata[number])->of;
   *place = !params->by_position ? mr_sql_columns_find (given, name) : number < given->len ? (int) number : -1;
   if (*place >= 0 || (params->by_position && params->link.is_lenient))
     return TRUE;
@@ -306,6 +309,7 @@ input_close (MrStep *step)
 
 static const MrParam column_params[] = {
   { MR_INCLUDE (Column, declared, mr_declared_params) },
+  { .name = "of", MR_TEXT (Column, of), .doc = "The query's column, if it has another name." },
   { .name = "default",
     MR_TEXT (Column, syntax.fallback),
     .doc = "What stands in for a null, or for empty text." },

@@ -8,6 +8,7 @@ typedef struct {
   MrLinkParams link;
   MrSqlParams sql;
   gboolean in_transaction;
+  char *count_key;
 
   guint tally;
 } Params;
@@ -221,7 +222,7 @@ statement_finish (MrStep *step, GError **error)
 {
   const State *state = mr_step_state (step);
 
-  mr_step_publish_count (step, "NB_LINE_CHANGED", state->changed);
+  mr_step_publish_count (step, ((const Params *) mr_step_params (step))->count_key, state->changed);
   return TRUE;
 }
 
@@ -250,19 +251,24 @@ const MrComponent mr_database_statement = {
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .outputs = MR_PORTS ({ .name = "out", .doc = "The input rows for which the SQL has run." }),
   .params_size = sizeof (Params),
-  .params = MR_PARAMS ({ MR_INCLUDE (Params, link, mr_link_params) },
-                       { .name = "sql",
-                         MR_SCRIPT (Params, sql.source),
-                         .required = TRUE,
-                         .doc = "One or more statements, which may be the element's text. ${...} is a value, "
-                                "and can read the input row." },
-                       { MR_INCLUDE (Params, sql, mr_sql_params) },
-                       { .name = "transaction",
-                         MR_BOOLEAN (Params, in_transaction),
-                         .fallback = "true",
-                         .early = TRUE,
-                         .doc = "Whether it commits with its subjob. If not, each statement commits itself, "
-                                "unless changes are open." }),
+  .params =
+      MR_PARAMS ({ MR_INCLUDE (Params, link, mr_link_params) },
+                 { .name = "sql",
+                   MR_SCRIPT (Params, sql.source),
+                   .required = TRUE,
+                   .doc = "One or more statements, which may be the element's text. ${...} is a value, "
+                          "and can read the input row." },
+                 { MR_INCLUDE (Params, sql, mr_sql_params) },
+                 { .name = "count-as",
+                   MR_TEXT (Params, count_key),
+                   .fallback = "NB_LINE_CHANGED",
+                   .doc = "What follows the step's id in globalMap's key for the rows that it changed." },
+                 { .name = "transaction",
+                   MR_BOOLEAN (Params, in_transaction),
+                   .fallback = "true",
+                   .early = TRUE,
+                   .doc = "Whether it commits with its subjob. If not, each statement commits itself, "
+                          "unless changes are open." }),
   .state_size = sizeof (State),
   .bind = statement_bind,
   .need = statement_need,

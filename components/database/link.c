@@ -63,19 +63,31 @@ bind_server (MrStep *step, MrLinkParams *params, GError **error)
 }
 
 static gboolean
-bind_conversion (MrStep *step, MrLinkParams *params, GError **error)
+set_conversion (MrStep *step, MrLinkParams *params, const char *stored_zone, GError **error)
 {
   GTimeZone *zone = mr_env_settings (mr_step_env (step))->zone;
 
-  params->conversion = (MrSqlConversion){ params->is_lenient, zone, params->stored_zone ? NULL : zone };
-  if (!params->stored_zone || strcmp (params->stored_zone, "UTC") == 0)
+  if (stored_zone && params->conversion.stored_zone
+      && strcmp (g_time_zone_get_identifier (params->conversion.stored_zone), stored_zone) == 0)
     return TRUE;
-  params->conversion.stored_zone = mr_step_own (step, g_time_zone_new_identifier (params->stored_zone),
-                                                (GDestroyNotify) g_time_zone_unref);
+  params->conversion = (MrSqlConversion){ params->is_lenient, zone, stored_zone ? NULL : zone };
+  if (!stored_zone || strcmp (stored_zone, "UTC") == 0)
+    return TRUE;
+  params->conversion.stored_zone =
+      mr_step_own (step, g_time_zone_new_identifier (stored_zone), (GDestroyNotify) g_time_zone_unref);
   return params->conversion.stored_zone
          || mr_fail (error, MR_ERROR_INVALID,
-                     "stored-zone: \"%s\" is unknown; use UTC, or a name such as Europe/Paris",
-                     params->stored_zone);
+                     "stored-zone: \"%s\" is unknown; use UTC, or a name such as Europe/Paris", stored_zone);
+}
+
+static gboolean
+follow_server_zone (MrStep *step, GError **error)
+{
+  MrLinkParams *params = mr_step_params (step);
+  const MrConnection *connection = params->connection ? mr_step_params (params->connection) : NULL;
+  g_autofree char *zone = mr_server_zone (connection ? &connection->server : &params->server);
+
+  return params->stored_zone || set_conversion (step, params, zone, error);
 }
 
 /* Two steps that may write the same rows must take turns as a loop over single rows would have them. */
@@ -104,7 +116,7 @@ mr_link_bind (MrStep *step, const char *table, GError **error)
     mr_step_change_state (step);
   if (table)
     g_hash_table_insert (params->links->tables, step, (char *) table);
-  return bind_server (step, params, error) && bind_conversion (step, params, error);
+  return bind_server (step, params, error) && set_conversion (step, params, params->stored_zone, error);
 }
 
 static MrSqlSession *
@@ -131,7 +143,7 @@ mr_link_open (MrLink *link, MrStep *step, gboolean writes, GError **error)
     return FALSE;
   *link = (MrLink){ .step = step, .session = mr_sql_session_ref (session) };
   g_ptr_array_add (params->links->open, link);
-  return TRUE;
+  return follow_server_zone (step, error);
 }
 
 static gboolean

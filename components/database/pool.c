@@ -2,6 +2,7 @@
 
 #include "engine/run/shared.h"
 #include "formats/sql/connect.h"
+#include "formats/sql/jdbc.h"
 
 /* A session and what it was made for. */
 typedef struct {
@@ -26,6 +27,29 @@ const MrParam mr_server_params[] = {
   { .name = NULL },
 };
 
+static char *
+own_url (const char *url, char **zone, GError **error)
+{
+  return g_str_has_prefix (url, "jdbc:") ? mr_sql_from_jdbc (url, zone, error) : g_strdup (url);
+}
+
+static MrAddress *
+address_of (const MrServer *server, GError **error)
+{
+  g_autofree char *zone = NULL, *url = own_url (server->url, &zone, error);
+
+  return url ? mr_login_address (&server->login, url, error) : NULL;
+}
+
+char *
+mr_server_zone (const MrServer *server)
+{
+  char *zone = NULL;
+
+  g_free (own_url (server->url ? server->url : "", &zone, NULL));
+  return zone;
+}
+
 gboolean
 mr_server_check (const MrStep *step, const MrServer *server, GError **error)
 {
@@ -34,10 +58,11 @@ mr_server_check (const MrStep *step, const MrServer *server, GError **error)
   g_autofree char *sure =
       strstr (written, "${") ? g_strndup (written, strcspn (written, ":$") + 1) : g_strdup (server->url);
 
-  if (strstr (written, "${") && !g_str_has_suffix (sure, ":"))
+  if (strstr (written, "${") && (!g_str_has_suffix (sure, ":") || g_str_equal (sure, "jdbc:")))
     return TRUE;
 
-  g_autoptr (MrAddress) address = mr_address_parse (sure, error);
+  g_autofree char *zone = NULL, *url = own_url (sure, &zone, error);
+  g_autoptr (MrAddress) address = url ? mr_address_parse (url, error) : NULL;
   if (!address)
     g_prefix_error (error, "url: ");
   return address && mr_sql_driver_for (address, error);
@@ -213,7 +238,7 @@ join (MrSqlSession *session, const MrServer *server, gboolean creates, GError **
 MrSqlSession *
 mr_pool_lend (MrPool *pool, MrStep *step, const MrServer *server, gboolean creates, GError **error)
 {
-  g_autoptr (MrAddress) address = mr_login_address (&server->login, server->url, error);
+  g_autoptr (MrAddress) address = address_of (server, error);
   g_autofree char *key = address ? key_of (step, address) : NULL;
   Entry *found = NULL;
 
@@ -289,7 +314,7 @@ mr_pool_connect (MrPool *pool, MrStep *connection, GError **error)
     return TRUE;
   }
 
-  g_autoptr (MrAddress) address = mr_login_address (&params->server.login, params->server.url, error);
+  g_autoptr (MrAddress) address = address_of (&params->server, error);
   if (!address)
     return FALSE;
 

@@ -17,6 +17,9 @@ extern const MrParam mr_server_params[];
 /* In bind: refuses a URL that is known by now and is no database's, or whose driver is missing. */
 gboolean mr_server_check (const MrStep *step, const MrServer *server, GError **error);
 
+/* From open on: the time zone that a JDBC URL names for the server, or NULL. */
+char *mr_server_zone (const MrServer *server);
+
 typedef struct MrPool MrPool;
 
 /* In bind. */

@@ -34,6 +34,19 @@ const MrParam mr_table_params[] = {
     .early = TRUE,
     .doc = "The columns that identify a row, with commas between them. They are the primary key of a table "
            "that is made." },
+  { .name = "primary-key",
+    MR_TEXT (MrTableParams, primary_key),
+    .early = TRUE,
+    .doc = "That of a table that is made, in place of the keys. It may be empty." },
+  { .name = "definitions-for",
+    MR_TEXT (MrTableParams, definitions_for),
+    .early = TRUE,
+    .doc = "The database that the columns' definitions are written for, as its URLs start. Any other does "
+           "without them." },
+  { .name = "leave-out",
+    MR_TEXT (MrTableParams, leave_out),
+    .early = TRUE,
+    .doc = "Columns of the input that are not stored, with commas between them." },
   { .name = "column",
     MR_ELEMENTS (MrTableParams, columns, Column, column_params),
     .early = TRUE,
@@ -76,24 +89,52 @@ check_column (const MrSchema *input, const Column *column, GError **error)
   return mr_fail (error, MR_ERROR_INVALID, "the input has no column \"%s\".%s", name, hint);
 }
 
-/* The input's columns in their order, and then those that it lacks. */
+/* The input's columns in their order. One that it lacks stands before the next <column> that it has. */
 static void
-list_targets (const MrTableParams *params, const MrSchema *input, const char *left_out, GArray *targets)
+list_targets (const MrTableParams *params, const MrSchema *input, const gboolean *left_out, GArray *targets)
 {
-  g_autofree int *inputs = g_new (int, params->columns->len + 1);
+  guint count = params->columns->len;
+  g_autofree int *inputs = g_new (int, count + 1), *places = g_new (int, count + 1);
 
-  for (guint i = 0; i < params->columns->len; i++)
+  places[count] = (int) input->count;
+  for (guint i = count; i--;) {
     inputs[i] = find_input (input, params->columns->pdata[i]);
-  for (int number = 0; number <= (int) input->count; number++) {
-    int wanted = number < (int) input->count ? number : -1;
-    guint before = targets->len;
-
-    for (guint i = 0; i < params->columns->len; i++)
-      if (inputs[i] == wanted)
-        add_target (targets, input, wanted, params->columns->pdata[i]);
-    if (wanted >= 0 && targets->len == before && g_strcmp0 (input->fields[wanted]->name, left_out) != 0)
-      add_target (targets, input, wanted, NULL);
+    places[i] = inputs[i] < 0 ? places[i + 1] : inputs[i];
   }
+  for (int number = 0; number <= (int) input->count; number++) {
+    gboolean is_described = FALSE;
+
+    for (guint i = 0; i < count; i++)
+      if (places[i] == number) {
+        add_target (targets, input, inputs[i], params->columns->pdata[i]);
+        is_described |= inputs[i] >= 0;
+      }
+    if (number < (int) input->count && !is_described && !left_out[number])
+      add_target (targets, input, number, NULL);
+  }
+}
+
+static gboolean
+lacks_column (const char *param, const char *name, const MrSchema *input, GError **error)
+{
+  g_autofree char *hint = mr_schema_suggest (input, name);
+
+  return mr_fail (error, MR_ERROR_INVALID, "%s: the input has no column \"%s\".%s", param, name, hint);
+}
+
+static gboolean
+mark_left_out (const char *list, const MrSchema *input, gboolean *left_out, GError **error)
+{
+  g_auto (GStrv) names = g_strsplit (list ? list : "", ",", -1);
+
+  for (char **name = names; *name; name++) {
+    int number = mr_schema_find (input, g_strstrip (*name));
+
+    if (number < 0)
+      return lacks_column ("leave-out", *name, input, error);
+    left_out[number] = TRUE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -108,9 +149,8 @@ check_targets (const GArray *targets, GError **error)
   return targets->len || mr_fail (error, MR_ERROR_INVALID, "the input has no columns");
 }
 
-/* By the table's name for it, or else by the input's. */
-static int
-find_target (const GArray *targets, const char *name)
+int
+mr_table_params_find (const GArray *targets, const char *name)
 {
   for (guint pass = 0; pass < 2; pass++)
     for (guint i = 0; i < targets->len; i++) {
@@ -124,18 +164,19 @@ find_target (const GArray *targets, const char *name)
 }
 
 static gboolean
-list_keys (const char *list, const MrSchema *input, const GArray *targets, GArray *keys, GError **error)
+list_index (MrStep *step, const char *param, const char *list, const GArray *targets, MrSqlIndex *index,
+            GError **error)
 {
   g_auto (GStrv) names = g_strsplit (list ? list : "", ",", -1);
+  guint *numbers = mr_step_own (step, g_new (guint, g_strv_length (names) + 1), g_free);
 
+  *index = (MrSqlIndex){ .targets = numbers };
   for (char **name = names; *name; name++) {
-    int target = find_target (targets, g_strstrip (*name));
+    int target = mr_table_params_find (targets, g_strstrip (*name));
 
-    if (target < 0) {
-      g_autofree char *hint = mr_schema_suggest (input, *name);
-      return mr_fail (error, MR_ERROR_INVALID, "keys: the input has no column \"%s\".%s", *name, hint);
-    }
-    g_array_append_val (keys, target);
+    if (target < 0)
+      return lacks_column (param, *name, mr_step_input (step), error);
+    numbers[index->count++] = target;
   }
   return TRUE;
 }
@@ -145,8 +186,7 @@ mr_table_params_bind (MrStep *step, MrTableParams *params, const char *left_out,
 {
   GArray *targets =
       mr_step_own (step, g_array_new (FALSE, FALSE, sizeof (MrSqlTarget)), (GDestroyNotify) g_array_unref);
-  GArray *keys =
-      mr_step_own (step, g_array_new (FALSE, FALSE, sizeof (guint)), (GDestroyNotify) g_array_unref);
+  MrSqlIndex keys, primary;
 
   params->flattener =
       mr_step_own (step, mr_flattener_new (mr_step_input (step), error), (GDestroyNotify) mr_flattener_free);
@@ -154,13 +194,24 @@ mr_table_params_bind (MrStep *step, MrTableParams *params, const char *left_out,
     return FALSE;
 
   const MrSchema *input = mr_flattener_schema (params->flattener);
+  g_autofree gboolean *unstored = g_new0 (gboolean, input->count + 1);
   for (guint i = 0; i < params->columns->len; i++)
     if (!check_column (input, params->columns->pdata[i], error))
       return mr_step_blame (step, ((const Column *) params->columns->pdata[i])->node);
-  list_targets (params, input, left_out, targets);
-  if (!check_targets (targets, error) || !list_keys (params->keys, input, targets, keys, error))
+  if (!mark_left_out (params->leave_out, input, unstored, error))
     return FALSE;
-  params->layout = (MrSqlLayout){ NULL, (const MrSqlTarget *) targets->data, targets->len,
-                                  (const guint *) keys->data, keys->len };
+  if (left_out && mr_schema_find (input, left_out) >= 0)
+    unstored[mr_schema_find (input, left_out)] = TRUE;
+  list_targets (params, input, unstored, targets);
+  if (!check_targets (targets, error) || !list_index (step, "keys", params->keys, targets, &keys, error)
+      || !list_index (step, "primary-key", params->primary_key ? params->primary_key : params->keys, targets,
+                      &primary, error))
+    return FALSE;
+  params->layout = (MrSqlLayout){ .targets = (const MrSqlTarget *) targets->data,
+                                  .n_targets = targets->len,
+                                  .keys = keys.targets,
+                                  .n_keys = keys.count,
+                                  .primary = primary,
+                                  .definitions_for = params->definitions_for };
   return TRUE;
 }

@@ -7,7 +7,7 @@
 #include "formats/sql/table.h"
 
 typedef struct {
-  char *table, *keys;
+  char *table, *keys, *primary_key, *definitions_for, *leave_out;
   int table_action; /* an MrSqlTableAction */
   GPtrArray *columns;
 
@@ -19,3 +19,6 @@ extern const MrParam mr_table_params[];
 
 /* `left_out` is the name of a column of the input that is not stored, or NULL. */
 gboolean mr_table_params_bind (MrStep *step, MrTableParams *params, const char *left_out, GError **error);
+
+/* The number of the MrSqlTarget that has the name, in the table or else in the input; or -1. */
+int mr_table_params_find (const GArray *targets, const char *name);

@@ -7,7 +7,7 @@ enum { QUOTE_ALL_VALUES = MR_QUOTE_NEVER + 1 };
 
 typedef struct {
   MrSinkParams sink;
-  char *separator, *quote, *escape;
+  char *separator, *quote, *escape, *null_text;
   int quoting;
   gboolean header, checks_header;
 } DelimitedParams;
@@ -38,7 +38,8 @@ make_writer (MrStep *step, const char *line_end, GError **error)
                              .quote = marks.quote,
                              .escape = marks.escape,
                              .quotes_nulls = all_values,
-                             .bare_header = all_values };
+                             .bare_header = all_values,
+                             .null_text = params->null_text };
   return mr_delimited_writer_new (mr_step_input (step), &style, error);
 }
 
@@ -120,6 +121,9 @@ static const MrParam delimited_params[] = {
     .doc =
         "What stands before a quote in a value, and before itself, in place of a second quote. Where nothing "
         "is quoted, it stands before separators and line breaks too." },
+  { .name = "null",
+    MR_TEXT (DelimitedParams, null_text),
+    .doc = "What stands for a null, without quotes. By default nothing does." },
   { .name = "line-end",
     MR_CHOICE (DelimitedParams, sink.line_end, MR_CHOICES ("lf", "crlf")),
     .doc = "What ends each line: by default LF, or what the file that is appended to has." },

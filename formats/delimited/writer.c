@@ -179,7 +179,8 @@ mr_delimited_writer_new (const MrSchema *schema, const MrDelimitedStyle *style, 
                        .open = (char[]){ mark, 0 },
                        .close = (char[]){ mark, 0 },
                        .null_text =
-                           (flat->count == 1 || style->quotes_nulls) && style->quoting != MR_QUOTE_NEVER
+                           style->null_text ? style->null_text
+                           : (flat->count == 1 || style->quotes_nulls) && style->quoting != MR_QUOTE_NEVER
                                ? writer->two_quotes
                                : NULL });
   }

@@ -13,6 +13,7 @@ typedef struct {
   char quote;                         /* 0 for the usual one */
   char escape;                        /* before a quote in place of a second one, or 0 */
   gboolean quotes_nulls, bare_header; /* both only with MR_QUOTE_ALWAYS */
+  const char *null_text;              /* or NULL for nothing */
 } MrDelimitedStyle;
 
 typedef struct MrDelimitedWriter MrDelimitedWriter;

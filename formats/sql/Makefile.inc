@@ -4,11 +4,15 @@ libmillrace_a_SOURCES += \
 	formats/sql/connect.c formats/sql/connect.h \
 	formats/sql/cursor.c formats/sql/cursor.h \
 	formats/sql/dialect.c formats/sql/dialect.h \
+	formats/sql/dimension.c formats/sql/dimension.h formats/sql/dimension-parts.h \
 	formats/sql/driver.h \
+	formats/sql/jdbc.c formats/sql/jdbc.h \
 	formats/sql/loader.c formats/sql/loader.h \
+	formats/sql/members.c \
 	formats/sql/reader.c formats/sql/reader.h \
 	formats/sql/script.c formats/sql/script.h \
 	formats/sql/session.c formats/sql/session.h \
 	formats/sql/sieve.c formats/sql/sieve.h \
 	formats/sql/statement.c formats/sql/statement.h \
-	formats/sql/table.c formats/sql/table.h
+	formats/sql/table.c formats/sql/table.h \
+	formats/sql/versions.c

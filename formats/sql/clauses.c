@@ -1,5 +1,6 @@
 #include "formats/sql/clauses.h"
 
+#include "engine/data/error.h"
 #include "formats/sql/script.h"
 
 typedef struct {
@@ -124,6 +125,57 @@ mr_sql_insertion (const MrSqlClauses *clauses)
 
   g_string_append_c (draft.sql, ')');
   return seal (draft, columns);
+}
+
+/* With nothing to set, the first column is set to itself. */
+static void
+add_overwriting (const Draft *draft, gboolean of_all)
+{
+  const MrSqlLayout *layout = draft->clauses->layout;
+  guint count = 0;
+
+  for (guint i = 0; i < layout->n_targets; i++)
+    if (of_all ? mr_sql_is_inserted (layout, i) : mr_sql_is_updated (layout, i)) {
+      add_name (draft, count++ ? ", " : "", i, " = ");
+      add_value (draft, i);
+    }
+  if (count == 0) {
+    add_name (draft, "", 0, " = ");
+    g_string_append (draft->sql, draft->clauses->table);
+    add_name (draft, ".", 0, "");
+  }
+}
+
+MrSqlStatement *
+mr_sql_yielding_insertion (const MrSqlClauses *clauses, MrSqlDuplicate duplicate, GError **error)
+{
+  const MrSqlDialect *dialect = mr_sql_session_dialect (clauses->session);
+  MrSqlIndex key = clauses->layout->primary;
+  gboolean is_mysql = dialect->quotes[0] == '`',
+           is_sqlite = g_ascii_strcasecmp (dialect->product, "SQLite") == 0,
+           skips = duplicate == MR_SQL_DUPLICATE_SKIPS,
+           replaces = duplicate == MR_SQL_DUPLICATE_REPLACES && (is_mysql || is_sqlite);
+
+  if (!is_mysql && !is_sqlite
+      && (g_ascii_strcasecmp (dialect->product, "PostgreSQL") != 0 || (!skips && !key.count))) {
+    mr_fail (error, MR_ERROR_INVALID,
+             "on-duplicate needs MariaDB, MySQL or SQLite, or PostgreSQL and \"keys\"");
+    return NULL;
+  }
+
+  Draft draft = start (clauses, replaces            ? "REPLACE INTO "
+                                : skips && is_mysql ? "INSERT IGNORE INTO "
+                                                    : "INSERT INTO ");
+  g_free (add_row (&draft, " VALUES ("));
+  g_string_append (draft.sql, skips && !is_mysql ? ") ON CONFLICT DO NOTHING" : ")");
+  if (replaces || skips)
+    return seal (draft, NULL);
+  g_string_append (draft.sql, is_mysql ? " ON DUPLICATE KEY UPDATE " : " ON CONFLICT ");
+  for (guint i = 0; i < key.count && !is_mysql && !is_sqlite; i++)
+    add_name (&draft, i ? ", " : "(", key.targets[i], i + 1 == key.count ? ") " : "");
+  g_string_append (draft.sql, is_mysql ? "" : "DO UPDATE SET ");
+  add_overwriting (&draft, duplicate == MR_SQL_DUPLICATE_REPLACES);
+  return seal (draft, NULL);
 }
 
 MrSqlStatement *

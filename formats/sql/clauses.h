@@ -14,6 +14,17 @@ typedef struct {
 
 MrSqlStatement *mr_sql_insertion (const MrSqlClauses *clauses);
 
+typedef enum {
+  MR_SQL_DUPLICATE_FAILS,
+  MR_SQL_DUPLICATE_SKIPS,
+  MR_SQL_DUPLICATE_UPDATES,
+  MR_SQL_DUPLICATE_REPLACES
+} MrSqlDuplicate;
+
+/* It does that with a row which a unique index has already. NULL where the database has no way to. */
+MrSqlStatement *mr_sql_yielding_insertion (const MrSqlClauses *clauses, MrSqlDuplicate duplicate,
+                                           GError **error);
+
 /* It inserts a row only if no other has its keys. */
 MrSqlStatement *mr_sql_cautious_insertion (const MrSqlClauses *clauses);
 

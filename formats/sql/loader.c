@@ -1,7 +1,6 @@
 #include "formats/sql/loader.h"
 
 #include "engine/data/error.h"
-#include "formats/sql/clauses.h"
 #include "formats/sql/cursor.h"
 #include "formats/sql/sieve.h"
 
@@ -99,6 +98,21 @@ apply_changes (Writing *w, const guint32 *rows, guint32 count, GError **error)
   return TRUE;
 }
 
+/* MySQL counts a row that was there twice, and so tells the two apart. */
+static gboolean
+insert_yielding (Writing *w, const guint32 *rows, guint32 count, GError **error)
+{
+  guint64 changed = 0;
+
+  if (!run_and_note (w, w->loader->insertion, rows, count, &changed, error))
+    return FALSE;
+  for (guint32 i = 0; i < count; i++) {
+    w->inserted += w->each[i] == 1;
+    w->updated += w->each[i] > 1;
+  }
+  return TRUE;
+}
+
 static gboolean
 write_rows (void *data, const guint32 *rows, guint32 count, GError **error)
 {
@@ -108,6 +122,8 @@ write_rows (void *data, const guint32 *rows, guint32 count, GError **error)
   w->inserted = w->updated = w->deleted = 0;
   switch (self->loading.action) {
   case MR_SQL_INSERT:
+    if (self->loading.duplicate)
+      return insert_yielding (w, rows, count, error);
     return mr_sql_statement_run (self->insertion, w->batch->values, rows, count, &w->inserted, NULL, error);
   case MR_SQL_UPDATE:
     return run_and_note (w, self->updating, rows, count, &w->updated, error);
@@ -194,7 +210,8 @@ is_used (const MrSqlLoader *self, guint target)
 
   return (action != MR_SQL_INSERT && mr_sql_layout_has_key (self->layout, target))
          || (action != MR_SQL_UPDATE && action != MR_SQL_DELETE && mr_sql_is_inserted (self->layout, target))
-         || ((action == MR_SQL_UPDATE || action == MR_SQL_UPSERT || action == MR_SQL_APPLY_CHANGES)
+         || ((action == MR_SQL_UPDATE || action == MR_SQL_UPSERT || action == MR_SQL_APPLY_CHANGES
+              || self->loading.duplicate == MR_SQL_DUPLICATE_UPDATES)
              && mr_sql_is_updated (self->layout, target));
 }
 
@@ -241,6 +258,8 @@ draft_statements (MrSqlLoader *self, GError **error)
   if (action == MR_SQL_UPDATE || action == MR_SQL_DELETE)
     return self->deletion || self->updating
            || mr_fail (error, MR_ERROR_INVALID, "every column is a key, so there is none to update");
+  if (self->loading.duplicate)
+    return (self->insertion = mr_sql_yielding_insertion (&clauses, self->loading.duplicate, error)) != NULL;
   self->inserts_missing = action != MR_SQL_INSERT && !self->updating;
   self->insertion =
       self->inserts_missing ? mr_sql_cautious_insertion (&clauses) : mr_sql_insertion (&clauses);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/sql/binder.h"
-#include "formats/sql/table.h"
+#include "formats/sql/clauses.h"
 
 typedef enum {
   MR_SQL_INSERT,
@@ -21,6 +21,7 @@ typedef struct {
   MrSqlNullKeys null_keys;
   MrSqlConversion conversion;
   gboolean goes_on; /* after a row is refused */
+  MrSqlDuplicate duplicate;
 } MrSqlLoading;
 
 typedef struct MrSqlLoader MrSqlLoader;

@@ -78,31 +78,61 @@ append_column (const MrSqlDialect *dialect, GString *sql, const MrSqlTarget *tar
   mr_sql_append_name (dialect, sql, name);
 }
 
-static char *
-spell_creation (const MrSqlDialect *dialect, const MrSqlLayout *layout, const char *table)
+static gboolean
+is_in (MrSqlIndex index, guint target)
 {
+  return mr_sql_layout_has_key (&(MrSqlLayout){ .keys = index.targets, .n_keys = index.count }, target);
+}
+
+static void
+append_index (const MrSqlDialect *dialect, GString *sql, const MrSqlLayout *layout, const char *start,
+              MrSqlIndex index)
+{
+  for (guint i = 0; i < index.count; i++)
+    append_column (dialect, g_string_append (sql, i ? ", " : start), &layout->targets[index.targets[i]]);
+  g_string_append (sql, index.count ? ")" : "");
+}
+
+/* By way of ODBC, only the product's name tells. */
+static gboolean
+is_database (const MrSqlSession *session, const char *scheme)
+{
+  g_autoptr (GString) names =
+      g_string_new (mr_sql_session_driver (session)->product (mr_sql_session_connection (session)));
+
+  g_string_replace (g_string_ascii_down (names), " ", "", 0);
+  g_string_append_printf (names, " %s", mr_sql_session_address (session)->scheme);
+  return strstr (names->str, scheme)
+         || (strstr ("mysql mariadb", scheme)
+             && (strstr (names->str, "mysql") || strstr (names->str, "mariadb")));
+}
+
+static char *
+spell_creation (const MrSqlSession *session, const MrSqlLayout *layout, const char *table)
+{
+  const MrSqlDialect *dialect = mr_sql_session_dialect (session);
+  gboolean takes_definitions = !layout->definitions_for || is_database (session, layout->definitions_for);
+  MrSqlIndex primary = layout->primary;
   GString *sql = g_string_new (NULL);
 
   g_string_printf (sql, "CREATE TABLE %s (", table);
   for (guint i = 0; i < layout->n_targets; i++) {
     const MrSqlTarget *target = &layout->targets[i];
-    gboolean is_key = mr_sql_layout_has_key (layout, i);
 
     append_column (dialect, g_string_append (sql, i ? ", " : ""), target);
     g_string_append_c (sql, ' ');
-    if (target->definition) {
+    if (target->definition && takes_definitions) {
       g_string_append (sql, target->definition);
     } else if (target->field) {
-      mr_sql_append_type (dialect, sql, target->field, is_key);
-      g_string_append (sql, is_key || target->field->required ? " NOT NULL" : "");
+      mr_sql_append_type (dialect, sql, target->field, is_in (primary, i) || is_in (layout->unique, i));
+      g_string_append (sql, is_in (primary, i) || target->field->required ? " NOT NULL" : "");
     } else {
       g_string_append (sql, dialect->types[MR_TYPE_STRING]);
     }
   }
-  for (guint i = 0; i < layout->n_keys; i++)
-    append_column (dialect, g_string_append (sql, i ? ", " : ", PRIMARY KEY ("),
-                   &layout->targets[layout->keys[i]]);
-  return g_string_free (g_string_append (sql, layout->n_keys ? "))" : ")"), FALSE);
+  append_index (dialect, sql, layout, ", PRIMARY KEY (", primary);
+  append_index (dialect, sql, layout, ", UNIQUE (", layout->unique);
+  return g_string_free (g_string_append_c (sql, ')'), FALSE);
 }
 
 static gboolean
@@ -152,5 +182,5 @@ mr_sql_table_act (MrSqlSession *session, gconstpointer owner, const MrSqlLayout 
   if (exists && action == MR_SQL_TABLE_CREATE_IF_MISSING)
     return TRUE;
   return (!exists || run (session, owner, g_strconcat ("DROP TABLE ", table, NULL), committed, error))
-         && run (session, owner, spell_creation (dialect, layout, table), committed, error);
+         && run (session, owner, spell_creation (session, layout, table), committed, error);
 }

@@ -16,11 +16,20 @@ typedef struct {
 } MrSqlTarget;
 
 typedef struct {
+  const guint *targets;
+  guint count;
+} MrSqlIndex;
+
+typedef struct {
   const char *table; /* as the job names it */
   const MrSqlTarget *targets;
   guint n_targets;
   const guint *keys; /* numbers of targets */
   guint n_keys;
+
+  /* For a table that is made. */
+  MrSqlIndex primary, unique;
+  const char *definitions_for; /* the scheme of the only database that takes them, or NULL for any */
 } MrSqlLayout;
 
 gboolean mr_sql_layout_has_key (const MrSqlLayout *layout, guint target);

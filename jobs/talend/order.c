@@ -1,6 +1,6 @@
 #include "jobs/talend/order.h"
 
-#include "jobs/talend/translate.h"
+#include "jobs/talend/database/database.h"
 
 static const char cannot_start[] =
     "tAdvancedFileOutputXML tAggregateRow tAggregateSortedRow tBufferOutput tContextLoad tConvertType "
@@ -11,7 +11,8 @@ static const char cannot_start[] =
     "tPivotToColumnsDelimited tReplace tReplicate tSampleRow tSchemaComplianceCheck tSortRow tSplitRow "
     "tAddCRCRow tDummyRow tExternalSortRow tFileOutputProperties tFuzzyMatch tIntervalMatch tReplaceList "
     "tUnpivotRow "
-    "tUniqRow tUnite tWriteJSONField tWriteXMLField tXMLMap";
+    "tDBOutput tDBOutputBulk tDBOutputBulkExec tDBSCD tParseRecordSet tUniqRow tUnite tWriteJSONField "
+    "tWriteXMLField tXMLMap";
 
 static gboolean
 stays_in_subjob (const MrTalendLink *link)
@@ -63,7 +64,7 @@ mr_talend_drop_strays (MrTalendItem *item)
     MrTalendStep *step = item->steps->pdata[i];
 
     if (step->inputs->len == 0 && starts_subjob (item, step)
-        && !mr_talend_mentions (cannot_start, step->kind))
+        && !mr_talend_mentions (cannot_start, mr_talend_generic_kind (step->kind, item->arena)))
       mark_live (step, live);
   }
   for (guint i = item->links->len; i-- > 0;) {

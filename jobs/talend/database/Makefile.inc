@@ -1,6 +1,8 @@
 libmillrace_a_SOURCES += \
-	formats/sql/jdbc.c formats/sql/jdbc.h \
+	jobs/talend/database/bulk.c \
+	jobs/talend/database/calls.c \
 	jobs/talend/database/database.h \
+	jobs/talend/database/dimensions.c \
 	jobs/talend/database/login.c \
 	jobs/talend/database/output.c \
 	jobs/talend/database/products.c \

@@ -46,6 +46,12 @@ void mr_talend_set_database (MrTalendStep *step, MrNode *node);
 /* The step that opens the connection which this one names; NULL if the job has none. */
 MrTalendStep *mr_talend_opener (MrTalendStep *step);
 
+/* Whether its URLs have one of the schemes, which have spaces between them. */
+gboolean mr_talend_is_database (const MrTalendStep *step, const char *schemes);
+
+/* That of the step or of its connection; or "". */
+const char *mr_talend_database_schema (MrTalendStep *step);
+
 /* A table's name after its schema, or NULL, which is a problem. */
 const char *mr_talend_table_name (MrTalendStep *step, const char *setting);
 
@@ -77,9 +83,30 @@ void mr_talend_route_db_rows (MrTalendStep *step, const MrTalendDbRows *rows);
 /* FLOW, or MAIN for the newer components. */
 const char *mr_talend_db_connector (const MrTalendStep *step);
 
+/* calls.c: a query that runs for each row of the step's input, or once if there is none */
+
+typedef struct {
+  MrTalendStep *step;
+  MrNode *query; /* a database-input, which has the step's id */
+  const char *before;
+  guint n_values;
+} MrTalendQuestion;
+
+MrTalendQuestion mr_talend_question (MrTalendStep *step);
+
+/* Java that reads the input row, as the query can have it. `type` is Java's. */
+const char *mr_talend_hand_over (MrTalendQuestion *question, const char *java, const char *type);
+
+/* Where rows of `schema` can be taken, one for each of the query's. `values` can read the input row, and the
+ * query's under this name. */
+#define MR_TALEND_ANSWER "answer"
+const char *mr_talend_answer (const MrTalendQuestion *question, const MrTalendSchema *answers,
+                              const MrTalendSchema *schema, const char *const *values);
+
 /* Boxes of any component that change no result. */
 #define MR_TALEND_DB_BOXES                                                                                   \
   "SPECIFY_DATASOURCE_ALIAS USE_BATCH USE_BATCH_SIZE USE_CURSOR ENABLE_STREAM SET_QUERY_TIMEOUT "            \
   "DISABLE_CBC_PROTECTION ENABLE_MAPPING SHARE_IDENTITY_SETTING QUERY_BAND USE_TRANSACTION "
 
-extern const MrTalendTranslator mr_talend_db_connections[], mr_talend_db_queries[], mr_talend_db_outputs[];
+extern const MrTalendTranslator mr_talend_db_connections[], mr_talend_db_queries[], mr_talend_db_outputs[],
+    mr_talend_db_bulk[], mr_talend_db_calls[], mr_talend_db_dimensions[];

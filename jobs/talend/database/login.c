@@ -40,15 +40,17 @@ after (MrTalendStep *step, const char *mark, const char *text)
   return *text ? mr_talend_printf (step, "%s%s", mark, text) : "";
 }
 
-static gboolean
-is_scheme (const MrTalendStep *step, const char *scheme)
+gboolean
+mr_talend_is_database (const MrTalendStep *step, const char *schemes)
 {
-  return g_strcmp0 (mr_talend_product (step)->scheme, scheme) == 0;
+  const char *scheme = mr_talend_product (step)->scheme;
+
+  return scheme && mr_talend_mentions (schemes, scheme);
 }
 
 typedef struct {
   const char *url, *service, *user, *host;
-  char *zone;
+  char *zone; /* only a JDBC URL can name one */
 } Target;
 
 /* A URL that is known only as the job runs stays Java's, which the steps take too. */
@@ -78,7 +80,7 @@ find_jdbc_target (MrTalendStep *step, const char *given, Target *target)
   const char *host = at ? at + 1 : slashes ? slashes + strlen ("://") : "";
   target->service = mr_talend_printf (step, "%.*s", (int) strcspn (url, ":"), url);
   target->host = mr_talend_printf (step, "%.*s", (int) strcspn (host, ":/?"), host);
-  if (!is_computed (bare))
+  if (!is_computed (bare) && !target->zone)
     target->url = mr_talend_printf (step, "%s", url);
 }
 
@@ -91,17 +93,17 @@ place_of (MrTalendStep *step, const char *host)
              *database = escaped (step, FIRST_OF (step, "DBNAME", "DB", "DBFILE_FIREBIRD"));
   const char *backslash = is_computed (host) ? NULL : strchr (host, '\\'), *mark = "/", *options = "";
 
-  if (is_scheme (step, "oracle")) {
+  if (mr_talend_is_database (step, "oracle")) {
     const char *type = mr_talend_get (step, "CONNECTION_TYPE", "ORACLE_SID");
 
     if (g_str_equal (type, "ORACLE_OCI"))
       return FIRST_OF (step, "LOCAL_SERVICE_NAME");
     mark = g_str_equal (type, "ORACLE_SID") ? "?sid=" : "/";
-  } else if (is_scheme (step, "exasol")) {
+  } else if (mr_talend_is_database (step, "exasol")) {
     database = FIRST_OF (step, "DB_SCHEMA");
-  } else if (is_scheme (step, "informix")) {
+  } else if (mr_talend_is_database (step, "informix")) {
     options = after (step, "&server=", FIRST_OF (step, "DBSERVER"));
-  } else if (is_scheme (step, "snowflake")) {
+  } else if (mr_talend_is_database (step, "snowflake")) {
     options = mr_talend_printf (step, "%s%s%s", after (step, "&warehouse=", FIRST_OF (step, "WAREHOUSE")),
                                 after (step, "&schema=", FIRST_OF (step, "SCHEMA_DB")),
                                 after (step, "&role=", FIRST_OF (step, "ROLE")));
@@ -118,7 +120,7 @@ host_of (MrTalendStep *step)
 {
   const char *host = FIRST_OF (step, "HOST", "SERVER");
 
-  if (is_scheme (step, "snowflake"))
+  if (mr_talend_is_database (step, "snowflake"))
     return mr_talend_printf (step, "%s%s", FIRST_OF (step, "ACCOUNT", "HOST"),
                              mr_talend_flag (step, "USE_CUSTOM_REGION", FALSE)
                                  ? after (step, ".", FIRST_OF (step, "CUSTOM_REGION"))
@@ -130,7 +132,7 @@ static void
 find_server_target (MrTalendStep *step, Target *target)
 {
   const char *properties = mr_talend_without_password (step, FIRST_OF (step, "PROPERTIES"));
-  gboolean is_source = is_scheme (step, "odbc");
+  gboolean is_source = mr_talend_is_database (step, "odbc");
   g_autoptr (GError) error = NULL;
 
   target->host = is_source ? FIRST_OF (step, "ODBCNAME", "DBNAME") : host_of (step);
@@ -139,14 +141,14 @@ find_server_target (MrTalendStep *step, Target *target)
                                   is_source ? escaped (step, target->host) : place_of (step, target->host));
   if (mr_talend_flag (step, "ACTIVE_DIR_AUTH", FALSE))
     properties = mr_talend_printf (step, "%s;authentication=ActiveDirectoryPassword", properties);
-  if (is_computed (properties)) {
-    target->url = mr_talend_printf (step, "jdbc:%s;%s", target->url, properties);
-    return;
-  }
 
-  g_autofree char *options = mr_sql_jdbc_options (target->service, properties, &target->zone, &error);
-  if (!options)
+  g_autofree char *options = is_computed (properties)
+                                 ? NULL
+                                 : mr_sql_jdbc_options (target->service, properties, &target->zone, &error);
+  if (error)
     mr_talend_problem (step, "%s", error->message);
+  else if (!options || target->zone)
+    target->url = mr_talend_printf (step, "jdbc:%s;%s", target->url, properties);
   else
     target->url = mr_talend_printf (step, "%s%s", target->url,
                                     after (step, strchr (target->url, '?') ? "&" : "?", options));
@@ -157,7 +159,8 @@ find_server_target (MrTalendStep *step, Target *target)
 static const char *
 jdbc_url_of (MrTalendStep *step)
 {
-  const char *type = is_scheme (step, "oracle") ? mr_talend_get (step, "CONNECTION_TYPE", "") : "";
+  const char *type =
+      mr_talend_is_database (step, "oracle") ? mr_talend_get (step, "CONNECTION_TYPE", "") : "";
 
   if (!mr_talend_product (step)->scheme)
     return FIRST_OF (step, "URL");
@@ -175,9 +178,9 @@ set_login (MrTalendStep *step, MrNode *node)
   Target target = { .service = mr_talend_product (step)->scheme, .user = FIRST_OF (step, "USER") };
   const char *jdbc_url = jdbc_url_of (step), *method = mr_talend_get (step, "AUTHENTICATION", "BASIC");
 
-  if (is_scheme (step, "sqlite") || is_scheme (step, "access")) {
+  if (mr_talend_is_database (step, "sqlite") || mr_talend_is_database (step, "access")) {
     const char *file =
-        FIRST_OF (step, "DBFILE", is_scheme (step, "sqlite") ? "DBFILE_SQLITE" : "DBFILE_ACCESS");
+        FIRST_OF (step, "DBFILE", mr_talend_is_database (step, "sqlite") ? "DBFILE_SQLITE" : "DBFILE_ACCESS");
 
     mr_talend_set (node, "url",
                    mr_talend_printf (step, "%s:%s", target.service, *file ? file : FIRST_OF (step, "DBNAME")),
@@ -191,7 +194,6 @@ set_login (MrTalendStep *step, MrNode *node)
   if (!g_str_equal (method, "BASIC"))
     mr_talend_problem (step, "logging in by %s is not supported", method);
   mr_talend_set (node, "url", target.url, NULL);
-  mr_talend_set (node, "stored-zone", target.zone, NULL);
   g_free (target.zone);
   mr_talend_set_password (step, node, "PASS", target.service, target.user, target.host);
   if (mr_talend_hides_password (step, jdbc_url ? jdbc_url : FIRST_OF (step, "PROPERTIES")))
@@ -241,8 +243,8 @@ mr_talend_set_database (MrTalendStep *step, MrNode *node)
   mr_talend_set (node, "conversion", "lenient", NULL);
 }
 
-static const char *
-schema_of (MrTalendStep *step)
+const char *
+mr_talend_database_schema (MrTalendStep *step)
 {
   MrTalendStep *opener = shares (step) ? mr_talend_opener (step) : NULL;
 
@@ -256,7 +258,7 @@ schema_of (MrTalendStep *step)
 const char *
 mr_talend_table_name (MrTalendStep *step, const char *setting)
 {
-  const char *schema = schema_of (step), *table = FIRST_OF (step, setting);
+  const char *schema = mr_talend_database_schema (step), *table = FIRST_OF (step, setting);
   gboolean has_own_schema = mr_talend_flag (step, "TABLE_WITH_SCHEMA", FALSE);
 
   if (!*table) {
@@ -275,7 +277,7 @@ static void
 translate_connection (MrTalendStep *step)
 {
   MrNode *node = mr_talend_add (step, "database-connection");
-  gboolean commits_itself = mr_talend_flag (step, "AUTO_COMMIT", is_scheme (step, "snowflake"));
+  gboolean commits_itself = mr_talend_flag (step, "AUTO_COMMIT", mr_talend_is_database (step, "snowflake"));
 
   set_login (step, node);
   /* JDBC's own default is to commit. */
@@ -283,7 +285,7 @@ translate_connection (MrTalendStep *step)
       || commits_itself)
     mr_talend_set (node, "auto-commit", "true", NULL);
   else
-    mr_talend_set (node, "uncommitted", is_scheme (step, "oracle") ? "commit" : "discard", NULL);
+    mr_talend_set (node, "uncommitted", mr_talend_is_database (step, "oracle") ? "commit" : "discard", NULL);
   if (mr_talend_flag (step, "USE_SHARED_CONNECTION", FALSE))
     mr_talend_set (node, "share", mr_talend_text (step, "SHARED_CONNECTION_NAME", NULL), "");
 }

@@ -27,7 +27,7 @@ static const Action actions[] = {
 static const Action *
 action_of (MrTalendStep *step)
 {
-  const char *choice = mr_talend_get (step, "DATA_ACTION", "INSERT");
+  const char *choice = mr_talend_get (step, "DATA_ACTION", mr_talend_get (step, "ACTION", "INSERT"));
 
   for (const Action *action = actions; action < actions + G_N_ELEMENTS (actions); action++)
     if (g_str_equal (action->choice, choice))
@@ -56,7 +56,10 @@ mr_talend_set_table_action (MrTalendStep *step, MrNode *node)
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
     if (mr_talend_mentions (choices[i][0], choice)) {
       mr_talend_set (node, "table-action", choices[i][1], NULL);
-      return strstr (choice, "CREATE") != NULL;
+      if (!strstr (choice, "CREATE"))
+        return FALSE;
+      mr_talend_set (node, "definitions-for", mr_talend_product (step)->scheme, NULL);
+      return TRUE;
     }
   mr_talend_problem (step, "the action on its table, %s, is not supported", choice);
   return FALSE;
@@ -244,7 +247,6 @@ mr_talend_add_table_writer (MrTalendStep *step, const char *from)
   mr_talend_set_database (step, node);
   mr_talend_set (node, "table", recased (step, mr_talend_table_name (step, "TABLE")), NULL);
   writer.makes_table = mr_talend_set_table_action (step, node);
-  mr_talend_set (node, "definitions-for", writer.makes_table ? mr_talend_product (step)->scheme : NULL, NULL);
   mr_talend_set (node, "action", writer.action->action, "insert");
   mr_talend_set (node, "on-duplicate", writer.action->on_duplicate, NULL);
   if (mr_talend_flag (step, "USE_FIELD_OPTIONS", FALSE))

@@ -123,7 +123,7 @@ sized_type (MrTalendStep *step, const MrTalendColumn *column, const char *type, 
 {
   enum { KEY_LENGTH = 255, LONG_LENGTH = 4000, SECOND_DIGITS = 6 };
   const MrTalendProduct *product = mr_talend_product (step);
-  gboolean is_mysql = g_strcmp0 (product->scheme, "mysql") == 0;
+  gboolean is_mysql = mr_talend_is_database (step, "mysql");
   int length = column->length, scale = MAX (column->precision, 0);
 
   if (is_among (",VARCHAR,VARCHAR2,NVARCHAR,NVARCHAR2,CHARACTER "

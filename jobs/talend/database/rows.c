@@ -12,14 +12,16 @@ pick_own (MrTalendStep *step, MrTalendDbRows *rows)
 {
   const MrTalendSchema *own = mr_talend_schema (step);
   MrTalendSchema picked = { 0 };
+  gboolean is_same = own->count == rows->schema.count;
 
   for (guint i = 0; i < own->count; i++) {
     const MrTalendColumn *column = mr_talend_needed_column (step, &rows->schema, own->columns[i].name);
 
+    is_same = is_same && column == &rows->schema.columns[i];
     if (column)
       mr_talend_extend (step, &picked, column, NULL, NULL);
   }
-  if (picked.count == own->count && own->count < rows->schema.count) {
+  if (picked.count == own->count && !is_same) {
     rows->from = mr_talend_pick_columns (step, rows->from);
     rows->schema = picked;
   }
