@@ -33,6 +33,8 @@ MR_DRIVER([ISAL], [libisal])
 MR_DRIVER([ARCHIVE], [libarchive])
 MR_DRIVER([SQLITE], [sqlite3 >= 3.37])
 MR_DRIVER([POSTGRESQL], [libpq >= 14])
+MR_DRIVER([MARIADB], [libmariadb >= 3.3])
+MR_DRIVER([ODBC], [odbc odbcinst])
 MR_DRIVER([XSLT], [libexslt libxslt])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -48,6 +48,15 @@ drivers_postgresql_so_LDFLAGS = -shared -pthread
 drivers_postgresql_so_LDADD = $(POSTGRESQL_LIBS)
 endif
 
+if HAVE_MARIADB
+driverexec_PROGRAMS += drivers/mariadb.so
+drivers_mariadb_so_SOURCES = drivers/mariadb/connection.c drivers/mariadb/login.c drivers/mariadb/mariadb.h \
+	drivers/mariadb/read.c drivers/mariadb/write.c drivers/sql-common.h
+drivers_mariadb_so_CFLAGS = $(driver_cflags) $(MARIADB_CFLAGS:-I%=-isystem %)
+drivers_mariadb_so_LDFLAGS = -shared
+drivers_mariadb_so_LDADD = $(MARIADB_LIBS)
+endif
+
 if HAVE_XSLT
 driverexec_PROGRAMS += drivers/xslt.so
 drivers_xslt_so_SOURCES = drivers/xslt.c

@@ -3,7 +3,7 @@
 #include "engine/data/error.h"
 #include "engine/io/driver.h"
 
-const char *const mr_sql_file_schemes[] = { "sqlite", NULL };
+const char *const mr_sql_file_schemes[] = { "sqlite", "access", NULL };
 
 static const MrDriverNeed sqlite = { "sqlite", "SQLite", "libsqlite3-dev", sizeof (MrSqlDriver) },
                           postgresql = { "postgresql", "PostgreSQL", "libpq-dev", sizeof (MrSqlDriver) },
@@ -14,8 +14,27 @@ static const struct {
   const char *scheme;
   const MrDriverNeed *need;
 } schemes[] = {
-  { "sqlite", &sqlite },   { "postgresql", &postgresql }, { "postgres", &postgresql },
-  { "mariadb", &mariadb }, { "mysql", &mariadb },         { "odbc", &odbc },
+  { "sqlite", &sqlite },
+  { "postgresql", &postgresql },
+  { "postgres", &postgresql },
+  { "redshift", &postgresql },
+  { "sqlserver", &odbc },
+  { "oracle", &odbc },
+  { "db2", &odbc },
+  { "as400", &odbc },
+  { "snowflake", &odbc },
+  { "vertica", &odbc },
+  { "teradata", &odbc },
+  { "sybase", &odbc },
+  { "netezza", &odbc },
+  { "informix", &odbc },
+  { "firebird", &odbc },
+  { "exasol", &odbc },
+  { "hana", &odbc },
+  { "access", &odbc },
+  { "mariadb", &mariadb },
+  { "mysql", &mariadb },
+  { "odbc", &odbc },
 };
 
 const MrSqlDriver *
