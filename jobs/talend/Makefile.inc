@@ -32,6 +32,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/mapping.c jobs/talend/mapping.h \
 	jobs/talend/matching.c \
 	jobs/talend/messages.c \
+	jobs/talend/multi-schema.c \
 	jobs/talend/network.c jobs/talend/network.h \
 	jobs/talend/order.c jobs/talend/order.h \
 	jobs/talend/passwords.c jobs/talend/passwords.h \

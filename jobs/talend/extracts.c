@@ -143,7 +143,8 @@ place_by_pattern (MrTalendExtraction *extraction)
 {
   MrTalendStep *step = extraction->step;
   const MrTalendSchema *schema = mr_talend_schema (step);
-  g_auto (GStrv) widths = g_strsplit (mr_talend_fixed (step, "PATTERN", "\"5,4,5\""), ",", -1);
+  g_auto (GStrv) widths =
+      mr_talend_widths (step, mr_talend_get (step, "PATTERN", "\"5,4,5\""), schema->count);
   char **width = widths;
 
   for (guint i = 0; i < schema->count && *width; i++) {
@@ -151,7 +152,7 @@ place_by_pattern (MrTalendExtraction *extraction)
       continue;
 
     MrNode *column = add_cut (extraction, &schema->columns[i]);
-    mr_talend_set (column, "width", g_strstrip (*width), "*");
+    mr_talend_set (column, "width", *width, "*");
     mr_talend_set (column, "padding", "", NULL);
     if (g_str_equal (*width++, "*"))
       break;
@@ -244,8 +245,7 @@ tExtractRegexFields (MrTalendStep *step)
 const MrTalendTranslator mr_talend_extracts[] = {
   { "tNormalize", tNormalize, .becomes = "normalize first-seen" },
   { "tExtractDelimitedFields", tExtractDelimitedFields, .becomes = "extract-delimited-fields" },
-  { "tExtractPositionalFields", tExtractPositionalFields, .becomes = "extract-positional-fields",
-    .limits = "a PATTERN that is not a constant" },
+  { "tExtractPositionalFields", tExtractPositionalFields, .becomes = "extract-positional-fields" },
   { "tExtractRegexFields", tExtractRegexFields, .becomes = "extract-regex-fields" },
   { .kind = NULL },
 };

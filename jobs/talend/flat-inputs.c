@@ -132,22 +132,53 @@ translate_delimited (MrTalendStep *step)
   end_reader (step, node, dies);
 }
 
+GStrv
+mr_talend_widths (MrTalendStep *step, const char *java, guint count)
+{
+  static const char beyond_any_line[] = "16777216";
+  const char *fixed = mr_talend_constant (step, java);
+  GStrv widths = fixed ? g_strsplit (fixed, ",", -1) : g_new0 (char *, count + 1);
+
+  for (guint i = 0; fixed && widths[i]; i++)
+    g_strstrip (widths[i]);
+  for (guint i = 0; !fixed && i < count; i++)
+    widths[i] =
+        g_strdup_printf ("${(%s).split(\",\")[%u].trim().replace(\"*\", \"%s\")}", java, i, beyond_any_line);
+  return widths;
+}
+
 static void
 place_by_pattern (MrTalendStep *step, MrNode *node, gboolean trims_all)
 {
-  g_auto (GStrv) widths = g_strsplit (mr_talend_fixed (step, "PATTERN", "\"5,4,5\""), ",", -1);
+  g_auto (GStrv) widths =
+      mr_talend_widths (step, mr_talend_get (step, "PATTERN", "\"5,4,5\""), node->children->len);
 
   if (g_strv_length (widths) < node->children->len)
     mr_talend_problem (step, "PATTERN has fewer widths than the schema has columns");
   for (guint i = 0; i < node->children->len && widths[i]; i++) {
     MrNode *column = node->children->pdata[i];
 
-    mr_talend_set (column, "width", g_strstrip (widths[i]), "*");
+    mr_talend_set (column, "width", widths[i], "*");
     mr_talend_set (column, "align", mr_node_get (column, "type") ? "left" : NULL, NULL);
     if (!trims_all && !mr_node_get (column, "trim"))
       mr_talend_set (column, mr_node_get (column, "type") ? "trim" : "padding",
                      mr_node_get (column, "type") ? "both" : "", NULL);
   }
+}
+
+static const char *
+sum_of_widths (MrTalendStep *step, const MrNode *node)
+{
+  gint64 sum = 0;
+
+  MR_EACH_CHILD (column, node, "column") {
+    const char *width = mr_talend_attribute (column, "width");
+
+    if (strstr (width, "${"))
+      mr_talend_problem (step, "without a row separator, the widths must be constants");
+    sum += CLAMP (g_ascii_strtoll (width, NULL, 10), 0, G_MAXINT32);
+  }
+  return mr_talend_printf (step, "%" G_GINT64_FORMAT, sum);
 }
 
 static void
@@ -156,7 +187,6 @@ translate_positional (MrTalendStep *step)
   MrNode *node = mr_talend_add (step, "file-input-positional");
   MrTalendTable formats = mr_talend_table (step, "FORMATS");
   gboolean dies = mr_talend_flag (step, "DIE_ON_ERROR", FALSE);
-  gint64 length = 0;
 
   set_file (step, node, dies);
   mr_talend_set_decoding (step, node);
@@ -175,13 +205,10 @@ translate_positional (MrTalendStep *step)
   else
     for (guint i = 0; i < MIN (node->children->len, formats.count); i++)
       mr_talend_set_place (step, node->children->pdata[i], formats, i);
-  for (guint i = 0; i < node->children->len; i++)
-    length += CLAMP (g_ascii_strtoll (mr_talend_attribute (node->children->pdata[i], "width"), NULL, 10), 0,
-                     G_MAXINT32);
   if (*mr_talend_text (step, "ROWSEPARATOR", "\"\\n\""))
     set_row_separator (step, node, "ROWSEPARATOR", FALSE);
   else
-    mr_talend_set (node, "record-length", mr_talend_printf (step, "%" G_GINT64_FORMAT, length), NULL);
+    mr_talend_set (node, "record-length", sum_of_widths (step, node), NULL);
   end_reader (step, node, dies);
 }
 

@@ -83,6 +83,10 @@ mr_talend_is (const MrTalendColumn *column, const char *type)
   return strcmp (column->type, type) == 0;
 }
 
+/* flat-inputs.c: the widths in a PATTERN, of which the last may be `*`. One that is no constant has `count`.
+ */
+GStrv mr_talend_widths (MrTalendStep *step, const char *java, guint count);
+
 /* Whether the job ever reads ID_KEY of globalMap. */
 gboolean mr_talend_is_read (MrTalendStep *step, const char *key);
 
@@ -97,4 +101,4 @@ const char *mr_talend_join (MrTalendStep *step, const char *list, const char *se
 void mr_talend_translate_tables (MrTalendStep *step, const MrNode *data, gboolean dies);
 
 extern const MrTalendTranslator mr_talend_aggregates[], mr_talend_changes[], mr_talend_sources[],
-    mr_talend_checks[], mr_talend_matching[];
+    mr_talend_checks[], mr_talend_matching[], mr_talend_multi_schema[];

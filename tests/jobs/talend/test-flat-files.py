@@ -262,4 +262,60 @@ def test_log_table_and_boxes(project):
     )
 
 
+def test_widths_may_come_from_a_context_that_is_loaded(project):
+    project.write("in.txt", "abcdef\n")
+    for first in "", "1,1":
+        job = project.job()
+        job.context(widths=first)
+        read = job.step("tFileInputPositional", "a b", FILENAME='"in.txt"', PATTERN="context.widths")
+        job.link(job.step("tJava", CODE='context.widths = "2, *";'), read, "SUBJOB_OK")
+        job.link(read, job.step("tLogRow", "a b"))
+        same(job.run().out, "ab|cdef\n")
+
+
+def kinds_of_lines(project, kind, schemas, **settings):
+    job = project.job()
+    read = job.step(kind, **settings)
+    for name, schema in schemas.items():
+        read.schema(schema, name=name)
+        job.link(read, job.step("tLogRow", schema), name=name)
+    return job.run().out.splitlines()
+
+
+def test_delimited_lines_of_several_kinds_get_the_keys_of_their_parents(project):
+    project.write("in.txt", "H;north\nL; 1\nL;2\nX\nH;south\nL;3\n")
+    for index, keys in ('""', "1 1 2"), ('"1"', "north north south"):
+        table = [
+            {"SCHEMA": "head", "RECORD": '"H"', "PARENT_RECORD": '""', "KEY_COLUMN_INDEX": index},
+            {"SCHEMA": "item", "RECORD": '"L"', "PARENT_RECORD": '"H"', "KEY_COLUMN_INDEX": '""'},
+        ]
+        found = kinds_of_lines(
+            project,
+            "tFileInputMSDelimited",
+            {"head": "kind name", "item": "kind n:int parent"},
+            FILENAME='"in.txt"',
+            SCHEMAS=table,
+            COLUMNINDEX='"0"',
+        )
+        a, b, c = keys.split()
+        same(found, ["H|north", f"L|1|{a}", f"L|2|{b}", "H|south", f"L|3|{c}"])
+
+
+def test_positional_lines_of_several_kinds(project):
+    project.write("in.txt", "01north\n02  7x\n9\n")
+    table = [
+        {"SCHEMA": "head", "HEADER": '"01"', "PATTERN": '"2,*"'},
+        {"SCHEMA": "item", "HEADER": '"02"', "PATTERN": '"2,3,1"'},
+    ]
+    found = kinds_of_lines(
+        project,
+        "tFileInputMSPositional",
+        {"head": "kind name", "item": "kind n:int mark"},
+        FILE_NAME='"in.txt"',
+        SCHEMAS=table,
+        HEADER_RECORD_POSITION='"0-2"',
+    )
+    same(found, ["01|north", "02|7|x"])
+
+
 run_tests(in_projects(globals()))
