@@ -271,37 +271,53 @@ send_piece (MrPgLink *link, GString *data, GError **failure)
 }
 
 static gboolean
-send_rows (MrPgLink *link, const MrSqlPlan *plan, const MrSqlValues *values, const guint32 *rows,
-           guint32 count, gboolean binary, GError **failure)
+send_rows (MrPgLink *link, const MrSqlPlan *plan, const MrSqlPart *parts, guint n_parts, gboolean binary,
+           GError **failure)
 {
   /* The signature, no flags, and no extension. */
   static const char header[] = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0";
   g_autoptr (GString) data = g_string_new_len (header, binary ? sizeof header - 1 : 0);
   g_autoptr (GString) scratch = g_string_new (NULL);
 
-  for (guint32 i = 0; i < count; i++) {
-    if (data->len >= PIECE_BYTES && !send_piece (link, data, failure))
-      return FALSE;
-    if (binary)
-      append_binary_row (data, plan, values, rows[i]);
-    else
-      append_text_row (data, plan, values, rows[i], scratch);
-  }
+  for (const MrSqlPart *part = parts; part < parts + n_parts; part++)
+    for (guint32 i = 0; i < part->count; i++) {
+      if (data->len >= PIECE_BYTES && !send_piece (link, data, failure))
+        return FALSE;
+      if (binary)
+        append_binary_row (data, plan, part->values, part->rows[i]);
+      else
+        append_text_row (data, plan, part->values, part->rows[i], scratch);
+    }
   g_string_append_len (data, "\377\377", binary ? 2 : 0);
   return send_piece (link, data, failure) && mr_pg_sent (link, PQputCopyEnd (link->conn, NULL), failure);
 }
 
+/* The context is `COPY t, line 3`, unless the server speaks another language. */
+static void
+note_suspect (MrPgLink *link, const PGresult *result, const MrSqlPart *part)
+{
+  const char *context = PQresultErrorField (result, PG_DIAG_CONTEXT);
+  const char *words = context ? strstr (context, ", line ") : NULL;
+  guint64 line = words ? g_ascii_strtoull (words + strlen (", line "), NULL, 10) : 0;
+
+  if (line >= 1 && line <= part->count)
+    link->suspect = part->rows[line - 1];
+}
+
 gboolean
-mr_pg_copy (MrPgLink *link, const MrSqlPlan *plan, const MrSqlValues *values, const guint32 *rows,
-            guint32 count, GError **error)
+mr_pg_copy (MrPgLink *link, const MrSqlPlan *plan, const MrSqlPart *parts, guint n_parts, GError **error)
 {
   GError *failure = NULL;
   gboolean binary = TRUE;
 
-  for (guint i = 0; binary && i < plan->n_parameters; i++)
-    binary = goes_in_binary (&values[i], &plan->targets[i], rows, count);
-  if (start (link, plan, binary, &failure))
-    send_rows (link, plan, values, rows, count, binary, &failure);
+  for (const MrSqlPart *part = parts; part < parts + n_parts; part++)
+    for (guint i = 0; binary && i < plan->n_parameters; i++)
+      binary = goes_in_binary (&part->values[i], &plan->targets[i], part->rows, part->count);
+  if (start (link, plan, binary, &failure) && send_rows (link, plan, parts, n_parts, binary, &failure)) {
+    g_autoptr (PGresult) result = mr_pg_next (link, &failure);
+
+    note_suspect (link, result, parts);
+  }
   PQclear (mr_pg_finish (link, &failure));
   return mr_pg_report (failure, error);
 }

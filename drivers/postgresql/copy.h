@@ -7,5 +7,5 @@
 gboolean mr_pg_copy_stands_in (MrPgLink *link, const MrSqlPlan *plan, gboolean *same, GError **error);
 
 /* No value may need a cast. */
-gboolean mr_pg_copy (MrPgLink *link, const MrSqlPlan *plan, const MrSqlValues *values, const guint32 *rows,
-                     guint32 count, GError **error);
+gboolean mr_pg_copy (MrPgLink *link, const MrSqlPlan *plan, const MrSqlPart *parts, guint n_parts,
+                     GError **error);

@@ -11,6 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
 typedef struct {
   PGconn *conn;
   const MrSqlLogin *login;
+  guint32 suspect; /* see MrSqlDriver */
   gboolean broken;
   gboolean genuine; /* it has today's catalog and COPY, unlike some servers that speak the protocol */
 } MrPgLink;

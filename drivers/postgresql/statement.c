@@ -126,8 +126,19 @@ run_in_pipeline (Statement *statement, const MrSqlValues *values, const guint32 
   }
   take_answers (link, &pipeline, TRUE);
   PQclear (mr_pg_finish (link, &pipeline.failure));
+  if (pipeline.failure && pipeline.done < count)
+    link->suspect = rows[pipeline.done];
   *changed += pipeline.failure ? 0 : pipeline.changed;
   return mr_pg_report (pipeline.failure, error);
+}
+
+static gboolean
+copies (const Statement *statement, const MrSqlValues *values)
+{
+  for (guint i = 0; statement->copies && i < statement->plan.n_parameters; i++)
+    if (mr_pg_needs_cast (values[i].kind, &statement->plan.targets[i]))
+      return FALSE;
+  return statement->copies;
 }
 
 gboolean
@@ -135,18 +146,40 @@ mr_pg_run (void *data, const MrSqlValues *values, const guint32 *rows, guint32 c
            guint32 *each, GError **error)
 {
   Statement *statement = data;
-  gboolean copies = statement->copies;
+  MrSqlPart part = { .values = values, .rows = rows, .count = count };
 
-  if (!mr_pg_takes_rows (statement->link, error))
+  statement->link->suspect = G_MAXUINT32;
+  if (!copies (statement, values))
+    return mr_pg_takes_rows (statement->link, error)
+           && run_in_pipeline (statement, values, rows, count, changed, each, error);
+  if (!mr_pg_run_parts (statement, &part, 1, error))
     return FALSE;
-  for (guint i = 0; copies && i < statement->plan.n_parameters; i++)
-    copies = !mr_pg_needs_cast (values[i].kind, &statement->plan.targets[i]);
-  if (!copies)
-    return run_in_pipeline (statement, values, rows, count, changed, each, error);
-  if (!mr_pg_copy (statement->link, &statement->plan, values, rows, count, error))
-    return FALSE;
-  *changed += count;
+  *changed += part.changed;
   for (guint32 i = 0; each && i < count; i++)
     each[i] = 1;
   return TRUE;
+}
+
+/* To start a COPY costs the server as much as a thousand rows. */
+gboolean
+mr_pg_run_parts (void *data, MrSqlPart *parts, guint n_parts, GError **error)
+{
+  Statement *statement = data;
+  gboolean at_once = copies (statement, parts->values);
+
+  if (!mr_pg_takes_rows (statement->link, error)
+      || (at_once && !mr_pg_copy (statement->link, &statement->plan, parts, n_parts, error)))
+    return FALSE;
+  for (MrSqlPart *part = parts; part < parts + n_parts; part++)
+    if (at_once)
+      part->changed += part->count;
+    else if (!run_in_pipeline (statement, part->values, part->rows, part->count, &part->changed, NULL, error))
+      return FALSE;
+  return TRUE;
+}
+
+guint32
+mr_pg_suspect (void *connection)
+{
+  return ((const MrPgLink *) connection)->suspect;
 }

@@ -1,4 +1,4 @@
-/* Statements that run for many rows: `prepare`, `run` and `release` of MrSqlDriver. */
+/* Statements that run for many rows: `prepare` to `release` of MrSqlDriver. */
 #pragma once
 
 #include "drivers/postgresql/link.h"
@@ -6,4 +6,6 @@
 void *mr_pg_prepare (void *connection, const MrSqlPlan *plan, GError **error);
 gboolean mr_pg_run (void *data, const MrSqlValues *values, const guint32 *rows, guint32 count,
                     guint64 *changed, guint32 *each, GError **error);
+gboolean mr_pg_run_parts (void *data, MrSqlPart *parts, guint n_parts, GError **error);
+guint32 mr_pg_suspect (void *connection);
 void mr_pg_release (void *data);

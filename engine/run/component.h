@@ -237,6 +237,10 @@ MrOutput *mr_step_open_output (MrStep *step, const char *path, GError **error);
  * mr_task_hand_over(). */
 MrFileSet *mr_step_open_file_set (MrStep *step, const char *folder, GError **error);
 
+/* In open, for a step that uses mr_task_slot_ahead(): lets the source run far enough ahead that so many
+ * batches can wait while as many are being worked on. */
+void mr_step_look_ahead (MrStep *step, guint batches);
+
 /* An inlet's share of the run's memory, and where to put the rest. Any other step has only the latter. */
 MrWorkspace *mr_step_workspace (MrStep *inlet);
 
@@ -313,6 +317,10 @@ guint64 mr_task_rows_before (const MrTask *task);
 
 /* The step's own pointer for this batch, at first NULL. */
 void **mr_task_slot (MrTask *task);
+
+/* In an ordered stage that is not the step's first: the slot of the batch that comes so many after this one,
+ * if it is waiting for the stage already; else NULL. That is a matter of timing, which no result may show. */
+void *mr_task_slot_ahead (MrTask *task, guint distance);
 
 /* Has the input row in slot 0. Its faults are the task's, and its prints reach the console. */
 MrFrame *mr_task_frame (MrTask *task);

@@ -87,6 +87,7 @@ struct MrStep {
   GPtrArray *outlets; /* of MrOutlet; after bind, `reject` is the last */
   GArray *stages;     /* of MrStage */
   guint32 most_rows;  /* in a batch that reaches it, or 0 for any number */
+  guint look_ahead;   /* batches */
   GPtrArray *exprs;   /* of MrExpr over the input row */
   gboolean changes_state;
   struct MrVariables *variables,

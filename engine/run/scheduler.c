@@ -171,6 +171,20 @@ pass_piece (MrTask *task, gpointer data)
   return !g_atomic_int_get (&self->failed) && mr_task_pass_piece (task);
 }
 
+/* It stays where it is until `task` has left the stage. A piece is in no queue's turn. */
+static MrTask *
+find_ahead (const MrTask *task, guint distance, gpointer data)
+{
+  Scheduler *self = data;
+
+  if (task->horizon || distance >= self->window)
+    return NULL;
+  uv_mutex_lock (&self->lock);
+  MrTask *later = self->queues[task->stage].waiting[(task->number + distance) % self->window];
+  uv_mutex_unlock (&self->lock);
+  return later;
+}
+
 static gboolean
 may_start (const Scheduler *self)
 {
@@ -207,6 +221,7 @@ start_task (Scheduler *self, guint worker)
   uv_mutex_unlock (&self->lock);
   gboolean has_work = mr_task_start (task, self->flow, number, worker, most_rows);
   task->pass_piece = pass_piece;
+  task->find_ahead = find_ahead;
   task->runner = self;
   uv_mutex_lock (&self->lock);
   self->framing = FALSE;
@@ -262,6 +277,16 @@ most_rows_of (const MrFlow *flow)
   return most;
 }
 
+static guint
+window_of (const MrFlow *flow)
+{
+  guint ahead = 0;
+
+  for (guint i = 0; i < flow->steps->len; i++)
+    ahead = MAX (ahead, ((const MrStep *) flow->steps->pdata[i])->look_ahead);
+  return MAX (flow->subjob->run->options.threads * BATCHES_PER_THREAD, 2 * ahead);
+}
+
 void
 mr_run_in_batches (MrFlow *flow)
 {
@@ -270,7 +295,7 @@ mr_run_in_batches (MrFlow *flow)
 
   self.most_rows = self.next_rows = most_rows_of (flow);
   self.most_threads = run->options.threads;
-  self.window = self.most_threads * BATCHES_PER_THREAD;
+  self.window = window_of (flow);
   self.spins = self.most_threads <= run->cores;
   self.threads = g_new (uv_thread_t, self.most_threads);
   self.queues = g_new0 (Queue, self.n_stages + 1);

@@ -337,6 +337,12 @@ mr_step_limit_batches (MrStep *step, guint32 most)
 }
 
 void
+mr_step_look_ahead (MrStep *step, guint batches)
+{
+  step->look_ahead = batches;
+}
+
+void
 mr_step_add_stage (MrStep *step, MrStageKind kind, MrStageFunc func)
 {
   GArray *stages = step->stages;

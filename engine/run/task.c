@@ -259,6 +259,14 @@ mr_task_slot (MrTask *task)
   return &current (task)->slot;
 }
 
+void *
+mr_task_slot_ahead (MrTask *task, guint distance)
+{
+  const MrTask *later = task->find_ahead ? task->find_ahead (task, distance, task->runner) : NULL;
+
+  return later ? later->visits[task->step->rank].slot : NULL;
+}
+
 MrFrame *
 mr_task_frame (MrTask *task)
 {

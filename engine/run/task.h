@@ -66,6 +66,7 @@ struct MrTask {
 
   /* Whoever runs the task says here how mr_task_flush() takes a piece onward. */
   gboolean (*pass_piece) (MrTask *task, gpointer data);
+  MrTask *(*find_ahead) (const MrTask *task, guint distance, gpointer data); /* or NULL */
   gpointer runner;
   const MrPosition *horizon; /* while a piece is passed on: its end */
   gboolean ended;            /* a flush has found or made the subjob failed */

@@ -77,6 +77,14 @@ typedef struct {
   gboolean exact; /* a value that the database would change in storing it refuses its row */
 } MrSqlPlan;
 
+/* Some rows of one batch. */
+typedef struct {
+  const MrSqlValues *values;
+  const guint32 *rows;
+  guint32 count;
+  guint64 changed;
+} MrSqlPart;
+
 /* Rows that a query gives are cells, one after the other: a guint32 and then so many bytes. Bytes are as they
  * are, a boolean is t, f, 1 or 0, and all else is the database's text, with dates as in ISO 8601. An instant
  * without an offset is in UTC. A driver that is handed numbers may pass them on in 8 bytes. */
@@ -151,6 +159,11 @@ typedef struct {
    * row it has changed nothing; for more, the core rolls back. A kind stays the same from call to call. */
   gboolean (*run) (void *statement, const MrSqlValues *values, const guint32 *rows, guint32 count,
                    guint64 *changed, guint32 *each, GError **error);
+  /* The same for the rows of several batches, each with its own `changed`. NULL where that saves nothing. */
+  gboolean (*run_parts) (void *statement, MrSqlPart *parts, guint n_parts, GError **error);
+  /* After `run` was refused: the one of its `rows` that seems to be the cause, or G_MAXUINT32. May be NULL.
+   */
+  guint32 (*suspect) (void *connection);
   void (*release) (void *statement);
 
   /* Starts a query with the parameters of one `row`, and adds its MrSqlColumns. It holds only a few rows in

@@ -24,17 +24,31 @@ is_refusal (const MrSqlSieve *sieve, const MrSqlSession *session, const GError *
          && (sieve->any_error_refuses || g_error_matches (error, MR_SQL_ERROR, MR_SQL_REFUSED));
 }
 
+/* The rows of a refused run up to and with the one that the driver suspects; or 0. */
+static guint32
+rows_to_suspect (const MrSqlSession *session, const Run *run)
+{
+  const MrSqlDriver *driver = mr_sql_session_driver (session);
+  guint32 suspect = driver->suspect ? driver->suspect (mr_sql_session_connection (session)) : G_MAXUINT32;
+
+  for (guint32 i = 0; i < run->count; i++)
+    if (run->rows[i] == suspect)
+      return i + 1;
+  return 0;
+}
+
 gboolean
 mr_sql_sieve (MrSqlSieve *sieve, MrSqlSession *session, void *data, MrRows rows, MrArena *arena,
               MrFaults *faults, GError **error)
 {
   const guint32 *index = mr_rows_index (rows, arena);
   gboolean cannot_undo = sieve->cannot_undo || !mr_sql_session_dialect (session)->savepoint;
-  guint32 suspects = 0; /* the rows from `at` on among which one was refused */
+  guint32 suspects = 0;     /* the rows from `at` on among which one was refused */
+  gboolean is_last = FALSE; /* it seems to be the last of them */
 
   for (guint32 at = 0; at < rows.count;) {
     guint32 stride = cannot_undo && sieve->goes_on ? 1
-                     : suspects                    ? MAX (suspects / 2, 1)
+                     : suspects                    ? MAX (is_last ? suspects - 1 : suspects / 2, 1)
                      : sieve->stride               ? sieve->stride
                                                    : LONGEST_STRIDE;
     Run run = { sieve, data, index + at, MIN (stride, rows.count - at) };
@@ -53,7 +67,10 @@ mr_sql_sieve (MrSqlSieve *sieve, MrSqlSession *session, void *data, MrRows rows,
       g_propagate_error (error, g_steal_pointer (&problem));
       return FALSE;
     } else if (run.count > 1) {
-      suspects = run.count;
+      guint32 named = rows_to_suspect (session, &run);
+
+      is_last = named > 0;
+      suspects = is_last ? named : run.count;
     } else {
       mr_faults_add (
           faults, arena,

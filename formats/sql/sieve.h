@@ -1,6 +1,6 @@
 /* Writes rows in bulk, and still finds exactly those that the database refuses: a run of rows that fails is
- * undone and tried in halves. The length of the runs follows the distance between refusals, so that a load of
- * nothing but bad rows costs one attempt for each. */
+ * undone and tried in halves, or up to the row that the driver suspects. The length of the runs follows the
+ * distance between refusals, so that a load of nothing but bad rows costs one attempt for each. */
 #pragma once
 
 #include "engine/data/rows.h"

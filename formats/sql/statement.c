@@ -43,18 +43,48 @@ mr_sql_statement_free (MrSqlStatement *self)
   g_free (self);
 }
 
+static gboolean
+prepare (MrSqlStatement *self, GError **error)
+{
+  if (!self->prepared)
+    self->prepared = mr_sql_session_driver (self->session)
+                         ->prepare (mr_sql_session_connection (self->session), &self->plan, error);
+  return self->prepared != NULL;
+}
+
+static const MrSqlValues *
+pick (const MrSqlStatement *self, const MrSqlValues *values, MrSqlValues *picked)
+{
+  for (guint i = 0; i < self->plan.n_parameters; i++)
+    picked[i] = values[self->parameters[i]];
+  return picked;
+}
+
 gboolean
 mr_sql_statement_run (MrSqlStatement *self, const MrSqlValues *values, const guint32 *rows, guint32 count,
                       guint64 *changed, guint32 *each, GError **error)
 {
   const MrSqlDriver *driver = mr_sql_session_driver (self->session);
 
-  if (count == 0)
-    return TRUE;
-  if (!self->prepared
-      && !(self->prepared = driver->prepare (mr_sql_session_connection (self->session), &self->plan, error)))
+  return count == 0
+         || (prepare (self, error)
+             && driver->run (self->prepared, pick (self, values, self->picked), rows, count, changed, each,
+                             error));
+}
+
+gboolean
+mr_sql_statement_run_parts (MrSqlStatement *self, MrSqlPart *parts, guint n_parts, GError **error)
+{
+  gsize width = self->plan.n_parameters;
+  g_autofree MrSqlValues *picked = g_new (MrSqlValues, width * n_parts + 1);
+  g_autofree MrSqlPart *own = g_memdup2 (parts, n_parts * sizeof *parts);
+
+  for (guint i = 0; i < n_parts; i++)
+    own[i].values = pick (self, parts[i].values, picked + i * width);
+  if (!prepare (self, error)
+      || !mr_sql_session_driver (self->session)->run_parts (self->prepared, own, n_parts, error))
     return FALSE;
-  for (guint i = 0; i < self->plan.n_parameters; i++)
-    self->picked[i] = values[self->parameters[i]];
-  return driver->run (self->prepared, self->picked, rows, count, changed, each, error);
+  for (guint i = 0; i < n_parts; i++)
+    parts[i].changed = own[i].changed;
+  return TRUE;
 }

@@ -15,3 +15,7 @@ void mr_sql_statement_free (MrSqlStatement *statement);
 /* As the driver's `run`, with the values by their numbers. */
 gboolean mr_sql_statement_run (MrSqlStatement *statement, const MrSqlValues *values, const guint32 *rows,
                                guint32 count, guint64 *changed, guint32 *each, GError **error);
+
+/* As the driver's `run_parts`, which it must have. */
+gboolean mr_sql_statement_run_parts (MrSqlStatement *statement, MrSqlPart *parts, guint n_parts,
+                                     GError **error);
