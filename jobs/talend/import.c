@@ -10,14 +10,15 @@
 #include "jobs/talend/translate.h"
 
 static const MrTalendTranslator *const families[] = {
-  mr_talend_mainframe,    mr_talend_flat_inputs, mr_talend_flat_outputs, mr_talend_xml_inputs,
-  mr_talend_xml_outputs,  mr_talend_waiting,     mr_talend_xml_map,      mr_talend_json,
-  mr_talend_excel,        mr_talend_map,         mr_talend_rows,         mr_talend_groups,
-  mr_talend_sources,      mr_talend_aggregates,  mr_talend_checks,       mr_talend_matching,
-  mr_talend_multi_schema, mr_talend_changes,     mr_talend_extracts,     mr_talend_code,
-  mr_talend_control,      mr_talend_iteration,   mr_talend_stores,       mr_talend_logs,
-  mr_talend_context,      mr_talend_system,      mr_talend_network,      mr_talend_http,
-  mr_talend_ftp,          mr_talend_messages,
+  mr_talend_mainframe,    mr_talend_flat_inputs, mr_talend_flat_outputs,   mr_talend_xml_inputs,
+  mr_talend_xml_outputs,  mr_talend_waiting,     mr_talend_xml_map,        mr_talend_json,
+  mr_talend_excel,        mr_talend_map,         mr_talend_rows,           mr_talend_groups,
+  mr_talend_sources,      mr_talend_aggregates,  mr_talend_checks,         mr_talend_matching,
+  mr_talend_multi_schema, mr_talend_changes,     mr_talend_extracts,       mr_talend_code,
+  mr_talend_control,      mr_talend_iteration,   mr_talend_stores,         mr_talend_logs,
+  mr_talend_context,      mr_talend_system,      mr_talend_network,        mr_talend_http,
+  mr_talend_ftp,          mr_talend_messages,    mr_talend_db_connections, mr_talend_db_queries,
+  mr_talend_db_outputs,   mr_talend_db_calls,    mr_talend_db_bulk,        mr_talend_db_dimensions,
 };
 
 /* The editor's own, and those that the triggers' translator reads of every step. */
