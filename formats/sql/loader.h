@@ -40,6 +40,7 @@ typedef struct {
   const guint8 *deletes;     /* by row, for MR_SQL_APPLY_CHANGES */
 
   /* What writing finds. */
+  gboolean was_gathered, is_written; /* by mr_sql_loader_write_ahead() */
   guint8 *unmatched; /* by row: it changed nothing */
   guint64 inserted, updated, deleted;
 } MrSqlBatch;
@@ -51,3 +52,10 @@ MrSqlBatch mr_sql_loader_convert (const MrSqlLoader *loader, const MrColumn *col
 /* In a unit. The rows that the database refuses are faults. */
 gboolean mr_sql_loader_write (MrSqlLoader *loader, MrSqlBatch *batch, MrArena *arena, MrFaults *faults,
                               GError **error);
+
+/* Whether it pays to write several batches at once. */
+gboolean mr_sql_loading_gathers (MrSqlLoading loading, const MrSqlSession *session);
+
+/* For such a load, just before the first of these batches is written: tries to write it together with some that
+ * follow. Each must still be written in its turn, which then finds any refused rows. */
+gboolean mr_sql_loader_write_ahead (MrSqlLoader *loader, MrSqlBatch *const *batches, guint count, MrArena *arena, GError **error);
