@@ -403,6 +403,17 @@ add_uploads (MrTalendStep *step)
 }
 
 static void
+print_answer (MrTalendStep *step)
+{
+  mr_talend_add_helper (step, "java-row", "print", step->id)->text =
+      g_strdup_printf ("System.out.println(\"Status Line: HTTP/1.1 \" + input_row." STATUS
+                       " + \" \" + globalMap.get(\"%s_RESPONSE_MESSAGE\"));\n"
+                       "System.out.println(\"*** Response Header ***\");\n"
+                       "System.out.print(input_row." PREFIX "headers.replace(\"\\n\", \"\\r\\n\"));",
+                       step->id);
+}
+
+static void
 translate_fetch (MrTalendStep *step)
 {
   const char *protocol = mr_talend_get (step, "PROTO", "http");
@@ -437,12 +448,14 @@ translate_fetch (MrTalendStep *step)
   mr_talend_set (node, "timeout", PATIENCE, NULL);
   mr_talend_set (node, "die-on-error", mr_talend_flag (step, "DIE_ON_ERROR", TRUE) ? NULL : "false", NULL);
   mr_talend_set_route (step);
+  if (mr_talend_flag (step, "PRINT", FALSE))
+    print_answer (step);
   mr_talend_pass_on (step);
 }
 
 const MrTalendTranslator mr_talend_http[] = {
   { "tFileFetch", translate_fetch, .becomes = "http-request",
-    .limits = "FTP, SMB, cookies, the cache, NTLM, printing the response, the URL's folders",
+    .limits = "FTP, SMB, cookies, the cache, NTLM, the URL's folders",
     .ignores = "ENCODE_URI REDIRECT_302_AS_303 SINGLE_COOKIE" },
   { "tHttpRequest", translate_http_request, .becomes = "http-request map", .ignores = "CREATE_DIRS" },
   { "tREST", translate_rest, .becomes = "http-request map" },

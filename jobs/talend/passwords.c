@@ -28,7 +28,7 @@ names_secret (const char *name)
 /* Context variables */
 
 typedef struct {
-  gboolean as_password, otherwise, maybe_unseen;
+  gboolean as_password, otherwise, maybe_unseen, in_request;
 } Uses;
 
 /* Without a regular expression, as this is asked of every setting for every variable. */
@@ -53,6 +53,14 @@ find_uses (const MrNode *element, const char *reference, Uses *uses)
   gboolean is_setting = strcmp (element->name, "elementParameter") == 0;
   gboolean is_password = is_setting && is_password_setting (element);
 
+  if (mr_talend_mentions ("tFileFetch tHttpRequest tREST tRESTClient",
+                          mr_talend_attribute (element, "componentName"))) {
+    Uses inner = { 0 };
+
+    for (guint i = 0; i < element->children->len; i++)
+      find_uses (element->children->pdata[i], reference, &inner);
+    uses->in_request |= inner.otherwise;
+  }
   if (is_setting && strcmp (name, "CONTEXTPARAMS") == 0)
     return;
   uses->maybe_unseen |= (is_password && strlen (mr_talend_attribute (element, "value")) > strlen ("\"\""))
@@ -84,7 +92,10 @@ mr_talend_feeds_password (const MrTalendItem *item, const char *name)
   Uses uses = { 0 };
 
   find_uses (item->process, reference, &uses);
-  return uses.as_password || (names_secret (name) && uses.maybe_unseen && !uses.otherwise);
+  return uses.as_password
+         || (uses.in_request
+             && (names_secret (name) || matches ("(token|api_?key|access_?key|authorization|bearer)$", name)))
+         || (names_secret (name) && uses.maybe_unseen && !uses.otherwise);
 }
 
 const char *

@@ -26,19 +26,31 @@ comparator_new (MrCall *call)
   return comparator;
 }
 
+guint
+mr_comparator_manner (const MrObject *comparator)
+{
+  return (guint) ((const Comparator *) comparator)->how;
+}
+
+int
+mr_compare_in_manner (MrCall *call, guint manner, MrValue x, MrValue y)
+{
+  MrValue a = manner & REVERSED ? y : x, b = manner & REVERSED ? x : y;
+
+  if (manner & IGNORES_CASE && a.type == MR_TYPE_STRING && b.type == MR_TYPE_STRING)
+    return mr_compare_ignoring_case (a.text, b.text);
+  return mr_value_compare (call, a, b);
+}
+
 /* By argument 1 if there is one, and else in the natural order. */
 static int
 compare_cells (gconstpointer x, gconstpointer y, gpointer data)
 {
   MrCall *call = data;
-  gint64 how = call->n_args > 1 && !MR_IS_NULL (1) ? MR_OBJECT (Comparator, 1)->how : 0;
-  MrValue a = mr_cell_peek (how & REVERSED ? y : x), b = mr_cell_peek (how & REVERSED ? x : y);
+  guint manner = call->n_args > 1 && !MR_IS_NULL (1) ? mr_comparator_manner (MR_OBJECT (MrObject, 1)) : 0;
 
-  if (mr_call_has_failed (call))
-    return 0;
-  if (how & IGNORES_CASE && a.type == MR_TYPE_STRING && b.type == MR_TYPE_STRING)
-    return mr_compare_ignoring_case (a.text, b.text);
-  return mr_value_compare (call, a, b);
+  return mr_call_has_failed (call) ? 0
+                                   : mr_compare_in_manner (call, manner, mr_cell_peek (x), mr_cell_peek (y));
 }
 
 static int

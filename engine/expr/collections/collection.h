@@ -20,9 +20,9 @@ typedef struct MrMapEntry MrMapEntry;
 struct MrMapEntry {
   MrCell key, value;
   guint32 hash;
-  MrMapEntry *next;           /* in its bucket */
-  MrMapEntry *before, *after; /* in the order of putting, or of the keys if the map is sorted */
-  MrCall *call;               /* while it is being compared */
+  MrMapEntry *next;            /* in its bucket */
+  MrMapEntry *before, *after;  /* in the order of putting, or of the keys if the map is sorted */
+  const struct MrProbe *probe; /* while it is being compared */
 };
 
 /* The second is that of a Hashtable. */
@@ -36,6 +36,7 @@ typedef struct {
   MrMapEntry **buckets; /* NULL before the first entry */
   gsize n_buckets;      /* 0 until something decides it */
   GTree *tree;          /* in place of buckets, if it is sorted */
+  guint manner;         /* of its comparator */
   guint32 changes;
 } MrMap;
 
@@ -46,6 +47,10 @@ typedef struct {
   MrMap *map;
   MrMapPart part;
 } MrMapView;
+
+/* arrays.c. The natural order has the manner 0. */
+guint mr_comparator_manner (const MrObject *comparator);
+int mr_compare_in_manner (MrCall *call, guint manner, MrValue x, MrValue y);
 
 /* list.c */
 void mr_list_clear (MrObject *list);

@@ -219,6 +219,16 @@ created (MrCall *call)
   return map;
 }
 
+static MrMap *
+created_sorted (MrCall *call)
+{
+  MrMap *map = mr_object_allocate (call, call->kind);
+
+  map->order = MR_ORDER_OF_KEYS;
+  map->manner = mr_comparator_manner (MR_OBJECT (MrObject, 0));
+  return map;
+}
+
 #define SELF MR_OBJECT (MrMap, 0)
 
 static MrValue
@@ -289,6 +299,7 @@ set_pair (MrCall *call, Pair *pair)
   return before;
 }
 
+MR_VALUE_FUNCTION (create_sorted, mr_object_value (created_sorted (call)))
 MR_VALUE_FUNCTION (create, mr_object_value (created (call)))
 MR_VALUE_FUNCTION (get, found (call))
 MR_VALUE_FUNCTION (put, mr_map_put (call, SELF, MR_VALUE (1), MR_VALUE (2), call->function->variant))
@@ -319,6 +330,7 @@ const MrFunction mr_map_functions[] = {
   { "new Box()", .run = create, MAPS, .help = "An empty one, or a copy." },
   { "new Box(int capacity)", .run = create, MAPS },
   { "new Box<K, V>(Map<K, V> entries)", .run = create, MAPS },
+  { "new Box(Comparator order)", .run = create_sorted, .types = "TreeMap" },
   { "static HashMap<K, V> Collections.emptyMap()", .run = create },
   { "static HashSet<E> Collections.emptySet()", .run = create },
   { "int Map.size()", .run = mr_collection_count, .help = "What it holds." },

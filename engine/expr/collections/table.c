@@ -42,8 +42,9 @@ bucket_of (const MrMap *map, guint32 hash)
                                                             : hash & (map->n_buckets - 1)];
 }
 
-typedef struct {
+typedef struct MrProbe {
   MrCall *call;
+  guint manner;
   MrValue key;
 } Probe;
 
@@ -52,7 +53,8 @@ seek (gconstpointer entry, gconstpointer data)
 {
   const Probe *probe = data;
 
-  return mr_value_compare (probe->call, probe->key, mr_cell_peek (&((const MrMapEntry *) entry)->key));
+  return mr_compare_in_manner (probe->call, probe->manner, probe->key,
+                               mr_cell_peek (&((const MrMapEntry *) entry)->key));
 }
 
 /* GTree gives the entry that comes or goes first. */
@@ -61,7 +63,7 @@ compare_entries (gconstpointer a, gconstpointer b)
 {
   const MrMapEntry *entry = a;
 
-  return a == b ? 0 : seek (b, &(Probe){ entry->call, mr_cell_peek (&entry->key) });
+  return a == b ? 0 : seek (b, entry->probe);
 }
 
 static MrMapEntry *
@@ -81,7 +83,7 @@ mr_map_find (MrCall *call, const MrMap *map, MrValue key)
     return find_hashed (call, map, key, spread_hash (call, map, key));
   /* A key that has no order fails even in an empty map. */
   mr_value_compare (call, key, key);
-  return map->tree ? g_tree_search (map->tree, seek, &(Probe){ call, key }) : NULL;
+  return map->tree ? g_tree_search (map->tree, seek, &(Probe){ call, map->manner, key }) : NULL;
 }
 
 /* Gives the length of the chain before it. */
@@ -168,7 +170,7 @@ add_sorted (MrCall *call, MrMap *map, MrMapEntry *entry)
 {
   if (!map->tree)
     map->tree = g_tree_new (compare_entries);
-  entry->call = call;
+  entry->probe = &(Probe){ call, map->manner, mr_cell_peek (&entry->key) };
 
   GTreeNode *before = g_tree_node_previous (g_tree_insert_node (map->tree, entry, entry));
   link_after (map, before ? g_tree_node_value (before) : NULL, entry);
@@ -226,7 +228,7 @@ void
 mr_map_remove (MrCall *call, MrMap *map, MrMapEntry *entry)
 {
   if (map->tree) {
-    entry->call = call;
+    entry->probe = &(Probe){ call, map->manner, mr_cell_peek (&entry->key) };
     g_tree_remove (map->tree, entry);
   } else {
     MrMapEntry **place = bucket_of (map, entry->hash);
