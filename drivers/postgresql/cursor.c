@@ -6,10 +6,13 @@
 #include "drivers/postgresql/parameters.h"
 #include "drivers/postgresql/types.h"
 
+enum { MANY_ROWS = 2000 };
+
 typedef struct {
   MrPgLink *link;
   MrSqlColumn *columns; /* their names are not ours */
   int n_columns;
+  guint64 taken; /* rows */
   gboolean copies, ended;
 } Cursor;
 
@@ -173,6 +176,8 @@ mr_pg_fetch (void *data, guint32 most, GString *cells, guint32 *count, GError **
       cursor->ended = TRUE;
       PQclear (mr_pg_finish (cursor->link, &failure));
     }
+  cursor->taken += *count;
+  cursor->link->streams = !cursor->ended && cursor->taken >= MANY_ROWS;
   return mr_pg_report (failure, error);
 }
 
@@ -184,6 +189,7 @@ mr_pg_close (void *data)
   if (!cursor->ended) {
     g_autoptr (GError) failure = NULL;
 
+    cursor->link->streams = FALSE;
     mr_pg_cancel (cursor->link);
     PQclear (mr_pg_finish (cursor->link, &failure));
   }

@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-enum { POLL_MILLISECONDS = 50, CANCEL_MILLISECONDS = 1000 };
+enum { POLL_MILLISECONDS = 50, CANCEL_MILLISECONDS = 1000, GATHER_MICROSECONDS = 300 };
 
 /* libpq starts a line of advice with a tab. */
 static void
@@ -147,6 +147,9 @@ watch (MrPgLink *link, short events, GError **error)
     link->broken = TRUE;
     return FALSE;
   }
+  /* To wake us for each of its 8 KB would cost the server more than it costs us to let them gather. */
+  if (link->streams && poll (&socket, 1, 0) == 0)
+    g_usleep (GATHER_MICROSECONDS);
   if (socket.fd >= 0)
     poll (&socket, 1, POLL_MILLISECONDS);
   return mr_pg_sent (link, PQconsumeInput (link->conn), error);

@@ -11,7 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
 typedef struct {
   PGconn *conn;
   const MrSqlLogin *login;
-  guint32 suspect; /* see MrSqlDriver */
+  guint32 suspect;  /* see MrSqlDriver */
+  gboolean streams; /* many rows have come, and more are to be expected */
   gboolean broken;
   gboolean genuine; /* it has today's catalog and COPY, unlike some servers that speak the protocol */
 } MrPgLink;
