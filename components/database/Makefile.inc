@@ -11,6 +11,7 @@ component_sources += \
 libmillrace_a_SOURCES += \
 	components/database/ending.c components/database/ending.h \
 	components/database/link.c components/database/link.h \
+	components/database/once.c components/database/once.h \
 	components/database/pool.c components/database/pool.h \
 	components/database/sql-params.c components/database/sql-params.h \
 	components/database/table-params.c components/database/table-params.h \

@@ -91,7 +91,7 @@ write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint
   if (written.count && params->unmatched != UNMATCHED_PASS)
     written = mr_rows_where (written, converted->unmatched, FALSE, arena);
   mr_task_filter (task, mr_rows_except (mr_faults_spare (faults, 0, batch->rows, arena), written, arena));
-  mr_task_emit (task, 0, mr_batch_select (batch, written));
+  mr_writer_emit (step, task, batch, written);
   counts[MR_INSERTED] = converted->inserted;
   counts[MR_UPDATED] = converted->updated;
   counts[MR_DELETED] = converted->deleted;

@@ -290,9 +290,8 @@ write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint
 
   if (!mr_sql_dimension_write (state->dimension, changes, mr_task_arena (task), mr_task_faults (task), error))
     return FALSE;
-  mr_task_emit (
-      task, 0,
-      mr_batch_select (batch, mr_faults_spare (mr_task_faults (task), 0, batch->rows, mr_task_arena (task))));
+  mr_writer_emit (step, task, batch,
+                  mr_faults_spare (mr_task_faults (task), 0, batch->rows, mr_task_arena (task)));
   counts[MR_INSERTED] = changes->inserted;
   counts[MR_UPDATED] = changes->updated;
   return TRUE;

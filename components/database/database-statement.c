@@ -115,6 +115,19 @@ check_closed (const Params *params, const State *state, GError **error)
                   "the SQL begins a transaction and does not commit it, so it is rolled back");
 }
 
+/* What such a script has done went with its session, so it runs again when its item comes again. */
+static gboolean
+only_readies_session (const State *state)
+{
+  for (guint i = 0; i < state->commands->len; i++) {
+    const MrSqlCommand *command = &g_array_index (state->commands, MrSqlCommand, i);
+
+    if (!command->is_one || command->nature != MR_SQL_SETS)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* The rows all have that script. */
 static gboolean
 run_script (MrStep *step, MrTask *task, const char *script, MrRows rows, GError **error)
@@ -125,6 +138,8 @@ run_script (MrStep *step, MrTask *task, const char *script, MrRows rows, GError 
 
   if (!take_script (params, state, script, error))
     return FALSE;
+  if (state->link.once.is_repeat && !only_readies_session (state))
+    return TRUE;
   for (guint32 at = 0, count; at < rows.count && state->commands->len && !state->has_failed; at += count) {
     guint32 before = faults->count;
 
@@ -181,7 +196,13 @@ statement_push (MrStep *step, MrTask *task, const MrBatch *batch)
   }
   mr_sql_session_unlock (state->link.session);
   mr_task_tally (task, params->tally, state->changed - before);
-  mr_task_emit (task, 0, mr_batch_select (batch, mr_faults_spare (frame->faults, 0, rows, frame->arena)));
+  if (state->link.once.is_repeat) {
+    mr_sql_once_replay (&state->link.once, task, batch);
+    return;
+  }
+  rows = mr_faults_spare (frame->faults, 0, rows, frame->arena);
+  mr_task_emit (task, 0, mr_batch_select (batch, rows));
+  mr_sql_once_note (&state->link.once, step, task, batch, rows);
 }
 
 static gboolean

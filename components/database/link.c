@@ -143,7 +143,11 @@ mr_link_open (MrLink *link, MrStep *step, gboolean writes, GError **error)
     return FALSE;
   *link = (MrLink){ .step = step, .session = mr_sql_session_ref (session) };
   g_ptr_array_add (params->links->open, link);
-  return follow_server_zone (step, error);
+  mr_sql_session_lock (session);
+
+  gboolean ok = !writes || mr_sql_once_open (&link->once, step, session, error);
+  mr_sql_session_unlock (session);
+  return ok && follow_server_zone (step, error);
 }
 
 static gboolean
@@ -213,9 +217,12 @@ mr_link_step_out (MrLink *link, GError **error)
 gboolean
 mr_link_prepare (MrStep *step, GError **error)
 {
-  const MrLink *link = mr_step_state (step);
+  MrLink *link = mr_step_state (step);
 
   ((const MrLinkParams *) mr_step_params (step))->links->committed = NULL;
+  if (link->once.has_key && !link->once.is_repeat
+      && !(mr_link_begin (link, error) && mr_sql_once_prepare (&link->once, step, link->session, error)))
+    return FALSE;
   return mr_sql_session_verify (link->session, mr_step_subjob (step), error);
 }
 
@@ -248,5 +255,6 @@ mr_link_close (MrLink *link)
   g_ptr_array_remove (((const MrLinkParams *) mr_step_params (link->step))->links->open, link);
   mr_sql_session_undo (link->session, mr_step_subjob (link->step));
   mr_sql_session_leave (link->session);
+  mr_sql_once_clear (&link->once);
   g_clear_pointer (&link->session, mr_sql_session_unref);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "components/database/once.h"
 #include "components/database/pool.h"
 #include "formats/sql/reader.h"
 #include "formats/sql/table.h"
@@ -30,6 +31,7 @@ typedef struct {
   const MrSqlLayout *layout;
   MrSqlTableAction table_action;
   gboolean has_committed; /* earlier changes, because it had to */
+  MrSqlOnce once;         /* of a step that writes; one that is a repeat must not */
 } MrLink;
 
 /* `table` is what the step writes, as the job spells it: "" if that can be any, and NULL for none. */

@@ -1,5 +1,8 @@
 #include "components/database/table-writer.h"
 
+#include "engine/run/shared.h"
+#include "engine/run/transaction.h"
+
 const MrParam mr_writer_params[] = {
   { MR_INCLUDE (MrWriterParams, link, mr_link_params) },
   { MR_INCLUDE (MrWriterParams, table, mr_table_params) },
@@ -25,7 +28,9 @@ start_stage (MrStep *step, MrTask *task, const MrBatch *batch)
   MrWriter *writer = mr_step_state (step);
   GError *error = NULL;
 
-  if (!writer->has_started && !writer->cannot_start) {
+  if (writer->link.once.is_repeat) {
+    mr_sql_once_replay (&writer->link.once, task, batch);
+  } else if (!writer->has_started && !writer->cannot_start) {
     mr_sql_session_lock (writer->link.session);
     writer->cannot_start = !start (step, &error);
     mr_sql_session_unlock (writer->link.session);
@@ -42,6 +47,13 @@ convert_stage (MrStep *step, MrTask *task, const MrBatch *batch)
   if (((const MrWriter *) mr_step_state (step))->has_started)
     *mr_task_slot (task) = params->kind->convert (
         step, task, batch, mr_flatten (params->table.flattener, batch, mr_task_arena (task)));
+}
+
+void
+mr_writer_emit (MrStep *step, MrTask *task, const MrBatch *batch, MrRows rows)
+{
+  mr_task_emit (task, 0, mr_batch_select (batch, rows));
+  mr_sql_once_note (&((MrWriter *) mr_step_state (step))->link.once, step, task, batch, rows);
 }
 
 static void
@@ -79,6 +91,20 @@ asks_for_last_number (const MrSqlLayout *layout)
   return FALSE;
 }
 
+static gboolean
+check_table_action (const MrStep *step, int action, GError **error)
+{
+  const MrStep *source = mr_step_endless_source (step);
+
+  return !source || mr_step_flow (source) != mr_step_flow (step) || action <= MR_SQL_TABLE_NONE
+         || action == MR_SQL_TABLE_CREATE_IF_MISSING
+         || mr_fail (
+             error, MR_ERROR_INVALID,
+             "table-action: each row of %s is committed by itself, so \"%s\" would be done for each. Do "
+             "it in a subjob before",
+             mr_step_id (source), mr_sql_table_action_names[action]);
+}
+
 gboolean
 mr_writer_bind (MrStep *step, const MrWriterKind *kind, const char *left_out, GError **error)
 {
@@ -92,6 +118,7 @@ mr_writer_bind (MrStep *step, const MrWriterKind *kind, const char *left_out, GE
   mr_step_add_stage (step, MR_STAGE_PARALLEL, convert_stage);
   mr_step_add_stage (step, MR_STAGE_ORDERED, write_stage);
   return mr_table_params_bind (step, &params->table, left_out, error)
+         && check_table_action (step, params->table.table_action, error)
          && mr_link_bind (step,
                           asks_for_last_number (&params->table.layout) ? "" : mr_step_written (step, "table"),
                           error);
@@ -108,7 +135,7 @@ mr_writer_open (MrStep *step, GError **error)
   writer->layout = params->table.layout;
   writer->layout.table = params->table.table;
   writer->link.layout = &writer->layout;
-  writer->link.table_action = params->table.table_action;
+  writer->link.table_action = writer->link.once.is_repeat ? MR_SQL_TABLE_NONE : params->table.table_action;
   return TRUE;
 }
 
@@ -127,6 +154,8 @@ mr_writer_finish (MrStep *step, GError **error)
 gboolean
 mr_writer_prepare (MrStep *step, GError **error)
 {
-  return (((const MrWriter *) mr_step_state (step))->has_started || start (step, error))
+  const MrWriter *writer = mr_step_state (step);
+
+  return (writer->has_started || writer->link.once.is_repeat || start (step, error))
          && mr_link_prepare (step, error);
 }

@@ -12,7 +12,7 @@ typedef struct {
   gboolean (*start) (MrStep *step, GError **error);
   /* In parallel, on the flattened input. Gives what `write` takes. */
   void *(*convert) (MrStep *step, MrTask *task, const MrBatch *batch, const MrColumn *columns);
-  /* In order, within the subjob's unit. Sets the counts, and emits the rows. */
+  /* In order, within the subjob's unit. Sets the counts, and ends with mr_writer_emit(). */
   gboolean (*write) (MrStep *step, MrTask *task, const MrBatch *batch, void *converted, guint64 *counts,
                      GError **error);
 } MrWriterKind;
@@ -36,6 +36,9 @@ typedef struct {
 
 /* `left_out` is as for mr_table_params_bind(). */
 gboolean mr_writer_bind (MrStep *step, const MrWriterKind *kind, const char *left_out, GError **error);
+
+/* Passes those rows on. The others have their faults by now, or are filtered. */
+void mr_writer_emit (MrStep *step, MrTask *task, const MrBatch *batch, MrRows rows);
 
 gboolean mr_writer_open (MrStep *step, GError **error);
 gboolean mr_writer_finish (MrStep *step, GError **error);

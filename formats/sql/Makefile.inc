@@ -7,6 +7,7 @@ libmillrace_a_SOURCES += \
 	formats/sql/dimension.c formats/sql/dimension.h formats/sql/dimension-parts.h \
 	formats/sql/driver.h \
 	formats/sql/jdbc.c formats/sql/jdbc.h \
+	formats/sql/ledger.c formats/sql/ledger.h \
 	formats/sql/loader.c formats/sql/loader.h \
 	formats/sql/members.c \
 	formats/sql/reader.c formats/sql/reader.h \

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import tap
 from brokers import refused, run, running, wait_for_words, wait_until, write_job
 
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples/load-announced-files"
 READ = """<trigger from="drop" on="each" to="read"/>
     <file-input-delimited id="read" file="${drop.path}" header="false" separator=",">
       <column name="n" type="int"/>
@@ -178,6 +180,13 @@ def test_an_aggregate_works_within_each_file():
     drop("b.csv", "5\n")
     total = '<aggregate id="sum" from="read"><column name="n" function="sum" of="n"/></aggregate><log-row from="sum"/>'
     assert run(watch(DRAIN, READ + total))[0] == ["3", "5"]
+
+
+def test_the_example_loads_its_samples_once():
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "queue"))
+    for _ in range(2):
+        tap.millrace("run", "job.xml", "-c", "idle=0s")
+        assert sorted(Path("out/all.csv").read_text().split()) == sorted(Path("expected.csv").read_text().split())
 
 
 # Ledgers

@@ -133,8 +133,11 @@ run_and_kill (int at)
   int status = 0;
 
   countdown = at;
-  if (child == 0)
+  if (child == 0) {
+    /* Hidden names are random, and no two processes may draw the same. */
+    g_random_set_seed (getpid ());
     _exit (run_job (kill_in_time));
+  }
   g_assert_cmpint (waitpid (child, &status, 0), ==, child);
   g_assert_true (WIFSIGNALED (status) ? WTERMSIG (status) == SIGKILL : WEXITSTATUS (status) == 0);
   return WIFSIGNALED (status);
