@@ -1,5 +1,6 @@
 /* The components that say when subjobs and other jobs run, and that fail or warn. */
 #include "jobs/talend/mapping.h"
+#include "jobs/talend/passwords.h"
 #include "jobs/xml/xml.h"
 
 static void
@@ -188,7 +189,8 @@ translate_run_job (MrTalendStep *step)
   for (guint i = 0; i < arguments.count; i++) {
     const char *value = mr_talend_expression (step, mr_talend_cell (arguments, i, "PARAM_VALUE_COLUMN"));
 
-    if (value) {
+    if (value
+        && !mr_talend_withholds_argument (step, mr_talend_cell (arguments, i, "PARAM_NAME_COLUMN"), value)) {
       MrNode *argument = mr_node_add (node, "context");
 
       mr_talend_set (argument, "name", mr_talend_cell (arguments, i, "PARAM_NAME_COLUMN"), NULL);

@@ -21,8 +21,8 @@ replaced (MrTalendStep *step, const char *pattern, const char *text, const char 
 static gboolean
 names_secret (const char *name)
 {
-  return matches ("passw|pwd|passphrase|(^|[_.]|db|ftp|sql|mail|user)pass($|[_.\\d])|secret_?key|secret$",
-                  name);
+  return matches (
+      "passw|pwd|passphrase|(^|_)pw$|(^|[_.]|db|ftp|sql|mail|user)pass($|[_.\\d])|secret_?key|secret$", name);
 }
 
 /* Context variables */
@@ -46,6 +46,16 @@ is_password_setting (const MrNode *setting)
   return strcmp (field, "PASSWORD") == 0 || g_str_has_prefix (name, "PASS_");
 }
 
+/* Each name of a child's variable is followed by its value. */
+static void
+find_arguments (const MrNode *table, const char *reference, Uses *uses)
+{
+  for (guint i = 1; i < table->children->len; i++)
+    uses->as_password |=
+        mr_talend_mentions (mr_talend_attribute (table->children->pdata[i], "value"), reference)
+        && names_secret (mr_talend_attribute (table->children->pdata[i - 1], "value"));
+}
+
 static void
 find_uses (const MrNode *element, const char *reference, Uses *uses)
 {
@@ -61,8 +71,10 @@ find_uses (const MrNode *element, const char *reference, Uses *uses)
       find_uses (element->children->pdata[i], reference, &inner);
     uses->in_request |= inner.otherwise;
   }
-  if (is_setting && strcmp (name, "CONTEXTPARAMS") == 0)
+  if (is_setting && strcmp (name, "CONTEXTPARAMS") == 0) {
+    find_arguments (element, reference, uses);
     return;
+  }
   uses->maybe_unseen |= (is_password && strlen (mr_talend_attribute (element, "value")) > strlen ("\"\""))
                         || strcmp (mr_talend_attribute (element, "componentName"), "tRunJob") == 0;
   for (guint i = 0; i < element->attributes->len; i++) {
@@ -246,6 +258,15 @@ mr_talend_secret (MrTalendStep *step, const char *name, const char *host)
   mr_talend_note (step, "the stored %s is not imported; put it in the environment variable %s", name,
                   variable);
   return mr_talend_printf (step, "${System.getenv(\"%s\")}", variable);
+}
+
+gboolean
+mr_talend_withholds_argument (MrTalendStep *step, const char *name, const char *java)
+{
+  if (!names_secret (name) || is_blank (java) || !strchr (java, '"') || only_refers (step, java))
+    return FALSE;
+  mr_talend_note (step, "the password that it gives its child as context.%s is not imported", name);
+  return TRUE;
 }
 
 /* Notes */

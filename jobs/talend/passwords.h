@@ -21,5 +21,8 @@ gboolean mr_talend_hides_password (MrTalendStep *step, const char *text);
 void mr_talend_expect_password (MrTalendStep *step, MrNode *node, const char *service, const char *user,
                                 const char *host);
 
+/* Whether the Java that a child job's variable is set to is a stored password. That gets a note. */
+gboolean mr_talend_withholds_argument (MrTalendStep *step, const char *name, const char *java);
+
 /* Once all steps are translated: a note for each password that must be given. */
 void mr_talend_note_passwords (MrTalendImport *import);

@@ -314,8 +314,8 @@ translate_ending (MrTalendStep *step)
 const MrTalendTranslator mr_talend_db_connections[] = {
   { "tDBConnection", translate_connection, .becomes = "database-connection",
     .limits = "Java's key stores, and TNS files", .ignores = MR_TALEND_DB_BOXES },
-  { "tDBCommit", translate_ending, .becomes = "database-commit" },
-  { "tDBRollback", translate_ending, .becomes = "database-rollback" },
-  { "tDBClose", translate_ending, .becomes = "database-close" },
+  { "tDBCommit", translate_ending, .becomes = "database-commit", .ignores = "USE_EXISTING_CONNECTION" },
+  { "tDBRollback", translate_ending, .becomes = "database-rollback", .ignores = "USE_EXISTING_CONNECTION" },
+  { "tDBClose", translate_ending, .becomes = "database-close", .ignores = "USE_EXISTING_CONNECTION" },
   { .kind = NULL },
 };

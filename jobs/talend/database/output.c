@@ -181,6 +181,22 @@ add_additions (Writer *writer, const MrTalendColumn *column, const char *positio
   return count;
 }
 
+/* The newer components take a null for a column that the input lacks. */
+static void
+check_given (const Writer *writer, const MrTalendColumn *column)
+{
+  const MrTalendLink *input = mr_talend_input (writer->step);
+  const char *action = writer->action->action;
+  gboolean inserts = !mr_talend_mentions ("update delete", action),
+           updates = mr_talend_mentions ("update upsert", action);
+
+  if (input && !g_str_equal (mr_talend_schema (writer->step)->connector, "MAIN")
+      && (is_key (writer, column) || (updates && has_option (writer, column, "UPDATABLE", TRUE))
+          || (inserts && has_option (writer, column, "INSERTABLE", TRUE)
+              && !is_identity (writer->step, column))))
+    mr_talend_needed_column (writer->step, input->schema, column->name);
+}
+
 static const char *
 definition_of (MrTalendStep *step, const MrTalendColumn *column)
 {
@@ -206,6 +222,7 @@ add_columns (Writer *writer)
       const char *name = mr_talend_stored_name (step, column);
       MrNode *node = add_column (writer, name, column);
 
+      check_given (writer, column);
       mr_talend_set (node, "of", column->name, name);
       mr_talend_set (node, "definition", writer->makes_table ? definition_of (step, column) : NULL, NULL);
       if (node->attributes->len == 1)

@@ -7,24 +7,22 @@ mr_talend_db_connector (const MrTalendStep *step)
   return mr_talend_output (step, "MAIN") ? "MAIN" : "FLOW";
 }
 
+/* One that the input lacks is null, for whatever then does not use it. */
 static void
 pick_own (MrTalendStep *step, MrTalendDbRows *rows)
 {
   const MrTalendSchema *own = mr_talend_schema (step);
+  const MrTalendRow row = { "row", &rows->schema };
   MrTalendSchema picked = { 0 };
-  gboolean is_same = own->count == rows->schema.count;
 
   for (guint i = 0; i < own->count; i++) {
-    const MrTalendColumn *column = mr_talend_needed_column (step, &rows->schema, own->columns[i].name);
+    const MrTalendColumn *given = mr_talend_column (row.schema, own->columns[i].name);
 
-    is_same = is_same && column == &rows->schema.columns[i];
-    if (column)
-      mr_talend_extend (step, &picked, column, NULL, NULL);
+    mr_talend_extend (step, &picked, given ? given : &own->columns[i], NULL, NULL)->nullable |= !given;
   }
-  if (picked.count == own->count && !is_same) {
-    rows->from = mr_talend_pick_columns (step, rows->from);
-    rows->schema = picked;
-  }
+  rows->from =
+      mr_talend_reshape (step, "columns", rows->from, row, &picked, mr_talend_by_name (step, row, &picked));
+  rows->schema = picked;
 }
 
 MrTalendDbRows
