@@ -26,10 +26,8 @@ transact (void *connection, MrSqlTransact what, GError **error)
   };
   g_autoptr (PGresult) result = mr_pg_ask (connection, words[what], NULL, error);
 
-  if (result && what == MR_SQL_COMMIT && g_str_equal (PQcmdStatus (result), "ROLLBACK")) {
-    g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED, "a statement had failed, so the server rolled back");
-    return FALSE;
-  }
+  if (result && what == MR_SQL_COMMIT && g_str_equal (PQcmdStatus (result), "ROLLBACK"))
+    return mr_sql_fail (error, MR_SQL_FAILED, "a statement had failed, so the server rolled back", NULL);
   return result != NULL;
 }
 

@@ -6,6 +6,8 @@
 
 enum { UNMATCHED_SKIP, UNMATCHED_REJECT, UNMATCHED_PASS };
 
+enum { MOST_GATHERED = 16 };
+
 typedef struct {
   MrWriterParams writer;
   int action, null_keys, unmatched, on_duplicate;
@@ -15,21 +17,29 @@ typedef struct {
 
 typedef struct {
   MrWriter writer;
+  gboolean gathers;
   MrSqlLoader *loader; /* once the table is there */
 } State;
 
 static const char *const actions[] = { "insert",         "update",        "upsert", "delete",
                                        "insert-missing", "apply-changes", NULL };
 
+static MrSqlLoading
+loading_of (const MrStep *step)
+{
+  const Params *params = mr_step_params (step);
+
+  return (MrSqlLoading){ params->action, params->null_keys, params->writer.link.conversion,
+                         mr_step_outlasts_bad_rows (step), params->on_duplicate };
+}
+
 static gboolean
 start (MrStep *step, GError **error)
 {
-  const Params *params = mr_step_params (step);
   State *state = mr_step_state (step);
-  MrSqlLoading loading = { params->action, params->null_keys, params->writer.link.conversion,
-                           mr_step_outlasts_bad_rows (step), params->on_duplicate };
 
-  state->loader = mr_sql_loader_new (state->writer.link.session, &state->writer.layout, loading, error);
+  state->loader =
+      mr_sql_loader_new (state->writer.link.session, &state->writer.layout, loading_of (step), error);
   return state->loader != NULL;
 }
 
@@ -73,6 +83,20 @@ reject_unmatched (const Params *params, MrTask *task, MrRows rows)
     mr_faults_add (mr_task_faults (task), mr_task_arena (task), (MrFault){ .row = row, .reason = reason });
 }
 
+/* The batches that have queued up while the database was busy go together. */
+static gboolean
+write_ahead (const State *state, MrTask *task, MrSqlBatch *first, GError **error)
+{
+  MrSqlBatch *batches[MOST_GATHERED] = { first };
+  guint count = 1;
+
+  if (!state->gathers || first->was_gathered)
+    return TRUE;
+  while (count < MOST_GATHERED && (batches[count] = mr_task_slot_ahead (task, count)))
+    count++;
+  return mr_sql_loader_write_ahead (state->loader, batches, count, mr_task_arena (task), error);
+}
+
 static gboolean
 write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint64 *counts, GError **error)
 {
@@ -82,7 +106,8 @@ write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint
   MrArena *arena = mr_task_arena (task);
   MrFaults *faults = mr_task_faults (task);
 
-  if (!mr_sql_loader_write (state->loader, converted, arena, faults, error))
+  if (!write_ahead (state, task, converted, error)
+      || !mr_sql_loader_write (state->loader, converted, arena, faults, error))
     return FALSE;
 
   MrRows written = mr_faults_spare (faults, 0, converted->rows, arena);
@@ -131,6 +156,18 @@ output_bind (MrStep *step, GError **error)
          && check_action (params, error);
 }
 
+static gboolean
+output_open (MrStep *step, GError **error)
+{
+  State *state = mr_step_state (step);
+
+  if (!mr_writer_open (step, error))
+    return FALSE;
+  state->gathers = mr_sql_loading_gathers (loading_of (step), state->writer.link.session);
+  mr_step_look_ahead (step, state->gathers ? MOST_GATHERED : 0);
+  return TRUE;
+}
+
 static void
 output_close (MrStep *step)
 {
@@ -176,6 +213,7 @@ const MrComponent mr_database_output = {
         .doc = "Whether a null in a key makes a bad row, finds a null, or finds nothing." }),
   .state_size = sizeof (State),
   .bind = output_bind,
+  .open = output_open,
   MR_WRITER_CALLBACKS,
   .close = output_close,
 };

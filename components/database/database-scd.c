@@ -369,6 +369,7 @@ const MrComponent mr_database_scd = {
         .doc = "Whether a null in a key makes a bad row, or is a value like any other." }),
   .state_size = sizeof (State),
   .bind = scd_bind,
+  .open = mr_writer_open,
   MR_WRITER_CALLBACKS,
   .close = scd_close,
 };

@@ -44,6 +44,5 @@ gboolean mr_writer_open (MrStep *step, GError **error);
 gboolean mr_writer_finish (MrStep *step, GError **error);
 gboolean mr_writer_prepare (MrStep *step, GError **error);
 
-/* The step's close ends with mr_link_close(). */
-#define MR_WRITER_CALLBACKS                                                                                  \
-  .open = mr_writer_open, .finish = mr_writer_finish, .prepare = mr_writer_prepare, .commit = mr_link_commit
+/* The step's open starts with mr_writer_open(), and its close ends with mr_link_close(). */
+#define MR_WRITER_CALLBACKS .finish = mr_writer_finish, .prepare = mr_writer_prepare, .commit = mr_link_commit

@@ -10,8 +10,7 @@ enum { POLL_MILLISECONDS = 50, CANCEL_MILLISECONDS = 1000, GATHER_MICROSECONDS =
 static void
 append_on_one_line (GString *out, const char *message)
 {
-  g_autofree char *valid = g_utf8_make_valid (message, -1);
-  g_auto (GStrv) lines = g_strsplit (valid, "\n", -1);
+  g_auto (GStrv) lines = g_strsplit (message, "\n", -1);
 
   for (char **line = lines; *line; line++)
     if (**line && **line != '\t')
@@ -24,8 +23,7 @@ mr_pg_lost (const char *message, GError **error)
   g_autoptr (GString) text = g_string_new (NULL);
 
   append_on_one_line (text, message);
-  g_set_error_literal (error, MR_SQL_ERROR, MR_SQL_LOST, text->str);
-  return FALSE;
+  return mr_sql_fail (error, MR_SQL_LOST, text->str, NULL);
 }
 
 static const char *
@@ -39,13 +37,13 @@ field (const PGresult *result, int code)
 static MrSqlErrorCode
 classify (const PGresult *result)
 {
-  /* Cardinality, data, constraints, triggers, a view's CHECK OPTION, too long for an index, and PL/pgSQL. */
-  static const char *const refusals[] = { "21", "22", "23", "27", "44", "54000", "P0" };
+  /* Cardinality, triggers, a value too long for an index, and PL/pgSQL. */
+  static const char *const refusals[] = { "21", "27", "54000", "P0" };
   const char *state = field (result, PG_DIAG_SQLSTATE);
   const char *severity = field (result, PG_DIAG_SEVERITY_NONLOCALIZED);
   const char *source = field (result, PG_DIAG_SOURCE_FUNCTION);
 
-  if (!*state || g_str_equal (severity, "FATAL") || g_str_equal (severity, "PANIC"))
+  if (g_str_equal (severity, "FATAL") || g_str_equal (severity, "PANIC"))
     return MR_SQL_LOST;
   if (g_str_equal (state, "42P01"))
     return MR_SQL_MISSING;
@@ -55,7 +53,8 @@ classify (const PGresult *result)
   /* A trigger may raise any code, and row security has that of a missing privilege. */
   if (g_str_equal (source, "exec_stmt_raise") || g_str_equal (source, "ExecWithCheckOptions"))
     return MR_SQL_REFUSED;
-  return MR_SQL_FAILED;
+  /* Class 08 can also be about a foreign table's server. */
+  return mr_sql_classify (state) == MR_SQL_REFUSED ? MR_SQL_REFUSED : MR_SQL_FAILED;
 }
 
 /* Only the context says which column a value does not fit: `COPY t, line 3, column name: "value"`. */
@@ -73,20 +72,19 @@ static GError *
 error_of (const PGresult *result)
 {
   const char *state = field (result, PG_DIAG_SQLSTATE);
-  g_autoptr (GString) text = g_string_new (*state ? field (result, PG_DIAG_MESSAGE_PRIMARY) : NULL);
+  g_autoptr (GString) text = g_string_new (field (result, PG_DIAG_MESSAGE_PRIMARY));
   const char *more[] = { field (result, PG_DIAG_MESSAGE_DETAIL), field (result, PG_DIAG_MESSAGE_HINT) };
+  GError *error = NULL;
 
   append_column (text, result);
   for (guint i = 0; i < G_N_ELEMENTS (more); i++)
     if (*more[i])
       g_string_append_printf (text, "%s %s", g_str_has_suffix (text->str, ".") ? "" : ".", more[i]);
   if (*state)
-    g_string_append_printf (text, " (SQLSTATE %s)", state);
+    mr_sql_fail (&error, classify (result), text->str, state);
   else
-    append_on_one_line (text, PQresultErrorMessage (result));
-
-  g_autofree char *valid = g_utf8_make_valid (g_strdelimit (text->str, "\r\n", ' '), -1);
-  return g_error_new_literal (MR_SQL_ERROR, classify (result), valid);
+    mr_pg_lost (PQresultErrorMessage (result), &error);
+  return error;
 }
 
 static gboolean
@@ -105,13 +103,10 @@ mr_pg_usable (MrPgLink *link, GError **error)
 gboolean
 mr_pg_takes_rows (MrPgLink *link, GError **error)
 {
-  if (!mr_pg_usable (link, error))
-    return FALSE;
-  if (PQclientEncoding (link->conn) == pg_char_to_encoding ("UTF8"))
-    return TRUE;
-  g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED,
-               "a statement has set client_encoding, which must stay UTF8");
-  return FALSE;
+  return mr_pg_usable (link, error)
+         && (PQclientEncoding (link->conn) == pg_char_to_encoding ("UTF8")
+             || mr_sql_fail (error, MR_SQL_FAILED,
+                             "a statement has set client_encoding, which must stay UTF8", NULL));
 }
 
 gboolean
@@ -262,11 +257,5 @@ mr_pg_ask (MrPgLink *link, const char *sql, const char *parameter, GError **erro
 guint64
 mr_pg_changed (PGresult *result)
 {
-  static const char *const verbs[] = { "INSERT ", "UPDATE ", "DELETE ", "MERGE " };
-  const char *tag = result ? PQcmdStatus (result) : "";
-
-  for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
-    if (g_str_has_prefix (tag, verbs[i]))
-      return g_ascii_strtoull (PQcmdTuples (result), NULL, 10);
-  return 0;
+  return mr_sql_changes_rows (PQcmdStatus (result)) ? g_ascii_strtoull (PQcmdTuples (result), NULL, 10) : 0;
 }

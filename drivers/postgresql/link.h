@@ -2,7 +2,7 @@
  * calls, and then waits by these, which end when the job stops. A link that was lost or stopped stays so. */
 #pragma once
 
-#include "formats/sql/driver.h"
+#include "drivers/sql-common.h"
 
 #include <libpq-fe.h>
 

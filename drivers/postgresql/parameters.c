@@ -32,21 +32,15 @@ mr_pg_parameters_free (MrPgParameters *parameters)
 }
 
 static gboolean
-refuse (const char *why, GError **error)
-{
-  g_set_error_literal (error, MR_SQL_ERROR, MR_SQL_REFUSED, why);
-  return FALSE;
-}
-
-static gboolean
 append_value (MrPgParameters *parameters, int i, MrText text, GError **error)
 {
   parameters->formats[i] = parameters->types[i] == MR_PG_BYTEA;
   /* libpq would end the text there. */
   if (!parameters->formats[i] && memchr (text.data, '\0', text.size))
-    return refuse ("invalid byte sequence for encoding \"UTF8\": 0x00 (SQLSTATE 22021)", error);
+    return mr_sql_fail (error, MR_SQL_REFUSED, "invalid byte sequence for encoding \"UTF8\": 0x00", "22021");
   if (parameters->text->len + text.size > MOST_BYTES)
-    return refuse ("the values of one statement must be less than 1 GB in all", error);
+    return mr_sql_fail (error, MR_SQL_REFUSED, "the values of one statement must be less than 1 GB in all",
+                        NULL);
   parameters->sizes[i] = (int) text.size;
   g_string_append_c (g_string_append_len (parameters->text, text.data, (gssize) text.size), '\0');
   return TRUE;
@@ -57,7 +51,7 @@ mr_pg_parameters_set (MrPgParameters *parameters, const MrSqlPlan *plan, const M
                       guint32 row, GError **error)
 {
   if (parameters->count > MOST_PARAMETERS)
-    return refuse ("a statement can have at most 65535 parameters", error);
+    return mr_sql_fail (error, MR_SQL_FAILED, "a statement can have at most 65535 parameters", NULL);
   parameters->retyped = FALSE;
   parameters->text->len = 0;
   for (int i = 0; i < parameters->count; i++) {

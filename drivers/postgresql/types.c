@@ -196,7 +196,7 @@ mr_pg_put_cell (GString *cells, const MrSqlColumn *column, MrText text)
   gsize start = cells->len;
 
   if (G_LIKELY (column->kind != MR_SQL_BYTES && column->native != MR_PG_MONEY)) {
-    mr_sql_put_cell (cells, text.size, text.data, text.size);
+    mr_sql_put_text (cells, text.data, text.size);
     return;
   }
   mr_sql_put_cell (cells, 0, NULL, 0);

@@ -159,7 +159,8 @@ mr_sql_loader_write (MrSqlLoader *self, MrSqlBatch *batch, MrArena *arena, MrFau
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     *lists[i] = mr_arena_array (arena, guint32, count);
   batch->unmatched = mr_arena_array0 (arena, guint8, mr_rows_at (batch->rows, count - 1) + 1);
-  return batch->is_written || mr_sql_sieve (&self->sieve, self->session, &w, batch->rows, arena, faults, error);
+  return batch->is_written
+         || mr_sql_sieve (&self->sieve, self->session, &w, batch->rows, arena, faults, error);
 }
 
 /* Writing ahead */
@@ -185,20 +186,22 @@ insert_parts (void *data, GError **error)
 }
 
 gboolean
-mr_sql_loader_write_ahead (MrSqlLoader *self, MrSqlBatch *const *batches, guint count, MrArena *arena, GError **error)
+mr_sql_loader_write_ahead (MrSqlLoader *self, MrSqlBatch *const *batches, guint count, MrArena *arena,
+                           GError **error)
 {
   /* After a refusal, no more is staked than half of what has gone well since. */
   guint64 most = self->sieve.stride ? self->sieve.accepted / 2 : G_MAXUINT64, rows = 0;
   guint n = 0;
 
-  while (n < count && !batches[n]->was_gathered && rows + batches[n]->rows.count <= most)
+  while (n < count && rows + batches[n]->rows.count <= most)
     rows += batches[n++]->rows.count;
   if (n < 2 || rows == 0 || self->sieve.cannot_undo)
     return TRUE;
 
   Gathering gathering = { self->insertion, mr_arena_array (arena, MrSqlPart, n), n };
   for (guint i = 0; i < n; i++)
-    gathering.parts[i] = (MrSqlPart){ batches[i]->values, mr_rows_index (batches[i]->rows, arena), .count = batches[i]->rows.count };
+    gathering.parts[i] = (MrSqlPart){ batches[i]->values, mr_rows_index (batches[i]->rows, arena),
+                                      .count = batches[i]->rows.count };
 
   g_autoptr (GError) problem = NULL;
   gboolean ok = mr_sql_session_attempt (self->session, MR_SQL_CHANGES, insert_parts, &gathering, &problem);

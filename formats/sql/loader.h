@@ -41,7 +41,7 @@ typedef struct {
 
   /* What writing finds. */
   gboolean was_gathered, is_written; /* by mr_sql_loader_write_ahead() */
-  guint8 *unmatched; /* by row: it changed nothing */
+  guint8 *unmatched;                 /* by row: it changed nothing */
   guint64 inserted, updated, deleted;
 } MrSqlBatch;
 
@@ -56,6 +56,8 @@ gboolean mr_sql_loader_write (MrSqlLoader *loader, MrSqlBatch *batch, MrArena *a
 /* Whether it pays to write several batches at once. */
 gboolean mr_sql_loading_gathers (MrSqlLoading loading, const MrSqlSession *session);
 
-/* For such a load, just before the first of these batches is written: tries to write it together with some that
- * follow. Each must still be written in its turn, which then finds any refused rows. */
-gboolean mr_sql_loader_write_ahead (MrSqlLoader *loader, MrSqlBatch *const *batches, guint count, MrArena *arena, GError **error);
+/* For such a load, just before the first of these batches, which was not gathered before, is written: tries
+ * to write it together with some that follow. Each must still be written in its turn, which then finds any
+ * refused rows. */
+gboolean mr_sql_loader_write_ahead (MrSqlLoader *loader, MrSqlBatch *const *batches, guint count,
+                                    MrArena *arena, GError **error);

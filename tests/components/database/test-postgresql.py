@@ -245,6 +245,23 @@ def test_refusals_say_why_whatever_the_batch():
     assert "column b" in write("t", "int string", [[9, "long"], [10, "ok"]])[0]
 
 
+def test_batches_that_queue_up_go_together():
+    """Each statement has a transaction id of its own, from its savepoint."""
+    refused = {700, 701, 1999, 2000, 3999}
+    rows = [[-n if n in refused else n] for n in range(4000)]
+    for table in WAYS_TO_WRITE:
+        new_table("a int check (a >= 0), turn serial")
+        with servers.Relay(server, delay=0.002) as relay:
+            reasons = write(
+                table, "int", rows, "--threads=3", "--batch-rows=10", "--report=report.json", url=relay.url
+            )
+        assert [f"(-{n}, " in reason for n, reason in zip(sorted(refused), reasons)] == [True] * 5, reasons
+        assert server.sql("select a from t order by turn") == [[str(a)] for [a] in rows if a >= 0]
+        assert int(server.sql("select count(distinct xmin::text) from t")[0][0]) < 400
+        load = json.loads(Path("report.json").read_text())["steps"][1]
+        assert (load["rows_out"]["out"], load["rejected"]) == (3995, 5), load
+
+
 def test_copy_is_used_only_where_it_means_insert():
     rows = [[1, None], [2, 3], [3, 1]]
     new_table(
