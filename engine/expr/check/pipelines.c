@@ -274,6 +274,7 @@ static const Summary summaries[] = {
     .java =
         MAP ("var $l = $V(new ArrayList<>(Collections.singletonList($x)));"
              "if ($m.putIfAbsent(Objects.requireNonNull($k), $l) != null) ((List) $m.get($k)).add($x);") },
+  { "toArray", 0, "$0.toArray()", MR_TYPE_STRING },
   { "toArray", 1, "$0.toArray(new String[0])", MR_TYPE_STRING },
   { "sum", 0, SUM ("int"), MR_TYPE_INT },
   { "sum", 0, SUM ("long"), MR_TYPE_LONG },

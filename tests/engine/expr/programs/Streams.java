@@ -20,6 +20,7 @@ public class Streams {
     System.out.println(Stream.of("a", null, "b").filter(Objects::nonNull).collect(Collectors.joining()));
     System.out.println(Arrays.stream("1, 2,3".split(",")).map(String::trim).mapToInt(Integer::parseInt).sum());
     System.out.println(Stream.of("a b", "c").flatMap(s -> Arrays.stream(s.split(" "))).limit(2).toList());
+    System.out.println(Arrays.toString(words().stream().sorted().toArray()));
     System.out.println(Stream.of(words(), words()).flatMap(List::stream).count());
     System.out.println(IntStream.rangeClosed(1, 4).mapToObj(i -> "n" + i).sorted(Comparator.reverseOrder()).toList());
     System.out.println(IntStream.range(0, 3).boxed().map(BigDecimal::new).reduce(BigDecimal.TEN, BigDecimal::add));
