@@ -8,7 +8,7 @@ code_of (MrTalendStep *step, const char *name)
 {
   const char *code = mr_talend_get (step, name, "");
 
-  return mr_code_is_empty (code) ? NULL : mr_talend_unhide_job_names (step, code);
+  return mr_code_is_empty (code) ? NULL : mr_talend_respell_names (step, code);
 }
 
 /* The code with its step's imports and those of libraries before it, on its first line so that the lines keep
@@ -195,7 +195,7 @@ translate_set_env (MrTalendStep *step)
           code, "(System.getProperty(%s) == null ? \"\" : System.getProperty(%s) + \":\") + ", name, name);
     g_string_append_printf (code, "%s);", mr_talend_cell (table, i, "VALUE"));
   }
-  set_text (mr_talend_add (step, "java"), mr_talend_unhide_job_names (step, code->str));
+  set_text (mr_talend_add (step, "java"), mr_talend_respell_names (step, code->str));
 }
 
 const MrTalendTranslator mr_talend_code[] = {

@@ -7,7 +7,7 @@
 static const char *
 operand (MrTalendStep *step, const char *java, const char *fallback)
 {
-  const char *expression = mr_talend_row_expression (step, java);
+  const char *expression = mr_talend_expression (step, java);
 
   if (!expression)
     return fallback;
@@ -37,8 +37,8 @@ translate_set_globals (MrTalendStep *step)
   const char *code = NULL;
 
   for (guint i = 0; i < table.count; i++) {
-    const char *key = mr_talend_row_expression (step, mr_talend_cell (table, i, "KEY")),
-               *value = mr_talend_row_expression (step, mr_talend_cell (table, i, "VALUE"));
+    const char *key = mr_talend_expression (step, mr_talend_cell (table, i, "KEY")),
+               *value = mr_talend_expression (step, mr_talend_cell (table, i, "VALUE"));
 
     if (key && value)
       code = mr_talend_join (step, code, "\n", mr_talend_printf (step, "globalMap.put(%s, %s);", key, value));

@@ -278,8 +278,8 @@ mr_talend_expression (MrTalendStep *step, const char *java)
   }
   if (!start)
     return NULL;
-  return mr_talend_unhide_job_names (step,
-                                     mr_text_to_string ((MrText){ start, end - start }, step->import->arena));
+  return mr_talend_respell_names (step,
+                                  mr_text_to_string ((MrText){ start, end - start }, step->import->arena));
 }
 
 static gboolean

@@ -1,4 +1,5 @@
-/* In Talend's code a bare `pid` is the job's own, where Millrace would take a column of that name first. */
+/* Names that mean more in Talend's code. A bare `pid` is the job's own, where Millrace would take a column of
+ * that name first; and the rows of earlier links can be named, where Millrace knows only a step's input. */
 #include "engine/expr/syntax/lexer.h"
 #include "jobs/talend/translate.h"
 
@@ -42,8 +43,40 @@ spell_in_full (MrTalendStep *step, MrText word)
   return NULL;
 }
 
+static gboolean
+hands_rows_on (const MrTalendStep *step)
+{
+  return g_str_has_prefix (step->kind, "tFileOutput")
+         || mr_talend_mentions (
+             "tLogRow tFilterRow tReplicate tSampleRow tUniqRow tFlowMeter tMemorizeRows "
+             "tSendMail tWarn tAssert tSleep tSetGlobalVar tMsgBox tBufferOutput tHashOutput",
+             step->kind);
+}
+
+/* The name of the step's input, if the word names an earlier link that has the same row; or NULL. */
+static const char *
+input_called (MrTalendStep *step, MrText word)
+{
+  const MrTalendLink *input = mr_talend_input (step), *link = input;
+
+  /* The links may run in a circle. */
+  for (guint left = step->import->item->links->len; left && link && hands_rows_on (link->source); left--)
+    if ((link = mr_talend_input (link->source)) && mr_text_equal (word, mr_text_of (link->name)))
+      return input->name;
+  return NULL;
+}
+
+static const char *
+respell (MrTalendStep *step, MrText word)
+{
+  const char *after = word.data + word.size;
+  const char *input = after[strspn (after, " \t\r\n")] == '.' ? input_called (step, word) : NULL;
+
+  return input ? input : spell_in_full (step, word);
+}
+
 const char *
-mr_talend_unhide_job_names (MrTalendStep *step, const char *java)
+mr_talend_respell_names (MrTalendStep *step, const char *java)
 {
   MrSource source = { .text = java };
   g_autoptr (GString) result = g_string_new (NULL);
@@ -52,7 +85,7 @@ mr_talend_unhide_job_names (MrTalendStep *step, const char *java)
 
   for (MrLexer lexer = mr_lexer_start (&source, java, step->import->arena); lexer.kind != MR_TOKEN_END;
        mr_lexer_next (&lexer)) {
-    const char *full = lexer.kind == MR_TOKEN_WORD && !is_member ? spell_in_full (step, lexer.text) : NULL;
+    const char *full = lexer.kind == MR_TOKEN_WORD && !is_member ? respell (step, lexer.text) : NULL;
 
     if (full) {
       g_string_append (g_string_append_len (result, rest, lexer.text.data - rest), full);
@@ -61,5 +94,5 @@ mr_talend_unhide_job_names (MrTalendStep *step, const char *java)
     is_member = lexer.kind == MR_TOKEN_SYMBOL && *lexer.text.data == '.';
   }
   g_clear_error (&source.error); /* the compiler will say what is wrong */
-  return result->len ? mr_talend_printf (step, "%s%s", result->str, rest) : java;
+  return rest != java ? mr_talend_printf (step, "%s%s", result->str, rest) : java;
 }

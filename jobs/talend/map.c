@@ -34,7 +34,7 @@ static const char *
 filter_of (MrTalendStep *step, const MrNode *table)
 {
   return table && mr_talend_has (table, "activateExpressionFilter")
-             ? mr_talend_row_expression (step, mr_talend_attribute (table, "expressionFilter"))
+             ? mr_talend_expression (step, mr_talend_attribute (table, "expressionFilter"))
              : NULL;
 }
 
@@ -44,7 +44,7 @@ value_of (const Mapper *mapper, const MrNode *table, const MrTalendColumn *colum
 {
   const MrNode *entry = find_entry (table, "mapperTableEntries", column->name);
   const char *java =
-      entry ? mr_talend_row_expression (mapper->step, mr_talend_attribute (entry, "expression")) : NULL;
+      entry ? mr_talend_expression (mapper->step, mr_talend_attribute (entry, "expression")) : NULL;
   const MrTalendColumn *source = mr_talend_mapping_source (&mapper->mapping, java, NULL);
 
   if (java && !source)
@@ -117,8 +117,8 @@ set_reloading (MrTalendStep *step, MrNode *lookup, const MrNode *table)
   if (!g_str_has_suffix (mode, "RELOAD"))
     return;
   MR_EACH_CHILD (entry, table, "globalMapKeysValues") {
-    const char *key = mr_talend_row_expression (step, mr_talend_attribute (entry, "name"));
-    const char *value = mr_talend_row_expression (step, mr_talend_attribute (entry, "expression"));
+    const char *key = mr_talend_expression (step, mr_talend_attribute (entry, "name"));
+    const char *value = mr_talend_expression (step, mr_talend_attribute (entry, "expression"));
 
     if (key)
       before = mr_talend_join (

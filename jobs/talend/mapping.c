@@ -235,39 +235,6 @@ mr_talend_number_runs (MrTalendStep *step, const char *from, const MrTalendSchem
   return mr_node_get (map, "id");
 }
 
-/* The link before `link`, if the step between them hands its rows on as they are; or NULL. */
-static const MrTalendLink *
-twin_before (const MrTalendLink *link)
-{
-  return mr_talend_mentions ("tLogRow tFilterRow tReplicate tSampleRow tFlowMeter tFileOutputDelimited",
-                             link->source->kind)
-             ? mr_talend_input (link->source)
-             : NULL;
-}
-
-const char *
-mr_talend_row_expression (MrTalendStep *step, const char *java)
-{
-  const MrTalendLink *input = mr_talend_input (step), *link = input;
-
-  java = mr_talend_expression (step, java);
-  /* The links may run in a circle. */
-  for (guint left = step->import->item->links->len; left && java && link && (link = twin_before (link));
-       left--) {
-    if (!mr_talend_mentions (java, link->name))
-      continue;
-
-    g_autofree char *name = g_regex_escape_string (link->name, -1);
-    g_autofree char *pattern =
-        g_strdup_printf ("([\"'])(?:\\\\.|(?!\\1).)*+\\1(*SKIP)(*FAIL)|(?<![\\w$.])%s(?=\\s*\\.)", name);
-    g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
-    g_autofree char *renamed = g_regex_replace_literal (regex, java, -1, 0, input->name, 0, NULL);
-
-    java = renamed ? mr_talend_printf (step, "%s", renamed) : java;
-  }
-  return java;
-}
-
 const MrTalendLink *
 mr_talend_needed_input (MrTalendStep *step)
 {

@@ -52,9 +52,6 @@ const char *mr_talend_number_rows (MrTalendStep *step, const char *from, const c
 #define MR_TALEND_RUN "run_number"
 const char *mr_talend_number_runs (MrTalendStep *step, const char *from, const MrTalendSchema *keys);
 
-/* mr_talend_expression(), which may call the input by the name of an earlier link that has the same row. */
-const char *mr_talend_row_expression (MrTalendStep *step, const char *java);
-
 /* Studio pastes an expression after `ROW.COLUMN =`, so statements may follow it, and assign that again. Gives
  * a block for such code, and other code as it is. */
 const char *mr_talend_assigned (MrTalendStep *step, const char *java, const char *row,

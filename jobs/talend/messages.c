@@ -283,7 +283,7 @@ write_header (MrTalendStep *step, MrNode *node, const char *header, const char *
 {
   if (g_str_equal (header, "JMSCorrelationID") || g_str_equal (header, "JMSType"))
     mr_talend_set (node, g_str_equal (header, "JMSType") ? "subject" : "correlation-id",
-                   mr_talend_row_expression (step, java), NULL);
+                   mr_talend_expression (step, java), NULL);
   else if (g_str_equal (header, "JMSPriority"))
     mr_talend_set (node, "priority", mr_talend_template (step, java), NULL);
   else if (g_str_equal (header, "JMSExpiration"))
@@ -304,8 +304,7 @@ write_headers (MrTalendStep *step, MrNode *node, gboolean is_jms)
                   mr_talend_cell (headers, i, "JMS_HEADER_VALUE"));
   for (guint i = 0; i < properties.count; i++) {
     g_autofree char *type = g_ascii_strdown (mr_talend_cell (properties, i, "JMS_PROPERTIES_TYPE"), -1);
-    const char *value =
-        mr_talend_row_expression (step, mr_talend_cell (properties, i, "JMS_PROPERTIES_VALUE"));
+    const char *value = mr_talend_expression (step, mr_talend_cell (properties, i, "JMS_PROPERTIES_VALUE"));
     MrNode *property = mr_node_add (node, "property");
 
     mr_talend_set (property, "name",

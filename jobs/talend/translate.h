@@ -87,9 +87,9 @@ const char *mr_talend_quote (MrTalendStep *step, const char *text);
  * NULL if nothing is left. */
 const char *mr_talend_expression (MrTalendStep *step, const char *java);
 
-/* The code with the job's own variables, such as `pid`, spelled so that no column hides them.
- * mr_talend_expression() does that too. */
-const char *mr_talend_unhide_job_names (MrTalendStep *step, const char *java);
+/* The code with the job's own variables, such as `pid`, spelled so that no column hides them, and with the
+ * input's name for each earlier link that has the same row. mr_talend_expression() does that too. */
+const char *mr_talend_respell_names (MrTalendStep *step, const char *java);
 
 /* Whether `word` stands in the text as a whole name. */
 gboolean mr_talend_mentions (const char *text, const char *word);

@@ -356,7 +356,7 @@ MrTree *
 mr_check_method (MrChecker *c, const MrSyntax *syntax)
 {
   MrRoutine *routine = mr_check_routine (c, syntax);
-  MrTree *getter = mr_check_context_getter (c, syntax);
+  MrTree *getter = mr_check_getter (c, syntax);
 
   if (routine || getter)
     return routine ? mr_check_routine_call (c, routine, syntax) : getter;

@@ -164,8 +164,8 @@ MrTree *mr_check_column (MrChecker *c, guint slot, guint column, const MrSyntax 
 /* The class or the routine whose field or method this is, or NULL. */
 const char *mr_check_class (MrChecker *c, const MrSyntax *member);
 MrRoutine *mr_check_routine (MrChecker *c, const MrSyntax *member);
-/* For `context.getName()`, a tree that reads the variable; else NULL. */
-MrTree *mr_check_context_getter (MrChecker *c, const MrSyntax *method);
+/* For `context.getName()` or `row1.getName()`, a tree that reads the variable or the column; else NULL. */
+MrTree *mr_check_getter (MrChecker *c, const MrSyntax *method);
 
 /* calls.c */
 MrTree *mr_check_method (MrChecker *c, const MrSyntax *syntax);

@@ -367,20 +367,6 @@ is_context (MrChecker *c, const MrSyntax *syntax)
          && (find_context (c, syntax->name) || !mr_check_names_value (c, "context"));
 }
 
-MrTree *
-mr_check_context_getter (MrChecker *c, const MrSyntax *method)
-{
-  MrSyntax member = *method;
-
-  if (!is_on_context (method) || names_variable (c, "context") || method->n_parts > 1
-      || !g_str_has_prefix (method->name, "get") || !method->name[strlen ("get")])
-    return NULL;
-  member.name += strlen ("get");
-  if (!mr_env_context (c->scope->env, member.name))
-    member.name = mr_arena_printf (c->scratch, "%c%s", g_ascii_tolower (*member.name), member.name + 1);
-  return is_context (c, &member) ? read_context (c, &member) : NULL;
-}
-
 /* A name with a package before it, or one that is imported, is not the library's. */
 static MrTree *
 refuse_foreign (MrChecker *c, const MrSyntax *syntax)
@@ -432,6 +418,33 @@ check_qualified (MrChecker *c, const MrSyntax *syntax)
 
   const char *class_name = mr_check_class (c, syntax);
   return class_name ? mr_check_field (c, class_name, NULL, syntax) : refuse_foreign (c, syntax);
+}
+
+static gboolean
+names_column_or_context (MrChecker *c, const MrSyntax *member)
+{
+  const int slot = find_row (c, member->parts[0], member->name);
+
+  if (slot >= 0)
+    return mr_schema_find (mr_scope_row (c->scope, slot)->schema, member->name) >= 0;
+  return is_context (c, member) ? mr_env_context (c->scope->env, member->name) != NULL
+                                : find_iterated (c, member) != NULL;
+}
+
+MrTree *
+mr_check_getter (MrChecker *c, const MrSyntax *method)
+{
+  MrSyntax member = *method;
+
+  if (method->n_parts > 1 || !g_str_has_prefix (method->name, "get") || !method->name[strlen ("get")])
+    return NULL;
+  member.kind = MR_SYNTAX_MEMBER;
+  member.name += strlen ("get");
+  if (!names_column_or_context (c, &member))
+    member.name = mr_arena_printf (c->scratch, "%c%s", g_ascii_tolower (*member.name), member.name + 1);
+  if (is_on_context (method) && !mr_check_names_value (c, "context"))
+    return read_context (c, &member);
+  return names_column_or_context (c, &member) ? check_qualified (c, &member) : NULL;
 }
 
 /* One of a field's own conditions, which is how those of a list's entry are reached. */

@@ -113,7 +113,7 @@ add_routine (MrTalendStep *step, MrTalendDbRows *rows)
       mr_talend_column (mr_talend_schema (step), mr_talend_get (step, "SURROGATE_KEY", ""));
   const char **values = mr_talend_by_name (step, row, &wider);
   wider.columns[wider.count - 1].type = key ? key->type : "Long";
-  values[wider.count - 1] = mr_talend_row_expression (step, mr_talend_get (step, "SK_ROUTINE", ""));
+  values[wider.count - 1] = mr_talend_expression (step, mr_talend_get (step, "SK_ROUTINE", ""));
   rows->from = mr_talend_reshape (step, "keys", rows->from, row, &wider, values);
   rows->schema = wider;
 }

@@ -5,7 +5,7 @@
 static void
 set_sql (MrTalendStep *step, MrNode *node, const char *java)
 {
-  const char *expression = mr_talend_row_expression (step, java);
+  const char *expression = mr_talend_expression (step, java);
   const char *sql = expression ? mr_talend_joined_template (step, expression) : "";
 
   if (!*sql)
@@ -36,7 +36,7 @@ add_parameters (MrTalendStep *step, MrNode *node, MrTalendQuestion *question)
 
     for (guint i = 0; i < table.count; i++)
       if (g_str_equal (mr_talend_cell (table, i, "PARAMETER_INDEX"), mr_talend_printf (step, "%u", number))) {
-        value = mr_talend_row_expression (step, mr_talend_cell (table, i, "PARAMETER_VALUE"));
+        value = mr_talend_expression (step, mr_talend_cell (table, i, "PARAMETER_VALUE"));
         if (value && question)
           value = mr_talend_hand_over (question, value,
                                        parameter_type (mr_talend_cell (table, i, "PARAMETER_TYPE")));
@@ -149,7 +149,7 @@ translate_record_set (MrTalendStep *step, const MrTalendLink *link)
 {
   const MrTalendSchema *schema = mr_talend_schema (link->target);
   const char **values = mr_arena_array (step->import->arena, const char *, schema->count);
-  const char *java = mr_talend_row_expression (step, mr_talend_memo (step, "QUERY"));
+  const char *java = mr_talend_expression (step, mr_talend_memo (step, "QUERY"));
   MrTalendQuestion question = mr_talend_question (step);
   MrTalendSchema answers = { 0 };
 

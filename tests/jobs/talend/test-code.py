@@ -99,6 +99,19 @@ def test_columns_hide_neither_this_nor_the_context(project):
     assert job.run().out == "Audityoub\n"
 
 
+def test_a_row_has_getters_and_the_names_of_the_links_that_handed_it_on(project):
+    job = project.job()
+    job.chain(
+        pets(project, job),
+        job.step("tFilterRow", PETS, USE_ADVANCED=True, ADVANCED_COND="row1.getAge() < 5"),
+        job.step("tSetGlobalVar", PETS),
+        job.step(
+            "tJavaRow", CODE='System.out.println(row1.name + row2.getAge() + input_row.getName() + "row1.");'
+        ),
+    )
+    assert job.run().out == "Rex3Rexrow1.\n"
+
+
 def test_an_exception_fails_the_job(project):
     job = project.job()
     code = 'if (input_row.age > 10) throw new Exception("too old"); System.out.println(input_row.name);'
