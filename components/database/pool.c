@@ -187,6 +187,16 @@ mr_pool_of (MrStep *step)
   return mr_step_shared (step, &kind);
 }
 
+/* A job may also write +01 or +0100, which a database could take for seconds. */
+static const char *
+offset_name (GTimeZone *zone)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now (zone);
+  g_autofree char *name = g_date_time_format (now, g_time_zone_get_offset (zone, 0) % 60 ? "%::z" : "%:z");
+
+  return g_intern_string (name);
+}
+
 static const char *
 zone_name (const MrStep *step)
 {
@@ -194,6 +204,8 @@ zone_name (const MrStep *step)
   const char *name = zone ? g_time_zone_get_identifier (zone) : "UTC";
   const char *folder = strstr (name, "zoneinfo/");
 
+  if (*name == '+' || *name == '-' || g_str_equal (name, "Z"))
+    return offset_name (zone);
   return folder ? folder + strlen ("zoneinfo/") : *name == '/' ? NULL : name;
 }
 

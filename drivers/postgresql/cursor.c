@@ -22,7 +22,8 @@ as_copy (const MrPgLink *link, const MrSqlPlan *plan)
 {
   static const char *const shape = "^(?:[\\s(]|--[^\\n]*+)*+(?:select|with|values|table)\\b[^;]*+[\\s;]*+$";
 
-  if (!link->genuine || plan->n_parameters || !g_regex_match_simple (shape, plan->sql, G_REGEX_CASELESS, 0))
+  if (!link->genuine || plan->n_parameters
+      || !g_regex_match_simple (shape, plan->sql, G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return NULL;
 
   /* The last semicolons may be within a comment, as may the end. */

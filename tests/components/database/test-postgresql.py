@@ -188,7 +188,8 @@ def test_the_session_is_set_up_whatever_the_defaults():
         for zone, clock in (
             ("UTC", "10:00:00+00"),
             ("Europe/Paris", "12:00:00+02"),
-            ("-03:30", "06:30:00-03:30"),
+            ("-0330", "06:30:00-03:30"),
+            ("Z", "10:00:00+00"),
         ):
             gives(
                 sql,
