@@ -7,6 +7,8 @@
 #include "engine/io/watcher.h"
 #include "engine/run/endless.h"
 
+#include <fnmatch.h>
+
 typedef struct {
   MrEndlessParams endless;
   char *folder, *done, *failed, *mask, *exclude;
@@ -47,15 +49,15 @@ wants (void *data, const char *name, GError **error)
 {
   const Params *params = mr_step_params (data);
   const State *state = mr_step_state (data);
-  MrEnv *env = mr_step_env (data);
-  guint8 wanted = !params->mask;
-  gboolean ok =
-      wanted || mr_mask_mark ((MrMaskStyle){ 0 }, params->mask, env, &name, 1, TRUE, &wanted, error);
+  guint8 wanted = FALSE;
 
-  for (char **mask = state->excluded; *mask && wanted && ok; mask++)
-    ok = mr_mask_mark ((MrMaskStyle){ .ignore_case = TRUE }, g_strstrip (*mask), env, &name, 1, FALSE,
-                       &wanted, error);
-  return ok && wanted;
+  for (char **mask = state->excluded; *mask; mask++)
+    if (fnmatch (g_strstrip (*mask), name, FNM_CASEFOLD) == 0)
+      return FALSE;
+  return !params->mask
+         || (mr_mask_mark ((MrMaskStyle){ 0 }, params->mask, mr_step_env (data), &name, 1, TRUE, &wanted,
+                           error)
+             && wanted);
 }
 
 static void

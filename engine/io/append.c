@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 256 << 10 };
+enum { BLOCK = 256 << 10, LONGEST_TAIL = 4 << 10 };
 
 /* How what follows a file's old length compares with a journal. */
 typedef enum { UNLIKE, BEGUN, COMPLETE } Likeness;
@@ -312,12 +312,13 @@ join (MrAppend *append, MrText *lead, GError **error)
   if (!recover (append, error))
     return FALSE;
 
-  gsize size = MIN (append->joint.reach, append->old_size);
-  g_autofree char *head = g_malloc (size + 1), *tail = g_malloc (size + 1);
+  gsize size = MIN (append->joint.reach, append->old_size), tail_size = MIN (size, LONGEST_TAIL);
+  g_autofree char *head = g_malloc (size + 1), *tail = g_malloc (tail_size + 1);
   if (!mr_sys_read_all_at (append->fd, head, size, 0)
-      || !mr_sys_read_all_at (append->fd, tail, size, append->old_size - size))
+      || !mr_sys_read_all_at (append->fd, tail, tail_size, append->old_size - tail_size))
     return fail (append, "read it", error);
-  if (append->joint.fit (append->joint.data, (MrText){ head, size }, (MrText){ tail, size }, lead, error))
+  if (append->joint.fit (append->joint.data, (MrText){ head, size }, (MrText){ tail, tail_size }, lead,
+                         error))
     return TRUE;
   g_prefix_error (error, "%s: ", append->staged->name);
   return FALSE;

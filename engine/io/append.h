@@ -14,8 +14,8 @@
 
 /* How new bytes join those that a file has. */
 typedef struct {
-  /* Gets the first and the last `reach` bytes, or all there are, and may refuse them. It sets `lead` to what
-   * must come before the new bytes, which it keeps alive. */
+  /* Gets the first `reach` bytes and as many of the last, up to 4 KiB, and may refuse them. It sets `lead` to
+   * what must come before the new bytes, which it keeps alive. */
   gboolean (*fit) (void *data, MrText head, MrText tail, MrText *lead, GError **error);
   void *data;
   gsize reach;

@@ -148,6 +148,9 @@ attempt (const Listener *self, MrTransaction *transaction)
   run->failed = had_failed;
   if (!mr_transaction_end (transaction, passed && !went_on, &error))
     fail (self, error);
+  /* An item that was still changing has not failed. */
+  if (subjob->failure.error && !mr_subjob_ends_job (subjob))
+    mr_transaction_may_commit (transaction, NULL);
   if (mr_transaction_was_dropped (transaction)) {
     mr_subjob_forget_failure (subjob);
     return ATTEMPT_DROPPED;

@@ -102,17 +102,27 @@ def test_a_file_that_is_open_for_writing_waits():
     assert loaded() == ["1", "2"]
 
 
-def test_a_file_that_grows_before_the_commit_is_taken_anew():
-    drop("a.csv", "1\n")
-    rest = READ + APPEND + gate() + '<trigger from="read" on="start" to="gate"/>'
-    with running(write_job(watch('quiet-time="0s" count="1"', rest))) as process:
+def grow_in_the_turn(first, more, steps):
+    drop("a.csv", first)
+    with running(write_job(watch('quiet-time="0s" count="1"', READ + APPEND + gate() + steps))) as process:
         wait_for_words("at the gate")
-        with open("inbox/a.csv", "a") as more:
-            print(2, file=more)
+        with open("inbox/a.csv", "a") as file:
+            file.write(more)
         Path("go").touch()
         assert process.wait() == 0
     wait_for_words("has changed since it was taken")
-    assert (loaded(), names("done")) == (["1", "2"], ["a.csv"])
+    assert names("done") == ["a.csv"]
+    return loaded()
+
+
+def test_a_file_that_grows_before_the_commit_is_taken_anew():
+    assert grow_in_the_turn("1\n", "2\n", '<trigger from="read" on="start" to="gate"/>') == ["1", "2"]
+
+
+def test_a_file_that_fails_as_it_grows_is_taken_anew():
+    check = """<trigger from="read" on="start" to="short" if="drop.size == 1"/>"""
+    check += '<die id="short" message="too short"/><trigger from="short" on="start" to="gate"/>'
+    assert grow_in_the_turn("1", "2\n", check) == ["12"]
 
 
 def test_a_file_that_is_replaced_during_its_turn_is_not_moved_away():
@@ -186,7 +196,9 @@ def test_the_example_loads_its_samples_once():
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "queue"))
     for _ in range(2):
         tap.millrace("run", "job.xml", "-c", "idle=0s")
-        assert sorted(Path("out/all.csv").read_text().split()) == sorted(Path("expected.csv").read_text().split())
+        assert sorted(Path("out/all.csv").read_text().split()) == sorted(
+            Path("expected.csv").read_text().split()
+        )
 
 
 # Ledgers

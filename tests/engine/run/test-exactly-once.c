@@ -1,5 +1,5 @@
-/* Kills a real-time job at each of its file operations in turn, or fails that one, and runs it again: every row
- * must then be in every target once. */
+/* Kills a real-time job at each of its file operations in turn, or fails that one, and runs it again: every
+ * row must then be in every target once. */
 #include "engine/io/file-ops.h"
 #include "engine/io/listing.h"
 #include "engine/io/sys.h"
@@ -13,61 +13,76 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WATCH                                                                                                \
-  "<job><watch-folder id='drop' folder='inbox' done='done' quiet-time='0s' idle-time='0s'/>"
+#define WATCH "<job><watch-folder id='drop' folder='inbox' done='done' quiet-time='0s' idle-time='0s'/>"
 #define READ(file) "<file-input-lines id='read' file='" file "'/>"
 #define EACH "<trigger from='drop' on='each' to='read'/>" READ ("${drop.path}")
 #define WRITE(attributes) "<file-output-delimited from='read' header='false' " attributes "/>"
+#define APPEND WRITE ("file='out/all.csv' append='true'")
 
 typedef struct {
   const char *job;
   const char *expected; /* the lines of all that is under `out`, sorted */
+  const char *dump;     /* a job that puts there what is elsewhere, or NULL */
 } Case;
 
+/* clang-format off */
 static const Case one_of_each = {
-  WATCH EACH WRITE ("file='out/all.csv' append='true'") WRITE ("file='out/each/${drop.name}'") "</job>",
-  "a1 a1 a2 a2 b1 b1 b2 b2",
+  .job = WATCH EACH APPEND
+    WRITE ("file='out/each/${drop.name}'")
+    "<database-output from='read' url='sqlite:more/all.db' table='t' table-action='create-if-missing'/>"
+    "</job>",
+  .expected = "a1 a1 a1 a2 a2 a2 b1 b1 b1 b2 b2 b2",
+  .dump = "<job>"
+    "<database-input id='read' url='sqlite:more/all.db'>select * from t<column name='line'/></database-input>"
+    WRITE ("file='out/table'") "</job>",
 };
 
 static const Case many_files = {
-  WATCH EACH WRITE ("file='out/{line}.csv' append='true'") WRITE ("file='out/${drop.stem}/{part}' split-rows='1'") "</job>",
-  "a1 a1 a2 a2 b1 b1 b2 b2",
+  .job = WATCH EACH
+    WRITE ("file='out/{line}.csv' append='true'")
+    WRITE ("file='out/${drop.stem}/{part}' split-rows='1'") "</job>",
+  .expected = "a1 a1 a2 a2 b1 b1 b2 b2",
 };
 
-/* Two turns, a later subjob and a child job all append to one file. */
+/* Two turns and a child job all append to one file. */
 static const Case nested = {
-  WATCH "<trigger from='drop' on='each' to='twice'/><loop id='twice' last='2'/>"
-        "<trigger from='twice' on='each' to='read'/>" READ ("${drop.path}") WRITE ("file='out/all.csv' append='true'")
-        "<trigger from='twice' on='subjob-ok' to='child'/>"
-        "<run-job id='child' file='child.xml'><context name='file' value='drop.path'/></run-job></job>",
-  "a1 a1 a1 a2 a2 a2 b1 b1 b1 b2 b2 b2",
+  .job = WATCH
+    "<trigger from='drop' on='each' to='twice'/><loop id='twice' last='2'/>"
+    "<trigger from='twice' on='each' to='read'/>" READ ("${drop.path}") APPEND
+    "<trigger from='twice' on='subjob-ok' to='child'/>"
+    "<run-job id='child' file='child.xml'><context name='file' value='drop.path'/></run-job></job>",
+  .expected = "a1 a1 a1 a2 a2 a2 b1 b1 b1 b2 b2 b2",
 };
 
 static const char child_job[] =
-    "<job><context name='file' type='path' default='x'/>" READ ("${file}") WRITE ("file='out/all.csv' append='true'") "</job>";
+  "<job><context name='file' type='path' default='x'/>" READ ("${file}") APPEND "</job>";
 
 /* The first file's turn loads and deletes the files of another folder, so a second attempt finds fewer. */
 static const Case shrinking = {
-  WATCH "<trigger from='drop' on='each' to='list'/><file-list id='list' folder='more'/>"
-        "<trigger from='list' on='each' to='read'/>" READ ("${list.path}") WRITE ("file='out/all.csv' append='true'")
-        "<trigger from='read' on='subjob-ok' to='delete'/><file-delete id='delete' file='${list.path}'/></job>",
-  "a1 a2 b1 b2",
+  .job = WATCH
+    "<trigger from='drop' on='each' to='list'/><file-list id='list' folder='more'/>"
+    "<trigger from='list' on='each' to='read'/>" READ ("${list.path}") APPEND
+    "<trigger from='read' on='subjob-ok' to='delete'/><file-delete id='delete' file='${list.path}'/></job>",
+  .expected = "a1 a2 b1 b2",
 };
 
 /* Each file names another, which is gone once it is loaded. */
 static const Case announced = {
-  WATCH "<trigger from='drop' on='each' to='read'/>" READ ("more/${drop.name}") WRITE ("file='out/all.csv' append='true'")
-        "<trigger from='read' on='subjob-ok' to='delete'/><file-delete id='delete' file='more/${drop.name}'/></job>",
-  "a1 a2 b1 b2",
+  .job = WATCH
+    "<trigger from='drop' on='each' to='read'/>" READ ("more/${drop.name}") APPEND
+    "<trigger from='read' on='subjob-ok' to='gone'/><file-delete id='gone' file='more/${drop.name}'/></job>",
+  .expected = "a1 a2 b1 b2",
 };
 
 /* The one file is read and written anew for each item. */
 static const Case rewritten = {
-  WATCH EACH "<file-input-lines id='old' file='out/all.csv' if-missing='empty'/>"
-             "<unite id='both' from='old'><input from='read'/></unite>"
-             "<file-output-delimited from='both' header='false' file='out/all.csv'/></job>",
-  "a1 a2 b1 b2",
+  .job = WATCH EACH
+    "<file-input-lines id='old' file='out/all.csv' if-missing='empty'/>"
+    "<unite id='both' from='old'><input from='read'/></unite>"
+    "<file-output-delimited from='both' header='false' file='out/all.csv'/></job>",
+  .expected = "a1 a2 b1 b2",
 };
+/* clang-format on */
 
 static void
 put_file (const char *path, const char *text)
@@ -166,7 +181,8 @@ consume (void)
 
   for (guint i = 0; i < entries->len; i++) {
     const MrEntry *entry = &g_array_index (entries, MrEntry, i);
-    g_autofree char *to = g_strdup_printf (g_str_has_suffix (entry->name, ".csv") ? "out/%u.old" : "taken/%u", count++);
+    g_autofree char *to =
+        g_strdup_printf (g_str_has_suffix (entry->name, ".csv") ? "out/%u.old" : "taken/%u", count++);
 
     if (!entry->is_folder && *entry->name != '.' && !g_str_has_suffix (entry->name, ".old"))
       g_assert_cmpint (g_rename (entry->path, to), ==, 0);
@@ -207,6 +223,10 @@ finish_and_check (const Case *test, int at)
   g_autoptr (GPtrArray) lines = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
   g_assert_cmpint (run_job (NULL), ==, MR_EXIT_DONE);
+  if (test->dump) {
+    put_file ("job.xml", test->dump);
+    g_assert_cmpint (run_job (NULL), ==, MR_EXIT_DONE);
+  }
   add_lines ("out", lines);
   add_lines ("taken", lines);
   g_ptr_array_sort (lines, compare_lines);
@@ -269,8 +289,10 @@ static GString *sequence;
 static int
 record (MrSysCall call, gsize *size)
 {
-  static const char *const names[] = { [MR_SYS_WRITE] = "write ",   [MR_SYS_SYNC] = "sync ",     [MR_SYS_LINK] = "link ",
-                                       [MR_SYS_RENAME] = "rename ", [MR_SYS_UNLINK] = "unlink ", [MR_SYS_TRUNCATE] = NULL };
+  static const char *const names[] = {
+    [MR_SYS_WRITE] = "write ",   [MR_SYS_SYNC] = "sync ",     [MR_SYS_LINK] = "link ",
+    [MR_SYS_RENAME] = "rename ", [MR_SYS_UNLINK] = "unlink ", [MR_SYS_TRUNCATE] = NULL
+  };
 
   if (names[call])
     g_string_append (sequence, names[call]);
@@ -292,14 +314,17 @@ check_sequence (const char *job, const char *expected)
 static void
 test_each_step_is_durable_before_the_next (void)
 {
-#define LEDGER "write sync "
-#define ACKNOWLEDGE "rename sync sync "
-  check_sequence (WATCH EACH WRITE ("file='out/all.csv' append='true'") "</job>",
-                  /* the journal, and its name */ "write write sync link sync "
-                  /* the rows */ "write sync " LEDGER /* the journal */ "unlink sync " ACKNOWLEDGE);
+#define DURABLY_WRITTEN "write sync "
+#define DURABLY_NAMED "link sync "
+#define LEDGER DURABLY_WRITTEN
+#define MOVED "rename sync sync "
+  /* The journal, the rows, the key, and the end of the journal. */
+  check_sequence (WATCH EACH APPEND "</job>",
+                  DURABLY_WRITTEN DURABLY_NAMED DURABLY_WRITTEN LEDGER "unlink sync " MOVED);
+  /* The rows, the list, the hidden name, the key, the final name, and the end of the list. */
   check_sequence (WATCH EACH WRITE ("file='out/${drop.name}'") "</job>",
-                  /* the rows */ "write sync " /* the list, and its name */ "write sync link sync "
-                  /* the hidden name */ "link sync " LEDGER /* the final one */ "rename sync unlink " ACKNOWLEDGE);
+                  DURABLY_WRITTEN DURABLY_WRITTEN DURABLY_NAMED DURABLY_NAMED LEDGER
+                  "rename sync unlink " MOVED);
 }
 
 int
