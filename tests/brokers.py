@@ -25,13 +25,14 @@ import tap
 from servers import HOST, KEEPER, USER, free_port, scratch
 
 try:
+    import pika
     import proton
     from proton import Delivery, Message
     from proton.handlers import MessagingHandler
     from proton.reactor import ApplicationEvent, Container, EventInjector, LinkOption
     from proton.utils import BlockingConnection
 except ImportError:
-    tap.use_debian_python("proton")
+    tap.use_debian_python("pika", "proton")
     raise
 
 SERVER = "/usr/lib/rabbitmq/bin/rabbitmq-server"
@@ -167,6 +168,12 @@ log.console = false
 
     def connect(self):
         return contextlib.closing(BlockingConnection(self.url, timeout=60, allowed_mechs="PLAIN"))
+
+    @contextlib.contextmanager
+    def native(self):
+        """A channel of RabbitMQ's own protocol."""
+        with pika.BlockingConnection(pika.URLParameters(f"{self.url}/%2F?heartbeat=0")) as connection:
+            yield connection.channel()
 
     def send(self, address, messages, durable=False):
         """Waits until the broker has them all."""

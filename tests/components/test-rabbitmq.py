@@ -14,7 +14,7 @@ from pathlib import Path
 import servers
 import tap
 from brokers import HOST, USER, rabbitmq, refused, run, running, wait_for_words, wait_until, write_job
-from pika import BasicProperties, BlockingConnection, URLParameters
+from pika import BasicProperties
 from proton import Message
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "load-announced-files" / "queue"
@@ -45,11 +45,6 @@ def printer(address, attributes='count="1"', url=None):
 def numbers(address, count=1, attributes="", url=None):
     return f"""<generate-rows id="rows" count="{count}"><column name="n" value="row_number"/></generate-rows>
         <message-output from="rows" url="{url or broker.url}" address="{address}" {attributes}/>"""
-
-
-def channel():
-    """Of RabbitMQ's own protocol."""
-    return BlockingConnection(URLParameters(f"{broker.url}/%2F?heartbeat=0")).channel()
 
 
 def test_the_example_loads_what_is_announced_once():
@@ -102,20 +97,19 @@ def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
 
 
 def test_queues_are_taken_as_they_are_and_messages_as_rabbitmq_publishes_them():
-    native = channel()
-    native.confirm_delivery()
     kinds = {
         "plain": {},
         "lasting": {"durable": True},
         "quorum": {"durable": True, "arguments": {"x-queue-type": "quorum"}},
     }
-    for name, settings in kinds.items():
-        native.queue_declare(name, **settings)
-        native.basic_publish("", name, "größe".encode(), BasicProperties(message_id="1"))
-        run(numbers(f"/queue/{name}", 2, 'body-type="bytes"'))
-        assert run(printer(name, 'count="2" prefetch="1"'))[0] == ["größe", "1"]
-        assert native.basic_get(name, auto_ack=True)[2] == b"2"
-    native.connection.close()
+    with broker.native() as native:
+        native.confirm_delivery()
+        for name, settings in kinds.items():
+            native.queue_declare(name, **settings)
+            native.basic_publish("", name, "größe".encode(), BasicProperties(message_id="1"))
+            run(numbers(f"/queue/{name}", 2, 'body-type="bytes"'))
+            assert run(printer(name, 'count="2" prefetch="1"'))[0] == ["größe", "1"]
+            assert native.basic_get(name, auto_ack=True)[2] == b"2"
 
 
 def test_what_rabbitmq_would_pass_over_in_silence_is_an_error():
