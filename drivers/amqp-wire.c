@@ -18,6 +18,7 @@ struct MrWire {
   int fd;
   SSL *tls;
   gboolean wants_to_write;
+  gboolean has_read; /* so the broker has accepted our side of TLS, which version 1.3 tells only then */
 };
 
 /* FALSE only if cancelled. */
@@ -205,7 +206,7 @@ tls_outcome (MrWire *wire, int result, GError **error)
                  X509_verify_cert_error_string (verdict),
                  wire->settings->ca_file ? "" : ". A private authority is named with ca-file");
   else if (kind == SSL_ERROR_SSL)
-    g_set_error (error, MR_AMQP_ERROR, MR_AMQP_REFUSED, "TLS failed: %s", tls_reason ());
+    g_set_error (error, MR_AMQP_ERROR, wire->has_read ? MR_AMQP_LOST : MR_AMQP_REFUSED, "TLS failed: %s", tls_reason ());
   else
     g_set_error (error, MR_AMQP_ERROR, MR_AMQP_LOST, "the broker closed the connection");
   return -1;
@@ -300,6 +301,7 @@ mr_wire_read (MrWire *wire, void *buffer, gsize size, GError **error)
   ERR_clear_error ();
 
   int result = SSL_read (wire->tls, buffer, (int) MIN (size, G_MAXINT));
+  wire->has_read |= result > 0;
   return result > 0 ? result : tls_outcome (wire, result, error);
 }
 

@@ -43,6 +43,7 @@ typedef struct {
   Held *arriving;
   GQueue held; /* of Held: whole, and not yet accepted */
   guint64 sent;
+  pn_delivery_t *unconfirmed; /* the oldest, for which Proton would search past all that were just settled */
   guint confirmed;
 
   pthread_mutex_t lock;
@@ -195,10 +196,11 @@ collect_messages (Connection *self)
 static void
 collect_confirmations (Connection *self)
 {
-  for (pn_delivery_t *oldest; !self->link_failure && (oldest = pn_unsettled_head (self->link));) {
+  for (pn_delivery_t *oldest; !self->link_failure && (oldest = self->unconfirmed);) {
     guint64 state = pn_delivery_remote_state (oldest);
 
     if (state == PN_ACCEPTED) {
+      self->unconfirmed = pn_unsettled_next (oldest);
       pn_delivery_settle (oldest);
       self->confirmed++;
     } else if (state == PN_REJECTED || state == PN_RELEASED || state == PN_MODIFIED
@@ -354,6 +356,7 @@ drop_link (Connection *self)
   write_some (self);
   pn_session_close (self->session);
   self->link = NULL;
+  self->unconfirmed = NULL;
 }
 
 static void
@@ -458,8 +461,10 @@ static void
 put (void *connection, MrText message)
 {
   g_autoptr (Locked) self = lock (connection);
+  pn_delivery_t *delivery = pn_delivery (self->link, pn_dtag ((const char *) &self->sent, sizeof self->sent));
 
-  pn_delivery (self->link, pn_dtag ((const char *) &self->sent, sizeof self->sent));
+  if (!self->unconfirmed)
+    self->unconfirmed = delivery;
   pn_link_send (self->link, message.data, message.size);
   pn_link_advance (self->link);
   self->sent++;

@@ -9,7 +9,6 @@ enum {
   FIRST_DELAY_MS = 100,
   /* Also how long a link must last for an outage to be over, if it carries nothing. */
   LONGEST_DELAY_MS = 5000,
-  QUEUE_POLL_MS = 250,
 };
 
 const MrParam mr_broker_params[] = {
@@ -344,9 +343,6 @@ attach_to_rabbit (MrBroker *self, const MrCancel *cancel, GError **error)
     return attach_as (self, as_it_is, FALSE, cancel, error);
   if (self->link.sends || !is (failure, MR_AMQP_NOT_FOUND))
     return g_propagate_error (error, g_steal_pointer (&failure)), FALSE;
-  if (!self->awaits_queue)
-    mr_step_warn (self->step, "%s: there is no such queue yet; waiting for a sender to make it", self->shown);
-  self->awaits_queue = TRUE;
   return FALSE;
 }
 
@@ -409,6 +405,19 @@ mr_broker_lose (MrBroker *self, GError *failure, GError **error)
   return TRUE;
 }
 
+/* Each look leaves an error in the broker's log, so they grow rarer. */
+static void
+await_queue (MrBroker *self)
+{
+  if (!self->awaits_queue) {
+    mr_step_warn (self->step, "%s: there is no such queue yet; waiting for a sender to make it", self->shown);
+    self->lost_at = now ();
+  }
+  self->awaits_queue = TRUE;
+  self->due = now () + CLAMP ((now () - self->lost_at) / 8, FIRST_DELAY_MS, LONGEST_DELAY_MS);
+  mr_broker_note_progress (self);
+}
+
 MrBrokerState
 mr_broker_reach (MrBroker *self, gint64 millis, const MrCancel *cancel, GError **error)
 {
@@ -425,8 +434,7 @@ mr_broker_reach (MrBroker *self, gint64 millis, const MrCancel *cancel, GError *
     return mr_broker_lose (self, cause, error) ? MR_BROKER_AWAY : MR_BROKER_FAILED;
   self->has_worked = TRUE;
   if (!self->is_attached) {
-    self->due = now () + QUEUE_POLL_MS;
-    mr_broker_note_progress (self);
+    await_queue (self);
     return MR_BROKER_NO_QUEUE;
   }
   if (self->failures)
