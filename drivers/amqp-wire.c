@@ -206,7 +206,8 @@ tls_outcome (MrWire *wire, int result, GError **error)
                  X509_verify_cert_error_string (verdict),
                  wire->settings->ca_file ? "" : ". A private authority is named with ca-file");
   else if (kind == SSL_ERROR_SSL)
-    g_set_error (error, MR_AMQP_ERROR, wire->has_read ? MR_AMQP_LOST : MR_AMQP_REFUSED, "TLS failed: %s", tls_reason ());
+    g_set_error (error, MR_AMQP_ERROR, wire->has_read ? MR_AMQP_LOST : MR_AMQP_REFUSED, "TLS failed: %s",
+                 tls_reason ());
   else
     g_set_error (error, MR_AMQP_ERROR, MR_AMQP_LOST, "the broker closed the connection");
   return -1;

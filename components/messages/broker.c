@@ -67,7 +67,8 @@ struct MrBroker {
 
   void *connection;
   gboolean is_attached, has_worked, awaits_queue;
-  gint64 attached_at, lost_at, due;
+  gboolean may_go_deaf; /* RabbitMQ 3 tells a receiver nothing when its queue is deleted, and made again */
+  gint64 attached_at, last_progress, lost_at, due;
   guint failures; /* in this outage */
 };
 
@@ -337,6 +338,7 @@ attach_to_rabbit (MrBroker *self, const MrCancel *cancel, GError **error)
     return (!self->link.sends || !g_str_has_prefix (address, "/amq/queue/")
             || check_queue (self, cancel, error))
            && attach_as (self, address, FALSE, cancel, error);
+  self->may_go_deaf = !self->link.sends;
   if (attach_as (self, self->link.sends ? address : as_it_is, self->link.durable, cancel, &failure))
     return TRUE;
   if (self->link.sends && is (failure, MR_AMQP_MISMATCH))
@@ -368,6 +370,7 @@ void
 mr_broker_note_progress (MrBroker *self)
 {
   self->failures = 0;
+  self->last_progress = now ();
 }
 
 /* What has been found once may be missing for a moment while a broker or a name server starts. */
@@ -418,27 +421,39 @@ await_queue (MrBroker *self)
   mr_broker_note_progress (self);
 }
 
+static gboolean
+is_due_for_renewal (const MrBroker *self)
+{
+  return self->may_go_deaf && now () - MAX (self->attached_at, self->last_progress) > self->settings->timeout;
+}
+
 MrBrokerState
 mr_broker_reach (MrBroker *self, gint64 millis, const MrCancel *cancel, GError **error)
 {
+  gboolean was_attached = self->is_attached;
   GError *cause = NULL;
 
-  if (self->is_attached)
+  if (was_attached && !is_due_for_renewal (self))
     return MR_BROKER_READY;
   if (!mr_cancel_sleep (cancel, MIN (millis, self->due - now ()), error))
     return MR_BROKER_FAILED;
   if (now () < self->due)
     return self->awaits_queue ? MR_BROKER_NO_QUEUE : MR_BROKER_AWAY;
-  self->is_attached = attach (self, cancel, &cause);
+
+  gboolean is_attached = attach (self, cancel, &cause);
   if (cause)
     return mr_broker_lose (self, cause, error) ? MR_BROKER_AWAY : MR_BROKER_FAILED;
+  self->is_attached = is_attached;
   self->has_worked = TRUE;
   if (!self->is_attached) {
     await_queue (self);
     return MR_BROKER_NO_QUEUE;
   }
+  if (was_attached)
+    mr_broker_note_progress (self);
   if (self->failures)
     mr_step_warn (self->step, "%s: connected", self->shown);
   self->attached_at = now ();
-  return MR_BROKER_ATTACHED;
+  self->awaits_queue = FALSE;
+  return was_attached ? MR_BROKER_READY : MR_BROKER_ATTACHED;
 }

@@ -384,7 +384,7 @@ def test_a_broker_that_is_away_is_tried_for_a_while_and_is_no_idle_time():
     )
     assert said.count("trying again") >= 2 and "secret" not in said
     late = Mock(inbox=[Message(body="x")])
-    with running(write_job(receiver(late)), "--quiet") as job:
+    with running(write_job(listen(late.url, 'count="1"'))) as job:
         wait_for_words("trying again")
         with late:
             assert job.wait(60) == 0

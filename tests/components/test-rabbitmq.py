@@ -112,6 +112,18 @@ def test_queues_are_taken_as_they_are_and_messages_as_rabbitmq_publishes_them():
             assert native.basic_get(name, auto_ack=True)[2] == b"2"
 
 
+def test_a_queue_that_is_deleted_and_made_again_is_found_and_idle_time_still_runs():
+    broker.send("/queue/again", [Message(body="first")])
+    say = '<warn from="news" message="got ${body}"/>'
+    with running(write_job(printer("/queue/again", 'count="2" timeout="500ms"') + say)) as job:
+        wait_for_words("got first")
+        with broker.native() as native:
+            native.queue_delete("again")
+        broker.send("/queue/again", [Message(body="second")])
+        assert job.wait(60) == 0
+    assert run(printer("/queue/again", 'idle-time="1200ms" timeout="500ms"'))[0] == []
+
+
 def test_what_rabbitmq_would_pass_over_in_silence_is_an_error():
     refused(printer("/queue/any", "selector=\"a = 'b'\""), "RabbitMQ has no selectors")
     for address, words in (
