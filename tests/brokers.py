@@ -355,10 +355,12 @@ def refused(text, *words, status=1):
 
 @contextlib.contextmanager
 def running(job, *arguments):
-    """The process of a job, whose standard error is added to the file `said`."""
+    """The process of a job, whose output is added to the file `said`."""
     with (
         open("said", "ab") as errors,
-        subprocess.Popen([os.environ["MILLRACE"], "run", job, *arguments], stderr=errors) as process,
+        subprocess.Popen(
+            [os.environ["MILLRACE"], "run", job, *arguments], stdout=errors, stderr=errors
+        ) as process,
     ):
         try:
             yield process

@@ -54,7 +54,9 @@ def time_sender(broker: brokers.RabbitMQ, name: str, command: Sequence[str | Pat
         count = channel.queue_delete("sent").method.message_count
     if count != options.items:
         raise BenchError(f"{name} sent {count} messages, not {options.items}")
-    print_row([name, f"{count:,}", f"{seconds:.2f}", f"{count / seconds:,.0f}", f"{cpu:.2f}", f"{kib / 1024:.0f}"])
+    print_row(
+        [name, f"{count:,}", f"{seconds:.2f}", f"{count / seconds:,.0f}", f"{cpu:.2f}", f"{kib / 1024:.0f}"]
+    )
 
 
 def time_senders(broker: brokers.RabbitMQ) -> None:
@@ -67,7 +69,9 @@ def time_senders(broker: brokers.RabbitMQ) -> None:
         job.write_text(JOB.format(count=options.items, body=BODY, url=broker.url))
         peer = SOURCE / "tests/bench/peers/proton_sender.py"
         time_sender(broker, "Millrace", [options.build / "millrace", "run", "--quiet", job], report)
-        time_sender(broker, "Proton for Python", [sys.executable, peer, broker.url, str(options.items), BODY], report)
+        time_sender(
+            broker, "Proton for Python", [sys.executable, peer, broker.url, str(options.items), BODY], report
+        )
 
 
 def main() -> int:

@@ -8,6 +8,7 @@ import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -215,31 +216,33 @@ def test_every_row_arrives_once_through_kills_and_a_restart_of_the_broker():
     seed, count, n_kills = int(os.environ.get("SEED", "8")), 1000, 50
     dice = random.Random(seed)
     news, rows = write_files(dice, count)
-    broker.send("/queue/storm", news, durable=True)
     run(numbers("/queue/lasts", 3))
     database = servers.SQLite(Path("lines.db").resolve())
     job = write_job(THREE_TARGETS.format(url=broker.url, database=database.url))
 
-    # Each kill comes at any moment of some transaction, or of the start.
-    for kill in range(n_kills):
-        goal = n_done() + dice.randint(0, count // n_kills // 2)
+    def await_done(process, goal):
+        wait_until(lambda: n_done() >= goal or process.poll() is not None)
+        assert process.poll() is None, Path("said").read_text()
+
+    # The messages come in portions, so that every kill finds work under way however fast the machine is.
+    size = count // n_kills
+    for start in range(0, count, size):
+        portion, restarts = news[start : start + size], start == count // 2
+        broker.send("/queue/storm", portion[: size // 2] if restarts else portion, durable=True)
         with running(job) as process:
-            if kill == n_kills // 2:
-                wait_until(lambda goal=goal: n_done() > goal)
+            if restarts:
+                await_done(process, start + 1)
                 broker.kill()
-                wait_for_words("trying again")
                 broker.start()
-                goal = n_done() + 1
-            wait_until(lambda goal=goal: n_done() >= min(goal, count) or process.poll() is not None)
-            time.sleep(dice.uniform(0, 0.01))
-            assert process.poll() is None, Path("said").read_text()
-    assert n_done() < count, "the kills came too late"
+                broker.send("/queue/storm", portion[size // 2 :], durable=True)
+                await_done(process, start + size // 2 + 1)
+            await_done(process, start + dice.randint(-size // 2, size // 2))
+            time.sleep(dice.uniform(0, 0.004))
 
     with running(job) as process:
-        wait_until(lambda: n_done() == count or process.poll() is not None)
-        process.terminate()
-        assert process.wait(60) == 0, Path("said").read_text()
-    tap.millrace("run", job, "--set", "news.idle-time=200ms")
+        await_done(process, count)
+    tap.millrace("run", job, "--set", "news.idle-time=1s")
+    assert "trying again" in Path("said").read_text() and "has come before" in Path("said").read_text()
     assert bodies("/queue/storm") == [] and bodies("/queue/lasts") == ["1", "2", "3"]
     assert n_done() == count and rows_in(*Path("each").glob("m*.csv")) == rows, f"seed {seed}"
     assert rows_in(Path("all.csv")) == rows, f"seed {seed}"
@@ -248,4 +251,6 @@ def test_every_row_arrives_once_through_kills_and_a_restart_of_the_broker():
 
 
 with rabbitmq(heartbeat=1) as broker:
+    # A kill loses nothing that was written, so the jobs need not wait for a disk.
+    tempfile.tempdir = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     tap.run_tests(tap.in_folders(globals()))
