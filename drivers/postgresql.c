@@ -83,6 +83,12 @@ describe (void *connection, const char *table, GArray *columns, gboolean *can_un
   return find_table (connection, table, error) && mr_pg_describe (connection, sql, 0, NULL, columns, error);
 }
 
+static gboolean
+pads (const MrSqlColumn *column)
+{
+  return column->native == MR_PG_BPCHAR;
+}
+
 static const MrSqlDriver driver = {
   .numbers_markers = TRUE,
   .connect = mr_pg_connect,
@@ -93,6 +99,7 @@ static const MrSqlDriver driver = {
   .in_transaction = in_transaction,
   .execute = execute,
   .describe = describe,
+  .pads = pads,
   .prepare = mr_pg_prepare,
   .run = mr_pg_run,
   .run_parts = mr_pg_run_parts,

@@ -10,7 +10,7 @@ enum { MOST_GATHERED = 16 };
 
 typedef struct {
   MrWriterParams writer;
-  int action, null_keys, unmatched, on_duplicate;
+  int action, null_keys, unmatched, on_duplicate, rejects_on_error;
 
   MrChangeCodes codes;
 } Params;
@@ -19,6 +19,7 @@ typedef struct {
   MrWriter writer;
   gboolean gathers;
   MrSqlLoader *loader; /* once the table is there */
+  GError *refusal;     /* in its place: why every row is bad */
 } State;
 
 static const char *const actions[] = { "insert",         "update",        "upsert", "delete",
@@ -29,18 +30,28 @@ loading_of (const MrStep *step)
 {
   const Params *params = mr_step_params (step);
 
-  return (MrSqlLoading){ params->action, params->null_keys, params->writer.link.conversion,
-                         mr_step_outlasts_bad_rows (step), params->on_duplicate };
+  return (MrSqlLoading){ params->action,
+                         params->null_keys,
+                         params->writer.link.conversion,
+                         mr_step_outlasts_bad_rows (step),
+                         params->on_duplicate,
+                         params->rejects_on_error };
 }
 
 static gboolean
 start (MrStep *step, GError **error)
 {
+  const Params *params = mr_step_params (step);
   State *state = mr_step_state (step);
+  MrSqlSession *session = state->writer.link.session;
 
-  state->loader =
-      mr_sql_loader_new (state->writer.link.session, &state->writer.layout, loading_of (step), error);
-  return state->loader != NULL;
+  state->loader = mr_sql_loader_new (session, &state->writer.layout, loading_of (step), &state->refusal);
+  if (state->loader
+      || (params->rejects_on_error && !mr_sql_session_has_failed (session)
+          && !g_error_matches (state->refusal, MR_ERROR, MR_ERROR_STOPPED)))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&state->refusal));
+  return FALSE;
 }
 
 static void *
@@ -52,6 +63,13 @@ convert (MrStep *step, MrTask *task, const MrBatch *batch, const MrColumn *colum
   MrRows rows = batch->rows;
   guint8 *deletes = NULL;
 
+  if (state->refusal) {
+    MR_EACH_ROW (row, rows)
+      mr_faults_add (
+          mr_task_faults (task), arena,
+          (MrFault){ .row = row, .reason = mr_arena_printf (arena, "%s", state->refusal->message) });
+    return NULL;
+  }
   if (params->action == MR_SQL_APPLY_CHANGES) {
     const guint8 *changes = mr_change_codes_read (&params->codes, batch, &rows, arena, mr_task_faults (task));
     guint32 *kept = mr_arena_array (arena, guint32, rows.count), count = 0;
@@ -177,6 +195,7 @@ output_close (MrStep *step)
     mr_step_note (step, "the table %s has no transactions, so a failure leaves it partly written",
                   state->writer.layout.table);
   g_clear_pointer (&state->loader, mr_sql_loader_free);
+  g_clear_error (&state->refusal);
   mr_link_close (&state->writer.link);
 }
 
@@ -202,6 +221,11 @@ const MrComponent mr_database_output = {
         .fallback = "skip",
         .doc = "Whether a row that changes nothing, such as an update of a key that is not there, is left "
                "out, is bad, or passes on." },
+      { .name = "on-error",
+        MR_CHOICE (Params, rejects_on_error, MR_CHOICES ("fail", "reject")),
+        .fallback = "fail",
+        .doc = "Whether an error that is not due to a row's values, such as a missing table, fails the "
+               "subjob or makes bad rows." },
       { .name = "on-duplicate",
         MR_CHOICE (Params, on_duplicate, MR_CHOICES ("reject", "skip", "update", "replace")),
         .fallback = "reject",

@@ -10,7 +10,7 @@ enum { MR_INSERTED, MR_UPDATED, MR_DELETED, MR_N_WRITE_COUNTS };
 typedef struct {
   /* With the session locked, once the table is there. */
   gboolean (*start) (MrStep *step, GError **error);
-  /* In parallel, on the flattened input. Gives what `write` takes. */
+  /* In parallel, on the flattened input. Gives what `write` takes, or NULL if all rows are bad. */
   void *(*convert) (MrStep *step, MrTask *task, const MrBatch *batch, const MrColumn *columns);
   /* In order, within the subjob's unit. Sets the counts, and ends with mr_writer_emit(). */
   gboolean (*write) (MrStep *step, MrTask *task, const MrBatch *batch, void *converted, guint64 *counts,

@@ -1,4 +1,5 @@
 /* Turns the job's elements into steps, and connects each input to the step that feeds it. */
+#include "engine/io/address.h"
 #include "engine/run/fill.h"
 
 enum { MOST_STEPS = 5000 };
@@ -198,6 +199,17 @@ mr_graph_find (MrRun *run, const char *reference, const char *what, const MrNode
   return NULL;
 }
 
+/* The job's own password was for the server that the URL replaces. */
+static void
+drop_replaced_password (MrNode *node, const char *url)
+{
+  g_autoptr (MrAddress) address = mr_address_parse (url, NULL);
+  const MrAttribute *password = mr_node_attribute (node, "password");
+
+  if (address && address->password && password && !password->from_command_line)
+    g_ptr_array_remove (node->attributes, (gpointer) password);
+}
+
 static void
 apply_override (MrRun *run, const char *override)
 {
@@ -213,6 +225,8 @@ apply_override (MrRun *run, const char *override)
   if (step) {
     MrAttribute *attribute = mr_node_set ((MrNode *) step->node, name, override + key_size + 1);
     attribute->from_command_line = TRUE;
+    if (strcmp (name, "url") == 0)
+      drop_replaced_password ((MrNode *) step->node, attribute->value);
   }
 }
 

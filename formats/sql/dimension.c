@@ -174,9 +174,12 @@ add_attribute (MrSqlDimension *self, guint number, GError **error)
   if (is_compared (role))
     attribute->given_binder =
         mr_sql_binder_new (plan->layout.targets[number].field, column, plan->conversion);
+
+  const MrSqlDriver *driver = mr_sql_session_driver (self->session);
+  const MrCellSyntax syntax = { .trim = driver->pads && driver->pads (column) ? MR_STRIP_RIGHT : 0 };
   return (role != MR_ROLE_KEY || mr_keys_add (self->keys, number, attribute->field, 0, error))
          && (role == MR_ROLE_TYPE_0
-             || (attribute->reader = mr_sql_reader_new (attribute->field, column, NULL, loose, error)));
+             || (attribute->reader = mr_sql_reader_new (attribute->field, column, &syntax, loose, error)));
 }
 
 static gboolean

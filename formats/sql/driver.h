@@ -153,6 +153,10 @@ typedef struct {
   gboolean (*describe) (void *connection, const char *table, GArray *columns, gboolean *can_undo,
                         GError **error);
 
+  /* Whether spaces at the end of such a column's text mean nothing, as in a CHAR. NULL if they always count.
+   */
+  gboolean (*pads) (const MrSqlColumn *column);
+
   void *(*prepare) (void *connection, const MrSqlPlan *plan, GError **error);
   /* Runs it for each of `count` rows, in order. Adds to `changed` the rows that matched, even if they stay as
    * they were; and unless `each` is NULL, sets `each[i]` to that number for `rows[i]`. If it fails for one

@@ -333,13 +333,14 @@ mr_sql_loader_new (MrSqlSession *session, const MrSqlLayout *layout, MrSqlLoadin
   MrSqlLoader *self = g_new (MrSqlLoader, 1);
   gboolean ok = TRUE;
   /* Of the two statements for one row, the first changes nothing if the second is run. */
-  *self = (MrSqlLoader){ session,
-                         layout,
-                         loading,
-                         mr_sql_columns_new (),
-                         g_new0 (MrSqlBinder *, layout->n_targets),
-                         .sieve = { write_rows, add_counts, MR_SQL_ATOMIC | MR_SQL_CHANGES, loading.goes_on,
-                                    .cannot_undo = !can_undo } };
+  *self =
+      (MrSqlLoader){ session,
+                     layout,
+                     loading,
+                     mr_sql_columns_new (),
+                     g_new0 (MrSqlBinder *, layout->n_targets),
+                     .sieve = { write_rows, add_counts, MR_SQL_ATOMIC | MR_SQL_CHANGES, loading.goes_on,
+                                .cannot_undo = !can_undo, .any_error_refuses = loading.any_error_refuses } };
   for (guint i = 0; i < layout->n_targets && ok; i++)
     ok = add_column (self, i, described, error);
   if (!ok || !draft_statements (self, error))

@@ -22,6 +22,7 @@ typedef struct {
   MrSqlConversion conversion;
   gboolean goes_on; /* after a row is refused */
   MrSqlDuplicate duplicate;
+  gboolean any_error_refuses;
 } MrSqlLoading;
 
 typedef struct MrSqlLoader MrSqlLoader;

@@ -95,7 +95,8 @@ add_variable (MrTalendImport *import, const MrNode *variable, const MrNode *usua
     mr_talend_set (in, "set", set_name, NULL);
     mr_talend_set (in, "value", other, NULL);
   }
-  if (is_withheld && *mr_talend_attribute (variable, "value"))
+  if (is_withheld && *mr_talend_attribute (variable, "value")
+      && (mr_talend_is_stored_secret (variable) || mr_talend_reads_context (import->item, name)))
     mr_talend_note (job, "the password in context.%s is not imported; give it with -c %s=...", name, name);
 }
 

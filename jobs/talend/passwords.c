@@ -110,6 +110,16 @@ mr_talend_feeds_password (const MrTalendItem *item, const char *name)
          || (names_secret (name) && uses.maybe_unseen && !uses.otherwise);
 }
 
+gboolean
+mr_talend_reads_context (const MrTalendItem *item, const char *name)
+{
+  g_autofree char *reference = g_strconcat ("context.", name, NULL);
+  Uses uses = { 0 };
+
+  find_uses (item->process, reference, &uses);
+  return uses.as_password || uses.otherwise;
+}
+
 const char *
 mr_talend_without_password (MrTalendStep *step, const char *text)
 {

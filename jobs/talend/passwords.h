@@ -11,6 +11,9 @@ gboolean mr_talend_is_stored_secret (const MrNode *variable);
  * unseen, so there it is enough that it is named like a password and that nothing else reads it. */
 gboolean mr_talend_feeds_password (const MrTalendItem *item, const char *name);
 
+/* Whether the job is seen to read it. */
+gboolean mr_talend_reads_context (const MrTalendItem *item, const char *name);
+
 /* A context variable's value without the password that a JDBC URL or a list of properties may have. */
 const char *mr_talend_without_password (MrTalendStep *step, const char *text);
 

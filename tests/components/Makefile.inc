@@ -30,6 +30,7 @@ script_tests += tests/components/test-file-operations.py
 script_tests += tests/components/test-under.py tests/components/test-watch-folder.py
 script_tests += tests/components/database/test-checking.py tests/components/database/test-steps.py
 script_tests += tests/components/database/test-once.py
+script_tests += tests/components/database/test-dimensions.py
 script_tests += tests/components/database/test-failures.py tests/components/database/test-nightly.py \
 	tests/components/database/test-postgresql.py
 EXTRA_DIST += tests/components/database/mishaps.c

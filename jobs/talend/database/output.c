@@ -281,6 +281,9 @@ translate_output (MrTalendStep *step)
   MrTalendDbRows rows = mr_talend_db_rows (step, TRUE);
   MrNode *node = mr_talend_add_table_writer (step, rows.from);
 
+  /* Only SQLite's driver looks at the table before the first row. */
+  if (!mr_talend_flag (step, "DIE_ON_ERROR", FALSE) && !mr_talend_is_database (step, "sqlite"))
+    mr_talend_set (node, "on-error", "reject", NULL);
   mr_talend_set (node, "leave-out", rows.line, NULL);
   mr_talend_count (step, node, "NB_LINE_REJECTED", "rejected");
   mr_talend_route_db_rows (step, &rows);

@@ -21,3 +21,4 @@ script_tests += tests/jobs/talend/test-excel.py tests/jobs/talend/test-system.py
 script_tests += tests/jobs/talend/test-waiting.py
 script_tests += tests/jobs/talend/test-messages.py
 script_tests += tests/jobs/talend/test-network.py
+script_tests += tests/jobs/talend/test-databases.py
