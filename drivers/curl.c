@@ -13,8 +13,9 @@ typedef struct {
   MrTransferOutcome *outcome;
   const MrTransferHooks *hooks; /* NULL between transfers */
   CURLcode refusal;             /* of the first option that the library does not take */
-  gboolean is_http, once, awaits_answer, has_taken;
+  gboolean is_http, once, awaits_answer, has_taken, has_failed;
   guint64 heard;
+  int patience; /* milliseconds */
   struct curl_slist *lists[MOST_LISTS];
   guint n_lists;
 } Session;
@@ -307,6 +308,12 @@ session_begin (void *data, const MrTransfer *transfer, const MrTransferHooks *ho
   MrTransferOutcome *outcome = session->outcome;
 
   forget_transfer (session);
+  /* After some failures a reset handle keeps its buffer, and refuses options. The connections are not its
+   * own. */
+  if (session->has_failed) {
+    curl_easy_cleanup (session->easy);
+    session->easy = curl_easy_init ();
+  }
   *session =
       (Session){ session->multi,        session->easy, outcome, hooks, .is_http = transfer->method != NULL,
                  .once = transfer->once };
@@ -367,6 +374,7 @@ conclude (Session *session, CURLcode code)
 
   curl_easy_getinfo (session->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
   curl_easy_getinfo (session->easy, CURLINFO_FILETIME_T, &modified);
+  session->has_failed = code != CURLE_OK;
   outcome->end = classify (code);
   outcome->size = size;
   outcome->modified = modified;
@@ -376,6 +384,9 @@ conclude (Session *session, CURLcode code)
     g_strlcpy (outcome->reason, "the connection closed without an answer", sizeof outcome->reason);
   else if (outcome->head->len > LONGEST_HEAD)
     g_strlcpy (outcome->reason, "the headers are past the limit of 256 KiB", sizeof outcome->reason);
+  else if (g_str_has_prefix (outcome->reason,
+                             "Unsupported proxy")) /* the rest quotes it, with any password */
+    g_strlcpy (outcome->reason, "the proxy is not of the form SCHEME://HOST:PORT", sizeof outcome->reason);
   else if (code && !*outcome->reason)
     g_strlcpy (outcome->reason, curl_easy_strerror (code), sizeof outcome->reason);
   session->hooks = NULL;
@@ -397,8 +408,9 @@ session_advance (void *data)
   const CURLMsg *message = curl_multi_info_read (session->multi, &count);
   if (message)
     return conclude (session, message->data.result);
-  if (!session->has_taken)
-    curl_multi_poll (session->multi, NULL, 0, MOMENT_MS, NULL);
+  /* In FTP the library often has a next step to take that no socket announces, so waits start short. */
+  if (!session->has_taken && curl_multi_poll (session->multi, NULL, 0, session->patience, &count) == CURLM_OK)
+    session->patience = count ? 0 : CLAMP (2 * session->patience, 1, MOMENT_MS);
   return FALSE;
 }
 

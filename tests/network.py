@@ -212,6 +212,12 @@ class PatientData(TLS_DTPHandler):
         return self._ssl_accepting or super().readable()
 
 
+def greet_in_tls(handler):
+    """As a handler's `handle`, for TLS from the start."""
+    handler.handle_ssl_established = lambda: FTPHandler.handle(handler)
+    handler.secure_connection(handler.ssl_context)
+
+
 class Ftp(Files):
     """`commands` has all that it was sent. Further keywords replace members of pyftpdlib's handler."""
 

@@ -49,7 +49,8 @@ mr_whole_file_read (MrStep *step, const MrWholeFile *params, gboolean as_text, M
   if (as_text)
     return read_text (step, params, arena, content, error);
 
-  g_autoptr (GString) bytes = mr_input_slurp_in (mr_step_fence (step), params->file, LARGEST_FILE, error);
+  g_autoptr (GString) bytes =
+      mr_input_slurp_in (mr_step_fence (step), params->file, LARGEST_FILE, mr_step_cancel (step), error);
   if (bytes)
     *content = mr_text_copy ((MrText){ bytes->str, bytes->len }, arena);
   return bytes != NULL;

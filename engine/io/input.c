@@ -369,13 +369,19 @@ mr_input_read (MrInput *input, void *buffer, gsize size, GError **error)
 GString *
 mr_input_slurp (const char *path, gsize limit, GError **error)
 {
-  return mr_input_slurp_in (NULL, path, limit, error);
+  /* Such files are read when a job is only checked, too. */
+  if (mr_is_web_url (path))
+    return mr_fail (error, MR_ERROR_INVALID, "%s: only rows can come from a URL. Save this as a file",
+                    mr_input_show (path)),
+           NULL;
+  return mr_input_slurp_in (NULL, path, limit, NULL, error);
 }
 
 GString *
-mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, GError **error)
+mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, const MrCancel *cancel,
+                   GError **error)
 {
-  g_autoptr (MrInput) input = mr_input_open_in (fence, path, MR_COMPRESSION_NONE, NULL, error);
+  g_autoptr (MrInput) input = mr_input_open_in (fence, path, MR_COMPRESSION_NONE, cancel, error);
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (!input)

@@ -56,7 +56,8 @@ guint64 mr_input_size (const MrInput *input);
 
 /* The whole of a small file, such as a job or a copybook. One of more than `limit` bytes is refused. */
 GString *mr_input_slurp (const char *path, gsize limit, GError **error);
-GString *mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, GError **error);
+GString *mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit, const MrCancel *cancel,
+                            GError **error);
 
 /* The files that match a pattern with `*`, `?` or `[`, by name; the path itself if it exists or is no
  * pattern. No match is an error. */

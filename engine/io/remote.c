@@ -445,29 +445,42 @@ spare_name (const MrRemote *remote, const char *path)
                           *name == '\'' ? "'" : "");
 }
 
-/* SFTP and some servers of FTP rename only to a free name. The old file is kept until the new one is there.
- */
+/* The old file is kept until the new one has its name, and is put back if anything fails. */
+static gboolean
+swap_in (MrRemote *remote, const char *from, const char *to, GError **error)
+{
+  g_autofree char *aside = spare_name (remote, to);
+
+  if (!rename_path (remote, to, aside, error))
+    return FALSE;
+  if (rename_path (remote, from, to, error)) {
+    if (remove_path (remote, aside, FALSE, error))
+      return TRUE;
+    rename_path (remote, to, from, NULL);
+  }
+  if (!rename_path (remote, aside, to, NULL))
+    g_prefix_error (error, "what was there is now %s: ", aside);
+  return FALSE;
+}
+
+/* SFTP and some servers of FTP rename only to a free name. */
 static gboolean
 replace_path (MrRemote *remote, const char *from, const char *to, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  g_autofree char *aside = spare_name (remote, to);
   MrRemoteStatus old, new;
 
   if (rename_path (remote, from, to, &failure))
     return TRUE;
   if (!ended (remote, MR_TRANSFER_REFUSED, failure) || !mr_remote_look (remote, from, &new, NULL) || !new.kind
-      || !mr_remote_look (remote, to, &old, NULL) || old.kind != MR_REMOTE_FILE
-      || !rename_path (remote, to, aside, NULL))
+      || !mr_remote_look (remote, to, &old, NULL) || old.kind != MR_REMOTE_FILE)
     return g_propagate_error (error, g_steal_pointer (&failure)), FALSE;
 
-  /* A stop must not come between the two. */
+  /* A stop must not leave the name without a file. */
   const MrCancel *cancel = g_steal_pointer (&remote->cancel);
-  gboolean is_done = rename_path (remote, from, to, error) && remove_path (remote, aside, FALSE, error);
-  if (!is_done && !(rename_path (remote, to, from, NULL), rename_path (remote, aside, to, NULL)))
-    g_prefix_error (error, "what was there is now %s: ", aside);
+  gboolean ok = swap_in (remote, from, to, error);
   remote->cancel = cancel;
-  return is_done;
+  return ok;
 }
 
 gboolean

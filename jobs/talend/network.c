@@ -5,16 +5,18 @@
 
 /* Secrets */
 
+#define SECRET_MEMBER                                                                                        \
+  "[\\w.-]*(?:passw|pwd|secret|token|(?:api|access|private|subscription|app)[_-]?key|credential)[\\w.-]*"
+/* Of a header or a parameter. */
 #define SECRET_NAME                                                                                          \
-  "[\\w.-]*(?:passw|pwd|secret|token|api[_-]?key|auth(?!or\\b|ors)|signature|credential|cookie|session)["    \
-  "\\w.-]*"                                                                                                  \
-  "|(?:[\\w.-]*[_-])?(?:key|sig|pass|appid|jwt)|(?:access|subscription|private|app)key"
+  SECRET_MEMBER "|[\\w.-]*(?:auth(?!ors?\\b)|signature|cookie|session)[\\w.-]*|(?:[\\w.-]*[_-])?(?:key|sig|" \
+                "pass|appid|jwt)"
 
 /* In each, group 1 names the secret and group 2 is it. */
 static const char secrets_in_text[] = "(?|://([^/:@\\s]*):([^/\\s]+)@"
                                       "|(?:^|[?&])(" SECRET_NAME ")=([^&#\\s]+)"
-                                      "|[\"'](" SECRET_NAME ")[\"']\\s*:\\s*[\"']([^\"']+)"
-                                      "|<(?:\\w+:)?(" SECRET_NAME ")(?:\\s[^<>]*)?>([^<\\s][^<]*)"
+                                      "|[\"'](" SECRET_MEMBER ")[\"']\\s*:\\s*[\"']([^\"']+)"
+                                      "|<(?:\\w+:)?(" SECRET_MEMBER ")(?:\\s[^<>]*)?>([^<\\s][^<]*)"
                                       "|hooks\\.(slack)\\.com/services/([\\w/]+)|api\\.(telegram)\\.org/"
                                       "bot([\\w:-]+)|/(webhook)(?:s|b2)?/([\\w/@-]{20,})"
                                       "|\\b(Bearer) +([\\w.~+/=-]{8,}))";
@@ -65,6 +67,15 @@ hide_in_text (MrTalendStep *step, const char *text, const GRegex *regex, const c
   return java && text[done] ? mr_talend_join (step, java, " + ", mr_talend_quote (step, text + done)) : java;
 }
 
+/* Whether the literal is the like of "session=" before a +. */
+static gboolean
+leads_to_value (const MrLexer *lexer)
+{
+  const char *end = lexer->text.data + lexer->text.size;
+
+  return end[strspn (end, " \t\r\n")] == '+' && strchr (" =:", end[-2]);
+}
+
 const char *
 mr_talend_hide_secrets (MrTalendStep *step, const char *java, const char *name)
 {
@@ -82,6 +93,7 @@ mr_talend_hide_secrets (MrTalendStep *step, const char *java, const char *name)
     gboolean is_key = mr_talend_mentions ("get getProperty getenv getOrDefault", before[0]);
     const char *instead =
         value && value->type == MR_TYPE_STRING && !value->null && !is_key
+                && !(is_secret && leads_to_value (&lexer))
             ? hide_in_text (step, mr_text_to_string (value->text, arena), regex, is_secret ? name : NULL)
             : NULL;
 

@@ -13,7 +13,7 @@ EXTRA_DIST += \
 	tests/bench/peers/accounts.py tests/bench/peers/gnucobol.py tests/bench/peers/numpy_polars.py
 
 EXTRA_DIST += tests/bench/excel_files.py tests/bench/peers/from_excel.py tests/bench/peers/to-excel.c
-EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py
+EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/transfers.py
 
 PYTHON = python3
 

@@ -14,6 +14,7 @@ import flat_files
 import layouts
 import parquet_files
 import talend_jobs
+import transfers
 import xml_files
 from inputs import ACCOUNTS
 from model import SOURCE, BenchError, Checksum, Command, Input, Places, Program, Workload, checksum_file
@@ -165,4 +166,5 @@ def workloads(at: Places) -> list[Workload]:
         *parquet_files.workloads(at),
         accounts_to_parquet(at),
         *databases.workloads(at),
+        *transfers.workloads(at, EXPECTED[ACCOUNTS.name]),
     ]

@@ -7,7 +7,20 @@ import os
 from pathlib import Path
 
 import tap
-from network import PASSWORD, Ftp, Sftp, certificate, job, refused, rows, run, ssh_key, stops_promptly, tree
+from network import (
+    PASSWORD,
+    Ftp,
+    Sftp,
+    certificate,
+    greet_in_tls,
+    job,
+    refused,
+    rows,
+    run,
+    ssh_key,
+    stops_promptly,
+    tree,
+)
 
 ODD = 'é "a\\b" #1%41;type=a [x].csv'
 
@@ -103,6 +116,12 @@ def test_a_connection_serves_an_iteration(server):
     )
 
 
+def test_a_folder_is_never_replaced(server):
+    server.put({"a": "a", "b/kept": "x"})
+    refused(f'<ftp-rename {server.login} file="a" name="b" if-exists="replace"/>')
+    assert tree(server.root) == {"a": "a", "b/kept": "x"}
+
+
 def test_exists(server):
     server.put({"a/empty": ""})
     steps = f'<ftp-exists id="it" from="rows" {server.login} file="${{text}}"/><java-row from="it">System.out.print(globalMap.get("it_EXISTS") + " ");</java-row>'
@@ -194,6 +213,9 @@ def test_tls_and_logins():
         f'<ftp-get {server.login} ca-file="{certificate()}" file="a" to="."/><ftp-put {server.login} ca-file="{certificate()}" file="a" name="b"/>'
     )
     assert tree(server.root) == {"a": "x", "b": "x"}
+    implicit = Ftp(secure=True, handle=greet_in_tls)
+    run(f'<ftp-put {implicit.login.replace("ftpes:", "ftps:")} ca-file="{certificate()}" file="a"/>')
+    assert tree(implicit.root) == {"a": "x"}
     plain = Ftp()
     refused(f"<ftp-connection {plain.login.replace('ftp:', 'ftpes:')}/>")
     assert plain.logins == 0

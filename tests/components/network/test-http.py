@@ -247,6 +247,7 @@ def test_logins_and_proxies():
         request(Web((401, "")).url, 'user="ann" password-variable="NO_SUCH"'), "environment variable NO_SUCH"
     )
     proxy = Web()
+    refused(request(web.url, f'proxy="odd://ann:{PASSWORD}@{proxy.url[7:]}"'), "the proxy is not")
     run(request(web.url + "/a", f'proxy="{proxy.url}" proxy-user="ann" proxy-password="{PASSWORD}"'))
     run(request(web.url + "/b", f'proxy="{proxy.url}" no-proxy="{HOST}"'))
     assert (proxy.paths(), proxy.requests[0].headers["Proxy-Authorization"], web.paths()[-1]) == (
@@ -292,6 +293,7 @@ def test_readers_take_a_url():
         tap.millrace("check", job(steps))
         assert not web.requests
         assert run(steps) == "x\n" and web.paths() == ["/f?x=*"], component
+    assert run(f'<file-input-raw id="it" file="{Web("x").url}" type="bytes"/><log-row from="it"/>') == "78\n"
     run(rows("x") + '<file-output-excel from="rows" file="book.xlsx"/>')
     assert (
         run(
@@ -324,8 +326,10 @@ def test_a_reader_fails_with_its_url():
 
 
 def test_check_finds_mistakes():
-    url = Web().url
+    web = Web()
+    url = web.url
     for step, words in [
+        (f'<file-input-delimited file="a" schema="{url}/s"/>', "only rows can come from a URL"),
         (request(url.replace("http", "ftp")), "must start with http"),
         (request(url, 'body="a" json="1"'), "one body"),
         (request(url, 'expect="ok"'), "expect"),
@@ -334,6 +338,7 @@ def test_check_finds_mistakes():
     ]:
         done = tap.millrace("check", job(step), status=1)
         assert words in (done.stdout + done.stderr).decode()
+    assert not web.requests
 
 
 def test_json_to_xml():
