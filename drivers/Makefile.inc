@@ -39,7 +39,7 @@ if HAVE_POSTGRESQL
 driverexec_PROGRAMS += drivers/postgresql.so
 drivers_postgresql_so_SOURCES = drivers/postgresql.c \
 	drivers/postgresql/copy.c drivers/postgresql/copy.h drivers/postgresql/cursor.c \
-	drivers/postgresql/cursor.h drivers/postgresql/errand.c drivers/postgresql/errand.h \
+	drivers/postgresql/cursor.h drivers/errand.c drivers/errand.h \
 	drivers/postgresql/link.c drivers/postgresql/link.h drivers/postgresql/login.c \
 	drivers/postgresql/parameters.c drivers/postgresql/parameters.h drivers/postgresql/statement.c \
 	drivers/postgresql/statement.h drivers/postgresql/types.c drivers/postgresql/types.h
@@ -55,6 +55,15 @@ drivers_mariadb_so_SOURCES = drivers/mariadb/connection.c drivers/mariadb/login.
 drivers_mariadb_so_CFLAGS = $(driver_cflags) $(MARIADB_CFLAGS:-I%=-isystem %)
 drivers_mariadb_so_LDFLAGS = -shared
 drivers_mariadb_so_LDADD = $(MARIADB_LIBS)
+endif
+
+if HAVE_ODBC
+driverexec_PROGRAMS += drivers/odbc.so
+drivers_odbc_so_SOURCES = drivers/errand.c drivers/errand.h drivers/odbc/calls.c drivers/odbc/connection.c \
+	drivers/odbc/odbc.h drivers/odbc/products.c drivers/odbc/read.c drivers/odbc/write.c drivers/sql-common.h
+drivers_odbc_so_CFLAGS = $(driver_cflags) $(ODBC_CFLAGS)
+drivers_odbc_so_LDFLAGS = -shared -pthread
+drivers_odbc_so_LDADD = $(ODBC_LIBS)
 endif
 
 if HAVE_XSLT

@@ -1,8 +1,23 @@
 /* What the drivers of several databases need alike. */
 #pragma once
 
+#include "engine/data/calendar.h"
 #include "engine/data/digits.h"
 #include "formats/sql/driver.h"
+
+/* A date, a timestamp or an instant, as a clock shows it that is `minutes` ahead. */
+static inline MrLocalTime
+mr_sql_clock_of (const MrSqlValues *values, guint32 row, gint32 minutes)
+{
+  if (values->kind == MR_SQL_DATE)
+    return (MrLocalTime){ .days = values->wholes[row] };
+
+  gint64 shown = values->wholes[row] + minutes * G_TIME_SPAN_MINUTE,
+         in_day = mr_floor_modulo (shown, G_TIME_SPAN_DAY);
+  return (MrLocalTime){ .days = mr_floor_divide (shown, G_TIME_SPAN_DAY),
+                        .second = (gint32) (in_day / G_USEC_PER_SEC),
+                        .micro = (gint32) (in_day % G_USEC_PER_SEC) };
+}
 
 /* Errors */
 
@@ -39,14 +54,16 @@ mr_sql_refuse_value (GError **error, const MrSqlValues *values, guint32 row, con
   return FALSE;
 }
 
-/* `found` is how many parameters the database sees. */
+/* Any value that is not null. A driver's struct for a date has no room for every year. */
 static inline gboolean
-mr_sql_check_markers (const MrSqlPlan *plan, gsize found, GError **error)
+mr_sql_check_year (const MrSqlValues *values, guint32 row, GError **error)
 {
-  if (found != plan->n_parameters)
-    g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED, "the statement has %zu parameters, and %u are given",
-                 found, plan->n_parameters);
-  return found == plan->n_parameters;
+  if (values->kind != MR_SQL_DATE && values->kind != MR_SQL_TIMESTAMP && values->kind != MR_SQL_INSTANT)
+    return TRUE;
+
+  gint64 days = mr_sql_clock_of (values, row, 0).days;
+  return (days >= mr_new_year (1) && days < mr_new_year (10000))
+         || mr_sql_refuse_value (error, values, row, "is not in the years 1 to 9999");
 }
 
 /* Logins and statements */
@@ -59,6 +76,17 @@ mr_sql_option (const MrSqlLogin *login, const char *name)
     if (g_ascii_strcasecmp (option[0], name) == 0)
       return option[1];
   return NULL;
+}
+
+/* How many minutes the job's clocks are ahead of UTC, within what databases take for a session's zone. */
+static inline gint32
+mr_sql_offset_now (const MrSqlLogin *login)
+{
+  g_autoptr (GTimeZone) zone = g_time_zone_new_identifier (login->time_zone);
+  gint interval = zone ? g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, time (NULL)) : 0;
+  gint32 minutes = zone ? g_time_zone_get_offset (zone, interval) / 60 : 0;
+
+  return CLAMP (minutes, -12 * 60, 13 * 60);
 }
 
 /* Whether it is an INSERT, UPDATE or the like, and so no call, which may have any number of results. */

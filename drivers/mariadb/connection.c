@@ -136,9 +136,11 @@ mr_maria_prepare_plan (MrMaria *db, const MrSqlPlan *plan, GError **error)
 {
   g_autoptr (MYSQL_STMT) statement = mr_maria_prepare (db, plan->sql, error);
 
-  if (!statement || !mr_sql_check_markers (plan, mysql_stmt_param_count (statement), error))
-    return NULL;
-  return g_steal_pointer (&statement);
+  if (!statement || mysql_stmt_param_count (statement) == plan->n_parameters)
+    return g_steal_pointer (&statement);
+  g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED, "the statement has %lu parameters, and %u are given",
+               mysql_stmt_param_count (statement), plan->n_parameters);
+  return NULL;
 }
 
 static gboolean
@@ -163,15 +165,15 @@ mr_maria_in_transaction (void *connection)
 static gboolean
 follow_zone (MrMaria *db, GError **error)
 {
-  gint interval = g_time_zone_find_interval (db->zone, G_TIME_TYPE_UNIVERSAL, time (NULL));
-  gint32 minutes = CLAMP (g_time_zone_get_offset (db->zone, interval) / 60, 1 - 13 * 60, 13 * 60);
-  char sql[64];
+  gint64 minute = g_get_real_time () / G_TIME_SPAN_MINUTE;
+  gint32 offset = minute == db->offset_minute ? db->offset : mr_sql_offset_now (db->login);
+  char sql[MR_SQL_CLOCK_BYTES];
 
-  if (db->offset == minutes * 60)
+  db->offset_minute = minute;
+  if (db->offset == offset)
     return TRUE;
-  db->offset = minutes * 60;
-  g_snprintf (sql, sizeof sql, "SET time_zone = '%c%02d:%02d'", minutes < 0 ? '-' : '+', ABS (minutes) / 60,
-              ABS (minutes) % 60);
+  db->offset = offset;
+  stpcpy (mr_sql_put_offset (stpcpy (sql, "SET time_zone = '"), offset), "'");
   return mr_maria_say (db, sql, error);
 }
 

@@ -191,8 +191,6 @@ maria_new (const MrSqlLogin *login)
 
   g_once (&once, start_library, NULL);
   db->login = login;
-  db->zone = g_time_zone_new_identifier (login->time_zone);
-  db->zone = db->zone ? db->zone : g_time_zone_new_utc ();
   if (!(db->mysql = mysql_init (NULL)))
     g_error ("there is no memory for a connection");
   return db;
@@ -225,7 +223,6 @@ mr_maria_disconnect (void *connection)
   mr_maria_attend (db);
   mysql_close (db->mysql);
   mr_maria_attend (NULL);
-  g_time_zone_unref (db->zone);
   g_clear_error (&db->stop);
   g_free (db);
 }

@@ -176,7 +176,7 @@ put_date (const Cursor *cursor, const MYSQL_FIELD *field, const char *text, gsiz
     mr_sql_put_text (cursor->cells, text, size);
   else
     mr_sql_put_text (cursor->cells, instant,
-                     mr_sql_put_offset (mempcpy (instant, text, size), db->offset / 60) - instant);
+                     mr_sql_put_offset (mempcpy (instant, text, size), db->offset) - instant);
 }
 
 static gboolean

@@ -2,7 +2,6 @@
  * with many rows to MySQL. Other changes need a count for each row, or are not safe as arrays, so they are
  * sent one after the other without waiting for the answers. */
 #include "drivers/mariadb/mariadb.h"
-#include "engine/data/calendar.h"
 
 #include <math.h>
 #include <mysqld_error.h>
@@ -38,15 +37,6 @@ is_temporal (MrSqlKind kind)
   return kind == MR_SQL_DATE || kind == MR_SQL_TIMESTAMP || kind == MR_SQL_INSTANT;
 }
 
-static MrLocalTime
-clock_of (const MrMaria *db, const MrSqlValues *values, guint32 row)
-{
-  gint64 ahead = values->kind == MR_SQL_INSTANT ? db->offset * G_TIME_SPAN_SECOND : 0;
-
-  return values->kind == MR_SQL_DATE ? (MrLocalTime){ .days = values->wholes[row] }
-                                     : mr_local_time (values->wholes[row] + ahead, NULL);
-}
-
 static void
 set_time (MYSQL_TIME *time, MrLocalTime clock)
 {
@@ -80,7 +70,7 @@ bind_value (const MrMaria *db, const MrSqlValues *values, guint32 row, MYSQL_BIN
     bind->buffer_type = values->kind == MR_SQL_DATE ? MYSQL_TYPE_DATE : MYSQL_TYPE_DATETIME;
     bind->buffer = time;
     if (!is_null)
-      set_time (time, clock_of (db, values, row));
+      set_time (time, mr_sql_clock_of (values, row, values->kind == MR_SQL_INSTANT ? db->offset : 0));
   } else {
     bind->buffer_type = values->kind == MR_SQL_DECIMAL ? MYSQL_TYPE_NEWDECIMAL
                         : values->kind == MR_SQL_BYTES ? MYSQL_TYPE_BLOB
@@ -127,37 +117,27 @@ row_size (const Statement *statement, guint32 row)
   return size;
 }
 
-/* Why the server would store something else without a word, or NULL. */
-static const char *
-fault_of (const Statement *statement, guint i, guint32 row)
+/* For these the server would store something else without a word. */
+static gboolean
+check_value (const Statement *statement, guint i, guint32 row, GError **error)
 {
   const MrSqlValues *values = &statement->values[i];
 
-  if (mr_sql_is_null (values, row))
-    return NULL;
-  if (values->kind == MR_SQL_REAL)
-    return isfinite (values->reals[row]) ? NULL : "is a number that the database does not have";
-  if (is_temporal (values->kind)) {
-    gint64 days = clock_of (statement->db, values, row).days;
-
-    return days >= mr_new_year (0) && days < mr_new_year (10000) ? NULL : "is not in the years 0 to 9999";
-  }
+  if (values->kind == MR_SQL_REAL && !isfinite (values->reals[row]))
+    return mr_sql_refuse_value (error, values, row, "is a number that the database does not have");
   if (values->kind == MR_SQL_INTEGER && statement->exact && statement->targets
       && statement->targets[i].native == MYSQL_TYPE_YEAR && values->wholes[row] > 0
       && values->wholes[row] < 100)
-    return "would be given a century by a column of the type YEAR";
-  return NULL;
+    return mr_sql_refuse_value (error, values, row, "would be given a century by a column of the type YEAR");
+  return mr_sql_check_year (values, row, error);
 }
 
 static gboolean
 check_row (const Statement *statement, guint32 row, GError **error)
 {
-  for (guint i = 0; i < statement->n_parameters; i++) {
-    const char *fault = fault_of (statement, i, row);
-
-    if (fault)
-      return mr_sql_refuse_value (error, &statement->values[i], row, fault);
-  }
+  for (guint i = 0; i < statement->n_parameters; i++)
+    if (!mr_sql_is_null (&statement->values[i], row) && !check_value (statement, i, row, error))
+      return FALSE;
   /* The server would hang up. */
   if (row_size (statement, row) < statement->db->packet_size)
     return TRUE;

@@ -1,6 +1,6 @@
 #include "drivers/postgresql/link.h"
 
-#include "drivers/postgresql/errand.h"
+#include "drivers/errand.h"
 
 #include <poll.h>
 
@@ -126,10 +126,10 @@ send_cancel (void *request)
 void
 mr_pg_cancel (MrPgLink *link)
 {
-  g_autoptr (MrPgErrand) errand =
-      mr_pg_errand_start (send_cancel, (GDestroyNotify) PQfreeCancel, PQgetCancel (link->conn));
+  g_autoptr (MrErrand) errand =
+      mr_errand_start (send_cancel, (GDestroyNotify) PQfreeCancel, PQgetCancel (link->conn));
 
-  mr_pg_errand_wait (errand, CANCEL_MILLISECONDS);
+  mr_errand_wait (errand, CANCEL_MILLISECONDS);
 }
 
 static gboolean

@@ -1,5 +1,5 @@
 /* Makes a connection from a URL, and sets the session up. */
-#include "drivers/postgresql/errand.h"
+#include "drivers/errand.h"
 #include "drivers/postgresql/link.h"
 
 typedef struct {
@@ -73,9 +73,9 @@ static PGconn *
 log_in (const MrSqlLogin *login, GError **error)
 {
   Attempt *attempt = attempt_new (login);
-  g_autoptr (MrPgErrand) errand = mr_pg_errand_start (attempt_run, attempt_free, attempt);
+  g_autoptr (MrErrand) errand = mr_errand_start (attempt_run, attempt_free, attempt);
 
-  while (!mr_pg_errand_wait (errand, 50))
+  while (!mr_errand_wait (errand, 50))
     if (!login->goes_on (login->data, error))
       return NULL;
   if (PQstatus (attempt->conn) != CONNECTION_OK || PQsetnonblocking (attempt->conn, TRUE) != 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define SAVEPOINTS .savepoint = "SAVEPOINT", .roll_back_to = "ROLLBACK TO SAVEPOINT"
+#define DECIMALS(digits, scale) .sized_decimal = "DECIMAL", .most_digits = (digits), .most_scale = (scale)
 #define TYPES(string, boolean, byte, short_, int_, long_, float_, double_, decimal, date, timestamp, bytes)  \
   .types = { string,  boolean, byte,   short_, int_,      long_, float_,                                     \
              double_, decimal, string, date,   timestamp, bytes }
@@ -49,28 +50,157 @@ static const MrSqlDialect sqlite = {
   TYPES ("LONGTEXT", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL(65,30)", \
          "DATE", "DATETIME(6)", "LONGBLOB"),                                                                 \
   .sized_string = "VARCHAR", .most_characters = 255, .sized_bytes = "VARBINARY", .most_bytes = 255,          \
-  .sized_decimal = "DECIMAL", .most_digits = 65, .most_scale = 30, .key_size = 255
+  .sized_decimal = "DECIMAL", .most_digits = 65, .most_scale = 30, .key_size = 255,                          \
+  .table_options = " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4"
 
-static const MrSqlDialect mariadb = { .product = "MariaDB", MYSQL }, mysql = { .product = "MySQL", MYSQL };
+static const MrSqlDialect mariadb = { .product = "MariaDB",
+                                      MYSQL,
+                                      .key_collation = " COLLATE utf8mb4_nopad_bin" };
+static const MrSqlDialect mysql = { .product = "MySQL", MYSQL, .key_collation = " COLLATE utf8mb4_0900_bin" };
 
-static const MrSqlDialect standard = {
+/* Some errors end the transaction, and ODBC then begins the next without a word. Going back to a savepoint
+ * after each error finds that out. Its TINYINT has no sign. */
+static const MrSqlDialect sql_server = {
+  .product = "Microsoft SQL Server",
+  .quotes = "[]",
+  .savepoint = "SAVE TRANSACTION",
+  .roll_back_to = "ROLLBACK TRANSACTION",
+  .errors_abort = TRUE,
+  .truncate = "TRUNCATE TABLE @",
+  TYPES ("NVARCHAR(MAX)", "BIT", "SMALLINT", "SMALLINT", "INT", "BIGINT", "REAL", "FLOAT", "DECIMAL(38,10)",
+         "DATE", "DATETIME2(6)", "VARBINARY(MAX)"),
+  .sized_string = "NVARCHAR",
+  .most_characters = 4000,
+  .sized_bytes = "VARBINARY",
+  .most_bytes = 8000,
+  DECIMALS (38, 38),
+  .key_size = 225,
+  .key_collation = " COLLATE Latin1_General_100_BIN2",
+};
+
+#define SYBASE                                                                                               \
+  .quotes = "[]", .ddl_commits = TRUE, .truncate = "TRUNCATE TABLE @",                                       \
+  TYPES ("UNIVARCHAR(500)", "TINYINT", "SMALLINT", "SMALLINT", "INT", "BIGINT", "REAL", "DOUBLE PRECISION",  \
+         "DECIMAL(38,10)", "DATE", "BIGDATETIME", "IMAGE"),                                                  \
+  .sized_string = "UNIVARCHAR", .most_characters = 8000, DECIMALS (38, 38), .key_size = 255
+
+static const MrSqlDialect sybase = { .product = "Adaptive Server", SYBASE };
+static const MrSqlDialect sybase_by_freetds = { .product = "ASE", SYBASE };
+
+/* A CLOB cannot be compared, so text of unknown length gets the longest VARCHAR2. */
+static const MrSqlDialect oracle = {
+  .product = "Oracle",
   .quotes = "\"\"",
   .folds_up = TRUE,
+  SAVEPOINTS,
+  .defers = TRUE,
   .ddl_commits = TRUE,
+  .truncate = "TRUNCATE TABLE @",
+  .one_row = "DUAL",
+  TYPES ("VARCHAR2(4000)", "NUMBER(1)", "NUMBER(3)", "NUMBER(5)", "NUMBER(10)", "NUMBER(19)", "BINARY_FLOAT",
+         "BINARY_DOUBLE", "NUMBER", "DATE", "TIMESTAMP(6)", "BLOB"),
+  .sized_string = "NVARCHAR2",
+  .most_characters = 2000,
+  .sized_bytes = "RAW",
+  .most_bytes = 2000,
+  DECIMALS (38, 38),
+  .key_size = 255,
+};
+
+/* Its TRUNCATE must be the first statement of a transaction, and cannot be rolled back. */
+static const MrSqlDialect db2 = {
+  .product = "DB2",
+  .quotes = "\"\"",
+  .folds_up = TRUE,
+  SAVEPOINTS,
+  .savepoint_end = " ON ROLLBACK RETAIN CURSORS",
+  .release = "RELEASE SAVEPOINT",
   .truncate = "DELETE FROM @",
-  TYPES ("VARCHAR(4000)", "BOOLEAN", "SMALLINT", "SMALLINT", "INTEGER", "BIGINT", "REAL", "DOUBLE PRECISION",
+  .one_row = "SYSIBM.SYSDUMMY1",
+  TYPES ("VARCHAR(4000)", "SMALLINT", "SMALLINT", "SMALLINT", "INTEGER", "BIGINT", "REAL", "DOUBLE",
          "DECIMAL(31,10)", "DATE", "TIMESTAMP", "BLOB"),
   .sized_string = "VARCHAR",
-  .most_characters = 4000,
-  .sized_decimal = "DECIMAL",
-  .most_digits = 31,
-  .most_scale = 31,
+  .most_characters = 8000,
+  .counts_bytes = TRUE,
+  DECIMALS (31, 31),
+  .key_size = 60,
 };
+
+static const MrSqlDialect snowflake = {
+  .product = "Snowflake",
+  .quotes = "\"\"",
+  .folds_up = TRUE,
+  .backslashes = TRUE,
+  .dollars = TRUE,
+  .ddl_commits = TRUE,
+  .truncate = "TRUNCATE TABLE @",
+  TYPES ("VARCHAR", "BOOLEAN", "SMALLINT", "SMALLINT", "INTEGER", "BIGINT", "FLOAT", "FLOAT", "NUMBER(38,10)",
+         "DATE", "TIMESTAMP_NTZ(6)", "BINARY"),
+  .sized_string = "VARCHAR",
+  .most_characters = 16777216,
+  DECIMALS (38, 37),
+};
+
+/* Its TRUNCATE commits, unlike its other definitions. */
+static const MrSqlDialect redshift = {
+  .product = "Redshift",
+  .quotes = "\"\"",
+  .backslashes = TRUE,
+  .dollars = TRUE,
+  .errors_abort = TRUE,
+  .truncate = "DELETE FROM @",
+  TYPES ("varchar(65535)", "boolean", "smallint", "smallint", "integer", "bigint", "real", "double precision",
+         "decimal(38,10)", "date", "timestamptz", "varbyte"),
+  .sized_string = "varchar",
+  .most_characters = 16383,
+  .counts_bytes = TRUE,
+  DECIMALS (38, 37),
+};
+
+static const MrSqlDialect vertica = {
+  .product = "Vertica",
+  .quotes = "\"\"",
+  .dollars = TRUE,
+  SAVEPOINTS,
+  .release = "RELEASE SAVEPOINT",
+  .ddl_commits = TRUE,
+  .truncate = "TRUNCATE TABLE @",
+  TYPES ("VARCHAR(65000)", "BOOLEAN", "INT", "INT", "INT", "INT", "FLOAT", "FLOAT", "NUMERIC(65,30)", "DATE",
+         "TIMESTAMP", "VARBINARY(65000)"),
+  .sized_string = "VARCHAR",
+  .most_characters = 16250,
+  .counts_bytes = TRUE,
+  DECIMALS (1024, 1024),
+};
+
+#define ACCESS                                                                                               \
+  .quotes = "[]", .ddl_commits = TRUE, .truncate = "DELETE FROM @",                                          \
+  TYPES ("LONGTEXT", "BIT", "SMALLINT", "SMALLINT", "INTEGER", "DECIMAL(19,0)", "REAL", "DOUBLE",            \
+         "DECIMAL(28,10)", "DATETIME", "DATETIME", "LONGBINARY"),                                            \
+  .sized_string = "VARCHAR", .most_characters = 255, DECIMALS (28, 28), .key_size = 255
+
+static const MrSqlDialect jet = { .product = "ACCESS", ACCESS };
+static const MrSqlDialect jet_by_mdbtools = { .product = "MDBTOOLS", ACCESS };
+
+#define STANDARD(text, timestamp)                                                                            \
+  .quotes = "\"\"", .ddl_commits = TRUE, .truncate = "DELETE FROM @",                                        \
+  TYPES (text, "BOOLEAN", "SMALLINT", "SMALLINT", "INTEGER", "BIGINT", "REAL", "DOUBLE PRECISION",           \
+         "DECIMAL(31,10)", "DATE", timestamp, "BLOB"),                                                       \
+  .sized_string = "VARCHAR", DECIMALS (31, 31), .key_size = 255
+
+static const MrSqlDialect informix = { .product = "Informix",
+                                       STANDARD ("LVARCHAR", "DATETIME YEAR TO FRACTION(5)"),
+                                       .most_characters = 255 };
+static const MrSqlDialect standard = { STANDARD ("VARCHAR(4000)", "TIMESTAMP"), .most_characters = 4000,
+                                       .folds_up = TRUE };
 
 const MrSqlDialect *
 mr_sql_dialect (const char *product)
 {
-  static const MrSqlDialect *const known[] = { &postgresql, &sqlite, &mariadb, &mysql };
+  static const MrSqlDialect *const known[] = { &postgresql, &sqlite,          &mariadb,           &mysql,
+                                               &sql_server, &sybase,          &sybase_by_freetds, &oracle,
+                                               &db2,        &snowflake,       &redshift,          &vertica,
+                                               &jet,        &jet_by_mdbtools, &informix };
 
   for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
     if (g_ascii_strncasecmp (product, known[i]->product, strlen (known[i]->product)) == 0)
@@ -136,11 +266,11 @@ mr_sql_quote_table (const MrSqlDialect *dialect, const char *table)
 }
 
 static gboolean
-append_sized (GString *sql, const char *type, gint32 size, gint32 most)
+append_sized (GString *sql, const char *type, gint32 size, gint32 most, gint32 unit)
 {
   if (!type || size == MR_UNSET || size > most)
     return FALSE;
-  g_string_append_printf (sql, "%s(%d)", type, size);
+  g_string_append_printf (sql, "%s(%d)", type, MAX (size, 1) * unit);
   return TRUE;
 }
 
@@ -172,9 +302,12 @@ mr_sql_append_type (const MrSqlDialect *dialect, GString *sql, const MrField *fi
   if (must_be_sized && size == MR_UNSET)
     size = dialect->key_size;
   if (!(type == MR_TYPE_STRING
-            ? append_sized (sql, dialect->sized_string, size, must_be_sized ? size : dialect->most_characters)
+            ? append_sized (sql, dialect->sized_string, size, must_be_sized ? size : dialect->most_characters,
+                            dialect->counts_bytes ? 4 : 1)
         : type == MR_TYPE_BYTES
-            ? append_sized (sql, dialect->sized_bytes, size, must_be_sized ? size : dialect->most_bytes)
+            ? append_sized (sql, dialect->sized_bytes, size, must_be_sized ? size : dialect->most_bytes, 1)
             : type == MR_TYPE_DECIMAL && append_decimal (dialect, sql, field)))
     g_string_append (sql, dialect->types[type]);
+  if (is_key && type == MR_TYPE_STRING && dialect->key_collation)
+    g_string_append (sql, dialect->key_collation);
 }

@@ -13,11 +13,12 @@ typedef struct {
   /* What comes before a savepoint's name. All are NULL if there are none, and `release` if they just lapse.
    */
   const char *savepoint, *roll_back_to, *release;
-  gboolean errors_abort; /* a failed statement spoils the transaction, unless it is rolled back */
-  gboolean defers;       /* SET CONSTRAINTS checks those that wait for the commit */
-  gboolean ddl_commits;  /* CREATE, DROP and TRUNCATE commit at once, with all that came before */
-  const char *truncate;  /* with @ for the table */
-  const char *one_row;   /* what a SELECT of no table needs, or NULL */
+  const char *savepoint_end; /* what follows the name of a new one, or NULL */
+  gboolean errors_abort;     /* a failed statement may spoil the transaction, unless it is rolled back */
+  gboolean defers;           /* SET CONSTRAINTS checks those that wait for the commit */
+  gboolean ddl_commits;      /* CREATE, DROP and TRUNCATE commit at once, with all that came before */
+  const char *truncate;      /* with @ for the table */
+  const char *one_row;       /* what a SELECT of no table needs, or NULL */
 
   /* The column for each MrType up to bytes. That of a string, a decimal or bytes is for any size. */
   const char *types[MR_TYPE_BYTES + 1];
@@ -26,6 +27,10 @@ typedef struct {
   gint32 most_characters, most_bytes, most_digits, most_scale;
   const char *long_decimal; /* past `most_digits`, also with a size; or NULL */
   gint32 key_size;          /* of a key's string or bytes whose length is not known, if it needs one */
+  gboolean counts_bytes;    /* the size of a string is in bytes of UTF-8 */
+  /* What follows the type of a string that is a key, so that two keys are one only if they are equal; and
+   * the columns of a table. Each may be NULL. */
+  const char *key_collation, *table_options;
 } MrSqlDialect;
 
 /* Standard SQL for a product that is not known. */

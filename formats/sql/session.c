@@ -367,6 +367,12 @@ mr_sql_session_owner (const MrSqlSession *self)
   return self->units->len ? g_array_index (self->units, Unit, self->units->len - 1).owner : NULL;
 }
 
+static const char *
+savepoint_end (const MrSqlSession *self)
+{
+  return self->dialect->savepoint_end ? self->dialect->savepoint_end : "";
+}
+
 static gboolean
 drop_mark (MrSqlSession *self, GError **error)
 {
@@ -396,7 +402,8 @@ mr_sql_session_begin (MrSqlSession *self, gconstpointer owner, GError **error)
   }
   if (!unit.is_first && self->dialect->savepoint
       && !(drop_mark (self, error)
-           && command (self, error, "%s millrace_%u", self->dialect->savepoint, self->units->len)))
+           && command (self, error, "%s millrace_%u%s", self->dialect->savepoint, self->units->len,
+                       savepoint_end (self))))
     return FALSE;
   g_array_append_val (self->units, unit);
   return TRUE;
@@ -471,9 +478,10 @@ place_mark (MrSqlSession *self, GError **error)
 
   if (self->mark == MARK_HERE)
     return TRUE;
-  if (self->mark == MARK_PASSED && dialect->errors_abort)
+  if (self->mark == MARK_PASSED && dialect->errors_abort && dialect->release)
     return command (self, error, "%s " ATTEMPT "; %s " ATTEMPT, dialect->release, dialect->savepoint);
-  return drop_mark (self, error) && command (self, error, "%s " ATTEMPT, dialect->savepoint);
+  return drop_mark (self, error)
+         && command (self, error, "%s " ATTEMPT "%s", dialect->savepoint, savepoint_end (self));
 }
 
 gboolean

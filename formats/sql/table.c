@@ -132,7 +132,8 @@ spell_creation (const MrSqlSession *session, const MrSqlLayout *layout, const ch
   }
   append_index (dialect, sql, layout, ", PRIMARY KEY (", primary);
   append_index (dialect, sql, layout, ", UNIQUE (", layout->unique);
-  return g_string_free (g_string_append_c (sql, ')'), FALSE);
+  g_string_append_printf (sql, ")%s", dialect->table_options ? dialect->table_options : "");
+  return g_string_free (sql, FALSE);
 }
 
 static gboolean

@@ -1,8 +1,8 @@
-#include "drivers/postgresql/errand.h"
+#include "drivers/errand.h"
 
 #include <pthread.h>
 
-struct MrPgErrand {
+struct MrErrand {
   void (*work) (void *data);
   GDestroyNotify discard;
   void *data;
@@ -12,7 +12,7 @@ struct MrPgErrand {
 };
 
 static void
-release (MrPgErrand *errand)
+release (MrErrand *errand)
 {
   if (!g_atomic_int_dec_and_test (&errand->users))
     return;
@@ -23,19 +23,19 @@ release (MrPgErrand *errand)
 static void *
 run (void *data)
 {
-  MrPgErrand *errand = data;
+  MrErrand *errand = data;
 
   errand->work (errand->data);
   release (errand);
   return NULL;
 }
 
-MrPgErrand *
-mr_pg_errand_start (void (*work) (void *data), GDestroyNotify discard, void *data)
+MrErrand *
+mr_errand_start (void (*work) (void *data), GDestroyNotify discard, void *data)
 {
-  MrPgErrand *errand = g_new (MrPgErrand, 1);
+  MrErrand *errand = g_new (MrErrand, 1);
 
-  *errand = (MrPgErrand){ .work = work, .discard = discard, .data = data, .users = 2 };
+  *errand = (MrErrand){ .work = work, .discard = discard, .data = data, .users = 2 };
   if (pthread_create (&errand->thread, NULL, run, errand) != 0) {
     work (data);
     errand->users = 1;
@@ -45,7 +45,7 @@ mr_pg_errand_start (void (*work) (void *data), GDestroyNotify discard, void *dat
 }
 
 gboolean
-mr_pg_errand_wait (MrPgErrand *errand, int milliseconds)
+mr_errand_wait (MrErrand *errand, int milliseconds)
 {
   gint64 due = g_get_real_time () + milliseconds * G_TIME_SPAN_MILLISECOND;
   struct timespec until = { due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000 };
@@ -55,7 +55,7 @@ mr_pg_errand_wait (MrPgErrand *errand, int milliseconds)
 }
 
 void
-mr_pg_errand_leave (MrPgErrand *errand)
+mr_errand_leave (MrErrand *errand)
 {
   if (!errand->ended)
     pthread_detach (errand->thread);
