@@ -16,6 +16,7 @@ libmillrace_a_SOURCES += \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/inflate.c engine/io/inflate.h \
 	engine/io/input.c engine/io/input.h \
+	engine/io/journal.c engine/io/journal.h \
 	engine/io/ledger.c engine/io/ledger.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \
 	engine/io/listing.c engine/io/listing.h \

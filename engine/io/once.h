@@ -14,6 +14,7 @@
 typedef struct {
   MrLedgerEntry entry;
   char *folder;      /* of the ledger, with every link followed; NULL if there is none to keep */
+  gboolean is_first; /* of its step since the job started */
   gboolean repeated; /* after the commit: the ledger had the key, and nothing was written */
 } MrOnce;
 

@@ -23,7 +23,7 @@ typedef struct {
   /* libuv does not tell a rename from a creation, but only a file that was renamed has bytes without a write
    * having been heard. */
   gboolean seems_renamed;
-  gint64 seen;      /* since when it has had `status`, or 0 */
+  gint64 seen; /* since when it has had `status`, or 0 */
   struct stat status;
   gboolean is_held; /* it is quiet, but someone has it open */
 } Candidate;
@@ -54,7 +54,8 @@ compare_candidates (gconstpointer a, gconstpointer b, gpointer unused)
 {
   const Candidate *x = a, *y = b;
 
-  return x->due != y->due ? (x->due > y->due) - (x->due < y->due) : (x->serial > y->serial) - (x->serial < y->serial);
+  return x->due != y->due ? (x->due > y->due) - (x->due < y->due)
+                          : (x->serial > y->serial) - (x->serial < y->serial);
 }
 
 static void
@@ -130,8 +131,7 @@ take_events (MrWatcher *self)
   self->scan_due = 0;
 }
 
-static void G_GNUC_PRINTF (2, 3)
-warn (const MrWatcher *self, const char *format, ...)
+static void G_GNUC_PRINTF (2, 3) warn (const MrWatcher *self, const char *format, ...)
 {
   va_list args;
 
@@ -190,7 +190,8 @@ compare_ages (gconstpointer a, gconstpointer b)
 static gboolean
 scan (MrWatcher *self, const MrCancel *cancel, GError **error)
 {
-  g_autoptr (GArray) entries = watch (self, error) ? mr_list_folder (self->options.folder, FALSE, cancel, error) : NULL;
+  g_autoptr (GArray) entries =
+      watch (self, error) ? mr_list_folder (self->options.folder, FALSE, cancel, error) : NULL;
 
   if (!entries)
     return FALSE;
@@ -220,7 +221,8 @@ mr_watcher_new (const MrWatchOptions *options, GError **error)
 {
   MrWatcher *self = g_new (MrWatcher, 1);
 
-  *self = (MrWatcher){ *options, .candidates = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, candidate_free),
+  *self = (MrWatcher){ *options,
+                       .candidates = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, candidate_free),
                        .queue = g_sequence_new (NULL), .most_events = most_queued_events () };
 
   int code = uv_loop_init (&self->loop);
@@ -266,10 +268,12 @@ mr_drop_is_unchanged (const MrDrop *drop, const char *path)
   struct stat opened, named;
 
   /* On another file system it is a copy. */
-  if (lstat (path, &named) == 0 && named.st_dev == drop->status.st_dev && !is_same_state (&named, &drop->status))
+  if (lstat (path, &named) == 0 && named.st_dev == drop->status.st_dev
+      && !is_same_state (&named, &drop->status))
     return FALSE;
   return drop->fd < 0
-         || (!mr_file_has_writer (drop->fd) && fstat (drop->fd, &opened) == 0 && is_same_state (&opened, &drop->status));
+         || (!mr_file_has_writer (drop->fd) && fstat (drop->fd, &opened) == 0
+             && is_same_state (&opened, &drop->status));
 }
 
 /* When it will have been quiet for long enough. Unlike its other times, a file's ctime cannot be set. */
@@ -292,7 +296,8 @@ examine (MrWatcher *self, Candidate *candidate, const char *path, GError **error
 
   if (lstat (path, &status) != 0)
     return errno != ENOENT && mr_sys_fail (error, path, "look at it");
-  if (!S_ISREG (status.st_mode) || (!candidate->seen && !self->options.wants (self->options.data, candidate->name, error)))
+  if (!S_ISREG (status.st_mode)
+      || (!candidate->seen && !self->options.wants (self->options.data, candidate->name, error)))
     return FALSE;
   if (!candidate->seen || !is_same_state (&status, &candidate->status))
     candidate->seen = now ();
@@ -318,7 +323,6 @@ claim (MrWatcher *self, Candidate *candidate, const char *path)
 
   *drop = (MrDrop){ g_strdup (candidate->name), g_strdup (path), .status = candidate->status };
   drop->fd = mr_sys_open (path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY, 0);
-  drop->code = errno;
 
   gboolean has_writer = drop->fd >= 0 && mr_file_has_writer (drop->fd);
   if (has_writer || (drop->fd >= 0 && flock (drop->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) {
@@ -327,7 +331,8 @@ claim (MrWatcher *self, Candidate *candidate, const char *path)
   }
   /* If it was written a moment ago, the event is there by now. */
   take_events (self);
-  if (!g_file_test (path, G_FILE_TEST_EXISTS) || !mr_drop_is_unchanged (drop, path) || quiet_at (self, candidate) > now ())
+  if (!g_file_test (path, G_FILE_TEST_EXISTS) || !mr_drop_is_unchanged (drop, path)
+      || quiet_at (self, candidate) > now ())
     return NULL;
   forget (self, candidate);
   return g_steal_pointer (&drop);
@@ -365,7 +370,8 @@ mr_watcher_next (MrWatcher *self, gint64 millis, const MrCancel *cancel, GError 
       scan (self, cancel, error);
     } else if (until <= now ()) {
       break;
-    } else if (mr_cancel_wait_for (cancel, uv_backend_fd (&self->loop), POLLIN, MIN (MIN (due, self->scan_due), until) - now (), error)) {
+    } else if (mr_cancel_wait_for (cancel, uv_backend_fd (&self->loop), POLLIN,
+                                   MIN (MIN (due, self->scan_due), until) - now (), error)) {
       take_events (self);
     }
   }

@@ -23,8 +23,7 @@ typedef struct {
 /* A complete file. While it is open, it is locked against other watchers. */
 typedef struct {
   char *name, *path;
-  int fd;   /* -1 if it cannot be opened, */
-  int code; /* and then errno */
+  int fd; /* -1 if it cannot be opened */
   struct stat status;
 } MrDrop;
 

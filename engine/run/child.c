@@ -1,5 +1,5 @@
 #include "engine/expr/library/platform.h"
-#include "engine/run/setting.h"
+#include "engine/run/step-paths.h"
 
 enum { MOST_DEPTH = 100 };
 
@@ -154,8 +154,13 @@ gboolean
 mr_step_check_argument (MrStep *step, const MrJobCall *call, const char *name, GError **error)
 {
   const Child *child = find_child (step->run->root, call, FALSE);
+  gboolean is_known = FALSE;
 
-  return !child || child->run->params.lenient_contexts || mr_contexts_check_name (child->run, name, error);
+  for (guint i = 0; i < call->n_arguments; i++)
+    is_known |= strcmp (call->arguments[i].name, name) == 0;
+  return !child
+         || ((child->run->params.lenient_contexts || mr_contexts_check_name (child->run, name, error))
+             && (is_known || !child->run->env || mr_step_paths_bind_child (step, child->run, name, error)));
 }
 
 void

@@ -18,18 +18,20 @@ is_read_in_subjob (const MrStep *writer, const char *path)
 }
 
 /* The folder with the ledger of the files that the step replaces, or NULL. A file that every item replaces
- * has none, unless it is made from its old self: writing it again does no harm, and what runs next may have to
- * read it. */
+ * has none, unless it is made from its old self: writing it again does no harm, and what runs next may have
+ * to read it. */
 static char *
 find_ledger (const MrStep *step)
 {
   const MrSetting *path = mr_step_main_path (step);
 
-  if (!path || !path->string || !(step->has_computed_path || mr_step_appends (step) || is_read_in_subjob (step, path->string)))
+  if (!path || !path->string
+      || !(step->has_computed_path || mr_step_appends (step) || is_read_in_subjob (step, path->string)))
     return NULL;
 
   /* What follows a brace differs from file to file. */
-  g_autofree char *start = g_strndup (path->string, strcspn (path->string, "{")), *name = g_strconcat (start, "_", NULL);
+  g_autofree char *start = g_strndup (path->string, strcspn (path->string, "{")),
+                  *name = g_strconcat (start, "_", NULL);
   g_autofree char *folder = g_path_get_dirname (name);
   return mr_path_real (step->fixed_folder ? step->fixed_folder : folder);
 }
@@ -45,8 +47,10 @@ mr_staged_file_key (const MrStagedFile *file, gboolean has_failed)
 {
   MrOnce *once = once_of (file);
 
-  if ((file->output && mr_output_is_direct (file->output)) || !mr_step_ledger_entry (file->step, &once->entry))
+  if ((file->output && mr_output_is_direct (file->output))
+      || !mr_step_ledger_entry (file->step, &once->entry))
     return;
+  once->is_first = !file->step->has_committed;
   g_free (once->folder);
   if (file->output && mr_output_appends (file->output)) {
     const MrSetting *path = mr_step_main_path (file->step);
@@ -64,8 +68,9 @@ mr_staged_file_key (const MrStagedFile *file, gboolean has_failed)
 }
 
 void
-mr_staged_file_note_repeat (const MrStagedFile *file)
+mr_staged_file_note_commit (const MrStagedFile *file)
 {
+  file->step->has_committed = TRUE;
   if (once_of (file)->repeated)
     mr_step_note_repeat (file->step);
 }
@@ -74,7 +79,8 @@ gboolean
 mr_step_recover_files (const MrStep *step, GError **error)
 {
   MrLedgerEntry entry;
-  g_autofree char *folder = step->component->outside_effects && mr_step_ledger_entry (step, &entry) ? find_ledger (step) : NULL;
+  g_autofree char *folder =
+      step->component->outside_effects && mr_step_ledger_entry (step, &entry) ? find_ledger (step) : NULL;
 
   return !folder || mr_once_recover (folder, step->run->options.cancel, error);
 }
@@ -121,7 +127,8 @@ mr_step_is_redone (const MrStep *step)
   for (guint i = 0; i < steps->len && step->run->root->transaction; i++) {
     const MrStep *other = steps->pdata[i];
 
-    if (mr_step_is_inlet (other) || other->prints || (other->consumers->len && !other->component->outside_effects))
+    if (mr_step_is_inlet (other) || other->prints
+        || (other->consumers->len && !other->component->outside_effects))
       continue;
     if (!is_done (other))
       return FALSE;

@@ -114,6 +114,7 @@ struct MrStep {
   gboolean holds_rows; /* so it needs a workspace, though it is no inlet */
   MrWorkspace workspace;
 
+  gboolean has_committed; /* a file, in any run */
   MrStepResult result;
 };
 
@@ -413,7 +414,7 @@ gboolean mr_step_appends (const MrStep *step);
 /* ledgers.c: before the step opens; before a file is prepared; and after its commit. */
 gboolean mr_step_recover_files (const MrStep *step, GError **error);
 void mr_staged_file_key (const MrStagedFile *file, gboolean has_failed);
-void mr_staged_file_note_repeat (const MrStagedFile *file);
+void mr_staged_file_note_commit (const MrStagedFile *file);
 
 /* Has a subjob do its work while a failure is unwinding, unless that ends the job. A failure of the work is
  * only reported. */

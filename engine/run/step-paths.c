@@ -70,23 +70,56 @@ fail_unconfined (const MrSetting *setting, const MrStep *source, GError **error)
       setting->param->name, source->id);
 }
 
-gboolean
-mr_step_paths_bind (MrStep *step, GError **error)
+static const MrStep *
+foreign_source (const MrStep *step)
 {
   const MrStep *source = mr_step_endless_source (step);
 
-  if (mr_step_written (step, "under"))
-    return step->paths->len
-           || mr_fail (error, MR_ERROR_INVALID, "under: this step has no path to keep in a folder");
-  for (guint i = 0; i < step->paths->len && source && source->component->endless->foreign; i++) {
+  return source && source->component->endless->foreign ? source : NULL;
+}
+
+static gboolean
+check_folders_named (const MrStep *step, const MrStep *source, GHashTable *known, GError **error)
+{
+  for (guint i = 0; i < step->paths->len && !mr_step_written (step, "under"); i++) {
     const MrSetting *setting = step->paths->pdata[i];
-    g_autofree char *lead = lead_of (setting);
+    g_autofree char *lead = setting->parts ? mr_template_lead (setting->parts, known) : NULL;
 
     /* A context variable at its start may be blank until the job has set it. */
     if (lead && !names_folder (lead) && !(*lead == '/' && *setting->text == '$'))
       return fail_unconfined (setting, source, error);
   }
   return TRUE;
+}
+
+gboolean
+mr_step_paths_bind (MrStep *step, GError **error)
+{
+  if (mr_step_written (step, "under") && step->paths->len == 0)
+    return mr_fail (error, MR_ERROR_INVALID, "under: this step has no path to keep in a folder");
+  return !foreign_source (step) || check_folders_named (step, foreign_source (step), NULL, error);
+}
+
+/* The paths that change with the variable are those that it is in. */
+gboolean
+mr_step_paths_bind_child (const MrStep *step, MrRun *child, const char *name, GError **error)
+{
+  const MrValue *usual = mr_env_context (child->env, name);
+
+  if (!foreign_source (step) || !usual || usual->type != MR_TYPE_STRING)
+    return TRUE;
+
+  g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+  MrValue *kept = mr_value_dup (usual);
+  gboolean ok = TRUE;
+  mr_env_set_context (child->env, name,
+                      &(MrValue){ .type = MR_TYPE_STRING, .text = mr_text_of ("from a message") });
+  for (guint i = 0; i < child->steps->len && ok; i++)
+    if (!(ok = check_folders_named (child->steps->pdata[i], foreign_source (step), known, error)))
+      g_prefix_error (error, "%s: ", mr_step_id (child->steps->pdata[i]));
+  mr_env_set_context (child->env, name, kept);
+  mr_value_free (kept);
+  return ok;
 }
 
 static gboolean

@@ -1,13 +1,17 @@
 /* Where the paths of a step may lead, and which of them change from one transaction to the next.
  *
- * A path is *computed* from its first `${...}` that reads a row, globalMap or the clock, or a context variable
- * that has been set since the endless source opened. What comes before that names its *fixed folder*. */
+ * A path is *computed* from its first `${...}` that reads a row, globalMap or the clock, or a context
+ * variable that has been set since the endless source opened. What comes before that names its *fixed
+ * folder*. */
 #pragma once
 
 #include "engine/run/setting.h"
 
 /* Once the step's parameters are compiled. */
 gboolean mr_step_paths_bind (MrStep *step, GError **error);
+
+/* For a step that hands the job `child` a value that is computed for its context variable `name`. */
+gboolean mr_step_paths_bind_child (const MrStep *step, MrRun *child, const char *name, GError **error);
 
 /* Whenever they have been evaluated. Fails if one leads outside its folder, and sets the step's fence. */
 gboolean mr_step_paths_check (MrStep *step, GError **error);

@@ -28,7 +28,7 @@ staged_file_commit (const MrStagedFile *file, GError **error)
 {
   gboolean ok = file->set ? mr_file_set_commit (file->set, error) : mr_output_commit (file->output, error);
 
-  mr_staged_file_note_repeat (file);
+  mr_staged_file_note_commit (file);
   return ok;
 }
 

@@ -121,7 +121,7 @@ def test_a_path_stays_a_message_s_through_contexts_and_child_jobs():
 
     call = '<run-job id="read" file="child.xml"><context name="name" value="news.body"/></run-job>'
     write_job(declare + lines, "child.xml")
-    take("secret", call, 'with under="FOLDER"')
+    take("secret", call, "child.xml: lines: file:", 'with under="FOLDER"', status=2)
     assert take("x", call.replace("news.body", "&quot;secret&quot;")) == ["secret"]
     write_job(declare + lines.replace("/>", ' under="inbox"/>', 1), "child.xml")
     assert take("inbox/sub/b", call) == ["inbox/sub/b"]

@@ -44,6 +44,14 @@ static const Case many_files = {
   .expected = "a1 a1 a2 a2 b1 b1 b2 b2",
 };
 
+/* No two attempts have the same names for their files. */
+static const Case timed = {
+  .job = WATCH EACH
+    WRITE ("file='out/${System.nanoTime()}.csv' append='true'")
+    WRITE ("file='out/${System.nanoTime()}/rows'") "</job>",
+  .expected = "a1 a1 a2 a2 b1 b1 b2 b2",
+};
+
 /* Two turns and a child job all append to one file. */
 static const Case nested = {
   .job = WATCH
@@ -332,6 +340,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/once/killed/one-of-each", &one_of_each, test_killed);
+  g_test_add_data_func ("/once/killed/timed", &timed, test_killed);
   g_test_add_data_func ("/once/killed/nested", &nested, test_killed);
   g_test_add_data_func ("/once/killed/shrinking", &shrinking, test_killed);
   g_test_add_data_func ("/once/killed/announced", &announced, test_killed);
