@@ -96,7 +96,7 @@ try_value (const Filler *filler, MrSetting *setting)
   g_autofree char *text = mr_setting_evaluate (setting, NULL, 0, &doubt);
   gboolean is_lenient = filler->run->params.lenient_contexts;
   gboolean may_wait =
-      is_lenient && (setting->param->kind == MR_PARAM_PATH || setting->param->kind == MR_PARAM_URL);
+      is_lenient && (!text || setting->param->kind == MR_PARAM_PATH || setting->param->kind == MR_PARAM_URL);
 
   if (is_lenient && text && !*text
       && (setting->param->kind == MR_PARAM_TEXT || setting->param->kind == MR_PARAM_URL))

@@ -65,6 +65,16 @@ def test_context_values_lose_their_quotes_and_come_in_sets(project):
     )
 
 
+def test_a_number_may_be_left_for_the_caller_to_give(project):
+    job = project.job()
+    job.context(header="")
+    show_pets(job, HEADER="Integer.parseInt(context.header)")
+    answer = job.check()
+    assert answer["ok"] and "needs a value from -c" in "".join(answer["notes"])
+    assert "skip" in job.run(status=1).err
+    assert job.run("-c", "header=1").out.count("\n") == job.run("-c", "header=0").out.count("\n") - 1
+
+
 def test_a_path_may_be_left_for_the_caller_to_give(project):
     job = project.job()
     job.context(source="", target="")
