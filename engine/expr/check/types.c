@@ -56,7 +56,9 @@ is_in_package (const char *name, const char *simple)
     return (g_str_has_prefix (name, "java.") && !g_str_has_prefix (name, "java.sql."))
            || g_str_has_prefix (name, "routines.") || g_str_has_prefix (name, "javax.xml.bind.")
            || g_str_equal (name, "org.json.XML") || g_str_has_prefix (name, "org.apache.commons.lang")
-           || g_str_has_prefix (name, "org.apache.commons.io.");
+           || g_str_has_prefix (name, "org.apache.commons.io.")
+           || g_str_has_prefix (name, "org.apache.commons.codec.")
+           || g_str_has_prefix (name, "org.apache.commons.text.");
 
   const char *package = mr_kind_description (kind)->package;
   return g_str_has_prefix (name, package) && name + strlen (package) + 1 == simple;

@@ -72,8 +72,8 @@ of_code_point (MrCall *call, gint64 point)
 static const MrClass form_class = { "java.text", "Normalizer.Form", MR_WORD_CLASS };
 
 /* GLib stops at a NUL or a lone surrogate, so those are passed over. */
-static MrText
-normalized (MrCall *call, MrText text, MrText form)
+MrText
+mr_call_normalize (MrCall *call, MrText text, MrText form)
 {
   static const GNormalizeMode modes[] = { G_NORMALIZE_NFD, G_NORMALIZE_NFC, G_NORMALIZE_NFKD,
                                           G_NORMALIZE_NFKC };
@@ -115,7 +115,7 @@ MR_FUNCTION (region_matches, flags,
              : MR_IS_NULL (3)  ? matches_null (call)
                                : regions_match (call, 2, MR_FLAG (1)))
 MR_FUNCTION (content_equals, flags, mr_text_equal (MR_TEXT (0), mr_call_to_string (call, MR_VALUE (1))))
-MR_FUNCTION (normalize, texts, normalized (call, MR_TEXT (0), mr_word_text (MR_OBJECT (MrObject, 1))))
+MR_FUNCTION (normalize, texts, mr_call_normalize (call, MR_TEXT (0), mr_word_text (MR_OBJECT (MrObject, 1))))
 
 #define FORM(name)                                                                                           \
   {                                                                                                          \

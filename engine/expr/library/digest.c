@@ -1,4 +1,4 @@
-/* Base64, MessageDigest and DatatypeConverter. */
+/* Base64, MessageDigest and DatatypeConverter, and their like in Apache Commons Codec. */
 #include "engine/data/convert.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
@@ -75,6 +75,20 @@ decoded (MrCall *call, MrText text, gint64 style)
                    g_base64_decode_step (digits, size, (guchar *) bytes, &(gint){ 0 }, &(guint){ 0 }) };
 }
 
+/* Commons Codec takes both alphabets, passes over all else, and ends at the padding or the last whole byte.
+ */
+static MrText
+decoded_anyhow (MrCall *call, MrText text)
+{
+  char *digits = mr_arena_bytes (call->arena, text.size);
+  gsize size = 0;
+
+  for (const char *at = text.data; at < text.data + text.size && *at != '='; at++)
+    if (g_ascii_isalnum (*at) || (*at && strchr ("+/-_", *at)))
+      digits[size++] = (char) (*at == '-' ? '+' : *at == '_' ? '/' : *at);
+  return decoded (call, (MrText){ digits, size - (size % 4 == 1) }, 0);
+}
+
 typedef struct {
   MrObject object;
   GChecksum *checksum;
@@ -132,15 +146,35 @@ mr_call_digest (MrCall *call, GChecksumType type, MrText bytes)
   return finished (call, checksum, bytes);
 }
 
+static MrText
+lower_hex (MrCall *call, MrText bytes)
+{
+  return mr_call_change_case (call, mr_text_hex (bytes, call->arena), FALSE);
+}
+
+/* The variant is the GChecksumType. */
+static MrText
+digest_at_once (MrCall *call)
+{
+  const gboolean is_text = call->args[0].column.type == MR_TYPE_STRING;
+
+  return mr_call_digest (call, (GChecksumType) call->function->variant,
+                         is_text ? mr_call_encode_text (call, MR_TEXT (0), mr_text_of ("UTF-8"))
+                                 : MR_TEXT (0));
+}
+
 #define CHECKSUM MR_OBJECT (Digest, 0)->checksum
 
 MR_VALUE_FUNCTION (coder, coder_value (call, call->function->variant
                                                  | (call->n_args ? MR_OBJECT (Coder, 0)->style : 0)))
 MR_FUNCTION (encode, texts, encoded (call, MR_TEXT (1), MR_OBJECT (Coder, 0)->style))
 MR_FUNCTION (decode, texts, decoded (call, MR_TEXT (1), MR_OBJECT (Coder, 0)->style))
-MR_FUNCTION (print_base64, texts, encoded (call, MR_TEXT (0), 0))
+MR_FUNCTION (print_base64, texts, encoded (call, MR_TEXT (0), call->function->variant))
+MR_FUNCTION (decode_anyhow, texts, decoded_anyhow (call, MR_TEXT (0)))
+MR_FUNCTION (digest_bytes, texts, digest_at_once (call))
+MR_FUNCTION (digest_hex, texts, lower_hex (call, digest_at_once (call)))
 MR_FUNCTION (parse_base64, texts, decoded (call, MR_TEXT (0), FOR_MAIL))
-MR_FUNCTION (encode_hex, texts, mr_call_change_case (call, mr_text_hex (MR_TEXT (0), call->arena), FALSE))
+MR_FUNCTION (encode_hex, texts, lower_hex (call, MR_TEXT (0)))
 MR_FUNCTION (print_hex, texts, mr_text_hex (MR_TEXT (0), call->arena))
 MR_VALUE_FUNCTION (new_digest, digest_named (call, MR_TEXT (0)))
 MR_VOID_FUNCTION (update, feed (CHECKSUM, call->n_args > 2 ? mr_call_part_of_bytes (call, 1) : MR_TEXT (1)))
@@ -148,6 +182,15 @@ MR_VOID_FUNCTION (update_byte, feed (CHECKSUM, (MrText){ &(char){ (char) MR_INT 
 MR_VOID_FUNCTION (reset, g_checksum_reset (CHECKSUM))
 MR_FUNCTION (digest, texts, finished (call, CHECKSUM, MR_TEXT_OR (1, mr_text_empty)))
 MR_FUNCTION (same_bytes, flags, mr_text_equal (MR_TEXT (0), MR_TEXT (1)))
+
+#define KEEPS_NULL .flags = MR_FUNCTION_KEEPS_NULL
+#define DIGEST(name, type)                                                                                   \
+  { "static byte[] DigestUtils." name "(T data)", .run = digest_bytes, .types = "String byte[]",             \
+    .variant = (type) },                                                                                     \
+  {                                                                                                          \
+    "static String DigestUtils." name "Hex(T data)", .run = digest_hex, .types = "String byte[]",            \
+                                                     .variant = (type)                                       \
+  }
 
 const MrFunction mr_digest_functions[] = {
   { "class Base64.Encoder", .declares = &encoder_class,
@@ -182,5 +225,16 @@ const MrFunction mr_digest_functions[] = {
   { "byte[] MessageDigest.digest(byte[] last)", .run = digest, .flags = MR_FUNCTION_MUTATES },
   { "void MessageDigest.reset()", .run = reset, .flags = MR_FUNCTION_MUTATES },
   { "static boolean MessageDigest.isEqual(byte[] a, byte[] b)", .run = same_bytes },
+  { "static String Base64.encodeBase64String(byte[]? bytes)", .run = print_base64, KEEPS_NULL,
+    .help = "As in Apache Commons Codec." },
+  { "static String Base64.encodeBase64URLSafeString(byte[]? bytes)", .run = print_base64, KEEPS_NULL,
+    .variant = FOR_URLS | UNPADDED },
+  { "static byte[] Base64.encodeBase64(byte[]? bytes)", .run = print_base64, KEEPS_NULL },
+  { "static byte[] Base64.decodeBase64(T? text)", .run = decode_anyhow, .types = "String byte[]",
+    KEEPS_NULL },
+  DIGEST ("md5", G_CHECKSUM_MD5),
+  DIGEST ("sha1", G_CHECKSUM_SHA1),
+  DIGEST ("sha256", G_CHECKSUM_SHA256),
+  DIGEST ("sha512", G_CHECKSUM_SHA512),
   { 0 },
 };

@@ -1,8 +1,10 @@
-/* System properties and Thread. */
+/* System properties, Thread, and the names of the machine and the process. */
 #include "engine/expr/library/platform.h"
 
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
+
+#include <unistd.h>
 
 static const char *
 working_folder (MrCall *call)
@@ -130,6 +132,8 @@ converted (gint64 count, gint64 from, gint64 to)
 }
 
 static const MrClass thread_class = { "java.lang", "Thread", MR_WORD_CLASS };
+static const MrClass address_class = { "java.net", "InetAddress", MR_WORD_CLASS };
+static const MrClass process_class = { "java.lang.management", "RuntimeMXBean", MR_WORD_CLASS };
 
 #define NANOS(i) MR_OBJECT (TimeUnit, i)->nanos
 #define MILLISECOND (1000 * G_TIME_SPAN_MILLISECOND)
@@ -139,6 +143,10 @@ MR_VALUE_FUNCTION (get_properties, all_properties (call))
 MR_VALUE_FUNCTION (set_property, exchanged (call, call->n_args > 1 ? MR_VALUE (1) : MR_NULL))
 MR_VOID_FUNCTION (sleep_millis, rest (call, MR_INT (0)))
 MR_VOID_FUNCTION (sleep_units, rest (call, converted (MAX (MR_INT (1), 0), NANOS (0), MILLISECOND)))
+MR_VALUE_FUNCTION (this_host, mr_word_value (call, mr_text_of (g_get_host_name ())))
+MR_VALUE_FUNCTION (this_process,
+                   mr_word_value (call, mr_text_of (mr_arena_printf (call->arena, "%d@%s", getpid (),
+                                                                     g_get_host_name ()))))
 MR_VALUE_FUNCTION (unit, unit_value (call))
 MR_FUNCTION (convert, ints, converted (MR_INT (1), NANOS (2), NANOS (0)))
 MR_FUNCTION (convert_to, ints, converted (MR_INT (1), NANOS (0), call->function->variant))
@@ -168,6 +176,13 @@ const MrFunction mr_platform_functions[] = {
   { "String Thread.getName()", .run = mr_to_string },
   { "static void System.gc()", .run = mr_give_constant, .help = "Nothing." },
   { "void Thread.interrupt()", .run = mr_give_constant },
+  { "class InetAddress", .declares = &address_class,
+    .help = "This machine, by its name alone: no address is looked up." },
+  { "static InetAddress InetAddress.getLocalHost()", .run = this_host },
+  { "String InetAddress.getHostName()", .run = mr_to_string },
+  { "class RuntimeMXBean", .declares = &process_class, .help = "The id of this process, `@` and that name." },
+  { "static RuntimeMXBean ManagementFactory.getRuntimeMXBean()", .run = this_process },
+  { "String RuntimeMXBean.getName()", .run = mr_to_string },
   { "class TimeUnit", .declares = &unit_class, .help = "From one unit to another, toward zero." },
   { "long TimeUnit.convert(long count, TimeUnit from)", .run = convert },
   { "static TimeUnit TimeUnit.NANOSECONDS", .run = unit, .variant = 1 },

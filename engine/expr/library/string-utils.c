@@ -1,10 +1,12 @@
-/* StringUtils: the common part of Apache Commons Lang's, and of Talend's class of the same name. All take
- * null. */
+/* StringUtils and WordUtils: the common part of Apache Commons Lang's, and of Talend's class of the first
+ * name. All take null. */
+#include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
 
 enum { NEGATED = 1 };
-enum { BEFORE = 0, AFTER = 1, OF_LAST = 2 };
+enum { BEFORE = 0, AFTER = 1, OF_LAST = 2, NEITHER = -1 };
+enum { FIRST_MARK = 0x300, LAST_MARK = 0x36f, STROKED_L = 0x141 };
 
 #define TEXT(i) MR_TEXT_OR (i, mr_text_empty)
 
@@ -187,6 +189,92 @@ contains_in_any_case (MrCall *call)
          >= 0;
 }
 
+/* Whether the character is one of argument 1, or with none is white space. */
+static gboolean
+is_stripped (MrCall *call, gunichar c)
+{
+  if (call->n_args < 2 || MR_IS_NULL (1))
+    return mr_char_is_whitespace (c);
+  return mr_call_index_of (call, MR_TEXT (1), mr_call_char_text (call, c), 0) >= 0;
+}
+
+/* The variant is the side that is kept, if any is. */
+static MrText
+stripped (MrCall *call, MrText text)
+{
+  const char *end = text.data + text.size, *first = NULL, *last = text.data;
+
+  for (const char *at = text.data, *here = at; at < end; here = at)
+    if (!is_stripped (call, mr_utf8_next (&at, end))) {
+      first = first ? first : here;
+      last = at;
+    }
+  if (!first)
+    return mr_text_empty;
+  first = call->function->variant == BEFORE ? text.data : first;
+  return (MrText){ first, (call->function->variant == AFTER ? end : last) - first };
+}
+
+static MrText
+without_marks (MrCall *call, MrText text)
+{
+  MrBuilder result = { .arena = call->arena };
+
+  text = mr_call_normalize (call, text, mr_text_of ("NFD"));
+  for (const char *at = text.data, *end = at + text.size; at < end;) {
+    gunichar c = mr_utf8_next (&at, end);
+
+    if (c < FIRST_MARK || c > LAST_MARK)
+      mr_builder_add_char (&result, c == STROKED_L ? 'L' : c == STROKED_L + 1 ? 'l' : c);
+  }
+  return mr_call_finish (call, &result);
+}
+
+static MrText
+with_capital_words (MrCall *call, MrText text)
+{
+  MrBuilder result = { .arena = call->arena };
+  gboolean starts_word = TRUE;
+
+  for (const char *at = text.data, *end = at + text.size; at < end;) {
+    gunichar c = mr_utf8_next (&at, end);
+
+    mr_builder_add_char (&result, starts_word ? g_unichar_totitle (c) : c);
+    starts_word = mr_char_is_whitespace (c);
+  }
+  return mr_call_finish (call, &result);
+}
+
+static MrText
+abbreviated (MrCall *call, MrText text, gint64 width)
+{
+  const MrText dots = mr_text_of ("...");
+  MrBuilder result = { .arena = call->arena };
+
+  if (text.size && width <= (gint64) dots.size)
+    mr_call_fail (call, "Minimum abbreviation width is 4");
+  if (length_of (text) <= MAX (width, 0))
+    return text;
+  mr_builder_add (&result, part_of (call, text, 0, width - (gint64) dots.size));
+  mr_builder_add (&result, dots);
+  return mr_call_finish (call, &result);
+}
+
+static MrText
+joined (MrCall *call, MrObject *elements)
+{
+  MrBuilder result = { .arena = call->arena };
+  gsize count = 0;
+
+  MR_EACH_ELEMENT (element, elements)
+  {
+    mr_builder_repeat (&result, text_or_char (call, 1), count++ > 0);
+    if (!element.null)
+      mr_value_describe (call, element, &result);
+  }
+  return mr_call_finish (call, &result);
+}
+
 #define VARIANT call->function->variant
 #define BOTH_THERE (!MR_IS_NULL (0) && !MR_IS_NULL (1))
 #define BOTH_NULL (MR_IS_NULL (0) && MR_IS_NULL (1))
@@ -232,6 +320,14 @@ MR_FUNCTION (reverse, texts, reversed (call, MR_TEXT (0)))
 MR_FUNCTION (rotate, texts, rotated (call, MR_TEXT (0)))
 MR_FUNCTION (recase, texts, recased (call, MR_TEXT (0), VARIANT))
 MR_FUNCTION (squeeze, texts, without_spaces (call, MR_TEXT (0)))
+MR_FUNCTION (strip, texts, stripped (call, MR_TEXT (0)))
+MR_FUNCTION (strip_accents, texts, without_marks (call, MR_TEXT (0)))
+MR_FUNCTION (abbreviate, texts, abbreviated (call, MR_TEXT (0), MR_INT (1)))
+MR_FUNCTION (join, texts, joined (call, MR_OBJECT (MrObject, 0)))
+MR_FUNCTION (join_array, texts, joined (call, &mr_list_on_array (call, MR_OBJECT (MrArray, 0))->object))
+MR_FUNCTION (capitalize_words, texts,
+             with_capital_words (call,
+                                 VARIANT ? mr_call_change_case (call, MR_TEXT (0), FALSE) : MR_TEXT (0)))
 
 #define KEEPS_NULL .flags = MR_FUNCTION_KEEPS_NULL
 #define TEST(rest) "static boolean StringUtils." rest
@@ -291,6 +387,17 @@ const MrFunction mr_string_utils_functions[] = {
   { STRING ("capitalize(String? text)"), .run = recase, .variant = 'C', KEEPS_NULL },
   { STRING ("uncapitalize(String? text)"), .run = recase, .variant = 'u', KEEPS_NULL },
   { STRING ("swapCase(String? text)"), .run = recase, .variant = 's', KEEPS_NULL },
+  { STRING ("strip(String? text)"), .run = strip, .variant = NEITHER, KEEPS_NULL },
+  { STRING ("strip(String? text, String? characters)"), .run = strip, .variant = NEITHER, KEEPS_NULL },
+  { STRING ("stripStart(String? text, String? characters)"), .run = strip, .variant = AFTER, KEEPS_NULL },
+  { STRING ("stripEnd(String? text, String? characters)"), .run = strip, .variant = BEFORE, KEEPS_NULL },
+  { STRING ("stripAccents(String? text)"), .run = strip_accents, KEEPS_NULL },
+  { STRING ("abbreviate(String? text, int width)"), .run = abbreviate, KEEPS_NULL },
+  { STRING ("join(Iterable? elements, T? between)"), .run = join, .types = "String char", KEEPS_NULL },
+  { STRING ("join(E[]? elements, T? between)"), .run = join_array, .types = "String char", KEEPS_NULL },
+  { "static String WordUtils.capitalize(String? text)", .run = capitalize_words, KEEPS_NULL },
+  { "static String WordUtils.capitalizeFully(String? text)", .run = capitalize_words, .variant = TRUE,
+    KEEPS_NULL },
   { STRING ("EMPTY"), .run = mr_give_word, .word = "" },
   { STRING ("valueOf(Object? value)"), .run = mr_to_string, KEEPS_NULL, .help = "As in Talend's class." },
   { STRING ("deleteChar(String text, char c)"), .run = delete_char },

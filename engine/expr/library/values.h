@@ -107,6 +107,9 @@ void mr_change_case (MrCall *call);
 gboolean mr_char_is_letter_or_digit (gunichar c);
 int mr_compare_ignoring_case (MrText a, MrText b);
 
+/* characters.c: the form is NFD, NFC, NFKD or NFKC. */
+MrText mr_call_normalize (MrCall *call, MrText text, MrText form);
+
 /* regex.c: String.replaceAll(), or with a variant of FALSE replaceFirst(), for the current row. */
 MrText mr_call_replace_matches (MrCall *call);
 

@@ -327,7 +327,7 @@ test_errors (void)
           { "new BitSet<String>()", "column 5: new BitSet is not supported" },
           { "new int[3] { }", "column 12: expected an operator before \"{\"" },
           { "(Function<String, List<String>>) null", "column 2: the type Function is not supported" },
-          { "java.net.InetAddress.get(name)", "column 1: java.net.InetAddress is not supported" },
+          { "java.net.CookieStore.get(name)", "column 1: java.net.CookieStore is not supported" },
           { "x -> x", "column 1: a lambda is not supported here, but only as an argument of a collection or "
                       "a stream" }),
       mr_expr_compile, NULL);
@@ -379,8 +379,7 @@ test_statements (void)
              { "int n = 0;\n  class A { }", "line 2, column 3: \"class\" is not supported" },
              { "try { } int n;", "column 9: expected \"catch\" or \"finally\" before \"int\"" },
              { "Socket b = new Socket();", "column 1: the type Socket is not supported" },
-             { "JFileChooser.getCurrentDate();",
-               "column 1: \"JFileChooser\" is not a row, a column or a supported class." }),
+             { "Quiz.getCurrentDate();", "column 1: \"Quiz\" is not a row, a column or a supported class." }),
       mr_expr_compile_statements, NULL);
 }
 

@@ -78,6 +78,8 @@ Period p = Period.between(LocalDate.parse($day), LocalDate.parse($day2)); => p +
 LocalDate.parse($day).plusMonths($n).minusDays($n).plusYears(1)
 LocalDate d = LocalDate.parse($day); => d.lengthOfMonth() + " " + d.isLeapYear() + d.toEpochDay() + d.withMonth(2) + d.withYear(2023) + YearMonth.from(d).atEndOfMonth()
 LocalDate.parse($day).withDayOfMonth($n)
+LocalDate d = LocalDate.parse($day); => d.with(TemporalAdjusters.lastDayOfMonth()) + " " + d.with(TemporalAdjusters.firstDayOfMonth())
+LocalDateTime t = LocalDate.parse($day).atTime(1, 2); => t.with(TemporalAdjusters.lastDayOfYear()) + " " + t.with(TemporalAdjusters.firstDayOfYear())
 Date.from(LocalDate.parse($day).atStartOfDay(ZoneId.of($zone)).toInstant())
 LocalDate.parse($day).isBefore(LocalDate.parse($day2)) + " " + LocalDate.parse($day).equals(LocalDate.parse($day2))
 LocalDate.parse($day).getDayOfWeek() == DayOfWeek.THURSDAY

@@ -112,6 +112,15 @@ def test_a_row_has_getters_and_the_names_of_the_links_that_handed_it_on(project)
     assert job.run().out == "Rex3Rexrow1.\n"
 
 
+def test_commons_io_reads_and_writes_whole_files(project):
+    job = project.job()
+    code = """java.io.File f = new java.io.File("new/f");
+              FileUtils.writeStringToFile(f, "é\\nb", "ISO-8859-1");
+              System.out.println(FileUtils.readLines(f, "ISO-8859-1") + " " + FileUtils.readFileToByteArray(f).length);"""
+    job.step("tJava", CODE=code, IMPORT="import org.apache.commons.io.FileUtils;")
+    assert job.run().out == "[é, b] 3\n"
+
+
 def test_an_exception_fails_the_job(project):
     job = project.job()
     code = 'if (input_row.age > 10) throw new Exception("too old"); System.out.println(input_row.name);'

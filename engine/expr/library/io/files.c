@@ -296,6 +296,7 @@ MR_FUNCTION (try_rename, flags, mr_sys_rename (PATH (0), PATH (1)) == 0)
 MR_FUNCTION (try_create, flags, was_needed (call, make_empty (PATH (0)), EEXIST, "create"))
 MR_FUNCTION (remove_any, flags, was_needed (call, remove_path (PATH (0)), ENOENT, "remove"))
 MR_VOID_FUNCTION (remove_one, succeeds (call, remove_path (PATH (0)), 0, "remove"))
+MR_VOID_FUNCTION (write_file, written (call))
 MR_VALUE_FUNCTION (create_file, THEN_ITSELF (make_empty (PATH (0)), "create"))
 MR_VALUE_FUNCTION (create_folder, THEN_ITSELF (mkdir (PATH (0), 0777), "create"))
 MR_VALUE_FUNCTION (create_folders, THEN_ITSELF (g_mkdir_with_parents (PATH (0), 0777), "create"))
@@ -359,6 +360,17 @@ const MrFunction mr_file_functions[] = {
     MR_ACTS },
   { "static Path Files.writeString(Path path, String text, Charset charset, StandardOpenOption... options)",
     .run = write_all, .variant = 2, MR_ACTS },
+  { "static byte[] FileUtils.readFileToByteArray(File file)", .run = read_bytes, MR_LOOKS,
+    .help = "The same, as Apache Commons IO names it." },
+  { "static String FileUtils.readFileToString(File file)", .run = read_text, MR_LOOKS },
+  { "static String FileUtils.readFileToString(File file, T charset)", .run = read_text,
+    .types = "String Charset", MR_LOOKS },
+  { "static List<String> FileUtils.readLines(File file, T charset)", .run = read_lines,
+    .types = "String Charset", MR_LOOKS },
+  { "static void FileUtils.writeStringToFile(File file, String text)", .run = write_file, MR_ACTS },
+  { "static void FileUtils.writeStringToFile(File file, String text, T charset)", .run = write_file,
+    .variant = 2, .types = "String Charset", MR_ACTS },
+  { "static void FileUtils.writeByteArrayToFile(File file, byte[] bytes)", .run = write_file, MR_ACTS },
   { "class StandardOpenOption", .declares = &open_option_class, .help = "Java's constants." },
   OPTION ("StandardOpenOption", "APPEND"),
   OPTION ("StandardOpenOption", "CREATE"),

@@ -179,6 +179,33 @@ changed (MrCall *call, const MrMoment *self, gint64 field, gint64 value)
 #undef PART
 }
 
+/* The first or the last day of a month or a year. */
+typedef struct {
+  MrObject object;
+  gint64 field; /* negative for the last */
+} Adjuster;
+
+static const MrClass adjuster_class = { "java.time.temporal", "TemporalAdjuster", .size = sizeof (Adjuster),
+                                        .immutable = TRUE };
+
+static MrValue
+adjuster_value (MrCall *call)
+{
+  Adjuster *self = mr_object_new (call, &adjuster_class);
+
+  self->field = call->function->variant;
+  return mr_object_value (self);
+}
+
+static MrValue
+adjusted (MrCall *call, const MrMoment *self, gint64 field)
+{
+  if (field > 0)
+    return changed (call, self, field, 1);
+  return changed (call, self, -field,
+                  field_of (self, -field == MR_CALENDAR_DAY_OF_YEAR ? YEAR_LENGTH : MONTH_LENGTH));
+}
+
 /* Argument `i` if there is one, and else the job's zone. */
 static GTimeZone *
 zone_or_own (MrCall *call, guint i)
@@ -238,6 +265,8 @@ MR_FUNCTION (get, ints, field_of (MR_MOMENT (0), call->function->variant))
 MR_FUNCTION (is_leap, flags, field_of (MR_MOMENT (0), YEAR_LENGTH) == 366)
 MR_VALUE_FUNCTION (with, changed (call, MR_MOMENT (0), call->function->variant,
                                   MR_INT_OR (1, field_of (MR_MOMENT (0), MONTH_LENGTH))))
+MR_VALUE_FUNCTION (adjuster, adjuster_value (call))
+MR_VALUE_FUNCTION (adjust, adjusted (call, MR_MOMENT (0), MR_OBJECT (Adjuster, 1)->field))
 MR_VALUE_FUNCTION (get_zone, mr_zone_value (call, MR_MOMENT (0)->zone))
 MR_VALUE_FUNCTION (get_offset, offset_of (call))
 MR_FUNCTION (in_order, flags,
@@ -358,5 +387,15 @@ const MrFunction mr_moment_functions[] = {
   { "int Timestamp.getNanos()", .run = get, .variant = NANO },
   { "boolean Box.before(Date other)", .run = beside_date, .variant = -1, .types = SQL },
   { "boolean Box.after(Date other)", .run = beside_date, .variant = 1, .types = SQL },
+  { "class TemporalAdjuster", .declares = &adjuster_class, .help = "The same time on another day." },
+  { "Box Box.with(TemporalAdjuster day)", .run = adjust, .types = MR_DATED },
+  { "static TemporalAdjuster TemporalAdjusters.firstDayOfMonth()", .run = adjuster,
+    .variant = MR_CALENDAR_DAY_OF_MONTH },
+  { "static TemporalAdjuster TemporalAdjusters.lastDayOfMonth()", .run = adjuster,
+    .variant = -MR_CALENDAR_DAY_OF_MONTH },
+  { "static TemporalAdjuster TemporalAdjusters.firstDayOfYear()", .run = adjuster,
+    .variant = MR_CALENDAR_DAY_OF_YEAR },
+  { "static TemporalAdjuster TemporalAdjusters.lastDayOfYear()", .run = adjuster,
+    .variant = -MR_CALENDAR_DAY_OF_YEAR },
   { 0 },
 };
