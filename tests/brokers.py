@@ -15,6 +15,7 @@ import json
 import os
 import re
 import secrets
+import shlex
 import socket
 import subprocess
 import threading
@@ -49,7 +50,7 @@ def make_certificates(folder):
     """An authority `ca`, a `server` and a `client` that it vouches for, and an authority `other`."""
 
     def make(name, subject, *options):
-        command = "openssl req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256".split()
+        command = shlex.split("openssl req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256")
         files = ["-keyout", f"{name}.key", "-out", f"{name}.pem", "-subj", f"/CN={subject}"]
         subprocess.run([*command, *files, *options], cwd=folder, check=True, capture_output=True)
 

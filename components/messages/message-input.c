@@ -8,6 +8,8 @@
 /* Brokers keep properties in headers of limited size. */
 enum { LONGEST_REASON = 4000 };
 
+enum { MOST_ENTRIES = 10000 };
+
 typedef enum { BODY_STRING, BODY_BYTES, BODY_MAP } BodyType;
 
 typedef struct {
@@ -141,6 +143,8 @@ read_body (MrStep *step, MrValue *body)
   if (type == BODY_MAP) {
     const char *reason = mr_amqp_body_map (&state->message, &map);
 
+    if (!reason && map.count > 2 * MOST_ENTRIES)
+      return "its body has more than 10,000 entries";
     *body = reason || mr_amqp_atom_is_null (&map) ? value_of (MR_TYPE_OBJECT, (MrText){ 0 })
                                                   : map_of (step, map, state->arena);
     return reason ? mr_arena_printf (state->arena, "%s, but body-type is \"map\"", reason) : NULL;
@@ -204,9 +208,12 @@ read_item (MrStep *step)
   if (is_cut (state))
     item.defect = mr_arena_printf (arena, "it has %" G_GUINT64_FORMAT " bytes, which is more than max-size",
                                    state->delivery.size);
+  else if (state->message.is_damaged)
+    item.defect = "it is not a well-formed AMQP 1.0 message";
+  else if (state->message.properties.count > 2 * MOST_ENTRIES)
+    item.defect = "it has more than 10,000 properties";
   else
-    item.defect = state->message.is_damaged ? "it is not a well-formed AMQP 1.0 message"
-                                            : read_body (step, &state->row[BODY]);
+    item.defect = read_body (step, &state->row[BODY]);
   return item;
 }
 

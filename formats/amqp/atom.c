@@ -91,9 +91,10 @@ mr_amqp_atom_bits (const MrAmqpAtom *atom)
 static gint64
 signed_number (const MrAmqpAtom *atom)
 {
-  guint spare = 64 - 8 * (guint) atom->payload.size;
+  guint64 bits = mr_amqp_atom_bits (atom);
+  gsize size = atom->payload.size;
 
-  return (gint64) (mr_amqp_atom_bits (atom) << spare) >> spare;
+  return size == 1 ? (gint8) bits : size == 2 ? (gint16) bits : size == 4 ? (gint32) bits : (gint64) bits;
 }
 
 gboolean
@@ -112,7 +113,7 @@ mr_amqp_atom_time (const MrAmqpAtom *atom, gint64 *micros)
 static gboolean
 decimal_of (MrText bytes, MrDecimal *decimal)
 {
-  guint bits = 8 * (guint) bytes.size, exponent_bits = bits / 16 + 6;
+  guint bits = bytes.size == 4 ? 32 : bytes.size == 8 ? 64 : 128, exponent_bits = bits / 16 + 6;
   int bias = bits == 32 ? 101 : bits == 64 ? 398 : 6176;
   MrUint128 all = big_endian (bytes), one = 1;
   guint lead = (guint) (all >> (bits - 5)) & 0xF;

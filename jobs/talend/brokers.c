@@ -142,13 +142,13 @@ mr_talend_set_jms_broker (MrTalendStep *step, MrNode *node, const char *address)
     set_login (step, step, node, NULL);
 }
 
-/* The session that a tMomCommit or a tMomRollback is for, or NULL. */
-static MrTalendStep *
-session_of_ending (MrTalendStep *ending)
+/* Whether a tMomCommit or a tMomRollback is for that session. */
+static gboolean
+is_for (MrTalendStep *ending, const MrTalendStep *session)
 {
   MrTalendStep *named = mr_talend_find_step (ending->import->item, mr_talend_get (ending, "CONNECTION", ""));
 
-  return named ? mr_talend_mom_session (named) : NULL;
+  return named && mr_talend_mom_session (named) == session;
 }
 
 /* Whether `ending` is in the subjob of `step`, or follows it at once by such links alone. */
@@ -176,7 +176,7 @@ mr_talend_check_mom_endings (MrTalendStep *step, MrTalendStep *session)
     MrTalendStep *ending = steps->pdata[i];
     gboolean commits = g_str_equal (ending->kind, "tMomCommit");
 
-    if ((!commits && !g_str_equal (ending->kind, "tMomRollback")) || session_of_ending (ending) != session)
+    if ((!commits && !g_str_equal (ending->kind, "tMomRollback")) || !is_for (ending, session))
       continue;
     has_commit |= commits;
     if (commits ? !follows (ending, step, MR_LINK_SUBJOB_OK, MR_LINK_COMPONENT_OK)

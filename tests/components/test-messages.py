@@ -225,6 +225,10 @@ def test_a_message_beyond_the_limit_fails_and_stays():
         refused(receiver(broker, 'max-size="1000" failed="failed"'), "cannot be set aside")
         wait_until(lambda: broker.queues["inbox"])
         assert not broker.queues["failed"]
+    many = {f"p{n}": None for n in range(10_001)}
+    for message in Message(body={}, properties=many), Message(body=many):
+        with Mock(inbox=[message]) as broker:
+            refused(receiver(broker, 'body-type="map"'), "more than 10,000")
 
 
 def test_no_more_are_held_than_prefetch_says():
