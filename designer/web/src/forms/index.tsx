@@ -1,0 +1,5 @@
+import { Empty } from "../ui/controls";
+
+export function SidePanel() {
+  return <Empty title="Settings" />;
+}

@@ -1,0 +1,40 @@
+/** How the user has arranged the page. The browser keeps it. */
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+
+export type Theme = "system" | "light" | "dark";
+export type Mode = "canvas" | "both" | "text";
+export type LibraryTab = "steps" | "outline" | "files";
+
+interface Preferences {
+  theme: Theme;
+  mode: Mode;
+  libraryShown: boolean;
+  sideWidth: number;
+  dockHeight: number;
+}
+
+export const usePreferences = create<Preferences>()(
+  persist(
+    (): Preferences => ({
+      theme: "system",
+      mode: "canvas",
+      libraryShown: true,
+      sideWidth: 360,
+      dockHeight: 230,
+    }),
+    { name: "preferences" },
+  ),
+);
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme(): void {
+  const { theme } = usePreferences.getState();
+  document.documentElement.dataset.theme =
+    theme === "system" ? (systemIsDark.matches ? "dark" : "light") : theme;
+}
+
+applyTheme();
+systemIsDark.addEventListener("change", applyTheme);
+usePreferences.subscribe(applyTheme);
