@@ -1,4 +1,5 @@
 # `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
+# Without any, it ends with `make bench-real-time`.
 EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
 CLEANFILES += tests/bench/gen tests/bench/measure
 tests_bench_gen_LDADD =
@@ -14,9 +15,14 @@ EXTRA_DIST += \
 
 EXTRA_DIST += tests/bench/excel_files.py tests/bench/peers/from_excel.py tests/bench/peers/to-excel.c
 EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/transfers.py
+EXTRA_DIST += tests/bench/latency.py
 
 PYTHON = python3
 
-.PHONY: bench
+.PHONY: bench bench-real-time
 bench: all tests/bench/gen tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
+	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) bench-real-time
+
+bench-real-time: all
+	$(PYTHON) -B $(srcdir)/tests/bench/latency.py --build .
