@@ -48,7 +48,7 @@ def job(steps):
 def run(steps, *options, status=0):
     """Gives what the job prints, or if it is to fail its messages. Neither may hold the password."""
     done = tap.millrace("run", job(steps), "--quiet", *options, status=status)
-    assert PASSWORD.encode() not in done.stderr, done.stderr
+    assert PASSWORD.encode() not in done.stderr and b"Sanitizer" not in done.stderr, done.stderr
     return (done.stderr if status else done.stdout).decode()
 
 

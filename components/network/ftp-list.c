@@ -87,7 +87,7 @@ list_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError *
 
   if (!state->files && !mr_ftp_work (step, NULL, list_files, error))
     return FALSE;
-  origin->count = state->given < state->files->len;
+  origin->count = state->files && state->given < state->files->len;
   return TRUE;
 }
 

@@ -6,6 +6,7 @@
 #define PREFIX "http_"
 #define STATUS PREFIX "status"
 #define BODY PREFIX "body"
+#define BODY_IF_ANY (STATUS " == 204 ? null : " BODY)
 
 /* For those that would wait for ever. */
 #define PATIENCE "10m"
@@ -66,13 +67,20 @@ guard_values (MrTalendStep *step, const char *java)
   return guarded;
 }
 
+const char *
+mr_talend_url (MrTalendStep *step, const char *setting)
+{
+  const char *written = mr_talend_expression (step, mr_talend_get (step, setting, "\"\""));
+
+  return mr_talend_hide_secrets (step, guard_values (step, written ? written : "\"\""), NULL);
+}
+
 /* Gives the URL's Java. Talend tries once, and takes any bytes for text. */
 static const char *
 add_request (MrTalendStep *step, const char *setting)
 {
   MrNode *node = mr_talend_add (step, "http-request");
-  const char *written = mr_talend_expression (step, mr_talend_get (step, setting, "\"\""));
-  const char *java = mr_talend_hide_secrets (step, guard_values (step, written ? written : "\"\""), NULL);
+  const char *java = mr_talend_url (step, setting);
 
   mr_talend_set (node, "url", mr_talend_template (step, java), NULL);
   mr_talend_set (node, "prefix", PREFIX, NULL);
@@ -152,7 +160,7 @@ translate_rest (MrTalendStep *step)
   mr_talend_set_route (step);
   if (mr_talend_output (step, "FLOW"))
     add_output (step, add_map (step), "FLOW", "out",
-                VALUES ("Body", STATUS " == 204 ? null : " BODY, "ERROR_CODE",
+                VALUES ("Body", BODY_IF_ANY, "ERROR_CODE",
                         STATUS " >= 300 || " STATUS " == 204 ? Integer.valueOf(" STATUS ") : null"));
 }
 
@@ -301,8 +309,7 @@ add_client_outputs (MrTalendStep *step, gboolean as_document)
   MrNode *map = response || fault ? add_map (step) : NULL;
   if (response)
     mr_talend_set (add_output (step, map, "RESPONSE", "response",
-                               VALUES ("statusCode", STATUS, as_document ? "body" : "string",
-                                       STATUS " == 204 ? null : " BODY)),
+                               VALUES ("statusCode", STATUS, as_document ? "body" : "string", BODY_IF_ANY)),
                    "filter", fault ? STATUS " < 300" : NULL, NULL);
   if (fault)
     mr_talend_set (add_output (step, map, "FAULT", "fault",

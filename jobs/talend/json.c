@@ -3,6 +3,7 @@
 #include "engine/expr/utf16.h"
 #include "jobs/talend/extraction.h"
 #include "jobs/talend/json-paths.h"
+#include "jobs/talend/network.h"
 #include "jobs/talend/xml-tree.h"
 
 typedef enum { BY_JSONPATH, BY_XPATH, WITHOUT_LOOP } Mode;
@@ -109,7 +110,10 @@ tFileInputJSON (MrTalendStep *step)
   gboolean dies = mr_talend_flag (step, "DIE_ON_ERROR", FALSE);
   MrNode *node = mr_talend_add (step, "file-input-json");
 
-  mr_talend_set_path (step, node, "file", mr_talend_flag (step, "USEURL", FALSE) ? "URLPATH" : "FILENAME");
+  if (mr_talend_flag (step, "USEURL", FALSE))
+    mr_talend_set (node, "file", mr_talend_template (step, mr_talend_url (step, "URLPATH")), NULL);
+  else
+    mr_talend_set_path (step, node, "file", "FILENAME");
   mr_talend_set_encoding (step, node, "UTF-8");
   mr_talend_set (node, "if-missing", dies ? NULL : "warn", NULL);
 

@@ -7,6 +7,9 @@
  * hold. `name` is that of the header or parameter that it is the value of, or NULL. */
 const char *mr_talend_hide_secrets (MrTalendStep *step, const char *java, const char *name);
 
+/* The Java of a setting that is a URL: without its secrets, and with no value that ends its part of it. */
+const char *mr_talend_url (MrTalendStep *step, const char *setting);
+
 /* Adds an element with a name and a value for each row of a table. */
 void mr_talend_add_pairs (MrTalendStep *step, const char *element, const char *table, const char *name_cell,
                           const char *value_cell);

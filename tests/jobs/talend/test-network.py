@@ -197,7 +197,7 @@ def test_file_fetch_and_json_from_a_url(project):
         "tFileInputJSON",
         "a",
         USEURL=True,
-        URLPATH="context.url",
+        URLPATH=f'"{web.url}/" + "a%20b/c".trim() + "?token={PASSWORD}"',
         READ_BY="JSONPATH",
         JSON_LOOP_QUERY='"$"',
         MAPPING_JSONPATH=table("SCHEMA_COLUMN QUERY", ("a", '"a"')),
@@ -209,6 +209,7 @@ def test_file_fetch_and_json_from_a_url(project):
         ["Status Line: HTTP/1.1 200 OK", "*** Response Header ***", "Content-Length: 8", "1"],
     )
     same(tree(project.files / "got"), {"a.json": '{"a": 1}', "b.json": '{"a": 1}'})
+    same(web.paths()[2], f"/a%20b/c?token={PASSWORD}")
     post = web.requests[1]
     parts = email.message_from_bytes(
         f"Content-Type: {post.headers['Content-Type']}\r\n\r\n".encode() + post.body
