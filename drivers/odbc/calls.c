@@ -160,6 +160,10 @@ classify (MrOdbc *db, const char *state, SQLINTEGER number)
   if (g_str_equal (state, "P0001") || g_str_has_prefix (state, "45") || g_str_has_prefix (state, "09")
       || *state == '7')
     return MR_SQL_REFUSED;
+  /* PostgreSQL's, Vertica's and Db2's, which their drivers do not translate. */
+  if (g_str_equal (state, "42P01") || g_str_equal (state, "42V01")
+      || (g_str_equal (state, "42704") && number == -204))
+    return MR_SQL_MISSING;
   return g_str_has_prefix (state, "57P0") ? MR_SQL_LOST : mr_sql_classify (state);
 }
 

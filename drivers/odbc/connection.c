@@ -51,24 +51,42 @@ in_transaction (void *connection)
   return ((MrOdbc *) connection)->in_transaction;
 }
 
-/* ODBC cannot tell whether a transaction is open, so the statements that begin and end one become calls. */
+/* The length of the match, or 0. */
+static gsize
+match (const char *pattern, const char *script)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GMatchInfo) found = NULL;
+  gint end = 0;
+
+  if (g_regex_match (regex, script, 0, &found))
+    g_match_info_fetch_pos (found, 0, NULL, &end);
+  return end;
+}
+
+#define STATEMENT(verb) "^\\s*(" verb ")(\\s+(WORK|TRAN|TRANSACTION))?\\s*(;\\s*|$)"
+
+/* ODBC cannot tell whether a transaction is open. So where SQL opens one for later statements, or ends
+ * theirs, that becomes a call. */
 static gboolean
 execute (void *connection, const char *script, guint64 *changed, GError **error)
 {
-  static const char *const verbs[] = {
-    [MR_SQL_BEGIN] = "BEGIN|START", [MR_SQL_COMMIT] = "COMMIT", [MR_SQL_ROLLBACK] = "ROLLBACK"
-  };
-  enum { LONGEST = 40 };
   MrOdbc *db = connection;
 
-  for (guint what = 0; what < G_N_ELEMENTS (verbs) && strlen (script) < LONGEST; what++) {
-    g_autofree char *pattern =
-        g_strdup_printf ("^\\s*(%s)(\\s+(WORK|TRAN|TRANSACTION))?[\\s;]*$", verbs[what]);
+  if (db->in_transaction && match (STATEMENT ("COMMIT") "$", script))
+    return mr_odbc_transact (db, MR_SQL_COMMIT, error);
+  if (db->in_transaction && match (STATEMENT ("ROLLBACK") "$", script))
+    return mr_odbc_transact (db, MR_SQL_ROLLBACK, error);
 
-    if (g_regex_match_simple (pattern, script, G_REGEX_CASELESS, 0))
-      return (what == MR_SQL_BEGIN) == db->in_transaction || mr_odbc_transact (db, what, error);
-  }
-  return run_sql (db, script, changed, error);
+  gsize opening = db->in_transaction ? 0 : match (STATEMENT ("BEGIN|START"), script);
+  if (opening && !match ("\\b(COMMIT|ROLLBACK)\\b|;\\s*END[\\s;]*$", script))
+    return mr_odbc_transact (db, MR_SQL_BEGIN, error)
+           && (!script[opening] || run_sql (db, script + opening, changed, error));
+  if (run_sql (db, script, changed, error))
+    return TRUE;
+  if (opening)
+    run_sql (db, "ROLLBACK", NULL, NULL);
+  return FALSE;
 }
 
 /* A server that answers with an error is there too. */

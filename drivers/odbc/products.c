@@ -90,8 +90,8 @@ static const struct {
 #define PSQLODBC "UseDeclareFetch=1|Fetch=1000|Protocol=7.4-0|BoolsAsChar=0|LFConversion=0|BatchSize=1000"
   { "PostgreSQL", PSQLODBC },
   { "psqlodbc", PSQLODBC },
-  { "Maria", "Option=3145730|Charset=utf8mb4" },
-  { "MySQL", "FOUND_ROWS=1|NO_CACHE=1|Charset=utf8mb4" },
+  { "Maria", "Option=70254594|Charset=utf8mb4" }, /* the bits for those of MySQL */
+  { "MySQL", "FOUND_ROWS=1|NO_CACHE=1|FORWARD_CURSOR=1|MULTI_STATEMENTS=1|Charset=utf8mb4" },
   { "FreeTDS", "ClientCharset=UTF-8" },
   { "SQLite", "BigInt=1|StepAPI=1" },
 };

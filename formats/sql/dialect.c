@@ -90,6 +90,7 @@ static const MrSqlDialect sybase_by_freetds = { .product = "ASE", SYBASE };
 /* A CLOB cannot be compared, so text of unknown length gets the longest VARCHAR2. */
 static const MrSqlDialect oracle = {
   .product = "Oracle",
+  .no_scripts = TRUE,
   .quotes = "\"\"",
   .folds_up = TRUE,
   SAVEPOINTS,
@@ -110,6 +111,7 @@ static const MrSqlDialect oracle = {
 /* Its TRUNCATE must be the first statement of a transaction, and cannot be rolled back. */
 static const MrSqlDialect db2 = {
   .product = "DB2",
+  .no_scripts = TRUE,
   .quotes = "\"\"",
   .folds_up = TRUE,
   SAVEPOINTS,
@@ -128,6 +130,7 @@ static const MrSqlDialect db2 = {
 
 static const MrSqlDialect snowflake = {
   .product = "Snowflake",
+  .no_scripts = TRUE,
   .quotes = "\"\"",
   .folds_up = TRUE,
   .backslashes = TRUE,
@@ -183,7 +186,7 @@ static const MrSqlDialect jet = { .product = "ACCESS", ACCESS };
 static const MrSqlDialect jet_by_mdbtools = { .product = "MDBTOOLS", ACCESS };
 
 #define STANDARD(text, timestamp)                                                                            \
-  .quotes = "\"\"", .ddl_commits = TRUE, .truncate = "DELETE FROM @",                                        \
+  .quotes = "\"\"", .ddl_commits = TRUE, .no_scripts = TRUE, .truncate = "DELETE FROM @",                    \
   TYPES (text, "BOOLEAN", "SMALLINT", "SMALLINT", "INTEGER", "BIGINT", "REAL", "DOUBLE PRECISION",           \
          "DECIMAL(31,10)", "DATE", timestamp, "BLOB"),                                                       \
   .sized_string = "VARCHAR", DECIMALS (31, 31), .key_size = 255

@@ -135,6 +135,19 @@ nature_of (const char *opening)
   return OPENS_WITH (opening, "set ", "use ", "show ") ? MR_SQL_SETS : MR_SQL_ANYTHING;
 }
 
+/* Its semicolons may be its own. */
+static gboolean
+has_body (const char *opening)
+{
+  const char *made = opening
+                     + (OPENS_WITH (opening, "create or replace ") ? strlen ("create or replace ")
+                        : OPENS_WITH (opening, "create ")          ? strlen ("create ")
+                                                                   : strlen (opening));
+
+  return OPENS_WITH (made, "procedure ", "function ", "trigger ", "package ", "type ", "editionable ")
+         || (OPENS_WITH (opening, "begin ", "declare ") && nature_of (opening) != MR_SQL_ALONE);
+}
+
 typedef struct {
   const MrSqlSession *session;
   const MrSqlDialect *dialect;
@@ -148,7 +161,7 @@ static const char *
 add_command (Splitter *self, const char *at, gboolean splits)
 {
   g_autofree char *opening = opening_of (self->dialect, at);
-  gboolean is_block = OPENS_WITH (opening, "begin ", "declare ") && nature_of (opening) != MR_SQL_ALONE;
+  gboolean is_block = has_body (opening);
   GString *sql = g_string_new (NULL);
   GArray *parameters = g_array_new (FALSE, FALSE, sizeof (guint));
   gsize size = 0, first_end = G_MAXSIZE;
@@ -213,6 +226,6 @@ mr_sql_commands (const MrSqlSession *session, const char *script, guint n_questi
                     0,       n_holes, n_marks > 0 };
   g_array_set_clear_func (self.commands, command_clear);
   while (*script)
-    script = add_command (&self, script, n_holes + n_marks > 0);
+    script = add_command (&self, script, n_holes + n_marks > 0 || dialect->no_scripts);
   return self.commands;
 }

@@ -33,6 +33,7 @@ script_tests += tests/components/database/test-once.py
 script_tests += tests/components/database/test-dimensions.py
 script_tests += tests/components/database/test-failures.py tests/components/database/test-nightly.py \
 	tests/components/database/test-postgresql.py
+script_tests += tests/components/database/test-mariadb.py tests/components/database/test-odbc.py
 EXTRA_DIST += tests/components/database/mishaps.c
 script_tests += tests/components/test-messages.py tests/components/test-rabbitmq.py
 script_tests += tests/components/network/test-ftp.py
