@@ -215,9 +215,7 @@ set_ssh (Session *session, const MrTransfer *transfer)
   if (route->host_key) {
     SET (SSH_HOST_PUBLIC_KEY_SHA256, strchr (route->host_key, ':') + 1);
   } else if (route->verify != MR_VERIFY_NOTHING) {
-    g_autofree char *usual = g_build_filename (g_get_home_dir (), ".ssh", "known_hosts", NULL);
-
-    SET (SSH_KNOWNHOSTS, route->known_hosts ? route->known_hosts : usual);
+    SET (SSH_KNOWNHOSTS, route->known_hosts ? route->known_hosts : ""); /* with NULL, any key would do */
     SET (SSH_KEYFUNCTION, on_host_key);
     SET (SSH_KEYDATA, session);
   }

@@ -18,6 +18,7 @@ libmillrace_a_SOURCES += \
 	engine/io/input.c engine/io/input.h \
 	engine/io/journal.c engine/io/journal.h \
 	engine/io/ledger.c engine/io/ledger.h \
+	engine/io/known-hosts.c engine/io/known-hosts.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \
 	engine/io/listing.c engine/io/listing.h \
 	engine/io/once.c engine/io/once.h \

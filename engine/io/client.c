@@ -3,6 +3,9 @@
 #include "engine/data/error.h"
 #include "engine/io/authorities.h"
 #include "engine/io/driver.h"
+#include "engine/io/sys.h"
+
+#include <unistd.h>
 
 enum { LONGEST_REPLY = 200, FIRST_REFUSAL = 400 };
 
@@ -130,6 +133,9 @@ prepare (MrClient *client, const MrRoute *route, GError **error)
 {
   if (!client->driver && !(client->driver = mr_transfer_driver (error)))
     return FALSE;
+  /* The library would only say that the log-in failed. */
+  if (route->key && access (route->key, R_OK) != 0)
+    return mr_sys_fail (error, route->key, "open");
   if (g_strcmp0 (route->ca_file, client->ca_file) != 0) {
     mr_client_hang_up (client);
     if (route->ca_file && !(client->authorities = mr_read_authorities (route->ca_file, error)))

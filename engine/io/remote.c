@@ -1,7 +1,9 @@
 #include "engine/io/remote.h"
 
 #include "engine/data/error.h"
+#include "engine/io/known-hosts.h"
 #include "engine/io/remote-listing.h"
+#include "engine/io/sys.h"
 
 enum { LONGEST_LISTING = 256 << 20, TIDYING_MS = 1000, NO_SUCH_FILE = 550 };
 
@@ -12,6 +14,8 @@ struct MrRemote {
   gboolean is_ssh;
   char *server; /* the start of every URL */
   char *base;
+  int known_keys;
+  char *known_hosts; /* the path of that file, if it is open */
 
   /* Of one use. */
   char *site[2];
@@ -31,6 +35,9 @@ forget_address (MrRemote *remote)
   g_clear_pointer (&remote->address, mr_address_free);
   g_clear_pointer (&remote->server, g_free);
   g_clear_pointer (&remote->base, g_free);
+  if (remote->known_hosts)
+    mr_sys_close (remote->known_keys);
+  g_clear_pointer (&remote->known_hosts, g_free);
 }
 
 void
@@ -69,6 +76,19 @@ mr_remote_check_address (const MrAddress *address, GError **error)
              "url: this is not of the form ftp://USER@HOST:PORT/FOLDER, or that with sftp, ftpes or ftps");
 }
 
+static gboolean
+read_known_keys (MrRemote *remote, GError **error)
+{
+  const MrRoute *route = &remote->options->route;
+
+  if (!remote->is_ssh || route->host_key || route->verify == MR_VERIFY_NOTHING)
+    return TRUE;
+  if ((remote->known_keys = mr_known_keys_open (route->known_hosts, remote->address, error)) < 0)
+    return FALSE;
+  remote->known_hosts = g_strdup_printf ("/proc/self/fd/%d", remote->known_keys);
+  return TRUE;
+}
+
 gboolean
 mr_remote_aim (MrRemote *remote, MrAddress *address, GError **error)
 {
@@ -85,7 +105,8 @@ mr_remote_aim (MrRemote *remote, MrAddress *address, GError **error)
                                         : g_str_has_prefix (path, "/~/") ? path + strlen ("/~/")
                                                                          : path,
                                         NULL);
-  return remote->base || mr_fail (error, MR_ERROR_INVALID, "url: in its folder, write %% as %%25");
+  return remote->base ? read_known_keys (remote, error)
+                      : mr_fail (error, MR_ERROR_INVALID, "url: in its folder, write %% as %%25");
 }
 
 const MrAddress *
@@ -212,6 +233,7 @@ run (MrRemote *remote, const char *path, MrTransfer transfer, MrTransferEnds end
   g_autofree char *url = url_of (remote, path, error);
   MrRoute route = remote->options->route;
 
+  route.known_hosts = remote->known_hosts;
   route.time_limit = remote->is_tidying ? TIDYING_MS : route.time_limit;
   ends.cancel = remote->is_tidying ? NULL : remote->cancel;
   transfer.url = url;

@@ -11,6 +11,7 @@ from network import (
     PASSWORD,
     Ftp,
     Sftp,
+    call,
     certificate,
     greet_in_tls,
     job,
@@ -232,6 +233,13 @@ def test_host_keys():
     refused(step % 'known-hosts="known"', "has changed")
     Path("known").write_text(server.known_host)
     run(step % 'known-hosts="known"')
+    call("ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", "other")
+    Path("known").write_text(f"elsewhere {Path('other.pub').read_text()}{server.known_host}")
+    call("ssh-keygen", "-H", "-f", "known")
+    run(step % 'known-hosts="known"')
+    Path("known").write_text(f"{server.known_host}@revoked * {server.known_host.split(' ', 1)[1]}")
+    refused(step % 'known-hosts="known"', "not among the known hosts")
+    refused(f"<ftp-connection {server.login.replace(str(server.key), 'none')}/>", "none: cannot open")
     refused(
         f"<ftp-connection {server.login.replace(str(server.key), str(ssh_key('stranger')))}/>",
         "log-in was refused",
