@@ -15,7 +15,7 @@ EXTRA_DIST += \
 
 EXTRA_DIST += tests/bench/excel_files.py tests/bench/peers/from_excel.py tests/bench/peers/to-excel.c
 EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/transfers.py
-EXTRA_DIST += tests/bench/latency.py
+EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/proton_sender.py
 
 PYTHON = python3
 
@@ -24,5 +24,6 @@ bench: all tests/bench/gen tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
 	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) bench-real-time
 
-bench-real-time: all
+bench-real-time: all tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/latency.py --build .
+	$(PYTHON) -B $(srcdir)/tests/bench/messages.py --build .
