@@ -4,10 +4,11 @@
 #include "drivers/postgresql/types.h"
 #include "engine/io/driver.h"
 
+/* Redshift has always said that it is this version. */
 static const char *
 product (void *connection)
 {
-  return "PostgreSQL";
+  return PQserverVersion (((const MrPgLink *) connection)->conn) == 80002 ? "Redshift" : "PostgreSQL";
 }
 
 static gboolean

@@ -34,7 +34,7 @@ attempt_new (const MrSqlLogin *login)
   set (attempt, "keepalives_interval", "10");
   set (attempt, "keepalives_count", "6");
   set (attempt, "host", address->host);
-  set (attempt, "port", port);
+  set (attempt, "port", !port && g_str_equal (address->scheme, "redshift") ? "5439" : port);
   set (attempt, "dbname", database ? database : path);
   for (const char *const *option = login->options; option && *option; option += 2)
     /* libpq knows JDBC's ssl=true only in a URL. */
@@ -119,7 +119,6 @@ mr_pg_connect (const MrSqlLogin *login, GError **error)
     return NULL;
 
   MrPgLink *link = g_new (MrPgLink, 1);
-  /* Redshift says that it is version 8. */
   gboolean genuine = PQserverVersion (conn) >= 100000 && !PQparameterStatus (conn, "crdb_version");
   *link = (MrPgLink){ .conn = conn, .login = login, .genuine = genuine };
   PQsetNoticeReceiver (conn, ignore_notice, NULL);

@@ -152,8 +152,10 @@ def a_cut_during_the_commit(driver):
 def a_cut_during_a_query(driver):
     driver.run(load(5000), 0)
     Path("loaded.csv").write_text(OLD_FILE)
+    # Debian 12's psqlODBC crashes if the cut comes within a block of 1000 rows other than the first.
+    received = 20_000 if driver.kind_of_url == "odbc_url" else 80_000
     for sql in "select * from notes", "select * from notes where id >= ${0}":
-        with servers.Relay(driver.database, received=50_000) as relay:
+        with servers.Relay(driver.database, received=received) as relay:
             driver.run(query(sql), 1, "read: ", "the connection was lost", url=driver.url(relay))
         assert Path("loaded.csv").read_text() == OLD_FILE
 
@@ -242,10 +244,12 @@ def try_out(test, driver):
     test(driver)
 
 
-with servers.sqlite() as sqlite, servers.postgresql() as postgresql:
+with servers.sqlite() as sqlite, servers.postgresql() as postgresql, servers.mariadb() as mariadb:
     plan = [
         ("SQLite", Driver(sqlite), [*EVERYWHERE, a_signal_during_an_endless_query]),
         ("PostgreSQL", Driver(postgresql), EVERYWHERE + WITH_A_SERVER),
+        ("MariaDB", Driver(mariadb), EVERYWHERE + WITH_A_SERVER),
+        ("ODBC", Driver(postgresql, "odbc_url"), EVERYWHERE + WITH_A_SERVER),
     ]
     run_tests(
         in_folders(
