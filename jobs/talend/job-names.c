@@ -66,13 +66,86 @@ input_called (MrTalendStep *step, MrText word)
   return NULL;
 }
 
-static const char *
-respell (MrTalendStep *step, MrText word)
+static gboolean
+is_list_var (const MrNode *element, const char *name)
 {
-  const char *after = word.data + word.size;
-  const char *input = after[strspn (after, " \t\r\n")] == '.' ? input_called (step, word) : NULL;
+  for (guint i = 0; i < element->children->len; i++) {
+    const MrNode *child = element->children->pdata[i];
 
-  return input ? input : spell_in_full (step, word);
+    if (g_str_equal (element->name, "varTables")
+            ? g_str_equal (mr_talend_attribute (child, "name"), name)
+                  && g_str_equal (mr_talend_attribute (child, "type"), "id_List")
+            : (g_str_equal (child->name, "nodeData") || g_str_equal (child->name, "varTables"))
+                  && is_list_var (child, name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* What a reader puts in a List column is text. */
+static gboolean
+reads_lists (const MrTalendItem *item)
+{
+  for (guint i = 0; i < item->links->len; i++) {
+    const MrTalendLink *link = item->links->pdata[i];
+
+    if (link->schema && (strstr (link->source->kind, "Input") || strstr (link->source->kind, "Extract")))
+      for (guint k = 0; k < link->schema->count; k++)
+        if (g_str_equal (link->schema->columns[k].type, "List"))
+          return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+is_list (MrTalendStep *step, const char *row, const char *name)
+{
+  const MrTalendSchema *schema = g_str_equal (row, "output_row") ? mr_talend_schema (step) : NULL;
+
+  if (g_str_equal (row, "Var"))
+    return is_list_var (step->element, name);
+  for (guint i = 0; i < step->inputs->len; i++) {
+    const MrTalendLink *link = step->inputs->pdata[i];
+
+    if (g_str_equal (row, "input_row") ? link->style == MR_LINK_MAIN : g_str_equal (row, link->name))
+      schema = link->schema;
+  }
+
+  const MrTalendColumn *column = mr_talend_column (schema, name);
+  return column && g_str_equal (column->type, "List");
+}
+
+static gboolean
+is_symbol (const MrLexer *lexer, char symbol)
+{
+  return lexer->kind == MR_TOKEN_SYMBOL && *lexer->text.data == symbol;
+}
+
+/* What stands for the word, or NULL. A List column, which is an object to Millrace, is cast where code calls
+ * a method of it or loops over it; the lexer then moves on to the column. */
+static const char *
+respell (MrTalendStep *step, MrLexer *lexer, gboolean follows_colon)
+{
+  MrLexer column = *lexer, after;
+
+  mr_lexer_next (&column);
+  if (!is_symbol (&column, '.'))
+    return spell_in_full (step, lexer->text);
+  mr_lexer_next (&column);
+  after = column;
+  mr_lexer_next (&after);
+
+  const char *input = input_called (step, lexer->text);
+  if (is_symbol (&after, '.') || (follows_colon && is_symbol (&after, ')'))) {
+    const char *row = input ? input : mr_text_to_string (lexer->text, step->import->arena);
+    const char *name = mr_text_to_string (column.text, step->import->arena);
+
+    if (is_list (step, row, name) && !reads_lists (step->import->item)) {
+      *lexer = column;
+      return mr_talend_printf (step, "((List) %s.%s)", row, name);
+    }
+  }
+  return input ? input : spell_in_full (step, lexer->text);
 }
 
 const char *
@@ -81,17 +154,19 @@ mr_talend_respell_names (MrTalendStep *step, const char *java)
   MrSource source = { .text = java };
   g_autoptr (GString) result = g_string_new (NULL);
   const char *rest = java;
-  gboolean is_member = FALSE;
+  MrLexer before = { .kind = MR_TOKEN_END };
 
   for (MrLexer lexer = mr_lexer_start (&source, java, step->import->arena); lexer.kind != MR_TOKEN_END;
-       mr_lexer_next (&lexer)) {
-    const char *full = lexer.kind == MR_TOKEN_WORD && !is_member ? respell (step, lexer.text) : NULL;
+       before = lexer, mr_lexer_next (&lexer)) {
+    const char *start = lexer.text.data;
+    const char *full = lexer.kind == MR_TOKEN_WORD && !is_symbol (&before, '.')
+                           ? respell (step, &lexer, is_symbol (&before, ':'))
+                           : NULL;
 
     if (full) {
-      g_string_append (g_string_append_len (result, rest, lexer.text.data - rest), full);
+      g_string_append (g_string_append_len (result, rest, start - rest), full);
       rest = lexer.text.data + lexer.text.size;
     }
-    is_member = lexer.kind == MR_TOKEN_SYMBOL && *lexer.text.data == '.';
   }
   g_clear_error (&source.error); /* the compiler will say what is wrong */
   return rest != java ? mr_talend_printf (step, "%s%s", result->str, rest) : java;

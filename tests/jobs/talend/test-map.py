@@ -138,6 +138,16 @@ def test_vars_keep_their_values_and_count_misses_too(project):
     same(printed(job), ["|1|1", "2|6|3"])
 
 
+def test_list_columns_and_vars_have_the_methods_of_a_list(project):
+    job = project.job()
+    mapper = Mapper(job, rows(job, "k:int", 0, 1))
+    mapper.vars('names:List=java.util.Arrays.asList("a", "b")')
+    mapper.table("out", "name=(String) Var.names.get(main.k)", "all:List=Var.names")
+    code = "for (Object one : input_row.all) System.out.print(one); System.out.println(out.all.size() + out.name);"
+    job.link(mapper.step, job.step("tJavaRow", CODE=code), name="out")
+    same(job.run().out, "ab2a\nab2b\n")
+
+
 def test_all_outputs_are_computed_before_any_branch_runs(project):
     job = project.job()
     mapper = Mapper(job, rows(job, "k:int", 1, 2))
