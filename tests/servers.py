@@ -34,6 +34,10 @@ DATABASE = "shop"
 
 Rows = list[list[str | None]]
 
+# Whoever runs the tests may have set these for servers of their own.
+for variable in [name for name in os.environ if name.startswith(("PG", "MYSQL"))]:
+    del os.environ[variable]
+
 # Runs a command until this shell's input ends, as it does however the test ends.
 KEEPER = """
 signal=$1; shift
@@ -50,10 +54,7 @@ def free_port() -> int:
 
 
 def _output(command: Sequence[str | Path], text: str = "") -> str:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PG", "MYSQL"))}
-    done = subprocess.run(
-        command, input=text.encode(), capture_output=True, cwd="/", env=environment, check=False
-    )
+    done = subprocess.run(command, input=text.encode(), capture_output=True, cwd="/", check=False)
     assert done.returncode == 0, f"{command[0]}: {text[:500]}\n{done.stderr.decode()}"
     return done.stdout.decode(errors="surrogateescape")
 

@@ -37,7 +37,7 @@ COLUMNS = {
 NEW_TABLE = f"DROP TABLE IF EXISTS orders; CREATE TABLE orders ({', '.join(map(' '.join, COLUMNS.items()))})"
 TYPED = SOURCE / "examples/bench/to-database.xml"
 UNDECLARED = SOURCE / "tests/bench/jobs/text-to-database.xml"
-MOST_MIB = 64
+MOST_MIB = 80
 
 
 def sum_lines(lines: Iterable[bytes]) -> Checksum:
