@@ -11,6 +11,7 @@ enum { MOST_GATHERED = 16 };
 typedef struct {
   MrWriterParams writer;
   int action, null_keys, unmatched, on_duplicate, rejects_on_error;
+  gboolean inserts_identity;
 
   MrChangeCodes codes;
 } Params;
@@ -115,6 +116,16 @@ write_ahead (const State *state, MrTask *task, MrSqlBatch *first, GError **error
   return mr_sql_loader_write_ahead (state->loader, batches, count, mr_task_arena (task), error);
 }
 
+/* For each batch, since a connection can have it open for only one table. */
+static gboolean
+open_identity (const MrStep *step, gboolean opens, GError **error)
+{
+  const MrWriter *writer = mr_step_state (step);
+
+  return !((const Params *) mr_step_params (step))->inserts_identity
+         || mr_sql_table_open_identity (writer->link.session, writer->layout.table, opens, error);
+}
+
 static gboolean
 write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint64 *counts, GError **error)
 {
@@ -124,8 +135,12 @@ write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint
   MrArena *arena = mr_task_arena (task);
   MrFaults *faults = mr_task_faults (task);
 
-  if (!write_ahead (state, task, converted, error)
-      || !mr_sql_loader_write (state->loader, converted, arena, faults, error))
+  if (!open_identity (step, TRUE, error))
+    return FALSE;
+
+  gboolean ok = write_ahead (state, task, converted, error)
+                && mr_sql_loader_write (state->loader, converted, arena, faults, error);
+  if (!open_identity (step, FALSE, ok ? error : NULL) || !ok)
     return FALSE;
 
   MrRows written = mr_faults_spare (faults, 0, converted->rows, arena);
@@ -221,6 +236,10 @@ const MrComponent mr_database_output = {
         .fallback = "skip",
         .doc = "Whether a row that changes nothing, such as an update of a key that is not there, is left "
                "out, is bad, or passes on." },
+      { .name = "identity-insert",
+        MR_BOOLEAN (Params, inserts_identity),
+        .fallback = "false",
+        .doc = "Whether SQL Server is told to take the input's values for an identity column." },
       { .name = "on-error",
         MR_CHOICE (Params, rejects_on_error, MR_CHOICES ("fail", "reject")),
         .fallback = "fail",

@@ -228,6 +228,12 @@ connect_to (const MrSqlLogin *login, GError **error)
   return set_session (db, error) ? g_steal_pointer (&attempt->db) : NULL;
 }
 
+static gboolean
+pads (const MrSqlColumn *column)
+{
+  return column->native == SQL_CHAR || column->native == (guint32) SQL_WCHAR;
+}
+
 static const MrSqlDriver table = {
   .connect = connect_to,
   .disconnect = disconnect,
@@ -237,6 +243,7 @@ static const MrSqlDriver table = {
   .in_transaction = in_transaction,
   .execute = execute,
   .describe = mr_odbc_describe,
+  .pads = pads,
   .prepare = mr_odbc_statement_new,
   .run = mr_odbc_run,
   .release = mr_odbc_statement_free,

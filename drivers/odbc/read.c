@@ -162,7 +162,7 @@ add_column (Cursor *cursor, guint index, GArray *columns, GError **error)
 
   g_autofree char *type_name = type_name_of (cursor, index);
   MrSqlColumn column = { mr_odbc_to_string (name, NAME_UNITS), kind_of (type, type_name), MR_UNSET, MR_UNSET,
-                         0 };
+                         (guint32) type };
   set_limits (cursor, index, &column, type, size, scale);
   choose_slot (cursor->db, &cursor->columns[index], &column, type, size);
   g_array_append_val (columns, column);

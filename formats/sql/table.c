@@ -185,3 +185,15 @@ mr_sql_table_act (MrSqlSession *session, gconstpointer owner, const MrSqlLayout 
   return (!exists || run (session, owner, g_strconcat ("DROP TABLE ", table, NULL), committed, error))
          && run (session, owner, spell_creation (session, layout, table), committed, error);
 }
+
+gboolean
+mr_sql_table_open_identity (MrSqlSession *session, const char *table, gboolean opens, GError **error)
+{
+  if (!is_database (session, "sqlserver") && !is_database (session, "sybase"))
+    return TRUE;
+
+  g_autofree char *quoted = mr_sql_table_name (session, table, NULL);
+  g_autofree char *sql = g_strdup_printf ("SET IDENTITY_INSERT %s %s", quoted, opens ? "ON" : "OFF");
+  return mr_sql_session_attempt (session, MR_SQL_ATOMIC, execute,
+                                 &(Request){ .session = session, .sql = sql }, error);
+}

@@ -56,3 +56,7 @@ extern const char *const mr_sql_table_action_names[];
 /* In the owner's unit, if the database can. If not, it sets `committed` if earlier changes had to be. */
 gboolean mr_sql_table_act (MrSqlSession *session, gconstpointer owner, const MrSqlLayout *layout,
                            MrSqlTableAction action, gboolean *committed, GError **error);
+
+/* Says whether inserts may set the table's identity column. Only SQL Server and Sybase need to be told. */
+gboolean mr_sql_table_open_identity (MrSqlSession *session, const char *table, gboolean opens,
+                                     GError **error);

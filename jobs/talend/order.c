@@ -119,12 +119,50 @@ descend (const Walk *walk, MrTalendStep *step)
   }
 }
 
+/* Whether it is a subjob that runs in its turn, and leads to a step that needs the connection. */
+static gboolean
+needs_connection (const MrTalendItem *item, MrTalendStep *first, const MrTalendStep *connection)
+{
+  g_autoptr (GHashTable) reached = g_hash_table_new (NULL, NULL);
+  GHashTableIter each;
+
+  if (first->inputs->len || !starts_subjob (item, first) || g_str_has_suffix (first->kind, "Catcher")
+      || mr_talend_mentions ("tPrejob tPostjob", first->kind))
+    return FALSE;
+  mark_live (first, reached);
+  g_hash_table_iter_init (&each, reached);
+  for (gpointer step; g_hash_table_iter_next (&each, &step, NULL);) {
+    const MrNode *element = ((const MrTalendStep *) step)->element;
+
+    if (g_str_equal (mr_talend_value (element, "USE_EXISTING_CONNECTION"), "true")
+        && g_str_equal (mr_talend_value (element, "CONNECTION"), connection->id))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A connection that nothing triggers opens before the first subjob that would fail without it. */
+static void
+connect_in_time (const MrTalendItem *item)
+{
+  for (guint i = 0; i < item->steps->len; i++) {
+    const MrTalendStep *step = item->steps->pdata[i];
+
+    for (guint k = 0; k < i && step->inputs->len == 0 && g_str_has_suffix (step->kind, "Connection"); k++)
+      if (needs_connection (item, item->steps->pdata[k], step)) {
+        g_ptr_array_insert (item->steps, (gint) k, g_ptr_array_steal_index (item->steps, i));
+        break;
+      }
+  }
+}
+
 GPtrArray *
 mr_talend_order_steps (const MrTalendItem *item)
 {
   g_autoptr (GHashTable) placed = g_hash_table_new (NULL, NULL), visited = g_hash_table_new (NULL, NULL);
   const Walk walk = { g_ptr_array_new (), placed, visited };
 
+  connect_in_time (item);
   for (guint i = 0; i < item->steps->len; i++)
     if (starts_subjob (item, item->steps->pdata[i]))
       descend (&walk, item->steps->pdata[i]);

@@ -28,6 +28,7 @@ const char *mr_talend_generic_kind (const char *kind, MrArena *arena);
 const char *mr_talend_definition (MrTalendStep *step, const MrTalendColumn *column, gboolean is_key);
 
 /* properties.c: newer components keep their settings in one JSON text. Gives them those of the older ones. */
+#define MR_TALEND_WAS_JSON "wasJson" /* an attribute that their <node> then has */
 void mr_talend_expand_properties (MrNode *process);
 
 /* settings.c */
@@ -106,7 +107,8 @@ const char *mr_talend_answer (const MrTalendQuestion *question, const MrTalendSc
 /* Boxes of any component that change no result. */
 #define MR_TALEND_DB_BOXES                                                                                   \
   "SPECIFY_DATASOURCE_ALIAS USE_BATCH USE_BATCH_SIZE USE_CURSOR ENABLE_STREAM SET_QUERY_TIMEOUT "            \
-  "DISABLE_CBC_PROTECTION ENABLE_MAPPING SHARE_IDENTITY_SETTING QUERY_BAND USE_TRANSACTION "
+  "DISABLE_CBC_PROTECTION ENABLE_MAPPING SHARE_IDENTITY_SETTING QUERY_BAND USE_TRANSACTION "                 \
+  "USE_STRING_PROPERTIES PARALLELIZE "
 
 extern const MrTalendTranslator mr_talend_db_connections[], mr_talend_db_queries[], mr_talend_db_outputs[],
     mr_talend_db_bulk[], mr_talend_db_calls[], mr_talend_db_dimensions[];

@@ -139,6 +139,8 @@ find_server_target (MrTalendStep *step, Target *target)
   target->url = mr_talend_printf (step, "%s://%s%s%s", target->service, escaped (step, target->user),
                                   *target->user ? "@" : "",
                                   is_source ? escaped (step, target->host) : place_of (step, target->host));
+  if (!*target->host)
+    mr_talend_problem (step, "it names no database");
   if (mr_talend_flag (step, "ACTIVE_DIR_AUTH", FALSE))
     properties = mr_talend_printf (step, "%s;authentication=ActiveDirectoryPassword", properties);
 
@@ -182,9 +184,10 @@ set_login (MrTalendStep *step, MrNode *node)
     const char *file =
         FIRST_OF (step, "DBFILE", mr_talend_is_database (step, "sqlite") ? "DBFILE_SQLITE" : "DBFILE_ACCESS");
 
-    mr_talend_set (node, "url",
-                   mr_talend_printf (step, "%s:%s", target.service, *file ? file : FIRST_OF (step, "DBNAME")),
-                   NULL);
+    file = *file ? file : FIRST_OF (step, "DBNAME");
+    if (!*file)
+      mr_talend_problem (step, "it names no database");
+    mr_talend_set (node, "url", mr_talend_printf (step, "%s:%s", target.service, file), NULL);
     return;
   }
   if (jdbc_url)
@@ -240,6 +243,12 @@ mr_talend_set_database (MrTalendStep *step, MrNode *node)
     mr_talend_set (node, "connection", opener->id, NULL);
   else
     mr_talend_problem (step, "the connection that it uses is not in the job, or is switched off");
+  /* Those of its own login keep what they last had. */
+  if (shares (step))
+    for (const char *const *box =
+             (const char *const[]){ "ACTIVE_DIR_AUTH", "USE_CUSTOM_REGION", "USE_SSL", NULL };
+         *box; box++)
+      mr_talend_flag (step, *box, FALSE);
   mr_talend_set (node, "conversion", "lenient", NULL);
 }
 

@@ -116,6 +116,7 @@ static gboolean
 is_identity (MrTalendStep *step, const MrTalendColumn *column)
 {
   return mr_talend_flag (step, "SPECIFY_IDENTITY_FIELD", FALSE)
+         && !mr_talend_flag (step, "IDENTITY_INSERT", FALSE)
          && g_str_equal (mr_talend_get (step, "IDENTITY_FIELD", ""), column->name);
 }
 
@@ -190,7 +191,7 @@ check_given (const Writer *writer, const MrTalendColumn *column)
   gboolean inserts = !mr_talend_mentions ("update delete", action),
            updates = mr_talend_mentions ("update upsert", action);
 
-  if (input && !g_str_equal (mr_talend_schema (writer->step)->connector, "MAIN")
+  if (input && !mr_talend_has (writer->step->element, MR_TALEND_WAS_JSON)
       && (is_key (writer, column) || (updates && has_option (writer, column, "UPDATABLE", TRUE))
           || (inserts && has_option (writer, column, "INSERTABLE", TRUE)
               && !is_identity (writer->step, column))))
@@ -265,6 +266,8 @@ mr_talend_add_table_writer (MrTalendStep *step, const char *from)
   mr_talend_set (node, "table", recased (step, mr_talend_table_name (step, "TABLE")), NULL);
   writer.makes_table = mr_talend_set_table_action (step, node);
   mr_talend_set (node, "action", writer.action->action, "insert");
+  mr_talend_set (node, "identity-insert", mr_talend_flag (step, "IDENTITY_INSERT", FALSE) ? "true" : NULL,
+                 NULL);
   mr_talend_set (node, "on-duplicate", writer.action->on_duplicate, NULL);
   if (mr_talend_flag (step, "USE_FIELD_OPTIONS", FALSE))
     writer.options = mr_talend_table (step, "FIELD_OPTIONS");
@@ -278,12 +281,21 @@ mr_talend_add_table_writer (MrTalendStep *step, const char *from)
 static void
 translate_output (MrTalendStep *step)
 {
+  const MrTalendLink *input = mr_talend_input (step);
+
+  /* The newer components make do with the input's schema. */
+  if (input && mr_talend_schema (step)->count == 0 && mr_talend_has (step->element, MR_TALEND_WAS_JSON))
+    g_ptr_array_insert (step->schemas, 0, (gpointer) input->schema);
+
   MrTalendDbRows rows = mr_talend_db_rows (step, TRUE);
   MrNode *node = mr_talend_add_table_writer (step, rows.from);
 
   /* Only SQLite's driver looks at the table before the first row. */
   if (!mr_talend_flag (step, "DIE_ON_ERROR", FALSE) && !mr_talend_is_database (step, "sqlite"))
     mr_talend_set (node, "on-error", "reject", NULL);
+  if (mr_talend_flag (step, "ON_DUPLICATE_KEY_UPDATE", FALSE)
+      && mr_talend_table (step, "DUPLICATED_KEYS").count && g_str_equal (action_of (step)->choice, "INSERT"))
+    mr_talend_problem (step, "an ON DUPLICATE KEY clause of its own is not supported");
   mr_talend_set (node, "leave-out", rows.line, NULL);
   mr_talend_count (step, node, "NB_LINE_REJECTED", "rejected");
   mr_talend_route_db_rows (step, &rows);
@@ -303,7 +315,8 @@ const MrTalendTranslator mr_talend_db_outputs[] = {
     .limits = "spatial options, and an insert's own ON DUPLICATE KEY clause",
     .ignores = MR_TALEND_DB_BOXES
     "EXTENDINSERT SAVE_POINT ENABLE_DEBUG_MODE USE_HINT_OPTIONS USE_TIMESTAMP_FOR_DATE_TYPE "
-    "TRIM_CHAR USE_BATCH_AND_USE_CONN USE_CASCADE NO_COMMIT BATCH_MODE CREATE_PROJECTION USE_COMMIT_CONTROL "
+    "TRIM_CHAR USE_BATCH_AND_USE_CONN USE_CASCADE NO_COMMIT ABORT_ON_ERROR BATCH_MODE CREATE_PROJECTION "
+    "USE_COMMIT_CONTROL "
     "USE_BATCH_INSERT_OPTIMIZATION USE_STATEMENT STANDARD_SYNTAX USE_SCHEMA_KEYS TO_UPPERCASE" },
   { "tCreateTable", translate_create_table, .becomes = "database-output", .limits = "temporary tables",
     .ignores =

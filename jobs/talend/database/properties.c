@@ -225,6 +225,7 @@ expand (MrNode *node, MrArena *arena)
   if (!g_str_has_suffix (mr_talend_attribute (node, "componentName"), "Connection"))
     add_setting (node, "USE_EXISTING_CONNECTION", *mr_talend_value (node, "CONNECTION") ? "true" : "false");
   put_main_schema_first (node);
+  mr_node_set (node, MR_TALEND_WAS_JSON, "true");
 }
 
 void

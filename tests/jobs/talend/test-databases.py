@@ -221,6 +221,22 @@ def test_a_connection_keeps_only_what_is_committed(project):
         same(sqlite(project, "select count(*) from pets"), [(kept,)])
 
 
+def test_a_connection_opens_before_it_is_needed(project):
+    job = project.job()
+    job.step("tJava", CODE='System.out.println("first");')
+    read = lite(
+        job,
+        "Input",
+        "n:int",
+        QUERY='"select 1"',
+        USE_EXISTING_CONNECTION=True,
+        CONNECTION="tSQLiteConnection_1",
+    )
+    job.chain(read, job.step("tLogRow", "n:int"))
+    lite(job, "Connection")
+    same(job.run().out, "first\n1\n")
+
+
 def test_a_row_component_pastes_or_binds(project):
     job = project.job()
     sqlite(project, "create table pets (id, name)")
@@ -484,6 +500,7 @@ def test_a_job_can_be_pointed_at_another_kind_of_database(project):
         "tMSSqlOutput",
         schema,
         PORT="context.port",
+        IDENTITY_INSERT=True,
         PASS=quoted(SECRET),
         TABLE='"pets"',
         TABLE_ACTION="DROP_IF_EXISTS_AND_CREATE",
