@@ -13,8 +13,8 @@ set_autocommit (MrOdbc *db, gboolean on, GError **error)
   return mr_odbc_check (db, NULL, SQLSetConnectAttrW (db->connection, SQL_ATTR_AUTOCOMMIT, value, 0), error);
 }
 
-static gboolean
-run_sql (MrOdbc *db, const char *sql, guint64 *changed, GError **error)
+gboolean
+mr_odbc_run_sql (MrOdbc *db, const char *sql, guint64 *changed, GError **error)
 {
   g_autoptr (GArray) counts = g_array_new (FALSE, FALSE, sizeof (gint64));
   SQLHSTMT statement = mr_odbc_handle_new (db, error);
@@ -34,7 +34,7 @@ mr_odbc_transact (void *connection, MrSqlTransact what, GError **error)
 
   if (what == MR_SQL_BEGIN)
     return (db->in_transaction = set_autocommit (db, FALSE, error))
-           && (!db->product->begin || run_sql (db, db->product->begin, NULL, error));
+           && (!db->product->begin || mr_odbc_run_sql (db, db->product->begin, NULL, error));
 
   SQLSMALLINT end = what == MR_SQL_COMMIT ? SQL_COMMIT : SQL_ROLLBACK;
   /* Turning autocommit on would commit what a failure has left open. */
@@ -81,11 +81,11 @@ execute (void *connection, const char *script, guint64 *changed, GError **error)
   gsize opening = db->in_transaction ? 0 : match (STATEMENT ("BEGIN|START"), script);
   if (opening && !match ("\\b(COMMIT|ROLLBACK)\\b|;\\s*END[\\s;]*$", script))
     return mr_odbc_transact (db, MR_SQL_BEGIN, error)
-           && (!script[opening] || run_sql (db, script + opening, changed, error));
-  if (run_sql (db, script, changed, error))
+           && (!script[opening] || mr_odbc_run_sql (db, script + opening, changed, error));
+  if (mr_odbc_run_sql (db, script, changed, error))
     return TRUE;
   if (opening)
-    run_sql (db, "ROLLBACK", NULL, NULL);
+    mr_odbc_run_sql (db, "ROLLBACK", NULL, NULL);
   return FALSE;
 }
 
@@ -95,7 +95,7 @@ ping (void *connection)
 {
   g_autoptr (GError) error = NULL;
 
-  return run_sql (connection, "SELECT 1", NULL, &error)
+  return mr_odbc_run_sql (connection, "SELECT 1", NULL, &error)
          || g_error_matches (error, MR_SQL_ERROR, MR_SQL_FAILED);
 }
 
@@ -202,7 +202,7 @@ set_session (MrOdbc *db, GError **error)
     *mr_sql_put_offset (offset, minutes) = '\0';
     if (g_string_replace (sql, "@", offset, 0))
       db->offset = minutes;
-    if (!run_sql (db, sql->str, NULL, error))
+    if (!mr_odbc_run_sql (db, sql->str, NULL, error))
       return FALSE;
   }
   return TRUE;

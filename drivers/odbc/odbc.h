@@ -20,6 +20,7 @@ typedef struct {
   gboolean counts_each; /* an array of parameters gives exactly one count for each row */
   gboolean no_arrays;   /* of parameters or of rows */
   gboolean no_bigint;
+  gboolean wraps_cursors;    /* in a transaction, which a failure leaves open */
   gboolean guesses_decimals; /* one of any size is said to have 28 digits, 6 after the point */
   gboolean no_nul;           /* the driver would end a text there */
   gboolean narrow;           /* the driver has text only in UTF-8 */
@@ -77,6 +78,8 @@ gboolean mr_odbc_pass_results (MrOdbc *db, SQLHSTMT statement, GArray *counts, G
 
 /* connection.c */
 
+/* `changed` may be NULL. */
+gboolean mr_odbc_run_sql (MrOdbc *db, const char *sql, guint64 *changed, GError **error);
 gboolean mr_odbc_transact (void *connection, MrSqlTransact what, GError **error);
 
 /* write.c */

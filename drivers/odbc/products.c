@@ -8,6 +8,7 @@ static const MrOdbcProduct products[] = {
     { "SET TIME ZONE INTERVAL '@' HOUR TO MINUTE" },
     .counts_each = TRUE,
     .no_nul = TRUE,
+    .wraps_cursors = TRUE,
     .guesses_decimals = TRUE },
   /* With NOCOUNT an update would not say whether it found a row. Without ANSI_WARNINGS text is cut to fit. */
   { "Microsoft SQL Server",
@@ -73,7 +74,7 @@ static const Source sources[] = {
   { "sybase", "Adaptive Server", 5000, "Server=%h|Port=%p|Database=%d",
     "SAP's driver for Adaptive Server Enterprise, or Debian's tdsodbc" },
   { "sybase", "FreeTDS", 5000, "Server=%h|Port=%p|Database=%d|TDS_Version=5.0", NULL },
-  { "netezza", "Netezza", 5480, "Servername=%h|Port=%p|Database=%d", "IBM's Netezza client" },
+  { "netezza", "Netezza", 5480, "Server=%h|Port=%p|Database=%d", "IBM's Netezza client" },
   { "informix", "Informix", 9088, "Host=%h|Service=%p|Protocol=onsoctcp|Database=%d|DelimIdent=y",
     "IBM Informix Client SDK" },
   { "firebird", "Firebird", 3050, "Dbname=%h/%p:%d|Charset=UTF8", "Firebird's ODBC driver" },

@@ -29,7 +29,7 @@ typedef struct {
   MrOdbcParameters *parameters;
   Column *columns;
   guint n_columns;
-  gboolean is_bound, has_ended;
+  gboolean is_bound, has_ended, has_failed;
   SQLULEN fetched, next; /* rows of the block */
   SQLUSMALLINT statuses[MOST_ROWS];
   GByteArray *whole; /* a value that is read in pieces */
@@ -401,6 +401,7 @@ mr_odbc_fetch (void *self, guint32 most, GString *cells, guint32 *count, GError 
 
   gboolean done = fetch_rows (cursor, most, cells, count, error);
   mr_odbc_watch (cursor->db, NULL);
+  cursor->has_failed = !done;
   return done;
 }
 
@@ -411,6 +412,7 @@ start (MrOdbc *db, const MrSqlPlan *plan, const MrSqlValues *values, guint32 row
   Cursor *cursor = g_new0 (Cursor, 1);
 
   cursor->db = db;
+  cursor->has_failed = TRUE;
   cursor->parameters = mr_odbc_parameters_new (db, plan);
   cursor->whole = g_byte_array_new ();
   if (!(cursor->handle = mr_odbc_handle_new (db, error))
@@ -419,6 +421,7 @@ start (MrOdbc *db, const MrSqlPlan *plan, const MrSqlValues *values, guint32 row
       || !find_columns (cursor, columns, error))
     return mr_odbc_close (cursor), NULL;
   mr_odbc_watch (db, NULL);
+  cursor->has_failed = FALSE;
   return cursor;
 }
 
@@ -439,6 +442,8 @@ mr_odbc_close (void *self)
   Cursor *cursor = self;
 
   mr_odbc_handle_free (cursor->db, cursor->handle);
+  if (cursor->has_failed && cursor->db->product->wraps_cursors && !cursor->db->in_transaction)
+    mr_odbc_run_sql (cursor->db, "ROLLBACK", NULL, NULL);
   mr_odbc_parameters_free (cursor->parameters);
   for (guint i = 0; i < cursor->n_columns; i++) {
     g_free (cursor->columns[i].slots);

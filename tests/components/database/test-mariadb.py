@@ -41,7 +41,7 @@ def test_its_own_types_are_read_and_written():
 
 
 def test_dates_of_zeros():
-    fresh("(d date, m datetime); insert into t values ('0000-00-00', '0000-00-00')")
+    fresh("(d date, m datetime); set sql_mode = ''; insert into t values ('0000-00-00', '0000-00-00')")
     run(db.input("select * from t"), show("read"), status=1).says("0000-00-00")
     same(db.read("select * from t", url=db.url + "?zero-dates=null"), [(None, None)])
 
@@ -127,16 +127,13 @@ def test_a_temporary_table_has_rejects_too():
 def test_a_deadlock_commits_none_of_the_rows_that_were_under_way():
     fresh("(id int primary key, v int); insert into t select seq, 0 from seq_1_to_900")
     # The heavier transaction wins.
-    rival = threading.Thread(
-        target=db.sql,
-        args=[
-            "delimiter //\nbegin not atomic start transaction; update t set v = -1 where id >= 20 and id < 30;"
-            " update t set v = -1 where id > 200; do get_lock('ready', 0);"
-            " while not exists (select 1 from information_schema.innodb_lock_waits) do do sleep(0.11); end while;"
-            " update t set v = -1 where id = 1; rollback; end//"
-        ],
-        daemon=True,
+    script = (
+        "delimiter //\nbegin not atomic start transaction; update t set v = -1 where id >= 20 and id < 30;"
+        " update t set v = -1 where id > 200; do get_lock('ready', 0);"
+        " while not exists (select 1 from information_schema.innodb_lock_waits) do do sleep(0.11); end while;"
+        " update t set v = -1 where id = 1; rollback; end//"
     )
+    rival = threading.Thread(target=db.sql, args=[script], daemon=True)
     rival.start()
     while db.sql("select is_free_lock('ready')") == [["1"]]:
         assert rival.is_alive()
