@@ -95,8 +95,15 @@ set_login (MrTalendStep *step, const char *user, const char *password)
   const char *url = mr_talend_attribute (step->node, "url"),
              *host = strstr (url, "://") ? strstr (url, "://") + strlen ("://") : url;
 
-  mr_talend_set (step->node, "user", mr_talend_text (step, user, NULL), "");
-  mr_talend_set_password (step, step->node, password, "http", mr_node_get (step->node, "user"),
+  const char *java = mr_talend_get (step, user, "\"\"");
+  /* Many services take their key as the user. */
+  gboolean is_key = g_regex_match_simple ("^\"(?=.*\\d)[\\w-]{20,}\"$", java, 0, 0);
+
+  mr_talend_set (step->node, "user",
+                 mr_talend_template (step, is_key ? mr_talend_hide_secrets (step, java, "user-key") : java),
+                 "");
+  mr_talend_set_password (step, step->node, password, "http",
+                          is_key ? NULL : mr_node_get (step->node, "user"),
                           mr_talend_printf (step, "%.*s", (int) strcspn (host, "/?#\"(@"), host));
 }
 
@@ -420,15 +427,34 @@ print_answer (MrTalendStep *step)
                        step->id);
 }
 
+/* The URL's path starts from the folder of the log-in. */
 static void
-translate_fetch (MrTalendStep *step)
+fetch_by_ftp (MrTalendStep *step)
+{
+  MrNode *node = mr_talend_add (step, "ftp-get");
+  const char *java = mr_talend_url (step, "URI");
+
+  mr_talend_set (node, "url", mr_talend_printf (step, "${(%s).replaceAll(\"(://[^/]*).*\", \"$1\")}", java),
+                 NULL);
+  mr_talend_set (
+      node, "file",
+      mr_talend_printf (
+          step,
+          "${URLDecoder.decode((%s).replaceAll(\".*://[^/]*/\", \"\").replace(\"+\", \"%%2B\"), \"UTF-8\")}",
+          java),
+      NULL);
+  mr_talend_set (node, "name", mr_talend_path_template (step, mr_talend_get (step, "FILENAME", "\"\"")), "");
+  mr_talend_set_path (step, node, "to", "DIRECTORY");
+  mr_talend_set (node, "if-exists", "replace", NULL);
+  if (mr_talend_flag (step, "USE_PROXY", FALSE))
+    mr_talend_set_proxy (step, step, "socks5h");
+}
+
+static void
+fetch_by_http (MrTalendStep *step)
 {
   const char *protocol = mr_talend_get (step, "PROTO", "http");
   gboolean posts = mr_talend_flag (step, "POST", TRUE), uploads = mr_talend_flag (step, "UPLOAD", FALSE);
-
-  if (g_ascii_strncasecmp (protocol, "http", strlen ("http")) != 0)
-    mr_talend_problem (step, "the protocol %s is not supported", protocol);
-
   const char *name = fetched_name (step, add_request (step, "URI"));
   const char *folder = mr_talend_path_template (step, mr_talend_get (step, "DIRECTORY", "\".\""));
   MrNode *node = step->node;
@@ -453,17 +479,28 @@ translate_fetch (MrTalendStep *step)
       mr_talend_flag (step, "TRUST_ALL_SERVER", FALSE) && g_str_equal (protocol, "https") ? "nothing" : NULL,
       NULL);
   mr_talend_set (node, "timeout", PATIENCE, NULL);
-  mr_talend_set (node, "die-on-error", mr_talend_flag (step, "DIE_ON_ERROR", TRUE) ? NULL : "false", NULL);
-  mr_talend_set_route (step);
   if (mr_talend_flag (step, "PRINT", FALSE))
     print_answer (step);
+}
+
+static void
+translate_fetch (MrTalendStep *step)
+{
+  const char *protocol = mr_talend_get (step, "PROTO", "http");
+
+  if (g_str_equal (protocol, "smb"))
+    mr_talend_problem (step, "the protocol %s is not supported", protocol);
+  (g_str_equal (protocol, "ftp") ? fetch_by_ftp : fetch_by_http) (step);
+  mr_talend_set (step->node, "die-on-error", mr_talend_flag (step, "DIE_ON_ERROR", TRUE) ? NULL : "false",
+                 NULL);
+  mr_talend_set_route (step);
   mr_talend_pass_on (step);
 }
 
 const MrTalendTranslator mr_talend_http[] = {
-  { "tFileFetch", translate_fetch, .becomes = "http-request",
-    .limits = "FTP, SMB, cookies, the cache, NTLM, the URL's folders",
-    .ignores = "ENCODE_URI REDIRECT_302_AS_303 SINGLE_COOKIE" },
+  { "tFileFetch", translate_fetch, .becomes = "http-request ftp-get",
+    .limits = "SMB, cookies, the cache, NTLM, the URL's folders",
+    .ignores = "ENCODE_URI POST REDIRECT_302_AS_303 SINGLE_COOKIE" },
   { "tHttpRequest", translate_http_request, .becomes = "http-request map", .ignores = "CREATE_DIRS" },
   { "tREST", translate_rest, .becomes = "http-request map" },
   { "tRESTClient", translate_client, .becomes = "http-request map json-to-xml xml-to-json",

@@ -217,6 +217,20 @@ def test_file_fetch_and_json_from_a_url(project):
     same([part.get_payload() for part in parts], ["v", "sent"])
 
 
+def test_file_fetch_by_ftp(project):
+    server, job = Ftp().put({"in/a b+c": "x"}), project.job()
+    url = server.url.replace("//", f"//{USER}:{PASSWORD}@") + "/in/a%20b+c"
+    job.step("tFileFetch", PROTO="ftp", POST=True, URI=quoted(url), DIRECTORY='"got"')
+    once(job)
+    same(tree(project.files / "got"), {"a b+c": "x"})
+
+
+def test_a_user_that_is_a_key_is_not_imported(project):
+    job, key = project.job(), "K3Y" * 8
+    client(job, Web(), NEED_AUTH=True, AUTH_USERNAME=quoted(key), AUTH_PASSWORD='"x"')
+    assert key not in job.imported() and "TRESTCLIENT_1_USER_KEY" in job.imported()
+
+
 def test_proxy_and_keystore(project):
     proxy, plain, secure, job = Web(), Web(), Web(context=tls()), project.job()
     project.write("trust.jks", java_key_store(certificate()))
