@@ -191,14 +191,10 @@ append_bytes (GString *cells, MrText text)
 }
 
 void
-mr_pg_put_cell (GString *cells, const MrSqlColumn *column, MrText text)
+mr_pg_put_decoded (GString *cells, const MrSqlColumn *column, MrText text)
 {
   gsize start = cells->len;
 
-  if (G_LIKELY (column->kind != MR_SQL_BYTES && column->native != MR_PG_MONEY)) {
-    mr_sql_put_text (cells, text.data, text.size);
-    return;
-  }
   mr_sql_put_cell (cells, 0, NULL, 0);
   if (column->kind == MR_SQL_BYTES)
     append_bytes (cells, text);

@@ -40,5 +40,15 @@ Oid mr_pg_parameter_type (const MrSqlValues *values, guint32 row, const MrSqlCol
 /* A value that is not null, as the server reads it. It may be in `scratch`. */
 MrText mr_pg_spell (const MrSqlValues *values, guint32 row, GString *scratch);
 
+/* For bytes or money. */
+void mr_pg_put_decoded (GString *cells, const MrSqlColumn *column, MrText text);
+
 /* Appends a cell for what the server wrote. */
-void mr_pg_put_cell (GString *cells, const MrSqlColumn *column, MrText text);
+static inline void
+mr_pg_put_cell (GString *cells, const MrSqlColumn *column, MrText text)
+{
+  if (G_UNLIKELY (column->kind == MR_SQL_BYTES || column->native == MR_PG_MONEY))
+    mr_pg_put_decoded (cells, column, text);
+  else
+    mr_sql_put_text (cells, text.data, text.size);
+}
