@@ -102,6 +102,18 @@ mr_sql_changes_rows (const char *sql)
   return FALSE;
 }
 
+/* An insert of `count` rows, for the table and the columns of an MrSqlPlan. */
+static inline char *
+mr_sql_wide_insert (const char *table, const char *columns, guint n_parameters, guint32 count)
+{
+  GString *sql = g_string_new (NULL);
+
+  g_string_printf (sql, "INSERT INTO %s %s VALUES ", table, columns);
+  for (guint32 i = 0; i < count * n_parameters; i++)
+    g_string_append (sql, i == 0 ? "(?" : i % n_parameters ? ",?" : "),(?");
+  return g_string_free (g_string_append_c (sql, ')'), FALSE);
+}
+
 /* Cells */
 
 static inline void

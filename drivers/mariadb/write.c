@@ -5,6 +5,8 @@
 
 #include <math.h>
 #include <mysqld_error.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 enum {
   WIDTHS = 11, /* an insert has up to 2 ^ 10 rows */
@@ -20,7 +22,7 @@ typedef struct {
   MrSqlColumn *targets;        /* without their names; or NULL */
   gboolean exact;              /* a value that the server changes refuses its row */
   gboolean overlaps;           /* it can be sent before the one before has been answered */
-  char *insert;                /* up to its VALUES, if it only inserts its parameters */
+  char *table, *columns;       /* if it only inserts its parameters */
   MYSQL_STMT *handles[WIDTHS]; /* for 1, 2, 4 and more rows */
   MYSQL_BIND *binds;           /* for the widest of them */
   MYSQL_TIME *times;           /* one for each bind */
@@ -227,6 +229,13 @@ run_or_undo (Statement *statement, const guint32 *row, guint64 *changed, guint32
   return FALSE;
 }
 
+/* While it is corked, a socket of TCP gathers what is sent into few packets. */
+static void
+cork (MYSQL *mysql, int is_corked)
+{
+  setsockopt ((int) mysql_get_socket (mysql), IPPROTO_TCP, TCP_CORK, &is_corked, sizeof is_corked);
+}
+
 static guint32
 send_rows (Statement *statement, const guint32 *rows, guint32 count)
 {
@@ -235,8 +244,10 @@ send_rows (Statement *statement, const guint32 *rows, guint32 count)
   guint32 sent = 0;
 
   mysql_optionsv (statement->db->mysql, MARIADB_OPT_SKIP_READ_RESPONSE, &on);
+  cork (statement->db->mysql, TRUE);
   while (sent < count && bind_rows (statement, handle, rows + sent, 1) && mysql_stmt_execute (handle) == 0)
     sent++;
+  cork (statement->db->mysql, FALSE);
   mysql_optionsv (statement->db->mysql, MARIADB_OPT_SKIP_READ_RESPONSE, &off);
   return sent;
 }
@@ -336,11 +347,10 @@ insert_wide (Statement *statement, const guint32 *rows, guint32 count, guint64 *
   MYSQL_STMT **handle = &statement->handles[g_bit_storage (count) - 1];
 
   if (!*handle) {
-    g_autoptr (GString) sql = g_string_new (statement->insert);
+    g_autofree char *sql =
+        mr_sql_wide_insert (statement->table, statement->columns, statement->n_parameters, count);
 
-    for (guint32 i = 0; i < count * statement->n_parameters; i++)
-      g_string_append (sql, i == 0 ? "(?" : i % statement->n_parameters ? ",?" : "),(?");
-    if (!(*handle = mr_maria_prepare (statement->db, g_string_append_c (sql, ')')->str, error)))
+    if (!(*handle = mr_maria_prepare (statement->db, sql, error)))
       return FALSE;
   }
   return execute (statement, *handle, bind_rows (statement, *handle, rows, count), changed, error);
@@ -388,7 +398,7 @@ mr_maria_run (void *self, const MrSqlValues *values, const guint32 *rows, guint3
       return FALSE;
   if (count == 1 && statement->exact && can_undo)
     return run_or_undo (statement, rows, changed, each, error);
-  if (count > 1 && statement->insert && !each)
+  if (count > 1 && statement->table && !each)
     return insert_rows (statement, rows, count, changed, error);
   if (count > 1 && statement->overlaps && can_undo)
     return run_overlapped (statement, rows, count, changed, each, error);
@@ -411,10 +421,10 @@ mr_maria_statement_new (void *connection, const MrSqlPlan *plan, GError **error)
     .targets = g_memdup2 (plan->targets, plan->n_parameters * sizeof *plan->targets),
     .exact = plan->exact,
     .overlaps = !db->is_compressed && mysql_stmt_field_count (handle) == 0 && mr_sql_changes_rows (plan->sql),
+    .table = plan->n_parameters ? g_strdup (plan->table) : NULL,
+    .columns = g_strdup (plan->columns),
     .handles = { handle },
   };
-  if (plan->table && plan->n_parameters)
-    statement->insert = g_strdup_printf ("INSERT INTO %s %s VALUES ", plan->table, plan->columns);
   return statement;
 }
 
@@ -427,7 +437,8 @@ mr_maria_statement_free (void *self)
   for (guint i = 0; i < WIDTHS; i++)
     g_clear_pointer (&statement->handles[i], mysql_stmt_close);
   g_free (statement->targets);
-  g_free (statement->insert);
+  g_free (statement->table);
+  g_free (statement->columns);
   g_free (statement->binds);
   g_free (statement->times);
   g_free (statement);

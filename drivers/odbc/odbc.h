@@ -20,7 +20,9 @@ typedef struct {
   gboolean counts_each; /* an array of parameters gives exactly one count for each row */
   gboolean no_arrays;   /* of parameters or of rows */
   gboolean no_bigint;
-  gboolean wraps_cursors;    /* in a transaction, which a failure leaves open */
+  /* Its driver holds a whole result, and with its own cursors it crashes when the connection is cut. */
+  gboolean needs_cursors;
+  gboolean widens_inserts;   /* one with many rows is faster than an array */
   gboolean guesses_decimals; /* one of any size is said to have 28 digits, 6 after the point */
   gboolean no_nul;           /* the driver would end a text there */
   gboolean narrow;           /* the driver has text only in UTF-8 */

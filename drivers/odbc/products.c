@@ -8,7 +8,8 @@ static const MrOdbcProduct products[] = {
     { "SET TIME ZONE INTERVAL '@' HOUR TO MINUTE" },
     .counts_each = TRUE,
     .no_nul = TRUE,
-    .wraps_cursors = TRUE,
+    .needs_cursors = TRUE,
+    .widens_inserts = TRUE,
     .guesses_decimals = TRUE },
   /* With NOCOUNT an update would not say whether it found a row. Without ANSI_WARNINGS text is cut to fit. */
   { "Microsoft SQL Server",
@@ -25,11 +26,13 @@ static const MrOdbcProduct products[] = {
   { "MariaDB",
     { "SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '@'" },
     .refusals = { 1264, 1265, 1364, 1366, 1644, 1644, 4025, 4025 },
-    .no_arrays = TRUE },
+    .no_arrays = TRUE,
+    .widens_inserts = TRUE },
   { "MySQL",
     { "SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '@'" },
     .refusals = { 1264, 1265, 1364, 1366, 1644, 1644, 3819, 3819 },
-    .no_arrays = TRUE },
+    .no_arrays = TRUE,
+    .widens_inserts = TRUE },
   { "SQLite", { "PRAGMA foreign_keys = on" }, .refusals = { 19, 20 }, .no_arrays = TRUE, .narrow = TRUE },
   { "MDBTOOLS", .no_arrays = TRUE, .narrow = TRUE },
   { .name = "" },
@@ -88,7 +91,7 @@ static const Source sources[] = {
 static const struct {
   const char *driver, *keywords;
 } habits[] = {
-#define PSQLODBC "UseDeclareFetch=1|Fetch=1000|Protocol=7.4-0|BoolsAsChar=0|LFConversion=0|BatchSize=1000"
+#define PSQLODBC "UseDeclareFetch=0|Protocol=7.4-0|BoolsAsChar=0|LFConversion=0|BatchSize=1000"
   { "PostgreSQL", PSQLODBC },
   { "psqlodbc", PSQLODBC },
   { "Maria", "Option=70254594|Charset=utf8mb4" }, /* the bits for those of MySQL */

@@ -14,6 +14,9 @@ enum {
   SQL_SERVER_TIME = -154,
 };
 
+#define DECLARED "millrace_rows"
+#define DECLARED_ROWS 2000
+
 typedef struct {
   MrSqlKind kind;
   SQLSMALLINT c_type;
@@ -29,8 +32,11 @@ typedef struct {
   MrOdbcParameters *parameters;
   Column *columns;
   guint n_columns;
-  gboolean is_bound, has_ended, has_failed;
-  SQLULEN fetched, next; /* rows of the block */
+  gboolean is_bound, has_ended;
+  gboolean is_declared;     /* the server holds the rows, in a cursor that we have declared */
+  gboolean has_transaction; /* of its own, for that */
+  guint32 taken;            /* since the last FETCH */
+  SQLULEN fetched, next;    /* rows of the block */
   SQLUSMALLINT statuses[MOST_ROWS];
   GByteArray *whole; /* a value that is read in pieces */
 } Cursor;
@@ -360,12 +366,24 @@ put_cell (Cursor *cursor, guint index, GString *cells, GError **error)
 /* Rows */
 
 static gboolean
+ask_for_rows (Cursor *cursor, GError **error)
+{
+  cursor->taken = 0;
+  SQLFreeStmt (cursor->handle, SQL_CLOSE);
+  return mr_odbc_send (cursor->db, cursor->handle, "FETCH " G_STRINGIFY (DECLARED_ROWS) " FROM " DECLARED,
+                       FALSE, error);
+}
+
+static gboolean
 fetch_block (Cursor *cursor, GError **error)
 {
-  SQLRETURN result = SQLFetch (cursor->handle);
+  if (cursor->is_declared && cursor->taken == DECLARED_ROWS && !ask_for_rows (cursor, error))
+    return FALSE;
 
+  SQLRETURN result = SQLFetch (cursor->handle);
   cursor->next = 0;
   cursor->fetched = cursor->is_bound ? cursor->fetched : 1;
+  cursor->taken += cursor->fetched;
   cursor->has_ended = !SQL_SUCCEEDED (result);
   /* What a script or a procedure does after its first rows may still fail. */
   if (result == SQL_NO_DATA)
@@ -401,27 +419,52 @@ mr_odbc_fetch (void *self, guint32 most, GString *cells, guint32 *count, GError 
 
   gboolean done = fetch_rows (cursor, most, cells, count, error);
   mr_odbc_watch (cursor->db, NULL);
-  cursor->has_failed = !done;
   return done;
 }
 
+static gboolean
+can_declare (const char *sql)
+{
+  return g_regex_match_simple ("^(?:[\\s(]|--.*+|/\\*(?s:.*?)\\*/)*+(SELECT|WITH|VALUES|TABLE)\\b", sql,
+                               G_REGEX_CASELESS, 0)
+         && !g_regex_match_simple ("[()]\\s*(INSERT|UPDATE|DELETE|MERGE)\\s", sql, G_REGEX_CASELESS, 0);
+}
+
+static gboolean
+declare (Cursor *cursor, const char *query, GError **error)
+{
+  MrOdbc *db = cursor->db;
+  g_autofree char *sql = g_strconcat ("DECLARE " DECLARED " NO SCROLL CURSOR FOR ", query, NULL);
+
+  if (!db->in_transaction) {
+    cursor->has_transaction = mr_odbc_transact (db, MR_SQL_BEGIN, error);
+    db->in_transaction = FALSE;
+    if (!cursor->has_transaction)
+      return FALSE;
+  }
+  if (!mr_odbc_send (db, cursor->handle, sql, FALSE, error))
+    return FALSE;
+  cursor->is_declared = TRUE;
+  SQLFreeStmt (cursor->handle, SQL_RESET_PARAMS);
+  return ask_for_rows (cursor, error);
+}
+
 static Cursor *
-start (MrOdbc *db, const MrSqlPlan *plan, const MrSqlValues *values, guint32 row, GArray *columns,
-       GError **error)
+start (MrOdbc *db, const MrSqlPlan *plan, const MrSqlValues *values, guint32 row, gboolean declares,
+       GArray *columns, GError **error)
 {
   Cursor *cursor = g_new0 (Cursor, 1);
 
   cursor->db = db;
-  cursor->has_failed = TRUE;
   cursor->parameters = mr_odbc_parameters_new (db, plan);
   cursor->whole = g_byte_array_new ();
   if (!(cursor->handle = mr_odbc_handle_new (db, error))
       || !mr_odbc_bind (cursor->parameters, cursor->handle, values, &row, 1, error)
-      || !mr_odbc_send (db, cursor->handle, plan->sql, FALSE, error)
+      || !(declares ? declare (cursor, plan->sql, error)
+                    : mr_odbc_send (db, cursor->handle, plan->sql, FALSE, error))
       || !find_columns (cursor, columns, error))
     return mr_odbc_close (cursor), NULL;
   mr_odbc_watch (db, NULL);
-  cursor->has_failed = FALSE;
   return cursor;
 }
 
@@ -429,7 +472,9 @@ void *
 mr_odbc_query (void *connection, const MrSqlPlan *plan, const MrSqlValues *values, guint32 row,
                GArray *columns, GError **error)
 {
-  Cursor *cursor = start (connection, plan, values, row, columns, error);
+  MrOdbc *db = connection;
+  Cursor *cursor =
+      start (db, plan, values, row, db->product->needs_cursors && can_declare (plan->sql), columns, error);
 
   if (cursor && !bind_columns (cursor, error))
     return mr_odbc_close (cursor), NULL;
@@ -442,8 +487,10 @@ mr_odbc_close (void *self)
   Cursor *cursor = self;
 
   mr_odbc_handle_free (cursor->db, cursor->handle);
-  if (cursor->has_failed && cursor->db->product->wraps_cursors && !cursor->db->in_transaction)
-    mr_odbc_run_sql (cursor->db, "ROLLBACK", NULL, NULL);
+  if (cursor->has_transaction)
+    mr_odbc_transact (cursor->db, MR_SQL_COMMIT, NULL);
+  else if (cursor->is_declared)
+    mr_odbc_run_sql (cursor->db, "CLOSE " DECLARED, NULL, NULL);
   mr_odbc_parameters_free (cursor->parameters);
   for (guint i = 0; i < cursor->n_columns; i++) {
     g_free (cursor->columns[i].slots);
@@ -462,7 +509,7 @@ mr_odbc_describe (void *connection, const char *table, GArray *columns, G_GNUC_U
 {
   g_autofree char *sql = g_strdup_printf ("SELECT * FROM %s WHERE 1 = 0", table);
   GError *failure = NULL;
-  Cursor *cursor = start (connection, &(MrSqlPlan){ .sql = sql }, NULL, 0, columns, &failure);
+  Cursor *cursor = start (connection, &(MrSqlPlan){ .sql = sql }, NULL, 0, FALSE, columns, &failure);
 
   if (cursor)
     return mr_odbc_close (cursor), TRUE;

@@ -5,6 +5,8 @@
 enum {
   ARRAY_BYTES = 4 << 20,
   MOST_ROWS = 4096,
+  WIDE_ROWS = 64, /* of an insert with many rows */
+  WIDEST_ROW = 500,
   SHORT_SIZE = 4000, /* more needs a long type in SQL Server and Oracle */
   SPARE_BYTES = 16,  /* for an offset and a NUL, or for a struct in place of its text */
   INTEGER_DIGITS = 19,
@@ -20,7 +22,8 @@ typedef struct {
 struct MrOdbcParameters {
   MrOdbc *db;
   guint count;
-  guint32 room; /* of each `sizes` */
+  gboolean is_wide; /* each row has markers of its own */
+  guint32 room;     /* of each `sizes` */
   Parameter each[];
 };
 
@@ -32,10 +35,10 @@ typedef struct {
 
 typedef struct {
   MrOdbc *db;
-  char *sql;
+  char *sql, *wide_sql; /* the latter may be NULL */
   MrOdbcParameters *parameters;
   /* A driver may settle how it sends a statement when that first runs, so there is one for each way. */
-  SQLHSTMT single, array;
+  SQLHSTMT single, array, wide;
   gboolean is_change, is_insert, takes_arrays;
   GArray *counts;
   SQLULEN processed;
@@ -210,11 +213,12 @@ bind_one (MrOdbcParameters *self, guint index, SQLHSTMT statement, const MrSqlVa
       parameter->sizes[i] = (SQLLEN) put_value (values, rows[i], shape, cells + i * shape.width);
     else
       return FALSE;
-  return mr_odbc_check (self->db, statement,
-                        SQLBindParameter (statement, index + 1, SQL_PARAM_INPUT, shape.c_type, shape.sql_type,
-                                          shape.size, (SQLSMALLINT) shape.scale, cells, (SQLLEN) shape.width,
-                                          parameter->sizes),
-                        error);
+  for (guint32 i = 0; i < (self->is_wide ? count : 1); i++)
+    if (!SQL_SUCCEEDED (SQLBindParameter (
+            statement, i * self->count + index + 1, SQL_PARAM_INPUT, shape.c_type, shape.sql_type, shape.size,
+            (SQLSMALLINT) shape.scale, cells + i * shape.width, (SQLLEN) shape.width, parameter->sizes + i)))
+      return mr_odbc_fail (self->db, statement, error);
+  return TRUE;
 }
 
 guint32
@@ -239,7 +243,7 @@ prepare (Statement *self, SQLHSTMT *handle, GError **error)
   if (*handle)
     return TRUE;
   if ((*handle = mr_odbc_handle_new (self->db, error))
-      && mr_odbc_send (self->db, *handle, self->sql, TRUE, error))
+      && mr_odbc_send (self->db, *handle, handle == &self->wide ? self->wide_sql : self->sql, TRUE, error))
     return TRUE;
   mr_odbc_handle_free (self->db, g_steal_pointer (handle));
   return FALSE;
@@ -324,12 +328,14 @@ run_rows (Statement *self, const MrSqlValues *values, const guint32 *rows, guint
     return FALSE;
   as_array &= self->takes_arrays;
   for (guint32 at = 0, some; at < count; at += some) {
-    gboolean is_array = as_array && count - at > 1;
-    SQLHSTMT *handle = is_array ? &self->array : &self->single;
+    gboolean is_wide = self->wide_sql && !each && count - at >= WIDE_ROWS
+                       && count_fitting (self->parameters, values, rows + at, WIDE_ROWS) == WIDE_ROWS;
+    guint32 most = is_wide ? WIDE_ROWS : as_array ? count - at : 1;
+    SQLHSTMT *handle = is_wide ? &self->wide : most > 1 ? &self->array : &self->single;
 
+    self->parameters->is_wide = is_wide;
     if (!prepare (self, handle, error)
-        || !(some = mr_odbc_bind (self->parameters, *handle, values, rows + at, is_array ? count - at : 1,
-                                  error))
+        || !(some = mr_odbc_bind (self->parameters, *handle, values, rows + at, most, error))
         || !execute (self, *handle, some, error)
         || !take_counts (self, some, changed, each ? each + at : NULL, error))
       return FALSE;
@@ -359,6 +365,9 @@ mr_odbc_statement_new (void *connection, const MrSqlPlan *plan, G_GNUC_UNUSED GE
   self->is_change = mr_sql_changes_rows (plan->sql);
   self->is_insert = plan->table != NULL;
   self->takes_arrays = self->is_change && plan->n_parameters && !self->db->product->no_arrays;
+  if (self->is_insert && self->db->product->widens_inserts && plan->n_parameters
+      && plan->n_parameters <= WIDEST_ROW)
+    self->wide_sql = mr_sql_wide_insert (plan->table, plan->columns, plan->n_parameters, WIDE_ROWS);
   self->counts = g_array_new (FALSE, FALSE, sizeof (gint64));
   return self;
 }
@@ -370,6 +379,8 @@ mr_odbc_statement_free (void *statement)
 
   mr_odbc_handle_free (self->db, self->single);
   mr_odbc_handle_free (self->db, self->array);
+  mr_odbc_handle_free (self->db, self->wide);
+  g_free (self->wide_sql);
   mr_odbc_parameters_free (self->parameters);
   g_array_unref (self->counts);
   g_free (self->sql);

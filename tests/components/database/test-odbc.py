@@ -68,7 +68,14 @@ def test_a_comment_swallows_no_row_of_an_array():
 def test_a_query_is_read_through_a_cursor():
     query = "select count(*) > 0 as streams from pg_cursors"
     same(db.read(query), [(True,)])
-    same(db.read(query, url=db.url + ";UseDeclareFetch=0"), [(False,)])
+    same(db.read("-- a note\n/* and more */ " + query), [(True,)])
+    for count in 1999, 2000, 4001:
+        same(db.read(f"select n from generate_series(1, {count}) as n"), [(n + 1,) for n in range(count)])
+    fresh("(id int)")
+    same(db.read("with made as (insert into t values (1) returning id) select * from made"), [(1,)])
+    with servers.Relay(db.server, received=200_000) as relay:
+        long = db.input("select n from generate_series(1, 90000) as n", url=relay.odbc_url)
+        run(long, show("read"), status=1).says("the connection was lost")
     failing = "select 1 / (5000 - n) as n from generate_series(1, 9000) as n"
     run(db.input(failing), show("read"), status=1).says("division by zero", "SQLSTATE 22012")
 
