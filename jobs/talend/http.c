@@ -4,8 +4,8 @@
 
 /* The answer's columns, named so that none of the input's is in the way. */
 #define PREFIX "http_"
-#define STATUS PREFIX "status"
-#define BODY PREFIX "body"
+#define STATUS "http_status"
+#define BODY "http_body"
 #define BODY_IF_ANY (STATUS " == 204 ? null : " BODY)
 
 /* For those that would wait for ever. */
