@@ -87,7 +87,7 @@ mr_fence_check (const MrFence *fence, const char *path, gboolean or_itself, GErr
   g_autofree char *folder = NULL, *way = NULL;
 
   return locate (fence, path, &folder, &way, error)
-         && (*way || or_itself
+         && (g_strcmp0 (way, "") != 0 || or_itself
              || mr_fail (error, MR_ERROR_DATA, "%s: is the folder itself, and no file in it", path));
 }
 

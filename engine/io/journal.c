@@ -235,7 +235,7 @@ static gboolean
 settle (MrJournal *self, int journal, GError **error)
 {
   gboolean has_key = FALSE;
-  Record record;
+  Record record = { 0 };
 
   if (!is_trusted (self, journal))
     return mr_fail (error, MR_ERROR_IO,
@@ -270,7 +270,7 @@ sweep_one (MrJournal *stray, GError **error)
   int journal = mr_sys_open (stray->path, READING, 0);
   gboolean has_key = FALSE;
   struct stat status;
-  Record record;
+  Record record = { 0 };
 
   if (journal < 0)
     return TRUE;

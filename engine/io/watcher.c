@@ -363,7 +363,7 @@ mr_watcher_next (MrWatcher *self, gint64 millis, const MrCancel *cancel, GError 
     gint64 due = candidate ? candidate->due : G_MAXINT64;
     MrDrop *drop = NULL;
 
-    if (due <= now ()) {
+    if (candidate && due <= now ()) {
       if ((drop = consider (self, candidate, error)))
         return drop;
     } else if (self->scan_due <= now ()) {
