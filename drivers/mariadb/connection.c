@@ -166,7 +166,8 @@ static gboolean
 follow_zone (MrMaria *db, GError **error)
 {
   gint64 minute = g_get_real_time () / G_TIME_SPAN_MINUTE;
-  gint32 offset = minute == db->offset_minute ? db->offset : mr_sql_offset_now (db->login);
+  gint32 offset =
+      db->has_own_zone || minute == db->offset_minute ? db->offset : mr_sql_offset_now (db->login);
   char sql[MR_SQL_CLOCK_BYTES];
 
   db->offset_minute = minute;
@@ -175,6 +176,20 @@ follow_zone (MrMaria *db, GError **error)
   db->offset = offset;
   stpcpy (mr_sql_put_offset (stpcpy (sql, "SET time_zone = '"), offset), "'");
   return mr_maria_say (db, sql, error);
+}
+
+/* After SQL that may have set another. */
+static gboolean
+learn_zone (MrMaria *db, GError **error)
+{
+  g_autoptr (MYSQL_RES) answer =
+      mr_maria_ask (db, "SELECT TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(), NOW())", error);
+  MYSQL_ROW row = answer ? mysql_fetch_row (answer) : NULL;
+  gint32 offset = row && row[0] ? (gint32) g_ascii_strtoll (row[0], NULL, 10) : db->offset;
+
+  db->has_own_zone |= offset != db->offset;
+  db->offset = offset;
+  return answer != NULL;
 }
 
 gboolean
@@ -248,6 +263,8 @@ mr_maria_execute (void *connection, const char *script, guint64 *changed, GError
       || !mr_maria_pass_results (db, NULL, changed, error)
       || !mr_maria_find_warning (db, incomplete, &warning, error))
     return FALSE;
+  if (!warning && strcasestr (script, "time_zone"))
+    return learn_zone (db, error);
   return !warning
          || mr_sql_fail (error, MR_SQL_FAILED,
                          "changes remain in a table whose engine, such as MyISAM or Aria, cannot roll back",

@@ -208,7 +208,7 @@ mr_maria_connect (const MrSqlLogin *login, GError **error)
   mariadb_get_infov (db->mysql, MARIADB_CONNECTION_EXTENDED_SERVER_CAPABILITIES, &abilities);
   db->deadline = 0;
   db->id = mysql_thread_id (db->mysql);
-  db->is_mariadb = mariadb_connection (db->mysql);
+  db->is_mariadb = mariadb_connection (db->mysql) != 0;
   db->binds_arrays = options.bulk && db->is_mariadb && abilities & MARIADB_CLIENT_STMT_BULK_OPERATIONS >> 32;
   db->is_compressed = options.compresses != 0;
   db->nulls_zero_dates = options.nulls_zero_dates != 0;

@@ -15,8 +15,9 @@ typedef struct {
   gboolean is_mariadb, binds_arrays, is_compressed, nulls_zero_dates;
   gsize packet_size; /* max_allowed_packet */
 
-  gint32 offset;        /* the session's, in minutes ahead of UTC */
-  gint64 offset_minute; /* when that was last found right */
+  gint32 offset;         /* the session's, in minutes ahead of UTC */
+  gboolean has_own_zone; /* the job's SQL has set one */
+  gint64 offset_minute;  /* when that was last found right */
 
   gint64 deadline;  /* for logging in; else 0 */
   gint64 next_look; /* when to ask whether the job goes on */

@@ -423,7 +423,8 @@ mr_maria_query (void *connection, const MrSqlPlan *plan, const MrSqlValues *valu
   if (!mr_maria_enter (cursor->db, error) || !start (cursor, plan, values, row, error)
       || !find_rows (cursor, error))
     return mr_maria_close (cursor), NULL;
-  add_columns (columns, cursor->fields, cursor->n_fields);
+  if (cursor->fields)
+    add_columns (columns, cursor->fields, cursor->n_fields);
   return cursor;
 }
 

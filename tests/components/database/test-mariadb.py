@@ -53,6 +53,9 @@ def test_a_timestamp_is_an_instant_and_now_is_the_jobs():
     db.has("select unix_timestamp(at) from t where id = 0", "1729989000.000001")
     read = run(db.input("select at from t order by id"), show("read"), time_zone="Europe/Paris")
     same(read.rows, [(each,) for each in given])
+    moved = db.connection(), db.statement("set time_zone = '-03:30'", connection="db")
+    read = db.input("select at from t where id = 2", connection="db")
+    same(run(*moved, read, show("read")).rows, [("2024-06-30T22:00:00Z",)])
     ahead = db.input("select timestampdiff(minute, utc_timestamp(), now()) as n")
     same(run(ahead, show("read"), time_zone="Asia/Kolkata").rows, [(330,)])
 
