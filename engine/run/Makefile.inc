@@ -16,6 +16,7 @@ libmillrace_a_SOURCES += \
 	engine/run/flows.c \
 	engine/run/graph.c \
 	engine/run/job.c \
+	engine/run/layout.c \
 	engine/run/ledgers.c \
 	engine/run/node.c engine/run/node.h \
 	engine/run/param.c engine/run/param.h \

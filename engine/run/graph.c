@@ -130,7 +130,7 @@ static gboolean
 is_step (const MrNode *node)
 {
   return strcmp (node->name, "context") != 0 && strcmp (node->name, "trigger") != 0
-         && strcmp (node->name, "routine") != 0 && !is_remark (node);
+         && strcmp (node->name, "routine") != 0 && strcmp (node->name, "layout") != 0 && !is_remark (node);
 }
 
 static gboolean
@@ -339,6 +339,7 @@ mr_graph_load (MrRun *run)
   for (guint i = 0; i < run->job->children->len; i++)
     if (is_remark (run->job->children->pdata[i]))
       mr_todo_load (run, run->job->children->pdata[i]);
+  mr_layout_check (run);
   for (const char *const *override = run->options.overrides; override && *override; override++)
     apply_override (run, *override);
   for (guint i = 0; i < run->steps->len; i++) {

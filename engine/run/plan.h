@@ -435,6 +435,9 @@ MrStep *mr_graph_find (MrRun *run, const char *reference, const char *what, cons
 /* graph.c: a step without a component, for a <todo> that names one which is not there. */
 MrStep *mr_graph_stand_in (MrRun *run, const MrNode *node, const char *id);
 
+/* layout.c */
+void mr_layout_check (MrRun *run);
+
 /* todos.c: a <todo> or a <note>, once the steps are there. */
 void mr_todo_load (MrRun *run, const MrNode *node);
 

@@ -26,6 +26,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/joblets.c jobs/talend/joblets.h \
 	jobs/talend/json.c \
 	jobs/talend/json-paths.c jobs/talend/json-paths.h \
+	jobs/talend/layout.c \
 	jobs/talend/logs.c \
 	jobs/talend/mainframe.c \
 	jobs/talend/map.c \

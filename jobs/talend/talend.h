@@ -10,5 +10,8 @@ gboolean mr_talend_is_job (const MrNode *root);
 /* `root` has been read from the file, and is changed. */
 MrNode *mr_talend_import (MrNode *root);
 
+/* Gives the job that `root` was imported to a <layout> with the positions of its steps in Studio. */
+void mr_talend_add_layout (MrNode *job, const MrNode *root);
+
 /* A Markdown table of the components that are translated. */
 char *mr_talend_list_translators (void);
