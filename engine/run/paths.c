@@ -71,17 +71,27 @@ mr_path_resolve (const char *path, const char *job_file, const char *const *maps
   return mapped ? mapped : g_steal_pointer (&joined);
 }
 
+/* One may have a colon in it, as jdbc:sqlite has. */
+static const char *
+find_scheme (const char *url, const char *const *schemes)
+{
+  for (; schemes && *schemes; schemes++)
+    if (g_ascii_strncasecmp (url, *schemes, strlen (*schemes)) == 0 && url[strlen (*schemes)] == ':')
+      return *schemes;
+  return NULL;
+}
+
 char *
 mr_url_resolve (const char *url, const char *const *file_schemes, const char *job_file,
                 const char *const *maps)
 {
   g_autofree char *mapped = mr_path_map (url, maps);
-  const char *scheme = g_uri_peek_scheme (url = mapped ? mapped : url);
+  const char *scheme = find_scheme (url = mapped ? mapped : url, file_schemes);
 
-  if (!scheme || !file_schemes || !g_strv_contains (file_schemes, scheme))
+  if (!scheme)
     return g_strdup (url);
 
-  const char *path = strchr (url, ':') + 1;
+  const char *path = url + strlen (scheme) + 1;
   path += g_str_has_prefix (path, "//") ? strlen ("//") : 0;
 
   g_autofree char *resolved =

@@ -3,7 +3,7 @@
 #include "engine/data/error.h"
 #include "engine/io/driver.h"
 
-const char *const mr_sql_file_schemes[] = { "sqlite", "access", NULL };
+const char *const mr_sql_file_schemes[] = { "sqlite", "access", "jdbc:sqlite", NULL };
 
 static const MrDriverNeed sqlite = { "sqlite", "SQLite", "libsqlite3-dev", sizeof (MrSqlDriver) },
                           postgresql = { "postgresql", "PostgreSQL", "libpq-dev", sizeof (MrSqlDriver) },

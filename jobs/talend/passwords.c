@@ -22,13 +22,15 @@ static gboolean
 names_secret (const char *name)
 {
   return matches (
-      "passw|pwd|passphrase|(^|_)pw$|(^|[_.]|db|ftp|sql|mail|user)pass($|[_.\\d])|secret_?key|secret$", name);
+             "passw|pwd|passphrase|(^|_)pw$|(^|[_.]|db|ftp|sql|mail|user)pass($|[_.\\d])|secret_?key|secret$",
+             name)
+         && !matches ("user_?(id|name)$|(file|path|dir|length|url)$", name);
 }
 
 /* Context variables */
 
 typedef struct {
-  gboolean as_password, otherwise, maybe_unseen, in_request;
+  gboolean as_password, otherwise, in_request;
 } Uses;
 
 /* Without a regular expression, as this is asked of every setting for every variable. */
@@ -75,8 +77,6 @@ find_uses (const MrNode *element, const char *reference, Uses *uses)
     find_arguments (element, reference, uses);
     return;
   }
-  uses->maybe_unseen |= (is_password && strlen (mr_talend_attribute (element, "value")) > strlen ("\"\""))
-                        || strcmp (mr_talend_attribute (element, "componentName"), "tRunJob") == 0;
   for (guint i = 0; i < element->attributes->len; i++) {
     const char *java = ((const MrAttribute *) element->attributes->pdata[i])->value;
 
@@ -107,7 +107,7 @@ mr_talend_feeds_password (const MrTalendItem *item, const char *name)
   return uses.as_password
          || (uses.in_request
              && (names_secret (name) || matches ("(token|api_?key|access_?key|authorization|bearer)$", name)))
-         || (names_secret (name) && uses.maybe_unseen && !uses.otherwise);
+         || (names_secret (name) && !uses.otherwise);
 }
 
 gboolean
@@ -125,7 +125,10 @@ mr_talend_without_password (MrTalendStep *step, const char *text)
 {
   if (!strpbrk (text, "=@"))
     return text;
-  text = replaced (step, "(^|[?&;:])(\\w*password|pwd)=(?!\\$\\{[^\"}]*\\}([&;]|$))(\\{.*\\}|[^&;]*)[&;]?",
+  /* A ${...} stays if its only text is a key. */
+  text = replaced (step,
+                   "(^|[?&;:\"])\\s*(\\w*password|pwd)\\s*=(?!\\$\\{(get\\(\"[^\"]*\"|[^\"}])*\\}([&;]|$))("
+                   "\\{.*\\}|[^&;]*)[&;]?",
                    text, "\\1");
   text = replaced (step, "^(jdbc:oracle:\\w+:[^/@]+)/.*@", text, "\\1@");
   return replaced (step, "^([\\w:+]+://[^/:@]*):[^/]*@", text, "\\1@");

@@ -8,7 +8,7 @@
 gboolean mr_talend_is_stored_secret (const MrNode *variable);
 
 /* Whether a password's setting reads the context variable. An encrypted setting or a child job may do so
- * unseen, so there it is enough that it is named like a password and that nothing else reads it. */
+ * unseen, so it is enough that it is named like a password and that nothing else reads it. */
 gboolean mr_talend_feeds_password (const MrTalendItem *item, const char *name);
 
 /* Whether the job is seen to read it. */

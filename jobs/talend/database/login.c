@@ -158,6 +158,15 @@ find_server_target (MrTalendStep *step, Target *target)
     mr_talend_note (step, "its database must exist: it is not made");
 }
 
+/* ODBC's name of a source may be a whole connection string. */
+static const char *
+connection_string_of (MrTalendStep *step)
+{
+  const char *text = mr_talend_is_database (step, "odbc") ? FIRST_OF (step, "ODBCNAME", "DBNAME") : "";
+
+  return strchr (text, '=') ? text : NULL;
+}
+
 static const char *
 jdbc_url_of (MrTalendStep *step)
 {
@@ -178,7 +187,8 @@ static void
 set_login (MrTalendStep *step, MrNode *node)
 {
   Target target = { .service = mr_talend_product (step)->scheme, .user = FIRST_OF (step, "USER") };
-  const char *jdbc_url = jdbc_url_of (step), *method = mr_talend_get (step, "AUTHENTICATION", "BASIC");
+  const char *string = connection_string_of (step), *jdbc_url = jdbc_url_of (step),
+             *method = mr_talend_get (step, "AUTHENTICATION", "BASIC");
 
   if (mr_talend_is_database (step, "sqlite") || mr_talend_is_database (step, "access")) {
     const char *file =
@@ -190,7 +200,10 @@ set_login (MrTalendStep *step, MrNode *node)
     mr_talend_set (node, "url", mr_talend_printf (step, "%s:%s", target.service, file), NULL);
     return;
   }
-  if (jdbc_url)
+  if (string)
+    target.url = mr_talend_printf (step, "odbc:%s%s", mr_talend_without_password (step, string),
+                                   after (step, ";Uid=", target.user));
+  else if (jdbc_url)
     find_jdbc_target (step, jdbc_url, &target);
   else
     find_server_target (step, &target);
@@ -199,7 +212,7 @@ set_login (MrTalendStep *step, MrNode *node)
   mr_talend_set (node, "url", target.url, NULL);
   g_free (target.zone);
   mr_talend_set_password (step, node, "PASS", target.service, target.user, target.host);
-  if (mr_talend_hides_password (step, jdbc_url ? jdbc_url : FIRST_OF (step, "PROPERTIES")))
+  if (mr_talend_hides_password (step, string ? string : jdbc_url ? jdbc_url : FIRST_OF (step, "PROPERTIES")))
     mr_talend_expect_password (step, node, target.service, target.user, target.host);
 }
 

@@ -281,6 +281,30 @@ def test_a_record_set_is_read_for_each_row(project):
     same(job.run().out, "0|Rex\n0|Tom\n0|Bo\n")
 
 
+def test_a_jdbc_url_may_come_from_the_context(project):
+    job = project.job()
+    job.context(url="jdbc:sqlite:C:/data/pets.db")
+    sqlite(project, "create table pets as select 7")
+    job.chain(
+        job.step("tJDBCInput", "n:int", URL="context.url", USER='"ann"', QUERY='"select * from pets"'),
+        job.step("tLogRow", "n:int"),
+    )
+    same(job.run(f"--map-path=C:/data={project.files}").out, "7\n")
+
+
+def test_the_zone_of_a_jdbc_url_counts(project):
+    with servers.mariadb() as server:
+        job = project.job()
+        read = job.step(
+            "tMysqlInput",
+            [column("at:Date", "HH:mm")],
+            QUERY="\"select timestamp '2024-01-01 12:00:00'\"",
+            **login(server, PROPERTIES='"serverTimezone=Asia/Tokyo"'),
+        )
+        job.chain(read, job.step("tLogRow", [column("at:Date", "HH:mm")]))
+        same(job.run(f"--set={read.id}.password={server.password}").out, "03:00\n")
+
+
 def test_a_dimension_keeps_versions(project):
     job = project.job()
     schema = [*PETS, "city", column("sk:int", key=True), "since:Date", "until:Date", "n:int", "live:boolean"]
@@ -441,6 +465,8 @@ def test_no_stored_password_is_imported(project):
         f'"jdbc:sqlserver://h;password={{{SECRET};}}"',
     ):
         job.step("tJDBCConnection", URL=url)
+    job.step("tDBConnection", DBNAME=f'"Driver=d;Server=h; Pwd={SECRET}"')
+    job.step("tMysqlConnection", PROPERTIES='"password=" + (String) globalMap.get("kept")')
     child = project.job("Child")
     child.context(db_pw="")
     child.step("tMysqlConnection", PASS="context.db_pw")
@@ -451,7 +477,8 @@ def test_no_stored_password_is_imported(project):
     )
     text, checked = job.imported(), json.dumps(job.check())
     assert "Zq7" not in text + checked, text
-    same(text.count("password-variable="), 10)
+    same(text.count("password-variable="), 12)
+    assert 'globalMap.get("kept")' in text, text
     same(checked.count("PASSWORD_MYSQL_ANN_H,"), 1)
 
 
