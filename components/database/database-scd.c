@@ -297,13 +297,28 @@ write_batch (MrStep *step, MrTask *task, const MrBatch *batch, void *data, guint
   return TRUE;
 }
 
+/* The time of a change is not stored beside `start`, unless a list names it. */
+static const char *
+unlisted_time (const Params *params)
+{
+  for (MrSqlRole role = MR_ROLE_KEY; params->as_of && role <= MR_ROLE_TYPE_3; role++) {
+    const char *list = role == MR_ROLE_KEY ? params->writer.table.keys : params->names[role];
+    g_auto (GStrv) names = g_strsplit_set (list ? list : "", ",:", -1);
+
+    for (char **name = names; *name; name++)
+      if (mr_name_equal (g_strstrip (*name), params->as_of))
+        return NULL;
+  }
+  return params->as_of;
+}
+
 static gboolean
 scd_bind (MrStep *step, GError **error)
 {
   static const MrWriterKind kind = { start, convert, write_batch };
   Params *params = mr_step_params (step);
 
-  return mr_writer_bind (step, &kind, params->as_of, error) && check_choices (params, error)
+  return mr_writer_bind (step, &kind, unlisted_time (params), error) && check_choices (params, error)
          && bind_times (step, params, error) && cast (step, params, error);
 }
 

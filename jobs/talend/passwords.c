@@ -73,6 +73,9 @@ find_uses (const MrNode *element, const char *reference, Uses *uses)
       find_uses (element->children->pdata[i], reference, &inner);
     uses->in_request |= inner.otherwise;
   }
+  /* A variable's prompt and a note on the canvas are no code. */
+  if (mr_talend_mentions ("context note", element->name))
+    return;
   if (is_setting && strcmp (name, "CONTEXTPARAMS") == 0) {
     find_arguments (element, reference, uses);
     return;

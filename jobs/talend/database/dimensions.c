@@ -160,7 +160,11 @@ add_columns (const Dimension *d, gboolean makes_table)
       mr_talend_set (node, "write", "never", NULL);
     mr_talend_set (node, "definition", makes_table ? mr_talend_definition (step, column, is_key) : NULL,
                    NULL);
-    if (node->attributes->len == 1)
+    /* One that also gives the surrogate key would otherwise go only there. */
+    if (node->attributes->len == 1
+        && !(is_choice (step, "SK_CREATION", "INPUT_FIELD")
+             && is_choice (step, "SK_INPUT_FIELD", column->name)
+             && g_hash_table_contains (d->used, column->name)))
       g_ptr_array_remove (d->node->children, node);
   }
   for (guint i = 0; i < d->input->count; i++)

@@ -147,6 +147,11 @@ def test_a_refused_row_leaves_its_member_as_it_was(db):
     )
 
 
+def test_the_time_of_a_change_can_be_a_value_too(db):
+    run(rows("id:int day:date", (1, "2024-01-05"), (1, "2024-01-06")), scd(db, type_2="day", **HISTORY))
+    db.has("select day, until from t order by sk", ("2024-01-05", "2024-01-06"), ("2024-01-06", None))
+
+
 def test_several_current_rows_are_refused(db):
     db.sql(
         "create table t (sk int, id int, n int, since date, until date); insert into t (sk, id) values (1, 1), (2, 1)"

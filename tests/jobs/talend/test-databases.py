@@ -341,6 +341,29 @@ def test_a_dimension_keeps_versions(project):
     )
 
 
+def test_each_source_of_surrogate_keys(project):
+    for creation, key in (("AUTO_INCREMENT", 1), ("INPUT_FIELD", 7), ("ROUTINE", 100)):
+        sqlite(project, "drop table if exists pets")
+        sqlite(project, "create table pets (sk integer primary key, id int, name text, last text)")
+        job = project.job(creation)
+        scd = lite(
+            job,
+            "SCD",
+            [*PETS, "sk:int", "last"],
+            TABLE='"pets"',
+            SOURCE_KEYS=[{"NAME": "id"}],
+            SURROGATE_KEY="sk",
+            SK_CREATION=creation,
+            SK_INPUT_FIELD="id",
+            SK_ROUTINE='Numeric.sequence("s", 100, 1)',
+            USE_L3=True,
+            L3_FIELDS=[{"CURRENT_VALUE": "name", "PREV_VALUE": "last"}],
+        )
+        job.chain(given(job, PETS, "7,Rex/7,Max"), scd)
+        job.run()
+        same(sqlite(project, "select * from pets"), [(key, 7, "Max", "Rex")])
+
+
 def test_the_settings_load_the_context_and_write_logs(project):
     job = project.job()
     job.context(word="old")
@@ -449,6 +472,7 @@ def test_no_stored_password_is_imported(project):
         more=f"pwd={SECRET}",
         other=SECRET,
     )
+    job.root.find(".//*[@name='shop_Password']").set("prompt", "context.shop_Password")
     for settings in (
         {"PASS": quoted(SECRET)},
         {"PASS": SECRET + "=="},
@@ -503,6 +527,63 @@ def test_a_password_reaches_a_child_by_the_environment(project):
         os.environ[variable] = server.password
         same(job.run(twice=False).out, "1|23505\n2|22001\n")
         same(server.sql('select * from "Pets"'), [["1", "Rex"]])
+
+
+def test_every_type_goes_there_and_back(project):
+    schema = [
+        "a:Short",
+        "b:Float",
+        "c:Boolean",
+        "d:Character",
+        "e:BigDecimal",
+        column("f:Date", "dd.MM.yyyy HH:mm"),
+        "g:Object",
+        "h:Byte",
+        "i:Double",
+    ]
+    values = (
+        "(short) 1",
+        "0.1f",
+        "true",
+        "'x'",
+        'new BigDecimal("2")',
+        'TalendDate.parseDate("dd.MM.yyyy", "05.03.2024")',
+        "7",
+        "(byte) 3",
+        "1e20",
+    )
+    for start, product in ((servers.postgresql, "Postgresql"), (servers.mariadb, "Mysql")):
+        with start() as server:
+            job = project.job(product)
+            source = job.step(
+                "tFixedFlowInput",
+                schema,
+                VALUES=[{"SCHEMA_COLUMN": name, "VALUE": value} for name, value in zip("abcdefghi", values)],
+            )
+            job.chain(
+                source,
+                job.step(
+                    f"t{product}Output",
+                    schema,
+                    TABLE='"t"',
+                    TABLE_ACTION="CREATE",
+                    DIE_ON_ERROR=True,
+                    **login(server),
+                ),
+            )
+            read = job.link(
+                source,
+                job.step(f"t{product}Input", schema, QUERY='"select * from t"', **login(server)),
+                "SUBJOB_OK",
+            )
+            job.chain(read, job.step("tLogRow", schema))
+            passwords = [
+                f"--set=t{product}{role}_1.password={server.password}" for role in ("Input", "Output")
+            ]
+            same(
+                job.run(*passwords, twice=False).out,
+                "1|0.1|true|x|2|05.03.2024 00:00|7|3|100000000000000000000\n",
+            )
 
 
 def test_a_missing_table_costs_only_its_rows(project):
