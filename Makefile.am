@@ -71,4 +71,5 @@ include components/Makefile.inc
 include jobs/Makefile.inc
 include lib/Makefile.inc
 include cli/Makefile.inc
+include designer/Makefile.inc
 include tests/Makefile.inc

@@ -5,6 +5,7 @@ millrace_SOURCES = \
 	cli/components.c \
 	cli/conversion.c cli/conversion.h \
 	cli/decode.c \
+	cli/design.c \
 	cli/encode.c \
 	cli/import.c \
 	cli/inspect.c \

@@ -4,6 +4,7 @@
 int mr_command_run (int argc, char **argv);
 int mr_command_check (int argc, char **argv);
 int mr_command_decode (int argc, char **argv);
+int mr_command_design (int argc, char **argv);
 int mr_command_encode (int argc, char **argv);
 int mr_command_inspect (int argc, char **argv);
 int mr_command_import (int argc, char **argv);

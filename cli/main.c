@@ -18,6 +18,7 @@ static const struct {
   { "encode", "Turn JSON Lines into a mainframe file.", mr_command_encode },
   { "inspect", "Show a copybook's layout, and why a file does not fit it.", mr_command_inspect },
   { "import", "Write Talend jobs as Millrace jobs.", mr_command_import },
+  { "design", "Build and try jobs in the browser.", mr_command_design },
   { "components", "List the components, or describe one.", mr_command_components },
 };
 

@@ -83,6 +83,14 @@ drivers_sqlite_so_LDFLAGS = -shared
 drivers_sqlite_so_LDADD = $(SQLITE_LIBS)
 endif
 
+if HAVE_WEB_SERVER
+driverexec_PROGRAMS += drivers/web-server.so
+drivers_web_server_so_SOURCES = drivers/web-server.c
+drivers_web_server_so_CFLAGS = $(driver_cflags) $(WEB_SERVER_CFLAGS)
+drivers_web_server_so_LDFLAGS = -shared
+drivers_web_server_so_LDADD = $(WEB_SERVER_LIBS)
+endif
+
 BUILT_SOURCES += engine/io/driver-folder.h
 CLEANFILES += engine/io/driver-folder.h
 engine/io/driver-folder.h: Makefile

@@ -13,12 +13,25 @@ mr_component_find (const char *name)
   return *component;
 }
 
+/* Takes over the tree, which may be NULL. */
+static MrNode *
+job_of (MrNode *tree)
+{
+  g_autoptr (MrNode) root = tree;
+
+  return root && mr_talend_is_job (root) ? mr_talend_import (root) : g_steal_pointer (&root);
+}
+
 MrNode *
 mr_job_read (const char *path, GError **error)
 {
-  g_autoptr (MrNode) root = mr_xml_read (path, error);
+  return job_of (mr_xml_read (path, error));
+}
 
-  return root && mr_talend_is_job (root) ? mr_talend_import (root) : g_steal_pointer (&root);
+MrNode *
+mr_job_parse (const char *path, const char *text, GError **error)
+{
+  return job_of (mr_xml_read_text (path, text, error));
 }
 
 char *

@@ -11,6 +11,9 @@ const MrComponent *mr_component_find (const char *name);
 /* Reads a job file of any kind that Millrace knows. */
 MrNode *mr_job_read (const char *path, GError **error);
 
+/* The same for what that file is to hold, in UTF-8. */
+MrNode *mr_job_parse (const char *path, const char *text, GError **error);
+
 /* A job in Millrace's own format. */
 char *mr_job_write (const MrNode *job);
 

@@ -17,5 +17,6 @@ include tests/formats/parquet/Makefile.inc
 include tests/jobs/talend/Makefile.inc
 include tests/components/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/designer/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/bench/Makefile.inc

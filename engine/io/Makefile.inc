@@ -32,5 +32,6 @@ libmillrace_a_SOURCES += \
 	engine/io/transfer.h \
 	engine/io/url.c engine/io/url.h \
 	engine/io/watcher.c engine/io/watcher.h \
+	engine/io/web-server.h \
 	engine/io/workspace.h \
 	engine/io/zipped.c engine/io/zipped.h

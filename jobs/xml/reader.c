@@ -1,6 +1,7 @@
 #include "jobs/xml/xml.h"
 
 #include "engine/data/error.h"
+#include "engine/data/text.h"
 #include "engine/io/input.h"
 
 #include <libxml/parser.h>
@@ -122,15 +123,15 @@ on_end (void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *u
 }
 
 static void
-parse (Reader *reader, const GString *xml)
+parse (Reader *reader, MrText xml, int options)
 {
-  xmlParserCtxt *parser = reader->parser = xmlCreateMemoryParserCtxt (xml->str, (int) xml->len);
+  xmlParserCtxt *parser = reader->parser = xmlCreateMemoryParserCtxt (xml.data, (int) xml.size);
 
   if (!parser) {
     refuse (reader, 1, "the file is empty");
     return;
   }
-  xmlCtxtUseOptions (parser, XML_PARSE_NONET | XML_PARSE_NOENT);
+  xmlCtxtUseOptions (parser, XML_PARSE_NONET | XML_PARSE_NOENT | options);
   parser->userData = reader;
   *parser->sax = (xmlSAXHandler){ .initialized = XML_SAX2_MAGIC,
                                   .internalSubset = on_doctype,
@@ -147,20 +148,30 @@ parse (Reader *reader, const GString *xml)
   xmlFreeParserCtxt (parser);
 }
 
-MrNode *
-mr_xml_read (const char *path, GError **error)
+static MrNode *
+read_tree (const char *path, MrText xml, int options, GError **error)
 {
-  g_autoptr (GString) xml = mr_input_slurp (path, LARGEST_FILE, error);
-
-  if (!xml)
-    return NULL;
-
   Reader reader = { .path = g_ref_string_new (path) };
-  parse (&reader, xml);
+
+  parse (&reader, xml, options);
   g_ref_string_release (reader.path);
   if (reader.error) {
     g_propagate_error (error, reader.error);
     g_clear_pointer (&reader.root, mr_node_free);
   }
   return reader.root;
+}
+
+MrNode *
+mr_xml_read (const char *path, GError **error)
+{
+  g_autoptr (GString) xml = mr_input_slurp (path, LARGEST_FILE, error);
+
+  return xml ? read_tree (path, (MrText){ xml->str, xml->len }, 0, error) : NULL;
+}
+
+MrNode *
+mr_xml_read_text (const char *path, const char *text, GError **error)
+{
+  return read_tree (path, mr_text_of (text), XML_PARSE_IGNORE_ENC, error);
 }

@@ -1,0 +1,32 @@
+# A file named in answer_sources defines one answer: check.c has MR_ANSWER (check).
+answer_sources =
+answer_sources += designer/answers/files.c
+answer_sources += designer/answers/read.c
+answer_sources += designer/answers/watch.c
+answer_sources += designer/answers/write.c
+
+millrace_SOURCES += $(answer_sources) \
+	designer/answers/answer.c designer/answers/answer.h \
+	designer/answers/question.c designer/answers/question.h \
+	designer/answers/text-file.c designer/answers/text-file.h \
+	designer/server/asking.c designer/server/asking.h \
+	designer/server/page.c designer/server/page.h \
+	designer/server/server.c designer/server/server.h
+
+BUILT_SOURCES += designer/answers/answer-list.h designer/server/bundle.h
+CLEANFILES += designer/answers/answer-list.h designer/server/bundle.h
+designer/answers/answer-list.h: Makefile
+	$(AM_V_GEN)$(MKDIR_P) designer/answers && printf '%s\n' $(answer_sources) \
+		| sed 's|.*/||; s|-|_|g; s|\(.*\)\.c$$|ANSWER (\1)|' | LC_ALL=C sort >$@
+
+# The script decides by a hash whether there is anything to do, and changes the header only then.
+.PHONY: designer-bundle designer-deps
+designer/server/bundle.h: designer-bundle
+designer-bundle:
+	@$(MKDIR_P) designer/server && $(SHELL) $(srcdir)/designer/bundle.sh $(srcdir)/designer/web designer/page designer/server/bundle.h
+
+# The only target that uses the network.
+designer-deps:
+	cd $(srcdir)/designer/web && npm ci --no-audit --no-fund
+
+EXTRA_DIST += designer/bundle.sh

@@ -1,0 +1,7 @@
+EXTRA_DIST += tests/designing.py
+script_tests += tests/designer/test-server.py
+
+# The tests of the page need `make designer-deps` and Chromium, so they are no part of `make check`.
+.PHONY: check-designer
+check-designer: all
+	cd $(srcdir)/designer/web && MILLRACE='$(abs_builddir)/millrace' node --test --test-reporter=tap tests/*.test.js
