@@ -16,6 +16,7 @@ enum {
 
 #define DECLARED "millrace_rows"
 #define DECLARED_ROWS 2000
+#define FETCH_DECLARED "FETCH " G_STRINGIFY (DECLARED_ROWS) " FROM " DECLARED
 
 typedef struct {
   MrSqlKind kind;
@@ -370,8 +371,7 @@ ask_for_rows (Cursor *cursor, GError **error)
 {
   cursor->taken = 0;
   SQLFreeStmt (cursor->handle, SQL_CLOSE);
-  return mr_odbc_send (cursor->db, cursor->handle, "FETCH " G_STRINGIFY (DECLARED_ROWS) " FROM " DECLARED,
-                       FALSE, error);
+  return mr_odbc_send (cursor->db, cursor->handle, FETCH_DECLARED, FALSE, error);
 }
 
 static gboolean
@@ -434,7 +434,10 @@ static gboolean
 declare (Cursor *cursor, const char *query, GError **error)
 {
   MrOdbc *db = cursor->db;
-  g_autofree char *sql = g_strconcat ("DECLARE " DECLARED " NO SCROLL CURSOR FOR ", query, NULL);
+  /* Sent together, the server's list of what is running shows the query, and not only a FETCH. */
+  gboolean joins = !strchr (query, ';') && !strchr (query, '?');
+  g_autofree char *sql = g_strconcat ("DECLARE " DECLARED " NO SCROLL CURSOR FOR ", query,
+                                      joins ? "\n; " FETCH_DECLARED : "", NULL);
 
   if (!db->in_transaction) {
     cursor->has_transaction = mr_odbc_transact (db, MR_SQL_BEGIN, error);
@@ -446,7 +449,7 @@ declare (Cursor *cursor, const char *query, GError **error)
     return FALSE;
   cursor->is_declared = TRUE;
   SQLFreeStmt (cursor->handle, SQL_RESET_PARAMS);
-  return ask_for_rows (cursor, error);
+  return joins || ask_for_rows (cursor, error);
 }
 
 static Cursor *

@@ -152,10 +152,8 @@ def a_cut_during_the_commit(driver):
 def a_cut_during_a_query(driver):
     driver.run(load(5000), 0)
     Path("loaded.csv").write_text(OLD_FILE)
-    # Debian 12's psqlODBC crashes if the cut comes within a block of 1000 rows other than the first.
-    received = 20_000 if driver.kind_of_url == "odbc_url" else 80_000
     for sql in "select * from notes", "select * from notes where id >= ${0}":
-        with servers.Relay(driver.database, received=received) as relay:
+        with servers.Relay(driver.database, received=80_000) as relay:
             driver.run(query(sql), 1, "read: ", "the connection was lost", url=driver.url(relay))
         assert Path("loaded.csv").read_text() == OLD_FILE
 
