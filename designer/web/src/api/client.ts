@@ -5,6 +5,11 @@ export const launch = new URLSearchParams(location.hash.slice(1) || (sessionStor
 sessionStorage.setItem("launch", launch.toString());
 history.replaceState(null, "", location.pathname);
 
+export function rememberLaunch(name: string, value: string): void {
+  launch.set(name, value);
+  sessionStorage.setItem("launch", launch.toString());
+}
+
 export class ApiError extends Error {
   /** `status` is 0 if the server could not be reached. */
   constructor(

@@ -34,6 +34,8 @@ export interface Param {
   fallback?: string;
   required: boolean;
   choices?: string[];
+  /** Its value is the id of a step. */
+  namesStep?: boolean;
   /** Of elements: an index into `Catalogue.tables`, since elements may nest themselves. */
   table?: number;
 }

@@ -186,3 +186,8 @@ export function isWithin(path: ElementPath, outer: ElementPath): boolean {
 export function samePath(a: ElementPath, b: ElementPath): boolean {
   return a.length === b.length && isWithin(a, b);
 }
+
+/** From 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}

@@ -1,12 +1,16 @@
 import { ChevronDown, ChevronUp } from "lucide-react";
+import { ProblemBadge, ProblemsTab } from "../canvas/Problems";
 import { PreviewTab, RejectsTab } from "../preview";
 import { ConsoleTab, RunTab } from "../run";
 import { showDock, useDesigner } from "../store/store";
+import { useCommands } from "../ui/commands";
 import { IconButton, Tabs } from "../ui/controls";
 import { Splitter } from "../ui/Splitter";
+import { Guard } from "./Guard";
 import { usePreferences } from "./preferences";
 
 const TABS = [
+  { id: "problems", title: "Problems", extra: <ProblemBadge />, Panel: ProblemsTab },
   { id: "preview", title: "Preview", Panel: PreviewTab },
   { id: "rejects", title: "Rejects", Panel: RejectsTab },
   { id: "run", title: "Run", Panel: RunTab },
@@ -18,7 +22,9 @@ export function Dock() {
   const shown = useDesigner((state) => state.dockTab);
   const height = usePreferences((preferences) => preferences.dockHeight);
   const tab = TABS.find(({ id }) => id === shown);
+  const toggle = () => showDock(tab ? null : "problems");
 
+  useCommands([{ title: "Fold or unfold the dock", group: "Page", keys: ["Ctrl+J"], run: toggle }]);
   return (
     <>
       {tab && (
@@ -38,12 +44,15 @@ export function Dock() {
           <IconButton
             icon={tab ? ChevronDown : ChevronUp}
             label={tab ? "Fold the dock" : "Unfold the dock"}
-            onClick={() => showDock(tab ? null : "preview")}
+            keys="Ctrl+J"
+            onClick={toggle}
           />
         </header>
         {tab && (
           <div role="tabpanel" aria-label={tab.title} className="dock-panel">
-            <tab.Panel />
+            <Guard key={tab.id}>
+              <tab.Panel />
+            </Guard>
           </div>
         )}
       </section>

@@ -4,7 +4,6 @@ import { persist } from "zustand/middleware";
 
 export type Theme = "system" | "light" | "dark";
 export type Mode = "canvas" | "both" | "text";
-export type LibraryTab = "steps" | "outline" | "files";
 
 interface Preferences {
   theme: Theme;
@@ -38,3 +37,7 @@ function applyTheme(): void {
 applyTheme();
 systemIsDark.addEventListener("change", applyTheme);
 usePreferences.subscribe(applyTheme);
+
+export function showText(): void {
+  usePreferences.setState(({ mode }) => ({ mode: mode === "canvas" ? "both" : mode }));
+}

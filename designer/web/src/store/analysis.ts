@@ -36,12 +36,7 @@ export function startAnalysis(): void {
     (error: unknown) => notify(messageOf(error), "error"),
   );
   useDesigner.subscribe((now, before) => {
-    if (now.file?.path !== before.file?.path) checkSoon(0);
-    else if (
-      now.text !== before.text ||
-      now.contexts !== before.contexts ||
-      now.contextSet !== before.contextSet
-    )
+    if (now.text !== before.text || now.contexts !== before.contexts || now.contextSet !== before.contextSet)
       checkSoon();
   });
 }

@@ -1,0 +1,263 @@
+/** The job as React Flow's nodes and edges. One that looks as it did is the same object as before, so that
+ * React Flow draws only what has changed. */
+import { Position, type Edge, type Node, type NodeHandle } from "@xyflow/react";
+import type { Component, Remark } from "../api/types";
+import { attribute } from "../document/parse";
+import { placesOf } from "../graph/arrange";
+import { balanceOf, type Balance } from "../graph/balance";
+import { shapeOf, STEP_WIDTH, type Shape } from "../graph/geometry";
+import {
+  indexOf,
+  isStandIn,
+  REJECT,
+  tableOf,
+  type Job,
+  type Link,
+  type Step,
+  type Trigger,
+} from "../graph/job";
+import type { DesignerState } from "../store/store";
+import { formatCount } from "../ui/format";
+import { subjectOf } from "./current";
+
+/** Handles are named by these and the port's key, and so cannot clash with an output's name. */
+export const INPUT = "in:";
+export const OUTPUT = "out:";
+export const TRIGGER_IN = "triggered";
+export const TRIGGER_OUT = "triggers";
+
+export const HANDLE_SIZE = 10;
+
+export interface PortHandle extends NodeHandle {
+  id: string;
+  title: string;
+  /** Shown only while the pointer is on the step, or a link is being drawn. */
+  shy: boolean;
+}
+
+export type StepNode = Node<
+  {
+    id: string;
+    subtitle: string;
+    component?: Component;
+    shape: Shape;
+    ports: PortHandle[];
+    problems: string[];
+    balance?: Balance;
+    failure?: string;
+  },
+  "step"
+>;
+
+export type LinkEdge = Edge<
+  {
+    kind: "rows" | "rejects" | "trigger" | "failure";
+    label: string;
+    turn?: string;
+    chosen: boolean;
+    broken: boolean;
+  },
+  "link"
+>;
+
+function portsOf(job: Job, step: Step, shape: Shape): PortHandle[] {
+  const port = (
+    id: string,
+    type: "source" | "target",
+    position: Position,
+    x: number,
+    y: number,
+    title: string,
+    shy = false,
+  ): PortHandle => ({
+    id,
+    type,
+    position,
+    title,
+    shy,
+    x: x - HANDLE_SIZE / 2,
+    y: y - HANDLE_SIZE / 2,
+    width: HANDLE_SIZE,
+    height: HANDLE_SIZE,
+  });
+  const isIdle = (key: string) =>
+    step.inlets.some(
+      (inlet) => inlet.key === key && !inlet.label && inlet.optional && inlet.reference === undefined,
+    );
+  const spareReject = step.outputs.includes(REJECT)
+    ? []
+    : [
+        port(
+          OUTPUT + REJECT,
+          "source",
+          Position.Bottom,
+          STEP_WIDTH - 16,
+          shape.height,
+          "Output reject",
+          true,
+        ),
+      ];
+
+  return [
+    ...shape.inputs.map(({ key, y }) =>
+      port(INPUT + key, "target", Position.Left, 0, y, `Input ${key}`, isIdle(key)),
+    ),
+    ...shape.outputs.map(({ key, y }) =>
+      port(OUTPUT + key, "source", Position.Right, STEP_WIDTH, y, `Output ${key}`),
+    ),
+    ...spareReject,
+    port(TRIGGER_IN, "target", Position.Top, 24, 0, "Trigger target", true),
+    port(
+      TRIGGER_OUT,
+      "source",
+      Position.Bottom,
+      24,
+      shape.height,
+      "Trigger",
+      !job.triggers.some(({ source }) => source === step),
+    ),
+  ];
+}
+
+/** A step that is called after its component shows what it works on instead. */
+function subtitleOf(job: Job, step: Step): string {
+  const { element, component, id } = step;
+  if (isStandIn(step)) return "to do";
+  if (!id.startsWith(element.name.replaceAll("-", "_"))) return element.name;
+  const telling = tableOf(job.catalogue, component).filter(
+    ({ kind, required }) => kind === "path" || (required && kind !== "url"),
+  );
+  return telling.map(({ name }) => attribute(element, name)).find(Boolean) ?? element.name;
+}
+
+type Facts = Pick<DesignerState, "counts" | "countsOf"> & { problems: Remark[] | undefined };
+
+function problemsByIndex(job: Job, problems: Remark[] = []): Map<number | undefined, string[]> {
+  const found = new Map<number | undefined, string[]>();
+  for (const problem of problems) {
+    const index = subjectOf(job, problem);
+    found.set(index, [...(found.get(index) ?? []), problem.message]);
+  }
+  return found;
+}
+
+function countsOf({ counts }: Facts, step: Step) {
+  return Object.hasOwn(counts, step.id) ? counts[step.id] : undefined;
+}
+
+export function drawSteps(job: Job, facts: Facts): StepNode[] {
+  const problems = problemsByIndex(job, facts.problems);
+  return job.steps.map((step) => {
+    const shape = shapeOf(step);
+    const ports = portsOf(job, step, shape);
+    const counts = countsOf(facts, step);
+    const size = { width: STEP_WIDTH, height: shape.height };
+    return {
+      ...size,
+      id: step.key,
+      type: "step",
+      position: placesOf(job).get(step.key) ?? { x: 0, y: 0 },
+      measured: size,
+      handles: ports,
+      ariaRole: "group",
+      ariaLabel: step.id,
+      data: {
+        id: step.id,
+        subtitle: subtitleOf(job, step),
+        component: step.component,
+        shape,
+        ports,
+        problems: problems.get(indexOf(step)) ?? [],
+        balance: counts?.runs ? balanceOf(step, counts) : undefined,
+        failure: counts?.ERROR_MESSAGE ?? undefined,
+      },
+    };
+  });
+}
+
+const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
+
+/** Where the order of the file decides which of several comes first. */
+function turnAmong<Item>(item: Item, rivals: Item[]): string | undefined {
+  const turn = rivals.indexOf(item) + 1;
+  return rivals.length > 1
+    ? `${turn}${{ one: "st", two: "nd", few: "rd" }[ordinals.select(turn) as string] ?? "th"}`
+    : undefined;
+}
+
+function drawLink(job: Job, facts: Facts, link: Link): LinkEdge {
+  const { key, source, output, target, inlet } = link;
+  const rows = countsOf(facts, source)?.runs ? countsOf(facts, source)?.rows_out[output] : undefined;
+  return {
+    id: key,
+    type: "link",
+    source: source.key,
+    sourceHandle: OUTPUT + output,
+    target: target.key,
+    targetHandle: INPUT + inlet.key,
+    ariaRole: "img",
+    ariaLabel: `Link from ${inlet.reference ?? ""} to ${target.id}`,
+    data: {
+      kind: output === REJECT ? "rejects" : "rows",
+      label: rows === undefined ? "" : formatCount(rows) + (facts.countsOf === "sample" && rows ? "+" : ""),
+      turn: turnAmong(
+        link,
+        job.links.filter((each) => each.source === source && each.output === output),
+      ),
+      chosen: false,
+      broken: false,
+    },
+  };
+}
+
+function drawTrigger(job: Job, trigger: Trigger, broken: boolean): LinkEdge {
+  const { key, source, target, on, element } = trigger;
+  return {
+    id: key,
+    type: "link",
+    source: source.key,
+    sourceHandle: TRIGGER_OUT,
+    target: target.key,
+    targetHandle: TRIGGER_IN,
+    ariaRole: "img",
+    ariaLabel: `Trigger ${on} from ${source.id} to ${target.id}`,
+    data: {
+      kind: on.endsWith("error") ? "failure" : "trigger",
+      label: attribute(element, "if") === undefined ? on : `${on}, if…`,
+      turn: turnAmong(
+        trigger,
+        job.triggers.filter((each) => each.source === source && each.on === on),
+      ),
+      chosen: false,
+      broken,
+    },
+  };
+}
+
+export function drawEdges(job: Job, facts: Facts): LinkEdge[] {
+  const problems = problemsByIndex(job, facts.problems);
+  return [
+    ...job.links.map((link) => drawLink(job, facts, link)),
+    ...job.triggers.map((trigger) => drawTrigger(job, trigger, problems.has(indexOf(trigger)))),
+  ];
+}
+
+function alike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
+  const keys = Object.keys(a) as (keyof typeof a)[];
+  return keys.length === Object.keys(b).length && keys.every((key) => alike(a[key], b[key]));
+}
+
+/** Gives a function that swaps each item for its like of the call before. */
+export function keeper<Item extends { id: string }>(): (items: Item[]) => Item[] {
+  let before = new Map<string, Item>();
+  return (items) => {
+    const kept = items.map((item) => {
+      const old = before.get(item.id);
+      return old && alike(old, item) ? old : item;
+    });
+    before = new Map(kept.map((item) => [item.id, item]));
+    return kept;
+  };
+}

@@ -1,0 +1,81 @@
+/** Between the window and the diagram, and keeping what matters in view. */
+import { useReactFlow } from "@xyflow/react";
+import { useMemo, type RefObject } from "react";
+import { placesOf } from "../graph/arrange";
+import { boxOf, HEAD_HEIGHT, snap, STEP_WIDTH, type Box, type Point } from "../graph/geometry";
+import type { Step } from "../graph/job";
+import { currentJob } from "./current";
+
+const MARGIN = 40;
+export const LEAST_ZOOM = 0.1;
+
+function boundsOf(steps: Step[]): Box | undefined {
+  const job = currentJob();
+  if (!job || !steps.length) return undefined;
+  const boxes = steps.map((step) => boxOf(step, placesOf(job)));
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  return {
+    x,
+    y,
+    width: Math.max(...boxes.map((box) => box.x + box.width)) - x,
+    height: Math.max(...boxes.map((box) => box.y + box.height)) - y,
+  };
+}
+
+/** How far a stretch must shift to lie within the room. If it is too long, its start counts. */
+function shiftInto(start: number, length: number, room: number): number {
+  return Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - length));
+}
+
+export type Viewport = ReturnType<typeof useViewport>;
+
+export function useViewport(frame: RefObject<HTMLElement | null>) {
+  const flow = useReactFlow();
+
+  return useMemo(() => {
+    const room = () => frame.current?.getBoundingClientRect() ?? new DOMRect();
+    return {
+      zoomIn: () => void flow.zoomIn(),
+      zoomOut: () => void flow.zoomOut(),
+
+      /** The corner for a step whose head is to be at a point of the window; `along` of 0 is its left edge. */
+      placeAt: (at: Point, along = 0.5): Point => {
+        const { x, y } = flow.screenToFlowPosition(at, { snapToGrid: false });
+        return { x: snap(x - STEP_WIDTH * along), y: snap(y - HEAD_HEIGHT / 2) };
+      },
+
+      /** A point of the window for a popup about a step, or about the whole. */
+      beside: (step?: Step): Point => {
+        const [box, { x, y, width, height }] = [step && boundsOf([step]), room()];
+        return box
+          ? flow.flowToScreenPosition({ x: box.x + box.width + 16, y: box.y })
+          : { x: x + width / 2 - 180, y: y + height / 5 };
+      },
+
+      /** Shows the whole job, or its start if it would be smaller than `leastZoom`. */
+      fit: (leastZoom = LEAST_ZOOM): void => {
+        const box = boundsOf(currentJob()?.steps ?? []) ?? { x: 0, y: 0, width: Infinity, height: Infinity };
+        const { width, height } = room();
+        const fitting = Math.min(1, (width - 2 * MARGIN) / box.width, (height - 2 * MARGIN) / box.height);
+        const zoom = Number.isFinite(box.width) ? Math.max(leastZoom, fitting) : 1;
+        const x = Math.max(MARGIN, (width - box.width * zoom) / 2) - box.x * zoom;
+        const y = Math.max(MARGIN, (height - box.height * zoom) / 2.5) - box.y * zoom;
+        void flow.setViewport({ zoom, x: Math.round(x), y: Math.round(y) });
+      },
+
+      /** Pans no more than is needed. */
+      show: (steps: Step[]): void => {
+        const [box, { width, height }, { x, y, zoom }] = [boundsOf(steps), room(), flow.getViewport()];
+        if (!box || !width) return;
+        const [left, top] = [box.x * zoom + x, box.y * zoom + y];
+        const [across, down] = [box.width * zoom, box.height * zoom];
+        if (left >= 0 && top >= 0 && left + across <= width && top + down <= height) return;
+        void flow.setViewport({
+          zoom,
+          x: x + shiftInto(left, across, width),
+          y: y + shiftInto(top, down, height),
+        });
+      },
+    };
+  }, [flow, frame]);
+}
