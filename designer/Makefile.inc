@@ -1,6 +1,7 @@
 # A file named in answer_sources defines one answer: check.c has MR_ANSWER (check).
 answer_sources =
 answer_sources += designer/answers/files.c
+answer_sources += designer/answers/import.c
 answer_sources += designer/answers/read.c
 answer_sources += designer/answers/watch.c
 answer_sources += designer/answers/write.c

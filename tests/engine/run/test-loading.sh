@@ -191,4 +191,16 @@ test_check_reads_a_header_if_it_can_and_otherwise_says_so() {
   has stdout 'read: its columns are not known until it runs'
 }
 
+test_a_layout_is_checked_and_has_no_effect() {
+  job <<<'<java id="a">System.out.println(1);</java><layout><at step="a" x="-8" y="0"/><at step="gone" x="0" y="0"/></layout>'
+  run 0 millrace run job.xml
+  is stdout <<<1
+  job <<END
+<layout><at step="a" x="left" y="0"/><at step="a" x="0"/><box/></layout>
+<layout/>
+END
+  run 1 millrace check job.xml
+  has stdout '"left"' 'needs "y"' '<box>' 'job.xml:3: the job has a <layout> already, on line 2'
+}
+
 run_tests

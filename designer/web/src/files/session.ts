@@ -44,11 +44,12 @@ function noteOnDisk(path: string, { text, version }: Contents): void {
   useSession.setState({ conflict: null });
 }
 
-async function read(path: string): Promise<Contents> {
-  const contents = await ask<Contents>("read", { path });
-  return path.endsWith(".item")
-    ? { ...contents, ...(await ask<{ text: string }>("import", { path })) }
-    : contents;
+function isTalend(path: string): boolean {
+  return path.endsWith(".item");
+}
+
+function read(path: string): Promise<Contents> {
+  return ask<Contents>(isTalend(path) ? "import" : "read", { path });
 }
 
 async function compareWithDisk(path: string): Promise<void> {
@@ -78,7 +79,7 @@ async function watchFile({ path, version }: OpenFile): Promise<void> {
 }
 
 function show(path: string, { text, version }: Contents): void {
-  const file = { path, saved: text, version, readOnly: path.endsWith(".item") };
+  const file = { path, saved: text, version, readOnly: isTalend(path) };
   loadJob(file, text);
   checkSoon(0);
   useSession.setState({ conflict: null });
