@@ -15,7 +15,7 @@ append_reason (GString *json, const char *path, const MrRemark *problem)
   g_autofree char *file = colon ? g_strndup (problem->where, colon - problem->where) : NULL;
   gboolean is_apart = file && g_str_has_suffix (file, ".item");
   g_autofree char *message =
-      mr_remark_text (&(MrRemark){ is_apart ? NULL : problem->where, NULL, problem->message });
+      mr_remark_text (&(MrRemark){ .where = is_apart ? NULL : problem->where, .message = problem->message });
 
   g_string_append (json, ", \"message\": ");
   mr_json_append_string (json, message);

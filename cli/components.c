@@ -4,22 +4,6 @@
 #include "cli/terminal.h"
 #include "lib/millrace.h"
 
-/* What a job holds besides steps. */
-static const MrComponent other_elements[] = {
-  { .name = "job", .summary = "The root of a job file.", .params = mr_job_params },
-  { .name = "context", .summary = "Declare a variable that -c can set.", .params = mr_context_params },
-  { .name = "trigger", .summary = "Run one subjob after another.", .params = mr_trigger_params },
-  { .name = "routine",
-    .summary = "Add a Java class whose static members code can use.",
-    .params = mr_routine_params },
-  { .name = "todo",
-    .summary = "Keep the job from running until something is seen to.",
-    .params = mr_todo_params },
-  { .name = "note",
-    .summary = "Say something in `check` and in the closing summary.",
-    .params = mr_todo_params },
-};
-
 typedef struct {
   int indent;
   gboolean elements;
@@ -59,7 +43,7 @@ print_params (const MrParam *table, int indent, GHashTable *described)
   if (repeated->len)
     mr_print_entry ("(as above)", repeated->str, indent);
   if (mr_params_find (table, "column", TRUE))
-    mr_print_entry ("schema", "A file of <column> elements that jobs share.", indent);
+    mr_print_entry (mr_shared_schema_param.name, mr_shared_schema_param.doc, indent);
   mr_params_visit (table, print_param, &(Pass){ indent, TRUE, described, NULL });
 }
 
@@ -99,8 +83,8 @@ list (void)
         mr_print_entry ((*component)->name, (*component)->summary, 2);
   }
   puts ("other elements:");
-  for (gsize i = 0; i < G_N_ELEMENTS (other_elements); i++)
-    mr_print_entry (other_elements[i].name, other_elements[i].summary, 2);
+  for (const MrComponent *other = mr_other_elements; other->name; other++)
+    mr_print_entry (other->name, other->summary, 2);
 }
 
 static int
@@ -109,9 +93,9 @@ describe_by_name (const char *name)
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   const MrComponent *found = mr_component_find (name);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (other_elements); i++)
-    if (strcmp (name, other_elements[i].name) == 0)
-      found = &other_elements[i];
+  for (const MrComponent *other = mr_other_elements; other->name; other++)
+    if (strcmp (name, other->name) == 0)
+      found = other;
   if (found) {
     describe (found);
     return MR_EXIT_DONE;

@@ -227,6 +227,7 @@ static const MrParam capture_params[] = {
   { .name = "max-deletes",
     MR_TEXT (CaptureParams, max_deletes),
     .early = TRUE,
+    .main = TRUE,
     .doc = "Fails if more rows than this are gone: a number, or a share of before such as 5%." },
   { .name = "allow-empty",
     MR_BOOLEAN (CaptureParams, allow_empty),

@@ -12,11 +12,17 @@ const MrParam mr_comparison_params[] = {
   { .name = "keys",
     MR_TEXT (MrComparison, key_list),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
+    .choices = MR_CHOICES ("desc", "ignore-case"),
     .doc = "The columns that identify a row, with commas between them. Each may be followed by desc and by "
            "ignore-case. Without it, they are all that values does not list." },
   { .name = "values",
     MR_TEXT (MrComparison, value_list),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
+    .choices = MR_CHOICES ("ignore-case"),
     .doc = "The columns that are compared. Each may be followed by ignore-case. Without it, they are all "
            "that keys does not list." },
   { .name = "code-column",

@@ -17,6 +17,7 @@ const MrParam mr_filler_params[] = {
   { .name = "column",
     MR_ELEMENTS (MrFiller, columns, Column, column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc =
         "A column of the output, by default of the type that the input's has. With none, the output has the "
         "input's columns." },
@@ -28,6 +29,7 @@ const MrParam mr_filler_params[] = {
     MR_BOOLEAN (MrFiller, passes_on),
     .fallback = "true",
     .early = TRUE,
+    .main = TRUE,
     .doc = "Whether a column of the output starts as the input's of its name." },
   { .name = "keep-values",
     MR_BOOLEAN (MrFiller, keeps_values),

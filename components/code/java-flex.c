@@ -131,6 +131,7 @@ flex_finish (MrStep *step, GError **error)
 static const MrParam part_params[] = {
   { .name = "code",
     MR_STATEMENTS (Part, source),
+    .main = TRUE,
     .doc = "The statements, usually written as the element's text." },
   { .name = NULL },
 };
@@ -146,14 +147,17 @@ const MrComponent mr_java_flex = {
   .params = MR_PARAMS (
       { .name = "start",
         MR_ELEMENTS (FlexParams, parts[START], Part, part_params),
+        .main = TRUE,
         .doc =
             "Code that runs first. The other parts, and the steps that follow, can use its variables. It may "
             "open a loop that <end> closes; with an input, all three parts then run for each row." },
       { .name = "main",
         MR_ELEMENTS (FlexParams, parts[MAIN], Part, part_params),
+        .main = TRUE,
         .doc = "Code that reads input_row and assigns to output_row." },
       { .name = "end",
         MR_ELEMENTS (FlexParams, parts[END], Part, part_params),
+        .main = TRUE,
         .doc = "Code that runs last." },
       { MR_INCLUDE (FlexParams, filler, mr_filler_params) }),
   .bind = flex_bind,

@@ -59,6 +59,7 @@ const MrComponent mr_java_row = {
   .params =
       MR_PARAMS ({ .name = "code",
                    MR_STATEMENTS (RowParams, source),
+                   .main = TRUE,
                    .doc = "Statements that read input_row and assign to output_row, usually written as the "
                           "element's text." },
                  { MR_INCLUDE (RowParams, filler, mr_filler_params) }),

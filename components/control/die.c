@@ -69,10 +69,12 @@ const MrComponent mr_die = {
   .params = MR_PARAMS ({ .name = "message",
                          MR_TEXT (DieParams, message),
                          .fallback = "the job was told to fail here",
+                         .main = TRUE,
                          .doc = "What is reported, and kept as DIE_MESSAGE. `${...}` can read the row." },
                        { .name = "code",
                          MR_INTEGER (DieParams, code, G_MININT32, G_MAXINT32),
                          .fallback = "1",
+                         .main = TRUE,
                          .doc = "The exit code. A calling job sees all of it, and the system only its low "
                                 "byte, or 1 if that is 0." },
                        { .name = "priority",

@@ -194,9 +194,14 @@ static const MrParam also_params[] = {
 };
 
 static const MrParam list_params[] = {
-  { .name = "folder", MR_PATH (ListParams, folder), .required = TRUE, .doc = "The folder to list." },
+  { .name = "folder",
+    MR_PATH (ListParams, folder),
+    .required = TRUE,
+    .holds = MR_HOLDS_FOLDER,
+    .doc = "The folder to list." },
   { .name = "mask",
     MR_TEXT (ListParams, mask),
+    .main = TRUE,
     .doc = "What a whole name must match, with *, ? and [a-z]. Without any mask, all do." },
   { .name = "also",
     MR_ELEMENTS (ListParams, also, Also, also_params),
@@ -215,10 +220,12 @@ static const MrParam list_params[] = {
   { .name = "recursive",
     MR_BOOLEAN (ListParams, recursive),
     .fallback = "false",
+    .main = TRUE,
     .doc = "Whether to list the folders in it too, at any depth and whatever their names." },
   { .name = "list",
     MR_CHOICE (ListParams, list, MR_CHOICES ("files", "folders", "both")),
     .fallback = "files",
+    .main = TRUE,
     .doc = "What gives a row." },
   { .name = "order",
     MR_CHOICE (ListParams, order, MR_CHOICES ("path", "name", "size", "modified")),

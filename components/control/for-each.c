@@ -107,8 +107,10 @@ const MrComponent mr_for_each = {
   .outputs = MR_PORTS (
       { .name = "out", .doc = "A row for each item, with its `value`: an object if their types differ." }),
   .params_size = sizeof (ForEachParams),
-  .params = MR_PARAMS (
-      { .name = "item", MR_ELEMENTS (ForEachParams, items, Item, item_params), .doc = "One of the values." }),
+  .params = MR_PARAMS ({ .name = "item",
+                         MR_ELEMENTS (ForEachParams, items, Item, item_params),
+                         .main = TRUE,
+                         .doc = "One of the values." }),
   .state_size = sizeof (ForEachState),
   .bind = for_each_bind,
   .open = for_each_open,

@@ -276,7 +276,10 @@ static const MrParam choice_params[] = {
 };
 
 static const MrParam job_params[] = {
-  { .name = "file", MR_PATH (JobParams, file), .doc = "A Millrace job or a Talend .item file." },
+  { .name = "file",
+    MR_PATH (JobParams, file),
+    .main = TRUE,
+    .doc = "A Millrace job or a Talend .item file." },
   { .name = "choose",
     MR_TEXT (JobParams, choose),
     .doc = "In place of that: the name of a <job>. `${...}` can read the row." },
@@ -291,10 +294,12 @@ static const MrParam job_params[] = {
   { .name = "whole-context",
     MR_BOOLEAN (JobParams, whole_context),
     .fallback = "false",
+    .main = TRUE,
     .doc = "Whether the child's context variables take the values that those of the same names have here." },
   { .name = "context",
     MR_ELEMENTS (JobParams, arguments, Argument, argument_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "Sets one of them, whatever `whole-context` says." },
   { .name = "on-failure",
     MR_CHOICE (JobParams, goes_on, MR_CHOICES ("stop", "continue")),

@@ -12,6 +12,7 @@ const MrParam mr_store_reading_params[] = {
   { .name = "column",
     MR_ELEMENTS (MrStoreReading, columns, MrStoreColumn, column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A column of the rows. A stored value of another type is converted by way of its text." },
   { .name = "schema-of",
     MR_SCHEMA (MrStoreReading, model),

@@ -75,6 +75,7 @@ const MrComponent mr_store_input = {
       MR_PARAMS ({ .name = "store",
                    MR_TEXT (InputParams, name),
                    .fallback = MR_USUAL_STORE,
+                   .main = TRUE,
                    .doc = "The name of the store." },
                  { MR_INCLUDE (InputParams, reading, mr_store_reading_params) },
                  { .name = "clear",

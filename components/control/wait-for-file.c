@@ -298,8 +298,9 @@ static const MrParam params_table[] = {
   { .name = "folder",
     MR_PATH (Params, folder),
     .required = TRUE,
+    .holds = MR_HOLDS_FOLDER,
     .doc = "The folder, which need not exist yet." },
-  { .name = "mask", MR_TEXT (Params, mask), .fallback = "*", .doc = "What a name must match." },
+  { .name = "mask", MR_TEXT (Params, mask), .fallback = "*", .main = TRUE, .doc = "What a name must match." },
   { .name = "syntax",
     MR_CHOICE (Params, syntax, MR_CHOICES ("glob", "regex", "mixed")),
     .fallback = "glob",
@@ -317,6 +318,7 @@ static const MrParam params_table[] = {
   { .name = "on",
     MR_CHOICE (Params, on, MR_CHOICES ("created", "deleted", "updated", "unchanged", "any")),
     .fallback = "created",
+    .main = TRUE,
     .doc = "What gives a row. A file is updated when its content changes. The first that is unchanged since "
            "the last scan ends the wait. `any` is the first three." },
   { .name = "present",

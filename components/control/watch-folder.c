@@ -254,18 +254,27 @@ static const MrEndlessKind kind = {
 };
 
 static const MrParam params_table[] = {
-  { .name = "folder", MR_PATH (Params, folder), .required = TRUE, .doc = "The folder to watch." },
+  { .name = "folder",
+    MR_PATH (Params, folder),
+    .required = TRUE,
+    .holds = MR_HOLDS_FOLDER,
+    .doc = "The folder to watch." },
   { .name = "done",
     MR_PATH (Params, done),
+    .main = TRUE,
+    .holds = MR_HOLDS_FOLDER,
     .doc =
         "The folder that a file goes to once its rows are committed; by default done in the watched one." },
   { .name = "failed",
     MR_PATH (Params, failed),
+    .main = TRUE,
+    .holds = MR_HOLDS_FOLDER,
     .doc =
         "The folder that a file goes to if it fails, with the reason in NAME.reason. Without one, it stays "
         "and the job ends." },
   { .name = "mask",
     MR_TEXT (Params, mask),
+    .main = TRUE,
     .doc = "What a whole name must match, with *, ? and [a-z]. Names that start with a period never do." },
   { .name = "exclude",
     MR_TEXT (Params, exclude),

@@ -229,6 +229,7 @@ const MrComponent mr_database_output = {
         MR_CHOICE (Params, action, actions),
         .fallback = "insert",
         .early = TRUE,
+        .main = TRUE,
         .doc = "What is done with each row. All but insert need keys, and apply-changes takes the rows of "
                "change-capture." },
       { .name = "unmatched",

@@ -5,6 +5,7 @@ const MrParam mr_closing_params[] = {
     MR_TEXT (MrEndingParams, connection_id),
     .required = TRUE,
     .early = TRUE,
+    .holds = MR_HOLDS_STEP,
     .doc = "The id of a database-connection." },
   { .name = NULL },
 };

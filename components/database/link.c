@@ -15,6 +15,8 @@ const MrParam mr_link_params[] = {
   { .name = "connection",
     MR_TEXT (MrLinkParams, connection_id),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_STEP,
     .doc = "The id of a database-connection, in place of a URL." },
   { .name = "conversion",
     MR_CHOICE (MrLinkParams, is_lenient, MR_CHOICES ("exact", "lenient")),

@@ -21,6 +21,7 @@ struct MrPool {
 const MrParam mr_server_params[] = {
   { .name = "url",
     MR_URL (MrServer, url, mr_sql_file_schemes),
+    .main = TRUE,
     .doc = "The database: sqlite:FILE, postgresql://USER@HOST:PORT/NAME, mariadb://..., mysql://... or "
            "odbc:STRING." },
   { MR_INCLUDE (MrServer, login, mr_login_params) },

@@ -283,10 +283,12 @@ static const MrParam excel_params[] = {
   { MR_INCLUDE (Params, if_missing, mr_if_missing_params) },
   { .name = "sheet",
     MR_TEXT (Params, sheet),
+    .main = TRUE,
     .doc = "A name, a number from 1, or with * and ? all that fit and are not hidden. By default the first "
            "that is not hidden." },
   { .name = "range",
     MR_TEXT (Params, excel.range),
+    .main = TRUE,
     .doc = "The cells to read, header included: B3:F100, B3 and on, or B:F." },
   { .name = "skip",
     MR_INTEGER (Params, excel.skip, 0, MR_SHEET_ROWS),
@@ -302,6 +304,7 @@ static const MrParam excel_params[] = {
   { .name = "header",
     MR_BOOLEAN (Params, excel.header),
     .fallback = "true",
+    .main = TRUE,
     .doc = "Whether a row of names comes first. Without one, columns are taken in their order." },
   { .name = "join-sheets",
     MR_CHOICE (Params, excel.joins_sheets, MR_CHOICES ("none", "stop", "all")),
@@ -357,6 +360,7 @@ static const MrParam excel_params[] = {
   { .name = "column",
     MR_ELEMENTS (Params, columns, Column, column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A column to read, found by its name in the header. With none, all are read as text." },
   { .name = NULL },
 };

@@ -267,7 +267,11 @@ static const MrParam excel_params[] = {
     MR_PATH (Params, file),
     .required = TRUE,
     .doc = "The workbook, or - for standard output. Steps of one subjob may each write a sheet of it." },
-  { .name = "sheet", MR_TEXT (Params, sheet), .fallback = "Sheet1", .doc = "The sheet's name." },
+  { .name = "sheet",
+    MR_TEXT (Params, sheet),
+    .fallback = "Sheet1",
+    .main = TRUE,
+    .doc = "The sheet's name." },
   { .name = "format",
     MR_CHOICE (Params, format, MR_CHOICES ("xlsx", "xls")),
     .doc = "By default xls if the file's name ends so, and else xlsx. A workbook that is added to keeps its "
@@ -275,6 +279,7 @@ static const MrParam excel_params[] = {
   { .name = "header",
     MR_BOOLEAN (Params, header),
     .fallback = "true",
+    .main = TRUE,
     .doc = "Whether a row of the columns' names comes first." },
   { .name = "bold-header",
     MR_BOOLEAN (Params, bold_header),
@@ -285,6 +290,7 @@ static const MrParam excel_params[] = {
   { .name = "append",
     MR_BOOLEAN (Params, append),
     .fallback = "false",
+    .main = TRUE,
     .doc =
         "Whether the rows go under those that the sheet has. A sheet or workbook that is missing is made." },
   { .name = "check-header",

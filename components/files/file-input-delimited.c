@@ -146,6 +146,7 @@ const MrComponent mr_file_input_delimited = {
       { MR_INCLUDE (Params, text, mr_source_params) },
       { .name = "separator",
         MR_TEXT (Params, delimited.separator),
+        .main = TRUE,
         .doc = "Between cells; \\t is a tab. By default it is the comma, semicolon, tab or bar that the "
                "header has." },
       { .name = "quote",
@@ -158,6 +159,7 @@ const MrComponent mr_file_input_delimited = {
       { .name = "header",
         MR_BOOLEAN (Params, delimited.header),
         .fallback = "true",
+        .main = TRUE,
         .doc = "Whether a line of names comes first. Without one, columns are taken in their order." },
       { .name = "short-rows",
         MR_CHOICE (Params, delimited.short_rows, MR_CHOICES ("reject", "null", "empty")),
@@ -177,6 +179,7 @@ const MrComponent mr_file_input_delimited = {
       { .name = "column",
         MR_ELEMENTS (Params, columns, MrCellColumn, mr_cell_column_params),
         .early = TRUE,
+        .main = TRUE,
         .doc = "A column to read, found by its name in the header. With none, all are read as text." }),
   .state_size = sizeof (State),
   .bind = delimited_bind,

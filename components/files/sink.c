@@ -27,6 +27,7 @@ const MrParam mr_sink_params[] = {
   { .name = "append",
     MR_BOOLEAN (MrSinkParams, append),
     .fallback = "false",
+    .main = TRUE,
     .doc = "Whether rows are added to the file, all or none, instead of replacing it." },
   { .name = "split-rows",
     MR_INTEGER (MrSinkParams, split_rows, 1, G_MAXINT64),

@@ -27,6 +27,7 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (MrMeasure, node, mr_function_params) },
   { .name = "value",
     MR_SOURCE (MrMeasure, source),
+    .main = TRUE,
     .doc = "In place of `of`: an expression for the values." },
   { .name = NULL },
 };
@@ -36,6 +37,7 @@ static const MrParam aggregate_params[] = {
   { .name = "column",
     MR_ELEMENTS (AggregateParams, columns, MrMeasure, column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc =
         "A column that follows those of `by`. Without a type, it has one that holds its function's result." },
   { .name = NULL },

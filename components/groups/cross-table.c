@@ -233,6 +233,8 @@ static const MrParam cross_params[] = {
   { .name = "by",
     MR_TEXT (CrossParams, by),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
     .doc = "The columns whose values make a line, with commas between them." },
   { .name = "on",
     MR_COLUMN (CrossParams, on),

@@ -72,6 +72,7 @@ static const MrParam denormalize_params[] = {
   { .name = "column",
     MR_ELEMENTS (DenormalizeParams, columns, List, column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A column that becomes a list of its values, as text. The other columns make the groups." },
   { .name = NULL },
 };

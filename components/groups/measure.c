@@ -43,6 +43,8 @@ const MrParam mr_function_params[] = {
   { .name = "of",
     MR_TEXT (MrMeasure, of_name),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMN,
     .doc = "The column with the values. Without it, count counts rows." },
   { MR_INCLUDE (MrMeasure, node, mr_list_params) },
   { .name = "rounding",

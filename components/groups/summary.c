@@ -39,6 +39,8 @@ const MrParam mr_summary_params[] = {
   { .name = "by",
     MR_TEXT (MrSummary, by),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
     .doc = "The columns whose values make a group, with commas between them. Without any, all rows are one "
            "group." },
   { MR_INCLUDE (MrSummary, plan, mr_group_plan_params) },

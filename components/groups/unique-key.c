@@ -42,6 +42,8 @@ const MrParam mr_unique_key_params[] = {
   { .name = "by",
     MR_TEXT (MrUniqueKey, by),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
     .doc = "The columns that make the key, with commas between them. By default, all." },
   { .name = "ignore-case",
     MR_BOOLEAN (MrUniqueKey, ignore_case),

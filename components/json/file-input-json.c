@@ -325,6 +325,7 @@ static const MrParam json_params[] = {
   { .name = "column",
     MR_ELEMENTS (Params, columns, MrJsonColumn, mr_json_column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc =
         "A value to read. It is null where it is missing, and other keys are passed over. With no columns, "
         "they are those of the file-output-ebcdic that this step feeds, and a missing or unknown key is "

@@ -140,6 +140,7 @@ static const MrParam json_params[] = {
   { MR_INCLUDE (JsonParams, sink, mr_sink_params) },
   { .name = "format",
     MR_CHOICE (JsonParams, format, MR_CHOICES ("lines", "array", "document")),
+    .main = TRUE,
     .doc =
         "An object on each line, one array of them, or one object. By default it is the last if all columns "
         "lie in a member that repeats, or else an array if the file is named *.json, or else lines." },

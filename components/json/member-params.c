@@ -11,6 +11,7 @@ const MrParam mr_json_member_params[] = {
     .doc = "Whether the value is JSON already, and not a string. A row in which it is not is a bad row." },
   { .name = "member",
     MR_ELEMENTS (MrPartParams, children, MrPartParams, mr_json_member_params),
+    .main = TRUE,
     .doc = "Makes it an object, and is one of its keys." },
   { .name = NULL },
 };

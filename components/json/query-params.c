@@ -4,6 +4,7 @@ const MrParam mr_json_column_params[] = {
   { MR_INCLUDE (MrJsonColumn, cell, mr_cell_column_params) },
   { .name = "query",
     MR_TEXT (MrJsonColumn, query),
+    .main = TRUE,
     .doc =
         "A JSONPath from the row, such as address.city or tags[0]; by default the key of the column's name, "
         "whatever its case and the marks between its words. "
@@ -19,6 +20,7 @@ const MrParam mr_json_query_params[] = {
   { .name = "loop",
     MR_TEXT (MrJsonQueries, loop_source),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A JSONPath whose matches are the rows, such as $.orders[*]." },
   { .name = "enter-arrays",
     MR_CHOICE (MrJsonQueries, arrays, MR_CHOICES ("never", "at-end", "anywhere")),

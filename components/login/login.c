@@ -6,9 +6,14 @@
 enum { LONGEST_PASSWORD_FILE = 64 << 10 };
 
 const MrParam mr_login_params[] = {
-  { .name = "user", MR_TEXT (MrLogin, user), .doc = "Who logs in, in place of the URL's user." },
+  { .name = "user",
+    MR_TEXT (MrLogin, user),
+    .main = TRUE,
+    .doc = "Who logs in, in place of the URL's user." },
   { .name = "password",
     MR_TEXT (MrLogin, password),
+    .main = TRUE,
+    .holds = MR_HOLDS_SECRET,
     .doc =
         "In place of the URL's. ${System.getenv(\"NAME\")} keeps it out of the job and the process list." },
   { .name = "password-file",
@@ -16,6 +21,7 @@ const MrParam mr_login_params[] = {
     .doc = "A file whose first line is the password, in place of any other." },
   { .name = "password-variable",
     MR_TEXT (MrLogin, password_variable),
+    .main = TRUE,
     .doc = "An environment variable that has the password, if nothing else gives one." },
   { .name = NULL },
 };

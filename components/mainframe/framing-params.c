@@ -5,6 +5,7 @@ enum { SMALLEST_BLOCK = 9 /* two words and a byte */ };
 static const MrParam shared_params[] = {
   { .name = "record-length",
     MR_INTEGER (MrFraming, record_length, 1, MR_LONGEST_RECORD),
+    .main = TRUE,
     .doc = "The length of a fixed record, with its prefix and suffix, if it is not the copybook's." },
   { .name = "record-prefix",
     MR_INTEGER (MrFraming, record_prefix, 0, MR_LONGEST_RECORD),
@@ -39,6 +40,7 @@ static const MrParam shared_params[] = {
 const MrParam mr_framing_params[] = {
   { .name = "record-format",
     MR_CHOICE (MrFraming, format, mr_record_format_names),
+    .main = TRUE,
     .doc = "How records lie in the file. Unless given, it is worked out from file and copybook." },
   { .kind = MR_PARAM_INCLUDE, .table = shared_params },
   { .name = "keep-length-word",
@@ -59,6 +61,7 @@ const MrParam mr_framing_params[] = {
 const MrParam mr_framing_output_params[] = {
   { .name = "record-format",
     MR_CHOICE (MrFraming, format, mr_record_format_names),
+    .main = TRUE,
     .doc = "How records lie in the file. Unless given, it is fixed, or rdw if a length word is described." },
   { .kind = MR_PARAM_INCLUDE, .table = shared_params },
   { .name = "block-size",

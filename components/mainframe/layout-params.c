@@ -29,6 +29,7 @@ typedef struct {
 static const MrParam option_params[] = {
   { .name = "encoding",
     MR_TEXT (MrLayoutOptions, encoding),
+    .main = TRUE,
     .doc =
         "The code page of the data: IBM037 (the default, also written cp037 or 037), IBM500, IBM1047, ASCII, "
         "UTF-8 or any other that iconv has." },
@@ -110,6 +111,7 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (ColumnElement, declared, mr_declared_params) },
   { .name = "picture",
     MR_TEXT (ColumnElement, picture),
+    .main = TRUE,
     .doc = "A COBOL picture and its clauses, such as X(20) or S9(5)V99 COMP-3." },
   { .name = "type-code",
     MR_TEXT (ColumnElement, type_code),
@@ -148,6 +150,7 @@ static const MrParam item_params[] = {
 const MrParam mr_layout_params[] = {
   { .name = "copybook",
     MR_PATH (MrLayoutParams, copybook),
+    .main = TRUE,
     .doc = "The COBOL copybook that describes the records." },
   { .name = "copybook",
     MR_ELEMENTS (MrLayoutParams, copybooks, CopybookElement, copybook_params),

@@ -11,6 +11,8 @@ const MrParam mr_build_field_params[] = {
   { .name = "by",
     MR_TEXT (MrBuildField, by),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
     .doc = "Where something repeats: the columns whose values each have their own document, with commas "
            "between them." },
   { MR_INCLUDE (MrBuildField, groups, mr_group_params) },

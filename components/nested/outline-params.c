@@ -3,8 +3,14 @@
 enum { REPEAT_GROUP, REPEAT_ROW };
 
 const MrParam mr_part_value_params[] = {
-  { .name = "name", MR_TEXT (MrPartParams, name), .doc = "Its name; by default that of its column." },
-  { .name = "column", MR_COLUMN (MrPartParams, column), .doc = "The column whose value it has." },
+  { .name = "name",
+    MR_TEXT (MrPartParams, name),
+    .main = TRUE,
+    .doc = "Its name; by default that of its column." },
+  { .name = "column",
+    MR_COLUMN (MrPartParams, column),
+    .main = TRUE,
+    .doc = "The column whose value it has." },
   { .name = "text", MR_TEXT (MrPartParams, text), .doc = "A fixed value, in place of a column." },
   { .name = NULL },
 };

@@ -8,6 +8,7 @@ enum { DEEPEST = 64 };
 static const MrParam wish_params[] = {
   { .name = "mask",
     MR_TEXT (MrFtpWish, mask),
+    .main = TRUE,
     .doc = "In its place: what whole names must match, with *, ? and [a-z]. A folder may stand before it." },
   { .name = "recursive",
     MR_BOOLEAN (MrFtpWish, recursive),
@@ -23,13 +24,14 @@ static const MrParam wish_params[] = {
 static const MrParam remote_wish_params[] = {
   { .name = "file",
     MR_TEXT (MrFtpWish, file),
+    .main = TRUE,
     .doc = "One file, from `folder`. In single quotes it is an MVS data set." },
   { .kind = MR_PARAM_INCLUDE, .table = wish_params },
   { .name = NULL },
 };
 
 static const MrParam local_wish_params[] = {
-  { .name = "file", MR_PATH (MrFtpWish, file), .doc = "One local file." },
+  { .name = "file", MR_PATH (MrFtpWish, file), .main = TRUE, .doc = "One local file." },
   { .kind = MR_PARAM_INCLUDE, .table = wish_params },
   { .name = NULL },
 };
@@ -53,6 +55,7 @@ static const MrParam common_params[] = {
 const MrParam mr_ftp_choice_params[] = {
   { .name = "folder",
     MR_TEXT (MrFtpChoice, folder),
+    .main = TRUE,
     .doc = "The folder on the server, from that of the URL." },
   { MR_INCLUDE (MrFtpChoice, first, remote_wish_params) },
   { .name = "also",
@@ -63,7 +66,10 @@ const MrParam mr_ftp_choice_params[] = {
 };
 
 const MrParam mr_ftp_local_choice_params[] = {
-  { .name = "folder", MR_PATH (MrFtpChoice, folder), .doc = "The local folder that masks are for." },
+  { .name = "folder",
+    MR_PATH (MrFtpChoice, folder),
+    .main = TRUE,
+    .doc = "The local folder that masks are for." },
   { MR_INCLUDE (MrFtpChoice, first, local_wish_params) },
   { .name = "also",
     MR_ELEMENTS (MrFtpChoice, also, MrFtpWish, local_wish_params),

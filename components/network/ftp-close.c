@@ -31,6 +31,7 @@ const MrComponent mr_ftp_close = {
                          MR_TEXT (Params, connection),
                          .required = TRUE,
                          .early = TRUE,
+                         .holds = MR_HOLDS_STEP,
                          .doc = "Its id." }),
   .bind = close_bind,
 };

@@ -106,6 +106,7 @@ static const MrParam params_table[] = {
   { .name = "to",
     MR_PATH (Params, to),
     .required = TRUE,
+    .holds = MR_HOLDS_FOLDER,
     .doc = "The local folder, which is made if it is missing." },
   { .name = "if-exists",
     MR_CHOICE (Params, if_exists, MR_CHOICES (MR_FTP_IF_EXISTS, "append")),

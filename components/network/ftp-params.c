@@ -6,6 +6,7 @@
 const MrParam mr_ftp_address_params[] = {
   { .name = "url",
     MR_URL (MrFtpServer, url, NULL),
+    .main = TRUE,
     .doc = "sftp://USER@HOST:PORT/FOLDER; or that with ftp, with ftpes for TLS after AUTH, or with ftps for "
            "TLS from the start." },
   { MR_INCLUDE (MrFtpServer, login, mr_login_params) },
@@ -30,6 +31,8 @@ const MrParam mr_ftp_server_params[] = {
   { .name = "connection",
     MR_TEXT (MrFtpServer, connection),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_STEP,
     .doc = "The id of an ftp-connection, in place of `url` and all that goes with it." },
   { .kind = MR_PARAM_INCLUDE, .table = mr_ftp_address_params },
   { .name = NULL },

@@ -79,7 +79,10 @@ put_bind (MrStep *step, GError **error)
 
 static const MrParam params_table[] = {
   { MR_INCLUDE (Params, choice, mr_ftp_local_choice_params) },
-  { .name = "to", MR_TEXT (Params, to), .doc = "The folder on the server, from that of the URL." },
+  { .name = "to",
+    MR_TEXT (Params, to),
+    .main = TRUE,
+    .doc = "The folder on the server, from that of the URL." },
   { .name = "make-folders",
     MR_BOOLEAN (Params, makes_folders),
     .fallback = "false",

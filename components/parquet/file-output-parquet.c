@@ -145,6 +145,7 @@ static const MrParam parquet_params[] = {
   { .name = "compression",
     MR_CHOICE (ParquetParams, compression, MR_CHOICES ("zstd", "none")),
     .fallback = "zstd",
+    .main = TRUE,
     .doc = "How the pages are compressed." },
   { .name = "compression-level",
     MR_INTEGER (ParquetParams, level, 1, 19),

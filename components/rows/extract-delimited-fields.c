@@ -127,6 +127,7 @@ static const MrParam delimited_params[] = {
     MR_TEXT (DelimitedParams, separator),
     .fallback = ",",
     .early = TRUE,
+    .main = TRUE,
     .doc = "The text between fields. \\t is a tab." },
   { .name = "separator-regex",
     MR_TEXT (DelimitedParams, regex),

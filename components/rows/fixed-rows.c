@@ -258,6 +258,7 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (MrComputed, declared, mr_declared_params) },
   { .name = "value",
     MR_SOURCE (MrComputed, source),
+    .main = TRUE,
     .doc = "An expression over row_number, which counts from 1, and the columns before this one. Without "
            "one, the column takes the next value of each <row>." },
   { .name = "default", MR_TEXT (Column, fallback), .doc = "What stands in for an empty one of `values`." },
@@ -267,6 +268,7 @@ static const MrParam column_params[] = {
 static const MrParam row_params[] = {
   { .name = "values",
     MR_TEXT (Row, values),
+    .main = TRUE,
     .doc = "The values, as a line of a delimited file has them. Spaces around them are dropped, unless "
            "`trim` says otherwise." },
   { .name = "expressions",
@@ -280,6 +282,7 @@ static const MrParam fixed_params[] = {
   { .name = "count",
     MR_INTEGER (FixedParams, count, 0, G_MAXINT32),
     .fallback = "1",
+    .main = TRUE,
     .doc = "How many times the row, or the whole table, is given." },
   { .name = "separator",
     MR_TEXT (FixedParams, separator),
@@ -301,6 +304,7 @@ static const MrParam fixed_params[] = {
   { .name = "row",
     MR_ELEMENTS (FixedParams, rows, Row, row_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A row of the table." },
   { .name = NULL },
 };

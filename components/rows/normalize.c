@@ -448,6 +448,7 @@ static const MrParam normalize_params[] = {
     MR_TEXT (NormalizeParams, separator),
     .fallback = ",",
     .early = TRUE,
+    .main = TRUE,
     .doc = "The text between items. \\t is a tab and \\n a line feed." },
   { .name = "separator-regex",
     MR_TEXT (NormalizeParams, regex),

@@ -247,18 +247,23 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (MrComputed, declared, mr_declared_params) },
   { .name = "value",
     MR_SOURCE (MrComputed, source),
+    .main = TRUE,
     .doc = "An expression. Without one, the input column or variable of the same name." },
   { .name = NULL },
 };
 
 const MrParam mr_map_output_params[] = {
-  { .name = "name", MR_TEXT (MrMapOutput, name), .doc = "Other steps take it as from=\"MAP.NAME\"." },
+  { .name = "name",
+    MR_TEXT (MrMapOutput, name),
+    .main = TRUE,
+    .doc = "Other steps take it as from=\"MAP.NAME\"." },
   { .name = "into",
     MR_TEXT (MrMapOutput, into),
     .doc = "In place of a name: that of another output with the same columns, which these rows join. Each "
            "input row gives its rows in the order of the outputs." },
   { .name = "filter",
     MR_SOURCE (MrMapOutput, filter_source),
+    .main = TRUE,
     .doc = "The output gets the rows for which this is true." },
   { .name = "catch",
     MR_CHOICE (MrMapOutput, catches, MR_CHOICES ("unfiltered", "unmatched", "both", "failed")),
@@ -270,6 +275,7 @@ const MrParam mr_map_output_params[] = {
     .doc = "Whether the input's columns come first. A <column> with the name of one takes its place." },
   { .name = "column",
     MR_ELEMENTS (MrMapOutput, columns, MrComputed, column_params),
+    .main = TRUE,
     .doc = "A column of the output. Without any, the input row is passed on." },
   { .name = NULL },
 };

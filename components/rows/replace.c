@@ -159,6 +159,7 @@ static const MrParam rule_params[] = {
   { .name = "with",
     MR_TEXT (Rule, with),
     .fallback = "",
+    .main = TRUE,
     .doc = "What takes its place. After a regular expression, $1 and $${name} stand for groups." },
   { .name = "with-null",
     MR_BOOLEAN (Rule, with_null),
@@ -167,6 +168,7 @@ static const MrParam rule_params[] = {
   { .name = "match",
     MR_CHOICE (Rule, match, MR_CHOICES ("text", "whole", "regex")),
     .fallback = "text",
+    .main = TRUE,
     .doc = "Whether `search` is plain text anywhere in the value, the whole value, or a regular expression. "
            "Every match is replaced." },
   { .name = "ignore-case",

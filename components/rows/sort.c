@@ -162,6 +162,7 @@ static const MrParam key_params[] = {
   { .name = "order",
     MR_CHOICE (SortKey, descending, MR_CHOICES ("asc", "desc")),
     .fallback = "asc",
+    .main = TRUE,
     .doc = "Whether the values ascend or descend." },
   { .name = NULL },
 };
@@ -170,6 +171,9 @@ static const MrParam sort_params[] = {
   { .name = "by",
     MR_TEXT (SortParams, by),
     .early = TRUE,
+    .main = TRUE,
+    .holds = MR_HOLDS_COLUMNS,
+    .choices = MR_CHOICES ("desc", "ignore-case"),
     .doc = "Columns with commas between them. Each may be followed by desc and by ignore-case." },
   { .name = "text-order",
     MR_CHOICE (SortParams, in_utf16, MR_CHOICES ("code-point", "utf-16")),

@@ -174,6 +174,7 @@ static const MrParam unite_params[] = {
   { .name = "input",
     MR_ELEMENTS (UniteParams, further, UniteInput, input_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A further input. Its columns are matched by name." },
   { .name = "fill-missing",
     MR_BOOLEAN (UniteParams, fill_missing),

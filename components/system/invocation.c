@@ -180,6 +180,7 @@ static const MrParam variable_params[] = {
 const MrParam mr_invocation_params[] = {
   { .name = "line",
     MR_TEXT (MrInvocationParams, line),
+    .main = TRUE,
     .doc = "The program and its first arguments, separated by white space. No shell reads it, so quotes, `*` "
            "and `>` mean nothing." },
   { .name = "shell",
@@ -187,12 +188,14 @@ const MrParam mr_invocation_params[] = {
     .doc = "In place of `line`: a script for /bin/sh, in which the arguments are `$1` and so on." },
   { .name = "argument",
     MR_ELEMENTS (MrInvocationParams, arguments, Entry, argument_params),
+    .main = TRUE,
     .doc = "A further argument, or the program if nothing else names one." },
   { .name = "variable",
     MR_ELEMENTS (MrInvocationParams, variables, Entry, variable_params),
     .doc = "An addition to the program's environment." },
   { .name = "folder",
     MR_PATH (MrInvocationParams, folder),
+    .holds = MR_HOLDS_FOLDER,
     .doc = "Where it runs; by default beside the job." },
   { .name = "on-failure",
     MR_CHOICE (MrInvocationParams, on_failure, MR_CHOICES ("fail", "continue")),

@@ -76,7 +76,10 @@ temporary_act (MrStep *step, GError **error)
 }
 
 static const MrParam params_table[] = {
-  { .name = "folder", MR_PATH (Params, folder), .doc = "Where to make it, by default in TMPDIR." },
+  { .name = "folder",
+    MR_PATH (Params, folder),
+    .holds = MR_HOLDS_FOLDER,
+    .doc = "Where to make it, by default in TMPDIR." },
   { .name = "name",
     MR_TEXT (Params, name),
     .fallback = "millrace-XXXXXXXX.tmp",

@@ -9,9 +9,11 @@ const MrParam mr_xml_element_params[] = {
     .doc = "Whether the value is XML already, and not text. A row in which it is not is a bad row." },
   { .name = "attribute",
     MR_ELEMENTS (MrPartParams, attributes, MrPartParams, mr_part_value_params),
+    .main = TRUE,
     .doc = "One of its attributes. One named xmlns or xmlns:PREFIX declares a namespace." },
   { .name = "element",
     MR_ELEMENTS (MrPartParams, children, MrPartParams, mr_xml_element_params),
+    .main = TRUE,
     .doc = "One of its children." },
   { .name = NULL },
 };

@@ -280,11 +280,15 @@ static const MrParam output_params[] = {
   { .name = "name", MR_TEXT (Output, name), .required = TRUE, .doc = "The output's name." },
   { .name = "loop",
     MR_TEXT (Output, loop),
+    .main = TRUE,
     .doc = "XPath from the root, with or without a leading slash: each node is a row. By default the name." },
   { .name = "create-empty-rows",
     MR_CHOICE (Output, create_empty_rows, MR_CHOICES ("false", "true")),
     .doc = "In place of the step's." },
-  { .name = "column", MR_ELEMENTS (Output, columns, MrXmlColumn, mr_xml_column_params), .doc = "A column." },
+  { .name = "column",
+    MR_ELEMENTS (Output, columns, MrXmlColumn, mr_xml_column_params),
+    .main = TRUE,
+    .doc = "A column." },
   { .name = NULL },
 };
 
@@ -320,6 +324,7 @@ static const MrParam msxml_params[] = {
   { .name = "loop",
     MR_TEXT (Params, only.loop),
     .early = TRUE,
+    .main = TRUE,
     .doc = "For a step with one output, and its columns in place of <output>: XPath to the rows' nodes." },
   { .name = "order",
     MR_CHOICE (Params, queries.options.order, MR_CHOICES ("document", "output")),
@@ -358,6 +363,7 @@ static const MrParam msxml_params[] = {
   { .name = "column",
     MR_ELEMENTS (Params, only.columns, MrXmlColumn, mr_xml_column_params),
     .early = TRUE,
+    .main = TRUE,
     .doc = "A column, for a step that has `loop` itself." },
   { .name = NULL },
 };

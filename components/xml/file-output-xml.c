@@ -202,10 +202,12 @@ static const MrParam xml_params[] = {
   { .name = "root",
     MR_TEXT (XmlParams, root),
     .early = TRUE,
+    .main = TRUE,
     .doc = "Without an <element>: the name of the root, by default rows." },
   { .name = "row",
     MR_TEXT (XmlParams, row),
     .early = TRUE,
+    .main = TRUE,
     .doc =
         "Without an <element>: the name of each row's element, by default row. It has one for each column." },
   { .name = "document",

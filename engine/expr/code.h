@@ -26,6 +26,13 @@ typedef struct {
 MrExpr *mr_code_compile (const MrScope *scope, const char *source, const MrCodeOptions *options,
                          GError **error);
 
+/* Sees each text just before it is compiled, which tells an editor what can be named there. `options` is NULL
+ * unless it comes from mr_code_compile(). */
+typedef struct MrCodeWatcher MrCodeWatcher;
+struct MrCodeWatcher {
+  void (*see) (MrCodeWatcher *watcher, const MrScope *scope, const char *text, const MrCodeOptions *options);
+};
+
 /* Whether the code gives an output column its values. If not, the column is null, or with `passes_on` it may
  * be the same as the input's. */
 gboolean mr_code_gives (const MrExpr *code, guint column);

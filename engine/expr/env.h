@@ -30,7 +30,8 @@ typedef struct {
   /* From a path as code spells it to one that can be opened, to be freed. NULL if they are the same. */
   char *(*resolve_path) (const char *path, gconstpointer data);
   gconstpointer path_data;
-  const MrCancel *cancel; /* stops code that loops or waits; may be NULL */
+  const MrCancel *cancel;             /* stops code that loops or waits; may be NULL */
+  struct MrCodeWatcher *code_watcher; /* see code.h; or NULL */
 } MrEnvSettings;
 
 MrEnv *mr_env_new (const MrEnvSettings *settings);

@@ -20,6 +20,10 @@ compile (const MrScope *scope, const char *text, MrSyntax *(*parse) (MrSource *,
   if (!accept_source (text, parse != mr_parse_template || strstr (text, "${"), error))
     return NULL;
 
+  MrCodeWatcher *watcher = scope->env ? mr_env_settings (scope->env)->code_watcher : NULL;
+  if (watcher)
+    watcher->see (watcher, scope, text, code);
+
   g_autoptr (MrArena) scratch = mr_arena_new ();
   g_autoptr (MrExpr) expr = g_new0 (MrExpr, 1);
   expr->arena = mr_arena_new ();

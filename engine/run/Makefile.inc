@@ -9,10 +9,12 @@ libmillrace_a_SOURCES += \
 	engine/run/counting.c engine/run/counting.h \
 	engine/run/declared.c engine/run/declared.h \
 	engine/run/deliver.c \
+	engine/run/elements.c \
 	engine/run/endless.c engine/run/endless.h \
 	engine/run/endless-check.c \
 	engine/run/event.h \
 	engine/run/fill.c engine/run/fill.h \
+	engine/run/finding.c engine/run/finding.h \
 	engine/run/flows.c \
 	engine/run/graph.c \
 	engine/run/job.c \
@@ -34,6 +36,7 @@ libmillrace_a_SOURCES += \
 	engine/run/setting.c engine/run/setting.h \
 	engine/run/settle.c \
 	engine/run/shared.c engine/run/shared.h \
+	engine/run/sketch.c engine/run/sketch.h \
 	engine/run/step.c \
 	engine/run/step-paths.c engine/run/step-paths.h \
 	engine/run/subjob.c \

@@ -244,6 +244,21 @@ mr_bind_steps (MrRun *run)
   }
 }
 
+void
+mr_bind_on_trial (MrRun *run)
+{
+  for (guint i = 0; i < run->subjobs->len; i++) {
+    MrSubjob *subjob = run->subjobs->pdata[i];
+    gboolean waits = FALSE;
+
+    for (guint k = 0; k < subjob->steps->len; k++)
+      waits |= ((const MrStep *) subjob->steps->pdata[k])->binding == MR_DEFERRED;
+    set_time (subjob, MR_BIND_TRIAL);
+    if (waits && !subjob->caller)
+      bind_subjob (subjob);
+  }
+}
+
 static gboolean
 has_start_trigger (const MrSubjob *subjob)
 {
@@ -358,7 +373,8 @@ mr_bind_due (MrSubjob *subjob)
 
   /* The job has started, so what would have been a problem is a failure, unless a stop brought it about. */
   const MrRemark *first = problems->len ? problems->pdata[0] : NULL;
-  g_autofree char *text = first ? mr_remark_text (&(MrRemark){ first->where, NULL, first->message }) : NULL;
+  g_autofree char *text =
+      first ? mr_remark_text (&(MrRemark){ .where = first->where, .message = first->message }) : NULL;
   if (mr_cancel_check (subjob->run->options.cancel, &error))
     mr_fail (&error, MR_ERROR_INVALID, "%s", text ? text : "its columns are not known when it is to run");
   mr_subjob_fail (subjob, obstacle ? obstacle : mr_subjob_source (subjob), error);

@@ -106,7 +106,8 @@ copy_remarks (const MrRun *child, const GPtrArray *remarks, GPtrArray *list)
 
     remark.where = remark.where ? remark.where : child->job->file;
     if (!g_ptr_array_find_with_equal_func (list, &remark, same_remark, NULL)) {
-      remark = (MrRemark){ g_strdup (remark.where), g_strdup (remark.step), g_strdup (remark.message) };
+      remark = (MrRemark){ g_strdup (remark.where), g_strdup (remark.step), g_strdup (remark.message),
+                           remark.node };
       g_ptr_array_add (list, g_memdup2 (&remark, sizeof remark));
     }
   }

@@ -29,6 +29,7 @@ typedef struct MrStep MrStep;
 typedef struct MrTask MrTask;
 typedef struct MrEvent MrEvent;             /* see event.h */
 typedef struct MrEndlessKind MrEndlessKind; /* see endless.h */
+typedef struct MrProposal MrProposal;       /* see proposal.h */
 
 typedef struct {
   const char *name;
@@ -58,6 +59,7 @@ typedef struct {
   gboolean loads_contexts;  /* so a file that shapes columns, if a variable names it, is read only when due */
   MrPhase phase;            /* of the subjob that it starts */
   const MrEndlessKind *endless; /* a source whose input has no end */
+  const char *const *publishes; /* its own keys of globalMap, for editors: "String CURRENT_FILE"; or NULL */
   const MrPort *inputs;
   const MrPort *outputs; /* the first is the main one; each has the input's columns unless bind says so */
 
@@ -97,6 +99,8 @@ typedef struct {
   gboolean (*on_demand) (const MrStep *inlet);
   /* Makes the step a catcher, whose subjob runs whenever this gives TRUE, and at no other time. */
   gboolean (*hear) (MrStep *step, const MrEvent *event);
+  /* In place of bind, when a user asks: looks at a sample of the data, and says how to read it. */
+  gboolean (*propose) (MrStep *step, MrProposal *proposal, GError **error);
 } MrComponent;
 
 /* Stands for the ports and stages of a component that only acts. `func` is called once each time its subjob

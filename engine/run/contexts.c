@@ -27,7 +27,11 @@ typedef struct {
 
 static const MrParam set_value_params[] = {
   { .name = "set", MR_TEXT (SetValue, set), .required = TRUE, .doc = "The name that --context=NAME gives." },
-  { .name = "value", MR_SOURCE (SetValue, value), .required = TRUE, .doc = "The default in that set." },
+  { .name = "value",
+    MR_SOURCE (SetValue, value),
+    .required = TRUE,
+    .holds = MR_HOLDS_TEXT,
+    .doc = "The default in that set." },
   { .name = NULL },
 };
 
@@ -38,14 +42,22 @@ const MrParam mr_context_params[] = {
                MR_CHOICES ("string", "boolean", "byte", "short", "int", "long", "float", "double", "decimal",
                            "char", "date", "timestamp", "bytes", "object", "path")),
     .fallback = "string",
+    .main = TRUE,
     .doc = "The type of its value." },
   { .name = "default",
     MR_SOURCE (Variable, fallback),
+    .main = TRUE,
+    .holds = MR_HOLDS_TEXT,
     .doc = "Its value unless -c gives one. Without either, or if that is empty and the type is not text, it "
            "is null." },
-  { .name = "pattern", MR_TEXT (Variable, pattern), .doc = "How a date or timestamp is spelled." },
+  { .name = "pattern",
+    MR_TEXT (Variable, pattern),
+    .main = TRUE,
+    .when = "type=date|timestamp",
+    .doc = "How a date or timestamp is spelled." },
   { .name = "in",
     MR_ELEMENTS (Variable, sets, SetValue, set_value_params),
+    .main = TRUE,
     .doc = "Another default, for a named set of contexts." },
   { .name = NULL },
 };

@@ -182,13 +182,12 @@ add_elements (const Filler *filler, const MrParam *param, const MrNode *parent, 
 static const MrNode *
 read_shared_schema (const Filler *filler)
 {
-  static const MrParam path_param = { .name = "schema", .kind = MR_PARAM_PATH };
   static const MrParam contents[] = { { .name = "column", .kind = MR_PARAM_ELEMENTS }, { .name = NULL } };
   MrRun *run = filler->run;
   char **path = mr_run_own (run, g_new0 (char *, 1), g_free);
   g_autoptr (GError) error = NULL;
 
-  fill_attribute (filler, &path_param, path, TRUE);
+  fill_attribute (filler, &mr_shared_schema_param, path, TRUE);
   if (!*path)
     return NULL;
 

@@ -41,6 +41,7 @@ const MrParam mr_step_params_table[] = {
            "output, as the records that they came from." },
   { .name = "under",
     MR_PATH (MrCommonParams, under),
+    .holds = MR_HOLDS_FOLDER,
     .doc = "The folder that its file must lie under, once links are followed. A path from a message needs "
            "one, unless it starts with a folder of its own." },
   { .name = "statistics",

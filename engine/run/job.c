@@ -11,6 +11,7 @@ enum { CURRENT_FORMAT = 1 };
 const MrParam mr_job_params[] = {
   { .name = "name",
     MR_TEXT (MrJobParams, name),
+    .main = TRUE,
     .doc = "What reports call the job; by default its file's name." },
   { .name = "format",
     MR_INTEGER (MrJobParams, format, 1, G_MAXINT32),
@@ -38,6 +39,7 @@ const MrParam mr_job_params[] = {
   { .name = "time-zone",
     MR_TEXT (MrJobParams, time_zone),
     .fallback = "UTC",
+    .main = TRUE,
     .doc = "The zone of timestamps that name none, such as Europe/Paris, or \"local\"." },
   { .name = "overflow",
     MR_CHOICE (MrJobParams, wrap_overflow, MR_CHOICES ("reject", "wrap")),
@@ -124,6 +126,7 @@ mr_job_load (MrRun *run)
                                            .resolve_path = resolve_path,
                                            .path_data = run,
                                            .cancel = run->halt,
+                                           .code_watcher = run->options.code_watcher,
                                            .object_memory = run->options.memory });
 }
 

@@ -2,6 +2,10 @@
 
 #include "engine/data/error.h"
 
+const MrParam mr_shared_schema_param = { .name = "schema",
+                                         .kind = MR_PARAM_PATH,
+                                         .doc = "A file of <column> elements that jobs share." };
+
 static gboolean
 visit_from (const MrParam *table, gsize base, gboolean early, MrParamVisitor visit, gpointer data)
 {

@@ -29,6 +29,18 @@ typedef enum {
  * all but those that follow from context variables, and one that is the whole parameter. */
 typedef gboolean (*MrInserter) (GString *text, const char *value, GError **error);
 
+/* What a parameter's text is, where its kind leaves that open. Editors go by it. */
+typedef enum {
+  MR_HOLDS_ANYTHING,
+  MR_HOLDS_SECRET,
+  MR_HOLDS_LINES,
+  MR_HOLDS_TEXT, /* no code, whatever the kind says */
+  MR_HOLDS_FOLDER,
+  MR_HOLDS_STEP,    /* the id of one */
+  MR_HOLDS_COLUMN,  /* the name of one of the input's */
+  MR_HOLDS_COLUMNS, /* such names with commas between them, each perhaps followed by some of `choices` */
+} MrParamContent;
+
 typedef struct MrParam MrParam;
 struct MrParam {
   const char *name;
@@ -40,6 +52,12 @@ struct MrParam {
    * an early element or included table are early. */
   gboolean early;
   MrInserter insert; /* or NULL. Paths and URLs have mr_url_insert() */
+
+  /* For forms. One that is neither required nor `main` is folded away until it is given. */
+  gboolean main;
+  MrParamContent holds;
+  /* It matters only while another parameter has one of some values, as in "type=date|timestamp". */
+  const char *when;
 
   /* The macros below set the rest. */
   MrParamKind kind;
@@ -101,6 +119,8 @@ mr_param_is_content (const MrParam *param)
  * elements also takes `schema="FILE"`, whose columns come first. */
 #define MR_ELEMENTS(Struct, member, Element, table_)                                                         \
   MR_MEMBER_ (Struct, member, MR_PARAM_ELEMENTS), .element_size = sizeof (Element), .table = (table_)
+
+extern const MrParam mr_shared_schema_param;
 
 /* Calls `visit` for each named parameter, those of included tables too, with its offset in the outermost
  * struct and with `early` passed down. Stops at the first FALSE, and gives that. */

@@ -447,6 +447,9 @@ void mr_graph_buffer (MrStep *step);
 /* bind.c: has the component fix the step's outlets and stages. */
 gboolean mr_bind_component (MrStep *step, GError **error);
 
+/* bind.c: binds what waits for a file's columns in every subjob, as though none could change that file. */
+void mr_bind_on_trial (MrRun *run);
+
 /* bind.c: binds what was deferred, now that the subjob is due. */
 gboolean mr_bind_due (MrSubjob *subjob);
 

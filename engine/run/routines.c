@@ -8,9 +8,13 @@ typedef struct {
 } Routine;
 
 const MrParam mr_routine_params[] = {
-  { .name = "file", MR_PATH (Routine, file), .doc = "A file in UTF-8 with the source of one Java class." },
+  { .name = "file",
+    MR_PATH (Routine, file),
+    .main = TRUE,
+    .doc = "A file in UTF-8 with the source of one Java class." },
   { .name = "source",
     MR_STATEMENTS (Routine, source),
+    .main = TRUE,
     .doc = "The source itself, written as the element's text." },
   { .name = NULL },
 };

@@ -36,6 +36,7 @@ mr_run_remark (GPtrArray *list, const MrNode *node, guint line, const MrStep *st
 
   if (node && node->file)
     remark->where = line ? g_strdup_printf ("%s:%u", node->file, line) : g_strdup (node->file);
+  remark->node = node;
   remark->step = step ? g_strdup (step->id) : NULL;
   va_start (args, format);
   remark->message = g_strdup_vprintf (format, args);

@@ -47,6 +47,7 @@ typedef struct {
   /* About twice a second while an endless source waits or is between items. The results may be read. */
   void (*pulse) (const MrRun *run, gpointer data);
   gpointer pulse_data;
+  struct MrCodeWatcher *code_watcher; /* see code.h; or NULL */
 } MrRunOptions;
 
 /* A problem or a note. */
@@ -54,6 +55,7 @@ typedef struct {
   char *where; /* "job.xml:12", or NULL */
   char *step;  /* or NULL */
   char *message;
+  const MrNode *node; /* only to be compared with the job's elements, since it may be gone; or NULL */
 } MrRemark;
 
 /* Rows that went through a step. Each that came in has left by an output, or was filtered or rejected, unless
@@ -120,3 +122,6 @@ gboolean mr_run_probe (MrRun *run, GError **error);
 /* The attributes that every step has, and those of the elements that are not steps. */
 extern const MrParam mr_step_params_table[], mr_job_params[], mr_context_params[], mr_trigger_params[],
     mr_routine_params[], mr_todo_params[];
+
+/* Those elements, described as components are. It ends in one with no name. */
+extern const MrComponent mr_other_elements[];

@@ -8,8 +8,14 @@ typedef struct {
 const MrParam mr_todo_params[] = {
   { .name = "step",
     MR_TEXT (Params, step),
+    .main = TRUE,
+    .holds = MR_HOLDS_STEP,
     .doc = "The step that it is about. A <todo> may stand in for one that is not there." },
-  { .name = "text", MR_SOURCE (Params, text), .required = TRUE, .doc = "What it says." },
+  { .name = "text",
+    MR_SOURCE (Params, text),
+    .required = TRUE,
+    .holds = MR_HOLDS_TEXT,
+    .doc = "What it says." },
   { .name = NULL },
 };
 

@@ -33,7 +33,13 @@ export interface Param {
   doc: string;
   fallback?: string;
   required: boolean;
+  /** Of a choice; of a list of columns, the words that may follow each. */
   choices?: string[];
+  /** Shown unfolded, as a required one is. */
+  main?: boolean;
+  holds?: "secret" | "lines" | "folder" | "step" | "column" | "columns";
+  /** It matters only while another has one of some values: "type=date|timestamp". */
+  when?: string;
   /** Its value is the id of a step. */
   namesStep?: boolean;
   /** Of elements: an index into `Catalogue.tables`, since elements may nest themselves. */
@@ -51,6 +57,8 @@ export interface Component {
   summary: string;
   family: string;
   outsideEffects: boolean;
+  /** The answer `propose` can work out its columns. */
+  proposes: boolean;
   inputs: Port[];
   outputs: Port[];
   table: number;
@@ -71,6 +79,7 @@ export interface Field {
   length?: number;
   scale?: number;
   required?: boolean;
+  pattern?: string;
   members?: Field[];
 }
 
@@ -79,6 +88,8 @@ export interface Remark {
   element?: ElementPath;
   attribute?: string;
   line?: number;
+  /** The place within the attribute's code, from 1, in characters. `line` is the file's. */
+  codeLine?: number;
   column?: number;
   message: string;
 }
