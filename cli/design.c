@@ -106,6 +106,6 @@ mr_command_design (int argc, char **argv)
   if (access (place, R_OK) != 0 || (design.answer && chdir (place) != 0))
     return mr_complain (MR_EXIT_USAGE, "%s: %s", place, g_strerror (errno));
   if (design.answer)
-    return mr_answer_run (design.answer);
+    return mr_answering_run (design.answer, mr_signals_catch);
   return g_file_test (place, G_FILE_TEST_IS_DIR) ? serve (&design, place, NULL) : serve_job (&design, place);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 #include "formats/json/writer.h"
+#include "lib/results.h"
 
 #include <unistd.h>
 
@@ -89,50 +90,6 @@ peak_memory (void)
   return line ? g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * 1024 : 0;
 }
 
-static void
-append_tallies (GString *json, const GArray *tallies, gboolean with_zeros)
-{
-  const char *joiner = "";
-
-  g_string_append_c (json, '{');
-  for (guint i = 0; i < tallies->len; i++) {
-    const MrTally *tally = &g_array_index (tallies, MrTally, i);
-
-    if (tally->count || with_zeros) {
-      g_string_append (json, joiner);
-      mr_json_append_string (json, tally->name);
-      g_string_append_printf (json, ": %" G_GUINT64_FORMAT, tally->count);
-      joiner = ", ";
-    }
-  }
-  g_string_append_c (json, '}');
-}
-
-static void
-append_step_json (GString *json, const MrStepResult *step)
-{
-  const MrCounts *counts = &step->counts;
-
-  g_string_append (json, "\n  {\"id\": ");
-  mr_json_append_string (json, step->id);
-  g_string_append_printf (json,
-                          ", \"component\": \"%s\", \"NB_LINE\": %" G_GUINT64_FORMAT
-                          ", \"NB_LINE_REJECT\": %" G_GUINT64_FORMAT ", \"ERROR_MESSAGE\": ",
-                          step->component->name, counts->lines, counts->rejected);
-  mr_json_append_string (json, step->error_message);
-  g_string_append_printf (
-      json,
-      ", \"runs\": %" G_GUINT64_FORMAT ", \"rows_in\": %" G_GUINT64_FORMAT ", \"rows_out\": ", step->runs,
-      counts->rows_in);
-  append_tallies (json, step->outputs, TRUE);
-  g_string_append_printf (
-      json, ", \"filtered\": %" G_GUINT64_FORMAT ", \"rejected\": %" G_GUINT64_FORMAT ", \"counts\": ",
-      counts->filtered, counts->rejected);
-  append_tallies (json, step->tallies, FALSE);
-  g_string_append_printf (json, ", \"spilled\": %" G_GUINT64_FORMAT ", \"seconds\": %.6f}", step->spilled,
-                          (double) step->nanoseconds / 1e9);
-}
-
 gboolean
 mr_report_write (const char *path, const MrRun *run, const char *name, int exit_code, double seconds,
                  GError **error)
@@ -146,8 +103,8 @@ mr_report_write (const char *path, const MrRun *run, const char *name, int exit_
   g_string_append_printf (json, ", \"seconds\": %.6f, \"peak_memory\": %" G_GUINT64_FORMAT ", \"steps\": [",
                           seconds, peak_memory ());
   for (guint i = 0; i < n_steps; i++) {
-    g_string_append (json, i ? "," : "");
-    append_step_json (json, mr_run_step (run, i));
+    g_string_append (json, i ? ",\n  " : "\n  ");
+    mr_step_result_append_json (json, mr_run_step (run, i));
   }
   g_string_append (json, "]}\n");
 

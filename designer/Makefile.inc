@@ -5,11 +5,13 @@ answer_sources += designer/answers/components.c
 answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c
 answer_sources += designer/answers/read.c
+answer_sources += designer/answers/run.c
 answer_sources += designer/answers/watch.c
 answer_sources += designer/answers/write.c
 
 millrace_SOURCES += $(answer_sources) \
 	designer/answers/answer.c designer/answers/answer.h \
+	designer/answers/console.c designer/answers/console.h \
 	designer/answers/question.c designer/answers/question.h \
 	designer/answers/text-file.c designer/answers/text-file.h \
 	designer/server/asking.c designer/server/asking.h \

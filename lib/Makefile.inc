@@ -1,6 +1,7 @@
 libmillrace_a_SOURCES += \
 	lib/components.c \
-	lib/millrace.c lib/millrace.h
+	lib/millrace.c lib/millrace.h \
+	lib/results.c lib/results.h
 
 BUILT_SOURCES += lib/component-list.h
 CLEANFILES += lib/component-list.h

@@ -13,6 +13,7 @@ struct MrAnswer {
   GString *line;
   GString *closers; /* of the objects and lists that are open */
   gboolean has_sent;
+  MrCancel *(*catch_signals) (void);
 };
 
 #define ANSWER(name) gboolean mr_answer_##name (const MrQuestion *question, MrAnswer *answer, GError **error);
@@ -98,6 +99,12 @@ mr_say_line (MrAnswer *self)
   return ok;
 }
 
+MrCancel *
+mr_answer_cancel (const MrAnswer *self)
+{
+  return self->catch_signals ();
+}
+
 static gboolean
 answer_question (MrAnswer *self, const char *name, GError **error)
 {
@@ -113,14 +120,14 @@ answer_question (MrAnswer *self, const char *name, GError **error)
 }
 
 int
-mr_answer_run (const char *name)
+mr_answering_run (const char *name, MrCancel *(*catch_signals) (void) )
 {
   int own = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
       nowhere = open ("/dev/null", O_WRONLY | O_CLOEXEC);
   g_autoptr (MrOutput) output = mr_output_wrap (own, "the answer", NULL);
   g_autoptr (GString) line = g_string_new ("{"), closers = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
-  MrAnswer self = { output, line, .closers = closers };
+  MrAnswer self = { output, line, .closers = closers, .catch_signals = catch_signals };
 
   dup2 (nowhere, STDOUT_FILENO);
   close (nowhere);

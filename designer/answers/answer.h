@@ -34,5 +34,8 @@ void mr_say_end (MrAnswer *answer);
 /* For an answer of several lines: sends the object so far, and starts the next. FALSE if nobody listens. */
 gboolean mr_say_line (MrAnswer *answer);
 
+/* From here on SIGTERM sets that token, and no longer ends the process. */
+MrCancel *mr_answer_cancel (const MrAnswer *answer);
+
 /* Answers the question on standard input, and gives the exit code. */
-int mr_answer_run (const char *name);
+int mr_answering_run (const char *name, MrCancel *(*catch_signals) (void) );

@@ -65,6 +65,13 @@ typedef struct {
   guint64 rows_in, filtered, rejected;
 } MrCounts;
 
+static inline MrCounts
+mr_counts_add (MrCounts a, MrCounts b)
+{
+  return (MrCounts){ a.lines + b.lines, a.rows_in + b.rows_in, a.filtered + b.filtered,
+                     a.rejected + b.rejected };
+}
+
 typedef struct {
   char *name;
   guint64 count;
@@ -76,11 +83,12 @@ typedef struct {
   const MrComponent *component;
   guint64 runs;
   MrCounts counts;
-  GArray *outputs;     /* of MrTally: the rows that left by each, `reject` last */
-  GArray *tallies;     /* of MrTally: the component's own */
-  char *error_message; /* of the failure, or else of the last bad row */
-  guint64 spilled;     /* bytes */
-  guint64 nanoseconds; /* of work, on all threads together */
+  const MrCounts *current; /* of a run that is under way, and not yet among those; or NULL */
+  GArray *outputs;         /* of MrTally: the rows that left by each, `reject` last */
+  GArray *tallies;         /* of MrTally: the component's own */
+  char *error_message;     /* of the failure, or else of the last bad row */
+  guint64 spilled;         /* bytes */
+  guint64 nanoseconds;     /* of work, on all threads together */
 } MrStepResult;
 
 typedef enum {

@@ -329,10 +329,8 @@ add_to_result (MrStep *step)
   MrStepResult *result = &step->result;
 
   result->runs++;
-  result->counts.lines += step->counts.lines;
-  result->counts.rows_in += step->counts.rows_in;
-  result->counts.filtered += step->counts.filtered;
-  result->counts.rejected += step->counts.rejected;
+  result->counts = mr_counts_add (result->counts, step->counts);
+  result->current = NULL;
   if (message)
     keep_message (step, message);
 }
@@ -348,6 +346,7 @@ begin (MrSubjob *subjob)
     MrStep *step = subjob->steps->pdata[i];
 
     step->counts = (MrCounts){ 0 };
+    step->result.current = &step->counts;
     step->rows_seen = step->caught = 0;
     for (guint port = 0; port < step->outlets->len; port++)
       mr_step_outlet (step, port)->given = 0;

@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/designing.py
+script_tests += tests/designer/test-run.py
 script_tests += tests/designer/test-server.py
 
 # The tests of the page need `make designer-deps` and Chromium, so they are no part of `make check`.

@@ -1,13 +1,5 @@
-import { Empty } from "../ui/controls";
+import "./run.css";
 
-export function RunButton() {
-  return null;
-}
-
-export function RunTab() {
-  return <Empty title="Run" />;
-}
-
-export function ConsoleTab() {
-  return <Empty title="Console" />;
-}
+export { ConsoleTab } from "./ConsoleTab";
+export { RunButton } from "./RunButton";
+export { RunTab } from "./RunTab";
