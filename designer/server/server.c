@@ -152,7 +152,7 @@ make_headers (const char *nonce)
 {
   g_autofree char *policy = g_strdup_printf (
       "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; img-src 'self' data:; "
-      "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+      "font-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
       nonce);
 
   return g_strdupv ((char *[]){ "Content-Security-Policy", policy, "X-Content-Type-Options", "nosniff",

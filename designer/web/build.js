@@ -37,6 +37,7 @@ const bundler = await context({
   entryPoints: { app: "src/main.tsx" },
   outdir: folder,
   bundle: true,
+  loader: { ".woff2": "dataurl" },
   minify: !values.watch,
   sourcemap: values.watch ? "inline" : false,
   define: { "process.env.NODE_ENV": values.watch ? '"development"' : '"production"' },

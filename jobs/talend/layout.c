@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* What a step of the designer takes up with the space around it, and within what Studio's are in one line. */
-enum { ROOM_X = 240, ROOM_Y = 96, LINE = 48, GRID = 8, MOST_STRETCH = 3, FARTHEST = 1000 * 1000 };
+enum { ROOM_X = 224, ROOM_Y = 96, LINE = 48, GRID = 8, MOST_STRETCH = 3, FARTHEST = 1000 * 1000 };
 
 typedef struct {
   const char *id;

@@ -196,8 +196,8 @@ test_a_layout_is_checked_and_has_no_effect() {
   run 0 millrace run job.xml
   is stdout <<<1
   job <<END
-<layout><at step="a" x="left" y="0"/><at step="a" x="0"/><box/></layout>
-<layout/>
+<layout><at step="a" x="left" y="0"/><at step="a" x="0"/></layout>
+<layout><box/></layout>
 END
   run 1 millrace check job.xml
   has stdout '"left"' 'needs "y"' '<box>' 'job.xml:3: the job has a <layout> already, on line 2'

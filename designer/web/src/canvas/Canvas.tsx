@@ -2,7 +2,7 @@ import "@xyflow/react/dist/base.css";
 import "./canvas.css";
 import { ReactFlow, ReactFlowProvider, SelectionMode } from "@xyflow/react";
 import { Maximize, Network, Plus, Workflow, ZoomIn, ZoomOut } from "lucide-react";
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState, type RefObject } from "react";
 import { GRID, type Point } from "../graph/geometry";
 import { indexOf, type Job } from "../graph/job";
 import { whyLocked } from "../store/edits";
@@ -155,6 +155,21 @@ function useFollowSelection(viewport: Viewport): void {
   }, [viewport, selection, revealed]);
 }
 
+/** When a panel takes room from the canvas, a job that was all in view stays so, or else the selection does. */
+function useKeepInView(frame: RefObject<HTMLElement | null>, viewport: Viewport): void {
+  useEffect(() => {
+    let before: DOMRectReadOnly | undefined;
+    const observer = new ResizeObserver(([entry]) => {
+      const now = entry?.contentRect;
+      if (before && now && viewport.holdsAll(before) && !viewport.holdsAll(now)) viewport.fit(READABLE_ZOOM);
+      if (before) viewport.show(selectedSteps().slice(-1));
+      before = now;
+    });
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, [frame, viewport]);
+}
+
 function Diagram({ job }: { job: Job }) {
   const frame = useRef<HTMLDivElement>(null);
   const pointer = useRef<Point | null>(null);
@@ -170,6 +185,7 @@ function Diagram({ job }: { job: Job }) {
 
   useKeys(frame, viewport, pointer);
   useFollowSelection(viewport);
+  useKeepInView(frame, viewport);
   useEffect(() => {
     if (!ready) return;
     viewport.fit(READABLE_ZOOM);

@@ -38,6 +38,17 @@ function NameField({ stepKey, id }: { stepKey: string; id: string }) {
   );
 }
 
+/** A long name is cut in the middle, since names that are alike differ at their ends. */
+function Name({ id }: { id: string }) {
+  const letters = Array.from(id);
+  return (
+    <b>
+      <span className="clip">{letters.slice(0, -4).join("")}</span>
+      {letters.slice(-4).join("")}
+    </b>
+  );
+}
+
 function BalanceLine({ balance: { total, parts }, failure }: { balance: Balance; failure?: string }) {
   return (
     <div className="step-balance" title={failure}>
@@ -65,7 +76,7 @@ const Card = memo(function Card({ stepKey, data }: { stepKey: string; data: Step
       <div className="step-head" title={`${id}\n${component?.summary ?? subtitle}`}>
         <StepIcon component={component} />
         <div className="step-words">
-          {renaming ? <NameField stepKey={stepKey} id={id} /> : <b className="clip">{id}</b>}
+          {renaming ? <NameField stepKey={stepKey} id={id} /> : <Name id={id} />}
           <small className="clip">{subtitle}</small>
         </div>
       </div>

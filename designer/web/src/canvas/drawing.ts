@@ -245,8 +245,11 @@ export function drawEdges(job: Job, facts: Facts): LinkEdge[] {
 function alike(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
-  const keys = Object.keys(a) as (keyof typeof a)[];
-  return keys.length === Object.keys(b).length && keys.every((key) => alike(a[key], b[key]));
+  const entries = Object.entries(a);
+  return (
+    entries.length === Object.keys(b).length &&
+    entries.every(([key, value]) => alike(value, Reflect.get(b, key)))
+  );
 }
 
 /** Gives a function that swaps each item for its like of the call before. */

@@ -18,6 +18,7 @@ import {
 } from "lucide-react";
 import { messageOf } from "../api/client";
 import type { Component } from "../api/types";
+import { attribute } from "../document/parse";
 import { placesOf } from "../graph/arrange";
 import { boxOf, GAP, STEP_WIDTH, type Point } from "../graph/geometry";
 import {
@@ -90,8 +91,12 @@ export function offerSteps(job: Job, at: Point, destination?: Destination): void
     (each) => (!(from ?? into) || takesRows(job, each)) && (!(to ?? into) || givesRows(job, each)),
   );
   const find = (query: string) =>
-    findComponents(fitting, query).map((component) =>
-      componentChoice(component, () => addStep(component, destination ?? afterSelection(component))),
+    findComponents(fitting, query, (component) => !destination && !!afterSelection(component).from).map(
+      (component) => {
+        const chosen = destination ?? afterSelection(component);
+        const aside = !destination && chosen.from ? `after ${chosen.from.step}` : undefined;
+        return { ...componentChoice(component, () => addStep(component, chosen)), aside };
+      },
     );
   showOverlay({ at, label: "Add a step", find });
 }
@@ -166,7 +171,7 @@ export function offerSearch(job: Job, at: Point, go: (step: Step) => void): void
 }
 
 /** The view of its own that a step has, if any. */
-function specialEditor({ element, component }: Step, job: Job): MenuItem | undefined {
+function specialEditor({ element }: Step): MenuItem | undefined {
   const step = element.path;
   if (element.name === "map")
     return {
@@ -175,11 +180,13 @@ function specialEditor({ element, component }: Step, job: Job): MenuItem | undef
       keys: "Enter",
       run: () => openView({ kind: "map", step }),
     };
-  const readsRecords =
-    !component?.inputs.length && tableOf(job.catalogue, component).some(({ name }) => name === "copybook");
-  return readsRecords
-    ? { title: "Open the workbench", icon: Binary, run: () => openView({ kind: "workbench", step }) }
-    : undefined;
+  if (element.name !== "file-input-ebcdic" || !attribute(element, "file")) return undefined;
+  return {
+    title: "Open in the workbench",
+    icon: Binary,
+    keys: "Enter",
+    run: () => openView({ kind: "workbench", step }),
+  };
 }
 
 function focusSettings(): void {
@@ -192,8 +199,7 @@ function focusSettings(): void {
 }
 
 export function openStep(step: Step): void {
-  if (step.element.name === "map") openView({ kind: "map", step: step.element.path });
-  else focusSettings();
+  (specialEditor(step)?.run ?? focusSettings)();
 }
 
 const PREVIEW: MenuItem = { title: "Preview rows", icon: Eye, keys: "P", run: () => showDock("preview") };
@@ -209,13 +215,13 @@ export function selectionItems(): Items {
 }
 
 export function stepItems(job: Job, at: Point, step: Step): Items {
-  const editor = specialEditor(step, job);
+  const editor = specialEditor(step);
   return [
     ...(editor ? [editor] : []),
     {
       title: "Settings",
       icon: Settings2,
-      keys: editor?.keys ? undefined : "Enter",
+      keys: editor ? undefined : "Enter",
       run: () => setTimeout(focusSettings),
     },
     PREVIEW,

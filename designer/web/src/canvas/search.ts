@@ -90,15 +90,24 @@ function score({ name, summary, family }: Component, query: string[]): number {
   return points.includes(0) ? Number(bare.includes(typed)) : points.reduce((sum, each) => sum + each, 0);
 }
 
-/** The best match first. Without a query, all of them, the usual ones first. */
-export function findComponents(components: Component[], query: string): Component[] {
+/** The best match first; of equal ones, those that are `likely`, and then the usual ones. */
+export function findComponents(
+  components: Component[],
+  query: string,
+  likely?: (component: Component) => boolean,
+): Component[] {
   const words = wordsOf(query);
   return components
-    .map((component) => ({ component, points: words.length ? score(component, words) : 1 }))
+    .map((component) => ({
+      component,
+      points: words.length ? score(component, words) : 1,
+      tie: Number(!!likely?.(component)),
+    }))
     .filter(({ points }) => points > 0)
     .sort(
       (a, b) =>
         b.points - a.points ||
+        b.tie - a.tie ||
         rankIn(USUAL, a.component.name) - rankIn(USUAL, b.component.name) ||
         rankIn(FAMILIES, a.component.family) - rankIn(FAMILIES, b.component.family) ||
         a.component.name.localeCompare(b.component.name),

@@ -6,7 +6,7 @@ import { boxOf, HEAD_HEIGHT, snap, STEP_WIDTH, type Box, type Point } from "../g
 import type { Step } from "../graph/job";
 import { currentJob } from "./current";
 
-const MARGIN = 40;
+const MARGIN = 28;
 export const LEAST_ZOOM = 0.1;
 
 function boundsOf(steps: Step[]): Box | undefined {
@@ -27,6 +27,10 @@ function shiftInto(start: number, length: number, room: number): number {
   return Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - length));
 }
 
+function isInside({ x, y, width, height }: Box, size: { width: number; height: number }): boolean {
+  return x >= 0 && y >= 0 && x + width <= size.width && y + height <= size.height;
+}
+
 export type Viewport = ReturnType<typeof useViewport>;
 
 export function useViewport(frame: RefObject<HTMLElement | null>) {
@@ -34,6 +38,10 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
 
   return useMemo(() => {
     const room = () => frame.current?.getBoundingClientRect() ?? new DOMRect();
+    const onScreen = (box: Box): Box => {
+      const { x, y, zoom } = flow.getViewport();
+      return { x: box.x * zoom + x, y: box.y * zoom + y, width: box.width * zoom, height: box.height * zoom };
+    };
     return {
       zoomIn: () => void flow.zoomIn(),
       zoomOut: () => void flow.zoomOut(),
@@ -63,17 +71,21 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
         void flow.setViewport({ zoom, x: Math.round(x), y: Math.round(y) });
       },
 
+      /** Whether the whole job lies within a canvas of that size. */
+      holdsAll: (size: { width: number; height: number }): boolean => {
+        const box = boundsOf(currentJob()?.steps ?? []);
+        return !box || isInside(onScreen(box), size);
+      },
+
       /** Pans no more than is needed. */
       show: (steps: Step[]): void => {
-        const [box, { width, height }, { x, y, zoom }] = [boundsOf(steps), room(), flow.getViewport()];
-        if (!box || !width) return;
-        const [left, top] = [box.x * zoom + x, box.y * zoom + y];
-        const [across, down] = [box.width * zoom, box.height * zoom];
-        if (left >= 0 && top >= 0 && left + across <= width && top + down <= height) return;
+        const [bounds, size, { x, y, zoom }] = [boundsOf(steps), room(), flow.getViewport()];
+        const box = bounds && onScreen(bounds);
+        if (!box || isInside(box, size)) return;
         void flow.setViewport({
           zoom,
-          x: x + shiftInto(left, across, width),
-          y: y + shiftInto(top, down, height),
+          x: x + shiftInto(box.x, box.width, size.width),
+          y: y + shiftInto(box.y, box.height, size.height),
         });
       },
     };

@@ -37,7 +37,10 @@ export class Draft {
   /** Sets an attribute, or with null removes it. */
   set(path: ElementPath, name: string, value: string | null): void {
     const element = this.touch(path, name);
-    this.pending.push(...spliceAttribute(this.parsed, element, name, value));
+    const splices = spliceAttribute(this.parsed, element, name, value);
+    // An id goes first in its tag, also before an attribute that is still to be written there.
+    if (name === "id") this.pending.unshift(...splices);
+    else this.pending.push(...splices);
   }
 
   setText(path: ElementPath, value: string): void {

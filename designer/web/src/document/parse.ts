@@ -106,7 +106,7 @@ function joinPieces(pieces: TextRun[]): TextRun[] {
   const [first, last] = [pieces[0], pieces.at(-1)];
   const filled = pieces.filter((piece) => piece.cdata ?? !isBlank(piece.value));
   if (!first || !last || !filled[0]) return [];
-  if (filled.length === 1 && filled[0].cdata) return filled;
+  if (filled.length === 1 && filled[0].cdata) return [{ ...filled[0], from: first.from, to: last.to }];
   return [{ from: first.from, to: last.to, value: pieces.map((piece) => piece.value).join("") }];
 }
 

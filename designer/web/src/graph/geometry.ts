@@ -14,7 +14,7 @@ export interface Box extends Point {
 export type Places = Map<string, Point>;
 
 export const GRID = 8;
-export const STEP_WIDTH = 176;
+export const STEP_WIDTH = 160;
 export const HEAD_HEIGHT = 48;
 export const PORT_HEIGHT = 16;
 export const GAP = { x: 64, y: 32 };

@@ -37,7 +37,9 @@ export function redirect({ draft }: Rewrite, step: Step, inlet: Inlet, reference
     (words, each) => words.replace(each.reference ?? "", ""),
     wordsIn(step.element),
   );
-  const isCalled = code.split(/[^\w.-]+/).some((word) => word.startsWith(`${old}.`));
+  const isCalled = code
+    .split(/[^\p{L}\d_.]+/u)
+    .some((word) => word.startsWith(`${old.replaceAll("-", "_")}.`));
 
   draft.set(inlet.element.path, inlet.attribute, reference);
   if (

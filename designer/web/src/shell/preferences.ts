@@ -19,7 +19,7 @@ export const usePreferences = create<Preferences>()(
       theme: "system",
       mode: "canvas",
       libraryShown: true,
-      sideWidth: 360,
+      sideWidth: 350,
       dockHeight: 230,
     }),
     { name: "preferences" },

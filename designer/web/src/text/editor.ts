@@ -22,7 +22,7 @@ const SELECTED_LINE = Decoration.line({ class: "text-selected" });
 const selectedLines = StateField.define({
   create: () => Decoration.none,
   update(marks, { changes, effects, newDoc }) {
-    const spans = effects.find((effect) => effect.is(markSelected))?.value as Span[] | undefined;
+    const spans = effects.find((effect) => effect.is(markSelected))?.value;
     if (!spans) return marks.map(changes);
     const starts = new Set<number>();
     for (const { from, to } of spans)
@@ -147,6 +147,7 @@ export function mountEditor(parent: HTMLElement, readOnly: boolean): () => void 
       EditorView.contentAttributes.of({ "aria-label": "Text of the job" }),
       EditorView.updateListener.of(tellStore),
       keymap.of([...defaultKeymap, ...searchKeymap, indentWithTab]),
+      EditorView.lineWrapping,
       lintGutter(),
       lineNumbers(),
       indentOnInput(),

@@ -105,10 +105,12 @@ export function ChoiceList({
             >
               {choice.icon}
               <span className="choice-text">
-                <span className="clip">{choice.title}</span>
+                <span className="choice-title">
+                  <span className="clip">{choice.title}</span>
+                  {choice.aside && <small className="clip">{choice.aside}</small>}
+                </span>
                 {choice.detail && <small>{choice.detail}</small>}
               </span>
-              {choice.aside && <small>{choice.aside}</small>}
             </div>
           </Fragment>
         ))}
