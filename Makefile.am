@@ -72,4 +72,5 @@ include jobs/Makefile.inc
 include lib/Makefile.inc
 include cli/Makefile.inc
 include designer/Makefile.inc
+include designer/diagram/Makefile.inc
 include tests/Makefile.inc

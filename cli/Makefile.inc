@@ -7,6 +7,7 @@ millrace_SOURCES = \
 	cli/decode.c \
 	cli/design.c \
 	cli/encode.c \
+	cli/graph.c \
 	cli/import.c \
 	cli/inspect.c \
 	cli/launch.c cli/launch.h \

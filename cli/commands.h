@@ -7,5 +7,6 @@ int mr_command_decode (int argc, char **argv);
 int mr_command_design (int argc, char **argv);
 int mr_command_encode (int argc, char **argv);
 int mr_command_inspect (int argc, char **argv);
+int mr_command_graph (int argc, char **argv);
 int mr_command_import (int argc, char **argv);
 int mr_command_components (int argc, char **argv);

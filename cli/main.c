@@ -19,6 +19,7 @@ static const struct {
   { "inspect", "Show a copybook's layout, and why a file does not fit it.", mr_command_inspect },
   { "import", "Write Talend jobs as Millrace jobs.", mr_command_import },
   { "design", "Build and try jobs in the browser.", mr_command_design },
+  { "graph", "Draw a job as SVG or Mermaid.", mr_command_graph },
   { "components", "List the components, or describe one.", mr_command_components },
 };
 

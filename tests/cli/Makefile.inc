@@ -3,3 +3,4 @@ script_tests += \
 	tests/cli/test-examples.sh \
 	tests/cli/test-failures.sh \
 	tests/cli/test-inspect.sh
+script_tests += tests/cli/test-graph.py
