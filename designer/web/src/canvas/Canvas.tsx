@@ -2,7 +2,7 @@ import "@xyflow/react/dist/base.css";
 import "./canvas.css";
 import { ReactFlow, ReactFlowProvider, SelectionMode } from "@xyflow/react";
 import { Maximize, Network, Plus, Workflow, ZoomIn, ZoomOut } from "lucide-react";
-import { useEffect, useMemo, useRef, useState, type RefObject } from "react";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
 import { GRID, type Point } from "../graph/geometry";
 import { indexOf, type Job } from "../graph/job";
 import { whyLocked } from "../store/edits";
@@ -186,10 +186,11 @@ function Diagram({ job }: { job: Job }) {
   useKeys(frame, viewport, pointer);
   useFollowSelection(viewport);
   useKeepInView(frame, viewport);
-  useEffect(() => {
-    if (!ready) return;
-    viewport.fit(READABLE_ZOOM);
+  useLayoutEffect(() => {
     if (!document.activeElement?.matches(".cm-content, [role=tab]")) focusCanvas();
+  }, []);
+  useEffect(() => {
+    if (ready) viewport.fit(READABLE_ZOOM);
   }, [ready, viewport]);
 
   return (

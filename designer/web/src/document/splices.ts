@@ -62,7 +62,7 @@ function breakBefore(text: string, offset: number): number {
   return start - (text[start - 2] === "\r" ? 2 : 1);
 }
 
-function indentUnit({ text, root }: JobDocument): string {
+export function indentUnit({ text, root }: JobDocument): string {
   return (root.children[0] && indentAt(text, root.children[0].from)) ?? "  ";
 }
 

@@ -1,7 +1,7 @@
 /** A CodeMirror editor that is kept in step with the store: its text, its problems and its selection. */
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
 import { xml } from "@codemirror/lang-xml";
-import { indentOnInput } from "@codemirror/language";
+import { indentOnInput, indentUnit } from "@codemirror/language";
 import { lintGutter, setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
@@ -9,7 +9,7 @@ import { Decoration, EditorView, keymap, lineNumbers, type ViewUpdate } from "@c
 import type { Remark } from "../api/types";
 import { plainLineEnds } from "../document/escape";
 import { elementAt, type JobDocument, type Span } from "../document/parse";
-import { difference, type Splice } from "../document/splices";
+import { difference, indentUnit as indentUnitOf, type Splice } from "../document/splices";
 import { replaceText } from "../store/edits";
 import { select, useDesigner, type DesignerState } from "../store/store";
 import { codeLook } from "../ui/code";
@@ -137,9 +137,10 @@ function follow(view: EditorView, now: DesignerState, before?: DesignerState): v
 
 /** Gives the function that takes the editor down. */
 export function mountEditor(parent: HTMLElement, readOnly: boolean): () => void {
+  const { text, document } = useDesigner.getState();
   const view = new EditorView({
     parent,
-    doc: shownText(useDesigner.getState().text),
+    doc: shownText(text),
     extensions: [
       EditorState.lineSeparator.of("\n"),
       EditorState.readOnly.of(readOnly),
@@ -151,6 +152,7 @@ export function mountEditor(parent: HTMLElement, readOnly: boolean): () => void 
       lintGutter(),
       lineNumbers(),
       indentOnInput(),
+      indentUnit.of(document && indentUnitOf(document).startsWith("\t") ? "\t" : "  "),
       search({ top: true }),
       xml(),
       selectedLines,
