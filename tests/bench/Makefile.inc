@@ -1,5 +1,5 @@
 # `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
-# Without any, it ends with `make bench-real-time`.
+# Without any, it ends with `make bench-real-time bench-designer`.
 EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
 CLEANFILES += tests/bench/gen tests/bench/measure
 tests_bench_gen_LDADD =
@@ -19,11 +19,15 @@ EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/p
 
 PYTHON = python3
 
-.PHONY: bench bench-real-time
+.PHONY: bench bench-real-time bench-designer
 bench: all tests/bench/gen tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
-	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) bench-real-time
+	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) -j1 bench-real-time bench-designer
 
 bench-real-time: all tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/latency.py --build .
 	$(PYTHON) -B $(srcdir)/tests/bench/messages.py --build .
+
+# It needs `make designer-deps` and Chromium.
+bench-designer: all
+	MILLRACE='$(abs_builddir)/millrace' node $(srcdir)/designer/web/tests/bench.js
