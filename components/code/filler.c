@@ -16,6 +16,7 @@ static const MrParam column_params[] = {
 const MrParam mr_filler_params[] = {
   { .name = "column",
     MR_ELEMENTS (MrFiller, columns, Column, column_params),
+    .holds = MR_HOLDS_COLUMN,
     .early = TRUE,
     .main = TRUE,
     .doc =

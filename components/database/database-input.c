@@ -309,7 +309,10 @@ input_close (MrStep *step)
 
 static const MrParam column_params[] = {
   { MR_INCLUDE (Column, declared, mr_declared_params) },
-  { .name = "of", MR_TEXT (Column, of), .doc = "The query's column, if it has another name." },
+  { .name = "of",
+    MR_TEXT (Column, of),
+    .defaults_to_name = TRUE,
+    .doc = "The query's column, if it has another name." },
   { .name = "default",
     MR_TEXT (Column, syntax.fallback),
     .doc = "What stands in for a null, or for empty text." },

@@ -333,7 +333,7 @@ scd_close (MrStep *step)
 
 #define NAMES(name_, role, doc_)                                                                             \
   {                                                                                                          \
-    .name = (name_), MR_TEXT (Params, names[role]), .early = TRUE, .doc = (doc_)                             \
+    .name = (name_), MR_TEXT (Params, names[role]), .early = TRUE, .holds = MR_HOLDS_COLUMNS, .doc = (doc_)  \
   }
 
 const MrComponent mr_database_scd = {
@@ -367,6 +367,7 @@ const MrComponent mr_database_scd = {
                "is the input's." },
       { .name = "as-of",
         MR_TEXT (Params, as_of),
+        .holds = MR_HOLDS_COLUMN,
         .early = TRUE,
         .doc = "The input's date or timestamp of each change. By default it is when the step starts." },
       { .name = "open-end",

@@ -10,6 +10,7 @@ static const MrParam column_params[] = {
   { .name = "name", MR_TEXT (Column, name), .required = TRUE, .doc = "The table's column." },
   { .name = "of",
     MR_TEXT (Column, of),
+    .defaults_to_name = TRUE,
     .main = TRUE,
     .holds = MR_HOLDS_COLUMN,
     .doc = "The input's column that goes there, if it has another name." },

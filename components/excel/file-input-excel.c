@@ -14,7 +14,7 @@ typedef struct {
 } Sheet;
 
 typedef struct {
-  MrCellColumn cell;
+  MrHeadedColumn headed;
   char *date_text;
 } Column;
 
@@ -27,7 +27,7 @@ typedef struct {
   MrCellSyntax style;
   GPtrArray *columns; /* of Column */
 
-  const MrSchema *schema; /* without the sheet's name */
+  const MrSchema *schema, *headings; /* without the sheet's name */
   MrSheetColumn *readers;
   MrExcelReader **opened; /* holds the reader from which bind learned the columns, until open takes it */
 } Params;
@@ -52,7 +52,7 @@ open_reader (MrStep *step, GError **error)
     if (!mr_sheet_choice_check (&choices[count++], error))
       return NULL;
   }
-  return mr_excel_reader_open (&params->excel, choices, count, params->schema, params->columns->len == 0,
+  return mr_excel_reader_open (&params->excel, choices, count, params->headings, params->columns->len == 0,
                                mr_step_cancel (step), error);
 }
 
@@ -101,8 +101,9 @@ bind_column (MrStep *step, guint i, const MrCellReader *reader, GError **error)
   params->readers[i] = (MrSheetColumn){
     .reader = reader,
     .zone = mr_env_settings (mr_step_env (step))->zone,
-    .point = *either (column->cell.style.decimal_separator, either (params->style.decimal_separator, ".")),
-    .null_text = either (column->cell.style.null_text, params->style.null_text),
+    .point =
+        *either (column->headed.cell.style.decimal_separator, either (params->style.decimal_separator, ".")),
+    .null_text = either (column->headed.cell.style.null_text, params->style.null_text),
     .error_cells = params->error_cells,
     .numbers = { params->numbers, params->results != MR_UNSET ? params->results : params->numbers },
     .shows_dates = shows_dates,
@@ -166,6 +167,7 @@ excel_bind (MrStep *step, GError **error)
   for (guint i = 0; i < params->schema->count; i++)
     if (!bind_column (step, i, readers[i], error))
       return FALSE;
+  params->headings = mr_headed_columns_schema (step, params->columns, params->schema);
   return set_schema (step, params, error);
 }
 
@@ -269,7 +271,7 @@ static const MrParam sheet_params[] = {
 };
 
 static const MrParam column_params[] = {
-  { MR_INCLUDE (Column, cell, mr_cell_column_params) },
+  { MR_INCLUDE (Column, headed, mr_headed_column_params) },
   { .name = "date-text", MR_TEXT (Column, date_text), .doc = "In place of the step's." },
   { .name = NULL },
 };
@@ -346,6 +348,7 @@ static const MrParam excel_params[] = {
            "is their cells' formats." },
   { .name = "sheet-column",
     MR_TEXT (Params, sheet_column),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .early = TRUE,
     .doc = "Adds a column of this name, with the name of each row's sheet." },
   { .name = "max-unpacked-size",

@@ -252,7 +252,11 @@ excel_close (MrStep *step)
 }
 
 static const MrParam column_params[] = {
-  { .name = "name", MR_TEXT (Column, name), .required = TRUE, .doc = "A column of the input." },
+  { .name = "name",
+    MR_TEXT (Column, name),
+    .holds = MR_HOLDS_COLUMN,
+    .required = TRUE,
+    .doc = "A column of the input." },
   { .name = "format",
     MR_TEXT (Column, format),
     .doc = "Excel's format for its numbers or dates, such as #,##0.00." },

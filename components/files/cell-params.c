@@ -122,3 +122,26 @@ mr_column_only_at (const MrColumn *column, MrRows rows, MrArena *arena)
     places[row] = row;
   return mr_column_take (column, places, column->length, arena);
 }
+
+const MrParam mr_headed_column_params[] = {
+  { MR_INCLUDE (MrHeadedColumn, cell, mr_cell_column_params) },
+  { .name = "heading",
+    MR_TEXT (MrHeadedColumn, heading),
+    .defaults_to_name = TRUE,
+    .doc = "What the file's header calls it, if that is not its name." },
+  { .name = NULL },
+};
+
+const MrSchema *
+mr_headed_columns_schema (MrStep *step, const GPtrArray *columns, const MrSchema *schema)
+{
+  MrSchema *headed = mr_step_own (step, mr_schema_new (), (GDestroyNotify) mr_schema_unref);
+
+  for (guint i = 0; i < schema->count; i++) {
+    const char *heading = i < columns->len ? ((const MrHeadedColumn *) columns->pdata[i])->heading : NULL;
+
+    mr_schema_add (headed,
+                   heading ? mr_field_copy (schema->fields[i], heading) : mr_field_ref (schema->fields[i]));
+  }
+  return headed;
+}

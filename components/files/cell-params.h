@@ -27,7 +27,18 @@ const MrCellReader *mr_cell_column_bind (MrStep *step, const MrCellColumn *colum
 const MrSchema *mr_cell_columns_bind (MrStep *step, const GPtrArray *columns, const MrCellSyntax *style,
                                       const MrCellReader ***readers, GError **error);
 
-/* The same for columns of text that a file has named. */
+/* A <column> that is found by a header. */
+typedef struct {
+  MrCellColumn cell;
+  char *heading;
+} MrHeadedColumn;
+
+extern const MrParam mr_headed_column_params[];
+
+/* The schema of those `columns` under the names that the header has for them. The step owns it. */
+const MrSchema *mr_headed_columns_schema (MrStep *step, const GPtrArray *columns, const MrSchema *schema);
+
+/* mr_cell_columns_bind() for columns of text that a file has named. */
 const MrCellReader **mr_cell_readers_for (MrStep *step, const MrSchema *schema, const MrCellSyntax *style,
                                           GError **error);
 

@@ -10,9 +10,9 @@ typedef struct {
   MrTextOptions text;
   MrDelimitedOptions delimited;
   MrCellSyntax style;
-  GPtrArray *columns; /* of MrCellColumn */
+  GPtrArray *columns; /* of MrHeadedColumn */
 
-  const MrSchema *schema;
+  const MrSchema *schema, *headings;
   const MrCellReader **readers;
   MrDelimitedReader **opened; /* holds the reader from which bind learned the columns, until open takes it */
 } Params;
@@ -64,6 +64,7 @@ delimited_bind (MrStep *step, GError **error)
   }
   if (!(params->columns->len ? declare_columns : learn_columns) (step, params, error))
     return FALSE;
+  params->headings = mr_headed_columns_schema (step, params->columns, params->schema);
   mr_step_set_schema (step, 0, params->schema);
   if (params->delimited.reads_bad_rows)
     mr_step_show_values_in_rejects (step);
@@ -79,7 +80,7 @@ delimited_open (MrStep *step, GError **error)
 
   state->reader = params->opened && *params->opened
                       ? g_steal_pointer (params->opened)
-                      : mr_delimited_reader_open (&params->delimited, &text, params->schema,
+                      : mr_delimited_reader_open (&params->delimited, &text, params->headings,
                                                   params->columns->len == 0, mr_step_cancel (step), error);
   return state->reader != NULL;
 }
@@ -177,7 +178,7 @@ const MrComponent mr_file_input_delimited = {
       { MR_INCLUDE (Params, delimited.reads_bad_rows, mr_reject_values_params) },
       { MR_INCLUDE (Params, style, mr_cell_style_params) },
       { .name = "column",
-        MR_ELEMENTS (Params, columns, MrCellColumn, mr_cell_column_params),
+        MR_ELEMENTS (Params, columns, MrHeadedColumn, mr_headed_column_params),
         .early = TRUE,
         .main = TRUE,
         .doc = "A column to read, found by its name in the header. With none, all are read as text." }),

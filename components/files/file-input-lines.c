@@ -66,6 +66,7 @@ static const MrParam lines_params[] = {
   { MR_INCLUDE (LinesParams, text, mr_source_params) },
   { .name = "name",
     MR_TEXT (LinesParams, column),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .fallback = "line",
     .early = TRUE,
     .doc = "The column's name." },

@@ -76,6 +76,7 @@ const MrComponent mr_file_input_raw = {
   .params = MR_PARAMS ({ MR_INCLUDE (Params, file, mr_whole_file_params) },
                        { .name = "name",
                          MR_TEXT (Params, column),
+                         .holds = MR_HOLDS_NEW_COLUMN,
                          .fallback = "content",
                          .early = TRUE,
                          .doc = "The column's name." },

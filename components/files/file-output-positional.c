@@ -226,6 +226,7 @@ static const MrParam positional_params[] = {
   { MR_INCLUDE (PositionalParams, sink, mr_sink_encoding_params) },
   { .name = "column",
     MR_ELEMENTS (PositionalParams, columns, Column, column_params),
+    .holds = MR_HOLDS_COLUMN,
     .required = TRUE,
     .early = TRUE,
     .doc = "A column of the input, and where it stands in the line." },

@@ -20,6 +20,7 @@ const MrParam mr_sink_params[] = {
   { .name = "file",
     MR_PATH (MrSinkParams, file),
     .required = TRUE,
+    .holds = MR_HOLDS_COLUMN_MARKS,
     .doc = "The file to write, or - for standard output. With {column} in it, each value has its own file." },
   { .name = "zip-entry",
     MR_TEXT (MrSinkParams, zip_entry),

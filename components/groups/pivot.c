@@ -134,6 +134,7 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (PivotColumn, measure.declared, mr_declared_params) },
   { .name = "value",
     MR_TEXT (PivotColumn, value),
+    .defaults_to_name = TRUE,
     .main = TRUE,
     .doc = "The value of `on` whose rows it takes. By default, its name." },
   { .name = "takes",

@@ -9,6 +9,10 @@ const MrParam mr_json_column_params[] = {
         "A JSONPath from the row, such as address.city or tags[0]; by default the key of the column's name, "
         "whatever its case and the marks between its words. "
         "@ is the row itself, ../ the object around it, and $ the document." },
+  { .name = "key",
+    MR_TEXT (MrJsonColumn, key),
+    .defaults_to_name = TRUE,
+    .doc = "Without a query: the key to look for in that way, if it is not the column's name." },
   { .name = "many",
     MR_CHOICE (MrJsonColumn, many, MR_CHOICES ("reject", "first", "array")),
     .fallback = "reject",
@@ -64,7 +68,8 @@ bind_column (MrStep *step, MrJsonQueries *queries, const MrJsonColumn *column, M
              GError **error)
 {
   MrJsonLoop *loop = &queries->loop;
-  g_autofree char *key = column->query ? NULL : mr_json_path_of_key (column->cell.declared.name);
+  g_autofree char *key =
+      column->query ? NULL : mr_json_path_of_key (column->key ? column->key : column->cell.declared.name);
   MrJsonPath *path =
       own_path (step, "query", key ? key : column->query,
                 queries->arrays == MR_JSON_ARRAYS_ANYWHERE ? queries->arrays : MR_JSON_ARRAYS_NEVER, error);

@@ -6,7 +6,7 @@
 
 typedef struct {
   MrCellColumn cell;
-  char *query;
+  char *query, *key;
   int many;
 } MrJsonColumn;
 

@@ -5,7 +5,10 @@
 
 const MrParam mr_field_params[] = {
   { MR_INCLUDE (MrFieldElement, declared, mr_declared_params) },
-  { .name = "as", MR_TEXT (MrFieldElement, as), .doc = "The name of a new column for it." },
+  { .name = "as",
+    MR_TEXT (MrFieldElement, as),
+    .holds = MR_HOLDS_NEW_COLUMN,
+    .doc = "The name of a new column for it." },
   { .name = NULL },
 };
 
@@ -23,12 +26,14 @@ const MrParam mr_column_params[] = {
     .doc = "Follows each value with its bytes, in a column whose name has this at the end." },
   { .name = "type-column",
     MR_TEXT (MrColumnParams, type_column),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .doc = "Adds a column of this name with each record's type." },
   { .name = "rows-of",
     MR_TEXT (MrColumnParams, rows_of),
     .doc = "Gives a row for each entry in use of this OCCURS table, with the rest of its record." },
   { .name = "entry-column",
     MR_TEXT (MrColumnParams, entry_column),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .doc = "With rows-of, adds a column of this name with each entry's number, from 1." },
   { .name = "field",
     MR_ELEMENTS (MrColumnParams, fields, MrFieldElement, mr_field_params),

@@ -408,6 +408,7 @@ static const MrParam property_params[] = {
   { .name = "name", MR_TEXT (Property, name), .required = TRUE, .early = TRUE, .doc = "Its name." },
   { .name = "value",
     MR_SOURCE (Property, source),
+    .defaults_to_name = TRUE,
     .doc = "An expression; by default the column of that name. A null leaves the property out." },
   { .name = NULL },
 };

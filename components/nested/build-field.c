@@ -5,6 +5,7 @@
 const MrParam mr_build_field_params[] = {
   { .name = "field",
     MR_TEXT (MrBuildField, field),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .required = TRUE,
     .early = TRUE,
     .doc = "The string column to make. It takes the place of one of that name." },

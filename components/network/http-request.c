@@ -324,7 +324,11 @@ request_close (MrStep *step)
 }
 
 static const MrParam column_params[] = {
-  { .name = "name", MR_TEXT (HeaderColumn, name), .required = TRUE, .doc = "The column." },
+  { .name = "name",
+    MR_TEXT (HeaderColumn, name),
+    .holds = MR_HOLDS_NEW_COLUMN,
+    .required = TRUE,
+    .doc = "The column." },
   { .name = "header",
     MR_TEXT (HeaderColumn, header),
     .required = TRUE,

@@ -176,6 +176,7 @@ static const MrParam check_params[] = {
   { MR_INCLUDE (CheckParams, style, mr_cell_style_params) },
   { .name = "column",
     MR_ELEMENTS (CheckParams, checks, Check, column_params),
+    .holds = MR_HOLDS_COLUMN,
     .required = TRUE,
     .early = TRUE,
     .doc = "A column of the input, and what it must be. A value has a type if convert could give it that "

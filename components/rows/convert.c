@@ -67,6 +67,7 @@ static const MrParam convert_params[] = {
   { MR_INCLUDE (ConvertParams, style, mr_cell_style_params) },
   { .name = "column",
     MR_ELEMENTS (ConvertParams, columns, MrRecast, mr_cell_column_params),
+    .holds = MR_HOLDS_COLUMN,
     .required = TRUE,
     .early = TRUE,
     .doc = "A column of the input, and what it becomes. A value that would change is a bad row. Between a "

@@ -301,7 +301,11 @@ mr_lookup_close (MrLookup *lookup)
 }
 
 static const MrParam key_params[] = {
-  { .name = "column", MR_TEXT (MrLookupKey, column), .required = TRUE, .doc = "A column of the lookup." },
+  { .name = "column",
+    MR_TEXT (MrLookupKey, column),
+    .holds = MR_HOLDS_COLUMN,
+    .required = TRUE,
+    .doc = "A column of the lookup." },
   { .name = "value",
     MR_SOURCE (MrLookupKey, source),
     .required = TRUE,
@@ -318,7 +322,11 @@ static const MrParam key_params[] = {
 };
 
 static const MrParam default_params[] = {
-  { .name = "column", MR_TEXT (Default, column), .required = TRUE, .doc = "A column of the lookup." },
+  { .name = "column",
+    MR_TEXT (Default, column),
+    .holds = MR_HOLDS_COLUMN,
+    .required = TRUE,
+    .doc = "A column of the lookup." },
   { .name = "value",
     MR_TEXT (Default, value),
     .required = TRUE,

@@ -481,6 +481,7 @@ static const MrParam normalize_params[] = {
     .doc = "Leaves out items that the same value has had before." },
   { .name = "position-column",
     MR_TEXT (NormalizeParams, position_column),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .early = TRUE,
     .doc = "Adds a column with each item's place in its value, from 1." },
   { .name = "if-none",

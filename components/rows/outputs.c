@@ -247,6 +247,7 @@ static const MrParam column_params[] = {
   { MR_INCLUDE (MrComputed, declared, mr_declared_params) },
   { .name = "value",
     MR_SOURCE (MrComputed, source),
+    .defaults_to_name = TRUE,
     .main = TRUE,
     .doc = "An expression. Without one, the input column or variable of the same name." },
   { .name = NULL },

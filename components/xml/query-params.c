@@ -9,6 +9,7 @@ const MrParam mr_xml_column_params[] = {
   { MR_INCLUDE (MrXmlColumn, cell, mr_cell_column_params) },
   { .name = "query",
     MR_TEXT (MrXmlColumn, query),
+    .defaults_to_name = TRUE,
     .main = TRUE,
     .doc = "XPath from the loop's node, by default the column's name. Of several nodes, the first counts." },
   { .name = "markup",

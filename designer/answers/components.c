@@ -36,8 +36,10 @@ say_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
     [MR_PARAM_ELEMENTS] = "elements",
   };
   static const char *const contents[] = {
-    [MR_HOLDS_SECRET] = "secret", [MR_HOLDS_LINES] = "lines",   [MR_HOLDS_FOLDER] = "folder",
-    [MR_HOLDS_STEP] = "step",     [MR_HOLDS_COLUMN] = "column", [MR_HOLDS_COLUMNS] = "columns",
+    [MR_HOLDS_SECRET] = "secret",         [MR_HOLDS_LINES] = "lines",
+    [MR_HOLDS_FOLDER] = "folder",         [MR_HOLDS_STEP] = "step",
+    [MR_HOLDS_COLUMN] = "column",         [MR_HOLDS_COLUMNS] = "columns",
+    [MR_HOLDS_NEW_COLUMN] = "new-column",
   };
   Catalogue *self = data;
   MrAnswer *answer = self->answer;

@@ -8,6 +8,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/check/lambdas.c \
 	engine/expr/check/locals.c \
 	engine/expr/check/loops.c \
+	engine/expr/check/mentions.c engine/expr/check/mentions.h engine/expr/mention.h \
 	engine/expr/check/names.c \
 	engine/expr/check/operators.c \
 	engine/expr/check/pipelines.c \

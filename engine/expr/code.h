@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/expr/expr.h"
+#include "engine/expr/mention.h"
 #include "engine/expr/syntax/source.h"
 #include "engine/expr/variables.h"
 
@@ -31,6 +32,10 @@ MrExpr *mr_code_compile (const MrScope *scope, const char *source, const MrCodeO
 typedef struct MrCodeWatcher MrCodeWatcher;
 struct MrCodeWatcher {
   void (*see) (MrCodeWatcher *watcher, const MrScope *scope, const char *text, const MrCodeOptions *options);
+  /* Either may be NULL. They are told what the names in that text mean, and then what it has compiled to. */
+  void (*hear) (MrCodeWatcher *watcher, const MrMention *mention);
+  void (*accept) (MrCodeWatcher *watcher, const MrExpr *expr);
+  gconstpointer owner; /* a run sets it to the element of the step whose component is being bound */
 };
 
 /* Whether the code gives an output column its values. If not, the column is null, or with `passes_on` it may

@@ -1,6 +1,7 @@
 /* Compiling is parsing (syntax/) and checking (check/). eval/ runs the result, with the code in library/. */
 #include "engine/data/error.h"
 #include "engine/expr/check/checker.h"
+#include "engine/expr/check/mentions.h"
 
 static gboolean
 accept_source (const char *text, gboolean has_code, GError **error)
@@ -32,6 +33,10 @@ compile (const MrScope *scope, const char *text, MrSyntax *(*parse) (MrSource *,
   const MrSyntax *syntax = parse (&source, scratch);
   if (!source.error)
     mr_check_program (expr, scope, &source, syntax, type, code, scratch);
+  if (!source.error && watcher && watcher->accept) {
+    mr_mention_keys (scope, &source, syntax);
+    watcher->accept (watcher, expr);
+  }
   if (!source.error)
     return g_steal_pointer (&expr);
   g_propagate_error (error, source.error);

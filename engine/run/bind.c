@@ -1,4 +1,5 @@
 /* Gives each step its input's columns, and lets its component fix its outputs. Upstream comes first. */
+#include "engine/expr/code.h"
 #include "engine/run/fill.h"
 #include "engine/run/rebind.h"
 #include "engine/run/rejects.h"
@@ -96,6 +97,20 @@ bind_inlet (MrStep *inlet, GError **error)
   return TRUE;
 }
 
+static gboolean
+call_bind (MrStep *step, GError **error)
+{
+  MrCodeWatcher *watcher = step->run->options.code_watcher;
+
+  if (watcher)
+    watcher->owner = step->node;
+
+  gboolean is_bound = step->component->bind (step, error);
+  if (watcher)
+    watcher->owner = NULL;
+  return is_bound;
+}
+
 gboolean
 mr_bind_component (MrStep *step, GError **error)
 {
@@ -109,7 +124,7 @@ mr_bind_component (MrStep *step, GError **error)
   step->binding = MR_BOUND;
   if (component->endless)
     mr_endless_add_tallies (step);
-  if ((component->bind && !component->bind (step, error)) || !check_reject_at_source (step, error))
+  if ((component->bind && !call_bind (step, error)) || !check_reject_at_source (step, error))
     return FALSE;
   if (step->stages->len == 0 && component->push)
     mr_step_add_stage (step, MR_STAGE_PARALLEL, component->push);

@@ -8,6 +8,7 @@ enum { MOST_SCALE = 1000 };
 const MrParam mr_declared_params[] = {
   { .name = "name",
     MR_TEXT (MrDeclared, name),
+    .holds = MR_HOLDS_NEW_COLUMN,
     .required = TRUE,
     .early = TRUE,
     .doc = "The column's name." },

@@ -15,7 +15,11 @@ typedef struct {
 
 /* A place for a step that has gone is no mistake, or each deletion in an editor would break the job. */
 static const MrParam place_params[] = {
-  { .name = "step", MR_TEXT (Place, step), .required = TRUE, .doc = "The id of a step." },
+  { .name = "step",
+    MR_TEXT (Place, step),
+    .holds = MR_HOLDS_STEP,
+    .required = TRUE,
+    .doc = "The id of a step." },
   { .name = "x", MR_INTEGER (Place, x, -FARTHEST, FARTHEST), .required = TRUE, .doc = "Its left edge." },
   { .name = "y", MR_INTEGER (Place, y, -FARTHEST, FARTHEST), .required = TRUE, .doc = "Its top edge." },
   { .name = NULL },

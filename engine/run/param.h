@@ -36,9 +36,11 @@ typedef enum {
   MR_HOLDS_LINES,
   MR_HOLDS_TEXT, /* no code, whatever the kind says */
   MR_HOLDS_FOLDER,
-  MR_HOLDS_STEP,    /* the id of one */
-  MR_HOLDS_COLUMN,  /* the name of one of the input's */
-  MR_HOLDS_COLUMNS, /* such names with commas between them, each perhaps followed by some of `choices` */
+  MR_HOLDS_STEP,         /* the id of one */
+  MR_HOLDS_COLUMN,       /* the name of one of the input's; of elements, their `name` may be */
+  MR_HOLDS_COLUMNS,      /* such names with commas between them, each perhaps followed by some of `choices` */
+  MR_HOLDS_COLUMN_MARKS, /* such names in braces, among other text */
+  MR_HOLDS_NEW_COLUMN,   /* the name of one that the step makes */
 } MrParamContent;
 
 typedef struct MrParam MrParam;
@@ -58,6 +60,8 @@ struct MrParam {
   MrParamContent holds;
   /* It matters only while another parameter has one of some values, as in "type=date|timestamp". */
   const char *when;
+  /* It says where a value comes from, and without it the element's `name` does. */
+  gboolean defaults_to_name;
 
   /* The macros below set the rest. */
   MrParamKind kind;

@@ -395,3 +395,23 @@ mr_sketch_find (const MrSketch *self, const MrNode *element)
   }
   return NULL;
 }
+
+const MrRun *
+mr_sketch_run (const MrSketch *self)
+{
+  return self->run;
+}
+
+const MrNode *
+mr_sketch_original (const MrSketch *self, const MrNode *copy)
+{
+  const Place *place = g_hash_table_lookup (self->originals, copy);
+
+  return place ? place->node : NULL;
+}
+
+const MrParam *
+mr_sketch_table (const MrSketch *self, const MrNode *element)
+{
+  return table_of (self, g_hash_table_lookup (self->places, element));
+}

@@ -42,3 +42,10 @@ const MrNode *mr_sketch_parent (const MrSketch *sketch, const MrNode *element, g
 
 /* The step as it was last bound, or NULL. */
 MrStep *mr_sketch_find (const MrSketch *sketch, const MrNode *element);
+
+/* That last run, which has a copy of the job; and for an element of the copy, the job's own or else NULL. */
+const MrRun *mr_sketch_run (const MrSketch *sketch);
+const MrNode *mr_sketch_original (const MrSketch *sketch, const MrNode *copy);
+
+/* What describes the element, or NULL. */
+const MrParam *mr_sketch_table (const MrSketch *sketch, const MrNode *element);

@@ -2,6 +2,7 @@
  */
 #include "engine/expr/check/checker.h"
 
+#include "engine/expr/check/mentions.h"
 #include "engine/expr/library/table.h"
 
 MrTree *
@@ -101,6 +102,9 @@ use_match (MrChecker *c, MrTree *base, const MrScopeMatch *match, const char *na
                           in_order ? other : one);
   }
 
+  if (!base)
+    mr_mention_path (c, syntax, match->slot, path);
+
   MrTree *tree = follow (c, base, match->slot, path, syntax);
   return path->condition ? test_condition (c, tree, path->condition, syntax) : tree;
 }
@@ -164,6 +168,7 @@ read_context (MrChecker *c, const MrSyntax *syntax)
   if (!name)
     return mr_check_fail (c, syntax, "unknown context variable \"%s\".%s", syntax->name,
                           mr_check_suggest (c, syntax->name, context_names (c)));
+  mr_mention_context (c, syntax, name);
   return mr_check_apply (
       c, &read, MR_REFERENCE (mr_env_context_type (c->scope->env, name)), 0, syntax,
       mr_check_constant (c, MR_TYPE_STRING, (MrValue){ .text = mr_text_of (name) }, syntax), NULL);
@@ -409,8 +414,10 @@ check_qualified (MrChecker *c, const MrSyntax *syntax)
     return read_context (c, syntax);
 
   MrVariable *variable = find_iterated (c, syntax);
-  if (variable)
+  if (variable) {
+    mr_mention_column (c, syntax, syntax->parts[0]->name, variable->owner->schema->fields[variable->column]);
     return mr_check_read_variable (c, variable, syntax);
+  }
 
   MrRoutine *routine = mr_check_routine (c, syntax);
   if (routine)

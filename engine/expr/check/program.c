@@ -1,5 +1,6 @@
 /* A whole program: an expression, or statements with the rows that they fill. */
 #include "engine/expr/check/checker.h"
+#include "engine/expr/check/mentions.h"
 
 #include "engine/expr/eval/interpret.h"
 
@@ -86,8 +87,10 @@ output_local (MrChecker *c, const char *row, const char *name, const MrSyntax *s
   const MrSchema *schema = c->code->output;
   int column = mr_schema_find (schema, name);
 
-  if (column >= 0 && schema->fields[column]->type < MR_TYPE_STRUCT)
+  if (column >= 0 && schema->fields[column]->type < MR_TYPE_STRUCT) {
+    mr_mention_column (c, syntax, row, schema->fields[column]);
     return column_local (c, c->outputs, schema, column);
+  }
 
   GPtrArray *names = g_ptr_array_new ();
   mr_scope_list_names (c->scope, schema, names);
@@ -167,7 +170,10 @@ mr_check_row_local (MrChecker *c, const MrSyntax *syntax)
     return output_local (c, row, name, syntax);
 
   int column = input_column (c, syntax);
-  return column >= 0 ? c->inputs[column] : NULL;
+  if (column < 0)
+    return NULL;
+  mr_mention_column (c, syntax, row, mr_scope_row (c->scope, 0)->schema->fields[column]);
+  return c->inputs[column];
 }
 
 /* A column of the input that the code assigns to is a variable throughout. So is the place of emit() needed

@@ -37,7 +37,7 @@ export interface Param {
   choices?: string[];
   /** Shown unfolded, as a required one is. */
   main?: boolean;
-  holds?: "secret" | "lines" | "folder" | "step" | "column" | "columns";
+  holds?: "secret" | "lines" | "folder" | "step" | "column" | "columns" | "new-column";
   /** It matters only while another has one of some values: "type=date|timestamp". */
   when?: string;
   /** Its value is the id of a step. */
