@@ -73,4 +73,5 @@ include lib/Makefile.inc
 include cli/Makefile.inc
 include designer/Makefile.inc
 include designer/diagram/Makefile.inc
+include designer/web/Makefile.inc
 include tests/Makefile.inc

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/designing.py
+EXTRA_DIST += tests/designing.py tests/designer/release.py
 script_tests += tests/designer/test-run.py
 script_tests += tests/designer/test-server.py
 
@@ -6,3 +6,7 @@ script_tests += tests/designer/test-server.py
 .PHONY: check-designer
 check-designer: all
 	cd $(srcdir)/designer/web && MILLRACE='$(abs_builddir)/millrace' node --test --test-reporter=tap tests/*.test.js
+
+.PHONY: check-release
+check-release: dist
+	PYTHONPATH='$(abs_srcdir)/tests' python3 -B $(srcdir)/tests/designer/release.py $(distdir).tar.gz
