@@ -5,10 +5,13 @@ import ts from "typescript-eslint";
 const MARKUP = "Data is shown as text, never as markup.";
 
 export default ts.config(
-  { ignores: ["dist", "*.js"] },
+  { ignores: ["dist"] },
   js.configs.recommended,
-  ts.configs.strictTypeChecked,
+  // The build and the tests run in Node, and some of their functions in the page.
+  { files: ["**/*.js"], rules: { "no-undef": "off" } },
   {
+    files: ["src/**/*.{ts,tsx}"],
+    extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { "react-hooks": hooks },
     rules: {

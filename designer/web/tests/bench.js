@@ -45,7 +45,7 @@ async function benchCanvas() {
   const step = stepNamed(page, "s0_1");
   await step.waitFor();
   await page.reload();
-  await page.waitForFunction("document.querySelector('.canvas')?.style.opacity === ''");
+  await page.locator(".canvas:not([style*=opacity])").waitFor();
   report("200 steps: load the page and arrange them, by the clock", await page.evaluate("performance.now()"));
 
   await page.keyboard.press("f");

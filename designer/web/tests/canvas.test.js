@@ -20,6 +20,7 @@ designerTest(
       await middleOf(stepNamed(page, "n")).then(({ x, y }) => ({ x: x + 240, y })),
     );
     await drag(page, portOf(page, "n", "Output out"), stepNamed(page, "show"));
+    await stepNamed(page, "n").hover();
     await drag(page, portOf(page, "n", "Trigger"), stepNamed(page, "done"));
     await page.getByRole("menuitem", { name: "When the subjob has failed" }).click();
     const trigger = '<trigger from="n" on="subjob-error" to="done"/>';

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { URL } from "node:url";
 import { drag, middleOf, saved, stepNamed } from "./gestures.js";
-import { designerTest } from "./harness.js";
+import { designerTest, eventually } from "./harness.js";
 
 const ODD = [
   "\uFEFF<?xml version='1.0'?>",
@@ -135,7 +135,10 @@ designerTest(
 );
 
 designerTest("follows the system's theme until one is chosen", {}, async ({ page }) => {
-  const scheme = (name) => page.waitForFunction(`getComputedStyle(document.body).colorScheme === "${name}"`);
+  const scheme = (name) =>
+    eventually(async () =>
+      assert.equal(await page.evaluate("getComputedStyle(document.body).colorScheme"), name),
+    );
   await page.getByText("Make your first job").waitFor();
   await page.emulateMedia({ colorScheme: "dark" });
   await scheme("dark");
