@@ -18,7 +18,7 @@ export function RunButton() {
   const running = useRun(isRunning);
   const stopping = useRun((run) => run.phase === "stopping");
   useCommands([
-    { title: "Run", group: "Job", keys: ["Ctrl+Enter", "F6"], run: runUnlessBroken },
+    { title: "Run", group: "Job", keys: ["Ctrl+Enter"], run: runUnlessBroken },
     { title: "Stop the run", group: "Job", keys: ["Ctrl+."], run: stopRun },
   ]);
   return running ? (
