@@ -161,6 +161,40 @@ mr_zone_new_fixed (gint32 offset)
   return g_time_zone_new_identifier (id);
 }
 
+/* +1, +01, +0130 or +01:30. */
+static GTimeZone *
+zone_at_offset (const char *text)
+{
+  if (!g_regex_match_simple ("^[-+](\\d|[01]\\d|2[0-3])(:?[0-5]\\d)?$", text, 0, 0))
+    return NULL;
+
+  char *end;
+  gint32 number = (gint32) strtol (text + 1, &end, 10), hours = end - text > 3 ? number / 100 : number;
+  gint32 minutes = *end ? (gint32) strtol (end + 1, NULL, 10) : end - text > 3 ? number % 100 : 0;
+  return mr_zone_new_fixed ((*text == '-' ? -60 : 60) * (hours * 60 + minutes));
+}
+
+/* GLib would also take a path, or a rule of POSIX's in which the sign is reversed. */
+static GTimeZone *
+zone_of_region (const char *name)
+{
+  return g_regex_match_simple ("^([A-Za-z]+(/[-+\\w]+)*|EST5EDT|CST6CDT|MST7MDT|PST8PDT|GMT0)$", name, 0, 0)
+             ? g_time_zone_new_identifier (name)
+             : NULL;
+}
+
+GTimeZone *
+mr_zone_new_named (const char *name)
+{
+  gsize prefix = g_str_has_prefix (name, "GMT") || g_str_has_prefix (name, "UTC") ? 3
+                 : g_str_has_prefix (name, "UT")                                  ? 2
+                                                                                  : 0;
+  GTimeZone *zone =
+      zone_at_offset (g_str_equal (name, "Z") || g_str_equal (name, "UT") ? "+0" : name + prefix);
+
+  return zone ? zone : zone_of_region (name);
+}
+
 static const struct {
   const char *label, *name;
   gint32 minutes;

@@ -33,6 +33,10 @@ GTimeZone *mr_zone_new_local (void);
 /* Its identifier is the offset, as in +01:00. */
 GTimeZone *mr_zone_new_fixed (gint32 offset);
 
+/* As Java's ZoneId reads it: a region, or an offset such as +01:00, GMT+1 or UTC+01:00, which all lie east of
+ * Greenwich. NULL if it is unknown. */
+GTimeZone *mr_zone_new_named (const char *name);
+
 /* A zone's name at the start of `text`, such as CEST or Pacific Standard Time. The zone's own abbreviations
  * about the time `shown` come first. Gives the length of the name, or 0. */
 gsize mr_zone_read_name (MrText text, GTimeZone *zone, gint64 shown, gint32 *offset);

@@ -105,7 +105,7 @@ mr_job_load (MrRun *run)
   if (params->time_zone && strcmp (params->time_zone, "UTC") != 0) {
     gboolean is_local = strcmp (params->time_zone, "local") == 0;
 
-    zone = is_local ? mr_zone_new_local () : g_time_zone_new_identifier (params->time_zone);
+    zone = is_local ? mr_zone_new_local () : mr_zone_new_named (params->time_zone);
     if (zone)
       mr_run_own (run, zone, (GDestroyNotify) g_time_zone_unref);
     else if (!is_local)

@@ -147,6 +147,16 @@ test_times_are_in_the_zone_of_the_job() {
   has stderr 'line 4' 'skip that time'
 }
 
+test_an_offset_after_gmt_or_utc_lies_east_as_in_java() {
+  printf 't\n2024-07-01 12:00:00\n' >in.csv
+  for zone in GMT+1 UTC+01:00 +0100 Etc/GMT-1; do
+    reading '' '<column name="t" type="timestamp"/>'
+    sed -i "s|<job |<job time-zone='$zone' |" job.xml
+    run_alike 0
+    has stdout 2024-07-01T12:00:00+01:00
+  done
+}
+
 test_each_file_has_its_own_header_and_footer() {
   printf 'id,full_name,due\n1,a,1\nend\n' >1.part
   printf 'due;id;full_name\r\n2;2;b\r\n3;3;c\r\nend' | gzip >2.part

@@ -134,27 +134,6 @@ mr_call_zone_argument (MrCall *call, guint i)
   return MR_OBJECT (Zone, i)->zone;
 }
 
-/* +1, +01, +0130 or +01:30. */
-static GTimeZone *
-zone_at_offset (const char *text)
-{
-  if (!g_regex_match_simple ("^[-+](\\d|[01]\\d|2[0-3])(:?[0-5]\\d)?$", text, 0, 0))
-    return NULL;
-
-  char *end;
-  gint32 number = (gint32) strtol (text + 1, &end, 10), hours = end - text > 3 ? number / 100 : number;
-  gint32 minutes = *end ? (gint32) strtol (end + 1, NULL, 10) : end - text > 3 ? number % 100 : 0;
-  return mr_zone_new_fixed ((*text == '-' ? -60 : 60) * (hours * 60 + minutes));
-}
-
-/* GLib would also take a path, or a rule of POSIX's in which the sign is reversed. */
-static GTimeZone *
-zone_of_region (const char *name)
-{
-  return g_regex_match_simple ("^[A-Za-z]+(/[-+\\w]+)*$", name, 0, 0) ? g_time_zone_new_identifier (name)
-                                                                      : NULL;
-}
-
 static gpointer
 load_time_zone (MrText text, GError **error)
 {
@@ -169,7 +148,9 @@ load_time_zone (MrText text, GError **error)
     if (g_str_equal (name, short_ids[i][0]))
       return load_time_zone (mr_text_of (short_ids[i][1]), error);
 
-  GTimeZone *zone = g_str_has_prefix (name, "GMT") ? zone_at_offset (name + 3) : zone_of_region (name);
+  /* Unlike a ZoneId, it knows an offset only after GMT. */
+  gboolean is_id_only = g_regex_match_simple ("^((UTC?)?[-+]|(Z|UT)$)", name, 0, 0);
+  GTimeZone *zone = is_id_only ? NULL : mr_zone_new_named (name);
   return zone ? zone : g_time_zone_new_identifier ("GMT0");
 }
 
@@ -177,13 +158,9 @@ static gpointer
 load_zone_id (MrText text, GError **error)
 {
   g_autofree char *name = g_strndup (text.data, text.size);
-  GTimeZone *zone =
-      g_str_equal (name, "Z")
-          ? mr_zone_new_fixed (0)
-          : zone_at_offset (name
-                            + (g_str_has_prefix (name, "GMT") || g_str_has_prefix (name, "UTC") ? 3 : 0));
+  GTimeZone *zone = mr_zone_new_named (name);
 
-  if (!zone && !(zone = zone_of_region (name)))
+  if (!zone)
     g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "Unknown time-zone ID: %s", name);
   return zone;
 }
