@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define PREFIX ".millrace-append-"
+#define LINK_SUFFIX ".link"
 
 enum { BLOCK = 256 << 10, READING = O_RDONLY | O_NOFOLLOW | O_NONBLOCK };
 
@@ -48,12 +49,37 @@ fail (const MrJournal *self, const char *verb, GError **error)
   return mr_sys_fail (error, self->name, verb);
 }
 
+static char *
+link_path (const MrJournal *self)
+{
+  return g_strconcat (self->path, LINK_SUFFIX, NULL);
+}
+
+/* A second name for the target, by which it is found after a crash even if it has been moved or deleted. Not
+ * every file system has such links. */
+static void
+link_target (const MrJournal *self)
+{
+  g_autofree char *path = link_path (self);
+
+  if (mr_sys_link (self->fd, path) != 0 && errno == EEXIST && mr_sys_unlink (path) == 0)
+    mr_sys_link (self->fd, path);
+}
+
+static gboolean
+unlink_journal (const MrJournal *self)
+{
+  g_autofree char *link = link_path (self);
+
+  return (access (link, F_OK) != 0 || mr_sys_unlink (link) == 0) && mr_sys_unlink (self->path) == 0;
+}
+
 /* The journal goes only once the old length is durable. */
 gboolean
 mr_journal_cut_back (const MrJournal *self)
 {
   return mr_sys_truncate (self->fd, self->old_size) == 0 && mr_sys_sync (self->fd) == 0
-         && (mr_sys_unlink (self->path) == 0 || errno == ENOENT);
+         && (unlink_journal (self) || errno == ENOENT);
 }
 
 gboolean
@@ -143,11 +169,12 @@ undo (MrJournal *self, int journal, const Record *record, GError **error)
 gboolean
 mr_journal_remove (const MrJournal *self, GError **error)
 {
-  return (mr_sys_unlink (self->path) == 0 && mr_sync_folder_of (self->path, FALSE))
+  return (unlink_journal (self) && mr_sync_folder_of (self->path, FALSE))
          || fail (self, "complete the append", error);
 }
 
-/* The file that a journal is about, under whatever name it has in the folder; else -1 with errno. */
+/* The file that a journal is about, under its link or whatever other name it has in the folder; else -1 with
+ * errno. */
 static int
 open_rotated (const MrJournal *self, const MrFileIdentity *wanted)
 {
@@ -289,8 +316,9 @@ mr_journal_sweep (const MrJournal *self, GError **error)
   g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
 
   for (const char *name; folder && (name = g_dir_read_name (folder));) {
-    g_autofree char *path =
-        g_str_has_prefix (name, PREFIX) ? g_build_filename (self->folder, name, NULL) : NULL;
+    g_autofree char *path = g_str_has_prefix (name, PREFIX) && !g_str_has_suffix (name, LINK_SUFFIX)
+                                ? g_build_filename (self->folder, name, NULL)
+                                : NULL;
 
     if (path && !sweep_one (&(MrJournal){ path, self->folder, path, self->cancel, .fd = -1 }, error))
       return FALSE;
@@ -307,9 +335,12 @@ write_journal (const MrJournal *self, MrStaged *staged, const Record *record, Mr
   if (entry)
     g_string_append_len (end, (const char *) entry, sizeof *entry);
   g_string_append_len (end, (const char *) record, sizeof *record);
-  return mr_sys_write_all_at (staged->fd, end->str, end->len, record->size)
-         && flock (staged->fd, LOCK_EX) == 0 && mr_sys_sync (staged->fd) == 0
-         && mr_staged_publish (staged, self->path) && mr_sync_folder_of (self->path, FALSE);
+  if (!mr_sys_write_all_at (staged->fd, end->str, end->len, record->size) || flock (staged->fd, LOCK_EX) != 0
+      || mr_sys_sync (staged->fd) != 0 || !mr_staged_publish (staged, self->path))
+    return FALSE;
+  if (entry)
+    link_target (self);
+  return mr_sync_folder_of (self->path, FALSE);
 }
 
 static gboolean

@@ -180,6 +180,8 @@ run_and_fail (int at)
   return countdown < 0;
 }
 
+static gboolean rotates_away; /* to another folder */
+
 /* As others would: the files that are written for one item are taken away, and appended ones are rotated. */
 static void
 consume (void)
@@ -189,8 +191,8 @@ consume (void)
 
   for (guint i = 0; i < entries->len; i++) {
     const MrEntry *entry = &g_array_index (entries, MrEntry, i);
-    g_autofree char *to =
-        g_strdup_printf (g_str_has_suffix (entry->name, ".csv") ? "out/%u.old" : "taken/%u", count++);
+    gboolean stays = g_str_has_suffix (entry->name, ".csv") && !rotates_away;
+    g_autofree char *to = g_strdup_printf (stays ? "out/%u.old" : "taken/%u", count++);
 
     if (!entry->is_folder && *entry->name != '.' && !g_str_has_suffix (entry->name, ".old"))
       g_assert_cmpint (g_rename (entry->path, to), ==, 0);
@@ -273,6 +275,14 @@ test_killed_and_consumed (gconstpointer test)
 }
 
 static void
+test_killed_and_rotated_away (gconstpointer test)
+{
+  rotates_away = TRUE;
+  sweep (test, run_and_kill, TRUE);
+  rotates_away = FALSE;
+}
+
+static void
 test_failed (gconstpointer test)
 {
   sweep (test, run_and_fail, FALSE);
@@ -326,9 +336,9 @@ test_each_step_is_durable_before_the_next (void)
 #define DURABLY_NAMED "link sync "
 #define LEDGER DURABLY_WRITTEN
 #define MOVED "rename sync sync "
-  /* The journal, the rows, the key, and the end of the journal. */
+  /* The journal, the link to the target, the rows, the key, and the end of link and journal. */
   check_sequence (WATCH EACH APPEND "</job>",
-                  DURABLY_WRITTEN DURABLY_NAMED DURABLY_WRITTEN LEDGER "unlink sync " MOVED);
+                  DURABLY_WRITTEN "link " DURABLY_NAMED DURABLY_WRITTEN LEDGER "unlink unlink sync " MOVED);
   /* The rows, the list, the hidden name, the key, the final name, and the end of the list. */
   check_sequence (WATCH EACH WRITE ("file='out/${drop.name}'") "</job>",
                   DURABLY_WRITTEN DURABLY_WRITTEN DURABLY_NAMED DURABLY_NAMED LEDGER
@@ -347,6 +357,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/once/killed/rewritten", &rewritten, test_killed);
   g_test_add_data_func ("/once/consumed/one-of-each", &one_of_each, test_killed_and_consumed);
   g_test_add_data_func ("/once/consumed/many-files", &many_files, test_killed_and_consumed);
+  g_test_add_data_func ("/once/rotated-away/nested", &nested, test_killed_and_rotated_away);
   g_test_add_data_func ("/once/failed/one-of-each", &one_of_each, test_failed);
   g_test_add_data_func ("/once/again-and-again/one-of-each", &one_of_each, test_killed_again_and_again);
   g_test_add_func ("/once/order", test_each_step_is_durable_before_the_next);
