@@ -365,6 +365,14 @@ classify (CURLcode code)
 }
 
 static gboolean
+lacks_rsa_sha2 (void)
+{
+  const char *library = curl_version_info (CURLVERSION_NOW)->libssh_version;
+
+  return library && g_str_has_prefix (library, "libssh2/") && strverscmp (library, "libssh2/1.11") < 0;
+}
+
+static gboolean
 conclude (Session *session, CURLcode code)
 {
   MrTransferOutcome *outcome = session->outcome;
@@ -374,6 +382,7 @@ conclude (Session *session, CURLcode code)
   curl_easy_getinfo (session->easy, CURLINFO_FILETIME_T, &modified);
   session->has_failed = code != CURLE_OK;
   outcome->end = classify (code);
+  outcome->lacks_rsa_sha2 = code == CURLE_LOGIN_DENIED && lacks_rsa_sha2 ();
   outcome->size = size;
   outcome->modified = modified;
   if (!session->is_http)

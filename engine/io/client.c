@@ -19,7 +19,7 @@ struct MrClient {
   /* Of the transfer under way. */
   MrTransferEnds ends;
   MrTransferHooks hooks;
-  gboolean is_http, is_ssh;
+  gboolean is_http, is_ssh, has_key;
   gint64 timeout;
   guint64 moved;
   gint64 silent_since, paused_at; /* monotonic */
@@ -165,6 +165,7 @@ mr_client_begin (MrClient *client, const MrTransfer *transfer, MrTransferEnds en
                                      pem ? (MrText){ pem->str, pem->len } : (MrText){ 0 } };
   client->is_http = transfer->method != NULL;
   client->is_ssh = g_str_has_prefix (transfer->url, "sftp:");
+  client->has_key = transfer->route->key || !transfer->password;
   client->timeout = transfer->route->timeout;
   client->silent_since = client->paused_at = g_get_monotonic_time ();
   client->timed_out = FALSE;
@@ -219,6 +220,12 @@ explain (const MrClient *client, GError **error)
     return mr_fail (error, MR_ERROR_IO, "%s. If the server has an authority of its own, set ca-file", reason);
   if (!client->is_http && outcome->status >= FIRST_REFUSAL)
     return mr_fail (error, MR_ERROR_IO, "the server answered \"%s\"", reply);
+  if (outcome->end == MR_TRANSFER_DENIED && client->is_ssh && client->has_key && outcome->lacks_rsa_sha2)
+    return mr_fail (
+        error, MR_ERROR_IO,
+        "the log-in was refused. Check the user and the key. If that is an RSA key: this system's libssh2 "
+        "signs with it by SHA-1, which OpenSSH 8.8 and later refuse. Use an Ed25519 or ECDSA key, or libssh2 "
+        "1.11");
   if (outcome->end == MR_TRANSFER_DENIED)
     return mr_fail (error, MR_ERROR_IO, "the log-in was refused. Check the user, and the password or key");
   return mr_fail (error, MR_ERROR_IO, "%s", reason);

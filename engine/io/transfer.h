@@ -61,6 +61,7 @@ typedef struct {
   gint64 size;       /* or -1 */
   gint64 modified;   /* seconds since 1970, or -1 */
   char host_key[64]; /* the SHA-256 of one that is not known, in Base64 */
+  gboolean lacks_rsa_sha2; /* the library of SSH signs with RSA only by SHA-1 */
 } MrTransferOutcome;
 
 /* FALSE or -1 from any of these ends the transfer. */

@@ -246,6 +246,16 @@ def test_host_keys():
     )
 
 
+def test_an_rsa_key_works_or_the_error_says_why_not():
+    server = Sftp()
+    call("ssh-keygen", "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", "rsa")
+    with open(f"{server.key}.pub", "a") as authorized:
+        authorized.write(Path("rsa.pub").read_text())
+    step = f"<ftp-connection {server.login.replace(str(server.key), 'rsa')}/>"
+    done = tap.millrace("run", job(step), status=None)
+    assert done.returncode == 0 or b"libssh2 signs with it by SHA-1" in done.stderr, done
+
+
 def test_waits_end():
     def ignore(handler, path):
         pass
