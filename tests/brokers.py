@@ -30,7 +30,7 @@ try:
     import proton
     from proton import Delivery, Message
     from proton.handlers import MessagingHandler
-    from proton.reactor import ApplicationEvent, Container, EventInjector, LinkOption
+    from proton.reactor import ApplicationEvent, AtMostOnce, Container, EventInjector, LinkOption
     from proton.utils import BlockingConnection
 except ImportError:
     tap.use_debian_python("pika", "proton")
@@ -189,13 +189,10 @@ log.console = false
         as_it_is, mark, found = f"/amq{address}", secrets.token_hex(8), []
         self.send(as_it_is, [Message(id=mark, body="")])
         with self.connect() as connection:
-            receiver = connection.create_receiver(as_it_is, credit=100)
+            # With nothing to accept, there is no need to learn when the broker has dealt with that.
+            receiver = connection.create_receiver(as_it_is, credit=100, options=AtMostOnce())
             while not found or found[-1].id != mark:
                 found.append(receiver.receive())
-                receiver.accept()
-            # The answer to this shows that the broker has dealt with all that was accepted.
-            receiver.session.close()
-            connection.wait(lambda: receiver.session.state & proton.Endpoint.REMOTE_CLOSED)
         return found[:-1]
 
 

@@ -62,6 +62,22 @@ mr_login_address (const MrLogin *login, const char *url, GError **error)
   return g_steal_pointer (&address);
 }
 
+gboolean
+mr_login_check_url (MrStep *step, const char *url, MrAddressCheck check, GError **error)
+{
+  const char *written = mr_step_written (step, "url");
+  g_autofree char *start = mr_step_fixed_start (step, "url");
+  const char *scheme = start ? g_uri_peek_scheme (start) : NULL;
+  g_autofree char *known = scheme ? g_strconcat (scheme, "://host", NULL) : g_strdup (start ? NULL : url);
+  gboolean is_literal = scheme ? g_uri_peek_scheme (written) != NULL : known && !strstr (written, "${");
+
+  if (!known || !(is_literal || mr_step_contexts_are_final (step)))
+    return TRUE;
+
+  g_autoptr (MrAddress) address = mr_login_address (&(MrLogin){ 0 }, known, error);
+  return address && check (address, error);
+}
+
 void
 mr_login_advise (const MrLogin *login, const MrAddress *address, GError **error)
 {

@@ -112,11 +112,11 @@ check_url (const MrAddress *url, GError **error)
 }
 
 static gboolean
-check_files (const MrBrokerParams *params, const MrAddress *url, GError **error)
+check_files (const MrBrokerParams *params, const char *scheme, GError **error)
 {
   if (params->key_file && !params->certificate_file)
     return mr_fail (error, MR_ERROR_INVALID, "key-file needs certificate-file");
-  return (!params->ca_file && !params->certificate_file) || g_str_equal (url->scheme, "amqps")
+  return (!params->ca_file && !params->certificate_file) || g_str_equal (scheme, "amqps")
          || mr_fail (error, MR_ERROR_INVALID,
                      "certificates are for TLS, so the url must start with amqps://");
 }
@@ -124,17 +124,14 @@ check_files (const MrBrokerParams *params, const MrAddress *url, GError **error)
 gboolean
 mr_broker_check (MrStep *step, const MrBrokerParams *params, GError **error)
 {
-  const char *written = mr_step_written (step, "url");
-  g_autoptr (MrAddress) url = NULL;
+  const char *scheme = g_uri_peek_scheme (mr_step_written (step, "url"));
 
   if (!load_driver (error))
     return FALSE;
   if (!*mr_step_written (step, "address"))
     return mr_fail (error, MR_ERROR_INVALID, "address: it cannot be empty");
-  if (strstr (written, "${"))
-    return TRUE;
-  url = mr_login_address (&(MrLogin){ 0 }, written, error);
-  return url && check_url (url, error) && check_files (params, url, error);
+  return mr_login_check_url (step, params->url, check_url, error)
+         && (!scheme || check_files (params, scheme, error));
 }
 
 static gboolean
@@ -205,7 +202,7 @@ mr_broker_new (MrStep *step, const MrBrokerParams *params, const MrAmqpLink *lin
   const MrAmqpDriver *driver = load_driver (error);
   g_autoptr (MrAddress) url = driver ? mr_login_address (&params->login, params->url, error) : NULL;
 
-  if (!url || !check_url (url, error) || !check_files (params, url, error))
+  if (!url || !check_url (url, error) || !check_files (params, url->scheme, error))
     return NULL;
   if (!*link->address)
     return mr_fail (error, MR_ERROR_INVALID, "address: it cannot be empty"), NULL;
@@ -261,6 +258,14 @@ mr_broker_succeed (MrBroker *self, MrBroker *earlier)
     self->has_worked = TRUE;
   }
   mr_broker_free (earlier);
+}
+
+void
+mr_broker_set_limits (MrBroker *self, guint prefetch, gsize largest)
+{
+  disconnect (self);
+  self->link.prefetch = prefetch;
+  self->link.largest = largest;
 }
 
 const char *

@@ -34,6 +34,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrBroker, mr_broker_free)
 /* Takes over the connection of an earlier one, if it has the same settings; and frees that. */
 void mr_broker_succeed (MrBroker *broker, MrBroker *earlier);
 
+/* Gives back the messages that are held, and has the next link made with these. */
+void mr_broker_set_limits (MrBroker *broker, guint prefetch, gsize largest);
+
 /* Where its messages' ids are unique: the address and its virtual host, however the machine is named. */
 const char *mr_broker_origin (const MrBroker *broker);
 

@@ -8,7 +8,7 @@
 /* Brokers keep properties in headers of limited size. */
 enum { LONGEST_REASON = 4000 };
 
-enum { MOST_ENTRIES = 10000 };
+enum { MOST_ENTRIES = 10000, LARGEST_MESSAGE = 1 << 28 };
 
 typedef enum { BODY_STRING, BODY_BYTES, BODY_MAP } BodyType;
 
@@ -95,17 +95,23 @@ input_bind (MrStep *step, GError **error)
          && mr_broker_check (step, &params->broker, error);
 }
 
+static guint
+prefetch_of (const Params *params)
+{
+  /* A message that is fetched and given back counts as a failed delivery with some brokers. */
+  return (guint) (params->endless.most_items == MR_UNSET
+                      ? params->prefetch
+                      : MIN (params->prefetch, params->endless.most_items));
+}
+
 static gboolean
 input_open (MrStep *step, GError **error)
 {
   const Params *params = mr_step_params (step);
   State *state = mr_step_state (step);
   MrAmqpLink link = { params->broker.address, .topic = params->broker.topic, .selector = params->selector,
-                      .prefetch = (guint) params->prefetch, .largest = (gsize) params->largest };
+                      .prefetch = prefetch_of (params), .largest = (gsize) params->largest };
 
-  /* A message that is fetched and given back counts as a failed delivery with some brokers. */
-  if (params->endless.most_items != MR_UNSET)
-    link.prefetch = (guint) MIN (params->prefetch, params->endless.most_items);
   state->arena = mr_arena_new ();
   state->aside = mr_sender_new (step);
   return check_failed (params->broker.address, params->failed, error)
@@ -193,6 +199,13 @@ is_cut (const State *state)
   return state->delivery.size > state->delivery.bytes.size;
 }
 
+static gboolean
+is_too_large (const MrStep *step)
+{
+  return ((const State *) mr_step_state (step))->delivery.size
+         > (guint64) ((const Params *) mr_step_params (step))->largest;
+}
+
 static MrArrival
 read_item (MrStep *step)
 {
@@ -205,7 +218,7 @@ read_item (MrStep *step)
   item.id = mr_amqp_id_key (&state->message.fields[MR_AMQP_ID], arena);
   if (item.id.size)
     item.name = mr_arena_printf (arena, "the message %s", mr_text_show (state->row[ID].text, arena));
-  if (is_cut (state))
+  if (is_too_large (step))
     item.defect = mr_arena_printf (arena, "it has %" G_GUINT64_FORMAT " bytes, which is more than max-size",
                                    state->delivery.size);
   else if (state->message.is_damaged)
@@ -235,6 +248,14 @@ input_push (MrStep *step, MrTask *task, const MrBatch *batch)
 
 /* The engine's calls */
 
+static gboolean
+input_sets_aside (const MrStep *step)
+{
+  const char *failed = ((const Params *) mr_step_params (step))->failed;
+
+  return failed && *failed;
+}
+
 static MrNext
 input_next (MrStep *step, gint64 millis, const MrCancel *stop, MrArrival *item, GError **error)
 {
@@ -263,6 +284,11 @@ input_next (MrStep *step, gint64 millis, const MrCancel *stop, MrArrival *item, 
   }
   if (!state->delivery.bytes.data)
     return MR_NEXT_IDLE;
+  /* To be moved it must be whole, so it is fetched again, alone. */
+  if (is_cut (state) && state->delivery.size <= LARGEST_MESSAGE && input_sets_aside (step)) {
+    mr_broker_set_limits (broker, 1, LARGEST_MESSAGE);
+    return MR_NEXT_BUSY;
+  }
   *item = read_item (step);
   return MR_NEXT_ITEM;
 }
@@ -278,14 +304,6 @@ input_acknowledge (MrStep *step, GError **error)
 }
 
 static gboolean
-input_sets_aside (const MrStep *step)
-{
-  const char *failed = ((const Params *) mr_step_params (step))->failed;
-
-  return failed && *failed;
-}
-
-static gboolean
 input_set_aside (MrStep *step, const char *reason, GError **error)
 {
   const Params *params = mr_step_params (step);
@@ -298,12 +316,16 @@ input_set_aside (MrStep *step, const char *reason, GError **error)
 
   if (is_cut (state))
     return mr_fail (error, MR_ERROR_DATA,
-                    "a message beyond max-size cannot be set aside, and stays on its queue");
+                    "a message beyond 256 MiB cannot be set aside, and stays on its queue");
   queue.topic = FALSE;
   mr_amqp_write_copy (copy, &state->message, (MrAmqpEntries){ why, G_N_ELEMENTS (why) });
-  return mr_sender_open (state->aside, &queue, params->failed, TRUE, state->stop, error)
-         && mr_sender_add (state->aside, (MrText){ copy->str, copy->len }, error)
-         && mr_sender_flush (state->aside, error) && input_acknowledge (step, error);
+  if (!mr_sender_open (state->aside, &queue, params->failed, TRUE, state->stop, error)
+      || !mr_sender_add (state->aside, (MrText){ copy->str, copy->len }, error)
+      || !mr_sender_flush (state->aside, error) || !input_acknowledge (step, error))
+    return FALSE;
+  if (is_too_large (step))
+    mr_broker_set_limits (state->broker, prefetch_of (params), (gsize) params->largest);
+  return TRUE;
 }
 
 static void
@@ -345,9 +367,9 @@ static const MrParam input_params[] = {
     .fallback = "16",
     .doc = "The most messages that it holds at once, and so keeps from other receivers." },
   { .name = "max-size",
-    MR_INTEGER (Params, largest, 1, 1 << 28),
+    MR_INTEGER (Params, largest, 1, LARGEST_MESSAGE),
     .fallback = "16777216",
-    .doc = "The most bytes in a message. A larger one fails, and cannot be set aside." },
+    .doc = "The most bytes in a message. A larger one fails." },
   { .name = NULL },
 };
 

@@ -104,15 +104,7 @@ mr_check_header_name (const char *name, GError **error)
 gboolean
 mr_route_bind (MrStep *step, const char *url, MrAddressCheck check, GError **error)
 {
-  const char *written = mr_step_written (step, "url");
-
-  if (!mr_transfer_driver (error))
-    return FALSE;
-  if (!written || strstr (written, "${"))
-    return TRUE;
-
-  g_autoptr (MrAddress) address = mr_login_address (&(MrLogin){ 0 }, url, error);
-  return address && check (address, error) && mr_client_check_address (address, error);
+  return mr_transfer_driver (error) && mr_login_check_url (step, url, check, error);
 }
 
 static void

@@ -23,9 +23,7 @@ extern const MrParam mr_named_text_params[];
 /* Fails unless the name can be that of a header, in HTTP or in mail. */
 gboolean mr_check_header_name (const char *name, GError **error);
 
-typedef gboolean (*MrAddressCheck) (const MrAddress *address, GError **error);
-
-/* In bind: fails without the driver, or if `url` has no `${...}` and is wrong. */
+/* In bind: fails without the driver, or if what is known of `url` is wrong. */
 gboolean mr_route_bind (MrStep *step, const char *url, MrAddressCheck check, GError **error);
 
 typedef struct {

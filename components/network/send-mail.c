@@ -9,6 +9,10 @@ typedef struct {
   int may_miss;
 } Attachment;
 
+enum { N_LISTS = 5 };
+
+static const char *const lists[N_LISTS] = { "sender", "to", "cc", "bcc", "reply-to" };
+
 enum { TLS_AUTO, TLS_REQUIRED, TLS_NONE };
 
 typedef struct {
@@ -17,8 +21,10 @@ typedef struct {
   MrRoute route;
   int tls;
   char *sender, *sender_name, *to, *cc, *bcc, *reply_to, *subject, *text, *html;
+  gboolean takes_lists;
   GPtrArray *headers, *attachments;
 
+  gboolean is_one_value[N_LISTS]; /* the whole of it comes from a row or from globalMap */
   MrKept client;
 } Params;
 
@@ -46,23 +52,29 @@ static gboolean
 add_addresses (Mail *mail, const Params *params, GError **error)
 {
   const struct {
-    const char *param, *header, *list, *name;
+    const char *header, *list, *name;
     GPtrArray *envelope;
-  } fields[] = {
-    { "sender", "From", params->sender, params->sender_name, mail->senders },
-    { "to", "To", params->to, NULL, mail->recipients },
-    { "cc", "Cc", params->cc, NULL, mail->recipients },
-    { "bcc", NULL, params->bcc, NULL, mail->recipients },
-    { "reply-to", "Reply-To", params->reply_to, NULL, mail->answerers },
+  } fields[N_LISTS] = {
+    { "From", params->sender, params->sender_name, mail->senders },
+    { "To", params->to, NULL, mail->recipients },
+    { "Cc", params->cc, NULL, mail->recipients },
+    { NULL, params->bcc, NULL, mail->recipients },
+    { "Reply-To", params->reply_to, NULL, mail->answerers },
   };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+  for (gsize i = 0; i < N_LISTS; i++) {
+    guint before = fields[i].envelope->len;
+
     if (fields[i].list
         && !mr_mail_add_addresses (mr_payload_text (mail->payload), fields[i].header, fields[i].list,
-                                   fields[i].name, fields[i].envelope, error)) {
-      g_prefix_error (error, "%s: ", fields[i].param);
-      return FALSE;
-    }
+                                   fields[i].name, fields[i].envelope, error))
+      return g_prefix_error (error, "%s: ", lists[i]), FALSE;
+    if (fields[i].envelope != mail->senders && fields[i].envelope->len > before + 1 && params->is_one_value[i]
+        && !params->takes_lists)
+      return mr_fail (error, MR_ERROR_DATA,
+                      "%s: the value names several addresses. If it may, set address-lists=\"true\"",
+                      lists[i]);
+  }
   if (mail->senders->len != 1)
     return mr_fail (error, MR_ERROR_DATA, "sender: this must be one address");
   return mail->recipients->len
@@ -217,19 +229,22 @@ mail_act (MrStep *step, GError **error)
 static gboolean
 mail_bind (MrStep *step, GError **error)
 {
-  static const char *const lists[] = { "sender", "to", "cc", "bcc", "reply-to" };
+  Params *params = mr_step_params (step);
   g_autoptr (GPtrArray) addresses = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GString) unused = g_string_new (NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++) {
     const char *list = mr_step_written (step, lists[i]);
+    g_autofree char *start = mr_step_fixed_start (step, lists[i]);
 
+    params->is_one_value[i] =
+        start && g_str_has_prefix (list, "${") && !list[mr_expr_measure_hole (list, NULL)];
     if (list && !strstr (list, "${") && !mr_mail_add_addresses (unused, NULL, list, NULL, addresses, error))
       return g_prefix_error (error, "%s: ", lists[i]), FALSE;
   }
   if (!mr_step_written (step, "to") && !mr_step_written (step, "cc") && !mr_step_written (step, "bcc"))
     return mr_fail (error, MR_ERROR_INVALID, "the mail is for nobody. Give `to`, `cc` or `bcc`");
-  return mr_route_bind (step, ((const Params *) mr_step_params (step))->url, check_address, error);
+  return mr_route_bind (step, params->url, check_address, error);
 }
 
 static gboolean
@@ -273,6 +288,10 @@ static const MrParam params_table[] = {
   { .name = "cc", ADDRESSES (cc), .doc = "Who gets a copy." },
   { .name = "bcc", ADDRESSES (bcc), .doc = "Who gets one that the others do not know of." },
   { .name = "reply-to", ADDRESSES (reply_to), .doc = "Where answers are to go." },
+  { .name = "address-lists",
+    MR_BOOLEAN (Params, takes_lists),
+    .fallback = "false",
+    .doc = "Whether a row's value that is the whole of one of these may name several addresses." },
   { .name = "subject",
     MR_TEXT (Params, subject),
     .fallback = "",

@@ -122,6 +122,10 @@ MrEnv *mr_step_env (const MrStep *step);
 /* A parameter as the job writes it, with `${...}` in place; or NULL. */
 const char *mr_step_written (const MrStep *step, const char *param);
 
+/* For g_free(): its text before the first `${...}` that reads more than context variables; NULL if none does.
+ */
+char *mr_step_fixed_start (const MrStep *step, const char *param);
+
 /* The columns of the input; none if there is no input. */
 const MrSchema *mr_step_input (const MrStep *step);
 
@@ -148,6 +152,9 @@ void mr_step_note (MrStep *step, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void mr_step_warn (MrStep *step, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* In bind */
+
+/* Whether the context variables surely keep the values that they have now. */
+gboolean mr_step_contexts_are_final (const MrStep *step);
 
 typedef enum {
   MR_BIND_AHEAD, /* the data may not be there yet */

@@ -2,6 +2,7 @@
 
 #include "engine/run/step-paths.h"
 #include "engine/run/task.h"
+#include "engine/run/transaction.h"
 #include "engine/run/vet.h"
 
 typedef struct {
@@ -312,6 +313,27 @@ assigns_context (const MrNode *node)
 }
 
 static gboolean
+mentions_context (const MrNode *node)
+{
+  gboolean found = node->text && strstr (node->text, "context");
+
+  for (guint i = 0; i < node->attributes->len && !found; i++)
+    found = strstr (((const MrAttribute *) node->attributes->pdata[i])->value, "context") != NULL;
+  for (guint i = 0; i < node->children->len && !found; i++)
+    found = mentions_context (node->children->pdata[i]);
+  return found;
+}
+
+gboolean
+mr_step_contexts_are_final (const MrStep *step)
+{
+  const MrRun *run = step->run;
+
+  return run == run->root && !run->params.lenient_contexts && !loads_contexts (run)
+         && !mentions_context (run->job);
+}
+
+static gboolean
 has_blank_shaper (const MrRun *run, const char *id)
 {
   for (guint i = 0; i < run->shapers->len; i++) {
@@ -387,6 +409,14 @@ mr_fill_again (MrStep *step, GError **error)
   return mr_fill_open (step, error);
 }
 
+/* Tools such as echo and println leave one at the end of a message's body. */
+static void
+drop_line_end (char *path)
+{
+  for (gsize size = strlen (path); size && strchr ("\r\n", path[size - 1]);)
+    path[--size] = '\0';
+}
+
 static gboolean
 evaluate_pending (MrStep *step, const MrFrame *frame, guint32 row, GError **error)
 {
@@ -396,6 +426,8 @@ evaluate_pending (MrStep *step, const MrFrame *frame, guint32 row, GError **erro
     if (mr_setting_needs_input (setting))
       continue;
     g_autofree char *text = mr_setting_evaluate (setting, frame, row, error);
+    if (text && setting->param->kind == MR_PARAM_PATH && mr_step_serves_strangers (step))
+      drop_line_end (text);
     if (!text || !mr_setting_store (setting, step, text, error)) {
       g_prefix_error (error, "%s: ", setting->param->name);
       return FALSE;

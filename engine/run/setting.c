@@ -103,6 +103,23 @@ claim_stdin (MrRun *run, const MrStep *step, GError **error)
   return TRUE;
 }
 
+/* As a path it would be a folder named sftp: or the like, and messages would show its password. */
+static gboolean
+check_no_url (const MrSetting *setting, const MrStep *step, const char *text, GError **error)
+{
+  const char *scheme = g_uri_peek_scheme (text);
+  gboolean is_url = scheme && scheme[1] && !g_str_equal (scheme, "file")
+                    && g_str_has_prefix (text + strlen (scheme), "://");
+  g_autofree char *mapped = is_url ? mr_path_map (text, setting->run->options.path_maps) : NULL;
+
+  return !is_url || mapped || (mr_is_web_url (text) && mr_step_is_reader (step))
+         || mr_fail (
+             error, MR_ERROR_INVALID,
+             "this must be a local path, not a URL of %s. Only a reader takes a URL, of HTTP; other files "
+             "are fetched and sent by <http-request>, <ftp-get> and <ftp-put>",
+             scheme);
+}
+
 static gboolean
 store_column (const MrSchema *input, const char *name, int *member, GError **error)
 {
@@ -144,7 +161,8 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
     if (strcmp (text, "-") == 0 && step && mr_step_is_reader (step)
         && !claim_stdin (setting->run, step, error))
       return FALSE;
-    return store_string (setting, mr_setting_resolve (setting, text));
+    return (!step || check_no_url (setting, step, text, error))
+           && store_string (setting, mr_setting_resolve (setting, text));
   case MR_PARAM_BOOLEAN:
     return mr_choose (MR_CHOICES ("false", "true"), text, setting->member, error);
   case MR_PARAM_CHOICE:

@@ -1,5 +1,6 @@
 /* What a component can ask of its step; see component.h. */
 #include "engine/run/fill.h"
+#include "engine/run/template.h"
 
 static void
 outlet_free (gpointer data)
@@ -208,6 +209,18 @@ const char *
 mr_step_written (const MrStep *step, const char *param)
 {
   return mr_node_get (step->node, param);
+}
+
+char *
+mr_step_fixed_start (const MrStep *step, const char *param)
+{
+  const char *written = mr_step_written (step, param);
+  g_autoptr (MrScope) contexts = mr_scope_new (step->run->env);
+  MrTemplate *parts = mr_template_split (contexts, step->run->env, written ? written : "", FALSE);
+  char *start = mr_template_lead (parts, NULL);
+
+  mr_template_free (parts);
+  return start;
 }
 
 const MrSchema *

@@ -348,6 +348,7 @@ translate_mail (MrTalendStep *step)
   static const char *const texts[][2] = {
     { "sender", "FROM" }, { "to", "TO" }, { "cc", "CC" }, { "bcc", "BCC" }, { "subject", "SUBJECT" }
   };
+  static const char *const lists[] = { "to", "cc", "bcc" };
   MrNode *node = mr_talend_add (step, "send-mail");
   const char *importance = mr_talend_get (step, "IMPORTANCE", "Normal");
 
@@ -355,6 +356,9 @@ translate_mail (MrTalendStep *step)
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     mr_talend_set (node, texts[i][0],
                    mr_talend_lenient_template (step, mr_talend_get (step, texts[i][1], "\"\"")), "");
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    if (mr_node_get (node, lists[i]) && g_str_has_prefix (mr_node_get (node, lists[i]), "${"))
+      mr_talend_set (node, "address-lists", "true", NULL);
   if (mr_talend_flag (step, "NEED_PERSONAL_NAME", FALSE))
     mr_talend_set (node, "sender-name", mr_talend_text (step, "PERSONAL_NAME", NULL), "");
   mr_talend_set (node, g_str_equal (mr_talend_get (step, "TEXT_SUBTYPE", "plain"), "html") ? "html" : "text",

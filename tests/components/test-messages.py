@@ -222,9 +222,6 @@ def test_a_message_beyond_the_limit_fails_and_stays():
     with Mock(inbox=[Message(id="big", body="x" * 600_000)], failed=[]) as broker:
         refused(receiver(broker, 'max-size="1000"'), 'the message "big"', "more than max-size")
         wait_until(lambda: broker.queues["inbox"])
-        refused(receiver(broker, 'max-size="1000" failed="failed"'), "cannot be set aside")
-        wait_until(lambda: broker.queues["inbox"])
-        assert not broker.queues["failed"]
     many = {f"p{n}": None for n in range(10_001)}
     for message in Message(body={}, properties=many), Message(body=many):
         with Mock(inbox=[message]) as broker:
@@ -441,6 +438,7 @@ def test_check_finds_faults_and_connects_to_nothing():
         tap.millrace("check", write_job(sender(broker.url)))
         for job, words in [
             (listen("tcp://localhost:61616"), "amqp:// or amqps://"),
+            ('<context name="mq" default="tcp://localhost"/>' + listen("${mq}"), "amqp:// or amqps://"),
             (listen(f"{broker.url}?a=b"), "no options"),
             (listen(broker.url, 'ca-file="ca.pem"'), "must start with amqps://"),
             (listen(broker.url, 'failed="inbox"'), "another address"),

@@ -97,6 +97,23 @@ def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
     assert bodies("/queue/bad") == []
 
 
+def test_a_line_end_after_the_path_is_dropped():
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    broker.send("/queue/lines", [announcement("inbox/north.csv\n"), announcement("inbox/south.txt\r\n", "|")])
+    load("/queue/lines", "news.count=2")
+    assert Path("all.csv").read_text() == (EXAMPLE / "expected.csv").read_text()
+
+
+def test_messages_beyond_the_limit_are_set_aside_whole():
+    texts = ["1", "x" * 600_000, "y" * 2000, "2", "z" * 700_000, "3"]
+    broker.send("/queue/large", [Message(id=n, body=text) for n, text in enumerate(texts)])
+    lines, _ = run(printer("/queue/large", 'count="6" max-size="1000" failed="/queue/large.failed"'))
+    copies = broker.drain("/queue/large.failed")
+    assert lines == ["1", "2", "3"] and bodies("/queue/large") == []
+    assert [copy.body for copy in copies] == [text for text in texts if len(text) > 1]
+    assert all("more than max-size" in copy.properties["FailureReason"] for copy in copies)
+
+
 def test_queues_are_taken_as_they_are_and_messages_as_rabbitmq_publishes_them():
     kinds = {
         "plain": {},

@@ -322,7 +322,6 @@ def test_a_reader_fails_with_its_url():
     refused(read('{"a": "x"}', "json"), "/f")
     refused(read(break_off).replace(' type="int"', ""), "/f")
     assert not Path("out").exists()
-    refused(rows("x") + f'<file-output-json from="rows" file="{Web().url}/a"/>', "a URL cannot be written")
 
 
 def test_check_finds_mistakes():
@@ -331,6 +330,8 @@ def test_check_finds_mistakes():
     for step, words in [
         (f'<file-input-delimited file="a" schema="{url}/s"/>', "only rows can come from a URL"),
         (request(url.replace("http", "ftp")), "must start with http"),
+        ('<context name="api" default="example.com"/>' + request("${api}/a"), "not a URL"),
+        (rows("a") + request("htp://example.com/${text}", 'from="rows"'), "must start with http"),
         (request(url, 'body="a" json="1"'), "one body"),
         (request(url, 'expect="ok"'), "expect"),
         (request(url, "", '<field name="a"/>'), "<field> needs"),
@@ -338,7 +339,22 @@ def test_check_finds_mistakes():
     ]:
         done = tap.millrace("check", job(step), status=1)
         assert words in (done.stdout + done.stderr).decode()
+    late = f'<context name="api" default=""/><java>context.api = "{url}";</java>' + request("${api}/a")
+    tap.millrace("check", job(late))
     assert not web.requests
+
+
+def test_a_url_is_not_taken_for_a_path():
+    for scheme, step in [
+        ("sftp", '<file-input-lines file="%s"/>'),
+        ("ftp", rows("a") + '<file-output-delimited from="rows" file="%s"/>'),
+        ("http", rows("a") + '<file-output-json from="rows" file="%s"/>'),
+        ("http", '<file-copy file="%s" to="copies"/>'),
+    ]:
+        for command in "check", "run":
+            done = tap.millrace(command, job(step % f"{scheme}://ann:secret@{HOST}/a"), status=None)
+            said = (done.stdout + done.stderr).decode()
+            assert done.returncode and "must be a local path" in said and "secret" not in said, said
 
 
 def test_json_to_xml():

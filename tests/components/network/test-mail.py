@@ -74,6 +74,16 @@ def test_values_stay_text():
     assert len(server.mails) == 3
 
 
+def test_a_value_is_a_list_only_if_the_job_says_so():
+    server, both = Smtp(), "bob@example.com; eve@example.com"
+    for name in "to", "cc", "bcc":
+        refused(rows(both) + mail(server, f'from="rows" {name}="${{text}}"'), "several addresses")
+    run(rows(both) + mail(server, 'from="rows" to="${text}" address-lists="true"'))
+    run(f'<context name="all" default="{both}"/>' + mail(server, 'to="${all}"'))
+    run(rows("bob@example.com") + mail(server, 'from="rows" to="${text}" cc="${text}, eve@example.com"'))
+    assert [set(sent.rcpt_tos) for sent in server.mails] == [set(both.split("; "))] * 3
+
+
 def test_tls_and_logins():
     for server in Smtp("starttls"), Smtp("tls"):
         refused(mail(server, f'to="bob@example.com" {LOGIN}'), "certificate")
