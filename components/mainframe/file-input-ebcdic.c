@@ -163,6 +163,15 @@ mr_file_input_ebcdic_layout (MrStep *step)
   return &((const InputParams *) mr_step_params (step))->layout;
 }
 
+const char *
+mr_file_input_ebcdic_file (MrStep *step, MrCompression *compression)
+{
+  const InputParams *params = mr_step_params (step);
+
+  *compression = params->compression;
+  return params->file;
+}
+
 MrRecordSource
 mr_file_input_ebcdic_source (MrStep *step, const char *path)
 {

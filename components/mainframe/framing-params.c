@@ -72,23 +72,35 @@ const MrParam mr_framing_output_params[] = {
 };
 
 void
-mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFraming *found)
+mr_framing_params_compare (const MrFraming *given, const MrFraming *found, MrWorkedOut tell, gpointer data)
 {
   if (given->format == MR_UNSET)
-    mr_step_worked_out (step, "record-format", mr_record_format_names[found->format]);
+    tell (data, "record-format", mr_record_format_names[found->format]);
   if (given->record_length != found->record_length) {
     g_autofree char *length = g_strdup_printf ("%" G_GINT64_FORMAT, found->record_length);
 
-    mr_step_worked_out (step, "record-length", length);
+    tell (data, "record-length", length);
   }
   if (given->line_end != found->line_end && !mr_format_has_length_words (found->format))
-    mr_step_worked_out (step, "line-end", mr_line_end_names[found->line_end]);
+    tell (data, "line-end", mr_line_end_names[found->line_end]);
   if (!given->length_word && found->length_word)
-    mr_step_worked_out (step, "length-word", found->length_word);
+    tell (data, "length-word", found->length_word);
   if (given->keeps_word != found->keeps_word)
-    mr_step_worked_out (step, "keep-length-word", "true");
+    tell (data, "keep-length-word", "true");
   if (given->length_counts != found->length_counts)
-    mr_step_worked_out (step, "length-counts", mr_length_counts_names[found->length_counts]);
+    tell (data, "length-counts", mr_length_counts_names[found->length_counts]);
+}
+
+static void
+tell_step (gpointer step, const char *param, const char *value)
+{
+  mr_step_worked_out (step, param, value);
+}
+
+void
+mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const MrFraming *found)
+{
+  mr_framing_params_compare (given, found, tell_step, step);
 }
 
 void

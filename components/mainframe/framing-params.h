@@ -16,3 +16,8 @@ void mr_framing_params_worked_out (MrStep *step, const MrFraming *given, const M
 /* Talend's records have no framing but the bytes that their xc2j file names, unless the job says otherwise.
  */
 void mr_framing_params_follow_xc2j (MrFraming *framing, const MrLayout *layout);
+
+/* Tells each parameter that `given` leaves open and `found` has a value for. */
+typedef void (*MrWorkedOut) (gpointer data, const char *param, const char *value);
+void mr_framing_params_compare (const MrFraming *given, const MrFraming *found, MrWorkedOut tell,
+                                gpointer data);

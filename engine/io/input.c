@@ -366,6 +366,32 @@ mr_input_read (MrInput *input, void *buffer, gsize size, GError **error)
   return to.next - (guint8 *) buffer;
 }
 
+/* Only the first read shows whether a file is compressed. */
+static gboolean
+can_seek (const MrInput *input)
+{
+  return input->size && input->buffer && !input->inflater && input->stored.next == input->stored.end;
+}
+
+gboolean
+mr_input_skip (MrInput *input, guint64 size, GError **error)
+{
+  char scrap[SLURP_STEP];
+
+  while (size && !can_seek (input)) {
+    gssize got = mr_input_read (input, scrap, MIN (size, sizeof scrap), error);
+
+    if (got <= 0)
+      return got == 0;
+    size -= got;
+  }
+  size = MIN (size, input->size - MIN (input->position, input->size));
+  if (size && lseek (input->fd, (off_t) size, SEEK_CUR) < 0)
+    return mr_sys_fail (error, input->name, "read");
+  __atomic_store_n (&input->position, input->position + size, __ATOMIC_RELAXED);
+  return TRUE;
+}
+
 GString *
 mr_input_slurp (const char *path, gsize limit, GError **error)
 {

@@ -39,6 +39,10 @@ const char *mr_input_name (const MrInput *input);
  * has no more yet. */
 gssize mr_input_read (MrInput *input, void *buffer, gsize size, GError **error);
 
+/* Passes over bytes, or over all that is left if that is less. A plain file is not read
+ * for this. */
+gboolean mr_input_skip (MrInput *input, guint64 size, GError **error);
+
 /* A ZIP file that holds several is an error, but for a reader that says that it takes them one by one. At
  * each end, that one asks to go on, and is told whether there was another. */
 void mr_input_take_members (MrInput *input);

@@ -181,6 +181,19 @@ mr_reader_validate (const MrReader *reader, MrReading *reading)
   validate_rest (reader, reading);
 }
 
+void
+mr_reader_judge (const MrReader *reader, MrReading *reading)
+{
+  MrPass *pass = reading->pass;
+
+  mr_length_check_last (pass);
+  reading->types = mr_rules_sort (reader->rules, pass);
+  pass->tallied = mr_arena_alloc0 (pass->arena, pass->count);
+  for (guint i = 0; i < reader->streams->len; i++)
+    mr_stream_judge (reader->streams->pdata[i], reading);
+  validate_rest (reader, reading);
+}
+
 static MrRows
 left_out (const MrReading *reading, const guint8 *given)
 {

@@ -44,3 +44,6 @@ MrRows mr_reader_decode (const MrReader *reader, MrReading *reading, const gbool
 
 /* Sorts, and blames the records that do not fit the layout, whatever the streams would ask of them. */
 void mr_reader_validate (const MrReader *reader, MrReading *reading);
+
+/* The same with what the streams ask, such as a valid date, but for all that looks beyond one record. */
+void mr_reader_judge (const MrReader *reader, MrReading *reading);

@@ -46,6 +46,15 @@ mr_reading_select (const MrReading *reading, const MrItem *type)
   return mr_rules_select (reading->rules, reading->pass, reading->types, type);
 }
 
+/* Of a sorted reading. NULL if the record is skipped or has none. */
+static inline const MrItem *
+mr_reading_type (const MrReading *reading, guint32 record)
+{
+  const GPtrArray *types = mr_rules_types (reading->rules);
+
+  return reading->types[record] < types->len ? types->pdata[reading->types[record]] : NULL;
+}
+
 static inline const MrTrouble *
 mr_reading_trouble (const MrReading *reading, guint32 record)
 {

@@ -431,6 +431,28 @@ mr_stream_decode (const MrStream *stream, MrReading *reading, const gboolean *ne
   return work;
 }
 
+static void
+judge_parts (const GPtrArray *parts, const MrRule *rule, MrReading *reading)
+{
+  MrPass *pass = reading->pass;
+
+  for (guint i = 0; i < parts->len; i++) {
+    const Part *part = parts->pdata[i];
+    MrRows records = only_meeting (rule, pass, mr_reading_select (reading, part->type));
+
+    mr_decoder_run (part->decoder, pass, records, NULL,
+                    mr_arena_array (pass->arena, MrColumn, part->schema->count));
+    flags_of (records, pass->tallied);
+    judge_parts (part->children, NULL, reading);
+  }
+}
+
+void
+mr_stream_judge (const MrStream *stream, MrReading *reading)
+{
+  judge_parts (stream->parts, stream->rule, reading);
+}
+
 /* Assembling */
 
 /* The rows of the good ones among `records`. */

@@ -46,6 +46,9 @@ typedef struct MrStreamWork MrStreamWork;
 /* Decodes and blames, and marks the records that it has taken in pass->tallied, if there is that. */
 MrStreamWork *mr_stream_decode (const MrStream *stream, MrReading *reading, const gboolean *needed);
 
+/* The same for the faults that a record has in itself, whatever its parent and what is carried to it. */
+void mr_stream_judge (const MrStream *stream, MrReading *reading);
+
 typedef struct {
   const MrColumn *columns;
   guint32 length;

@@ -5,9 +5,18 @@ typedef struct {
   MrItemVisitor visitor;
   gpointer data;
   GArray *subscripts;
+  MrBranches branches;
+  gboolean passed_over;
 } Tour;
 
 static void visit_item (const Tour *tour, const MrItem *item, const MrSite *site);
+
+static void
+visit_passed_over (Tour tour, const MrItem *branch, const MrSite *site)
+{
+  tour.passed_over = TRUE;
+  visit_item (&tour, branch, mr_site_try (site));
+}
 
 /* An item that is no table, or one entry. Every site here has one row. */
 static void
@@ -17,8 +26,8 @@ visit_entry (const Tour *tour, const MrItem *item, const MrSite *site)
   const MrRule *chosen = NULL;
 
   tour->visitor (&(MrVisited){ item, mr_site_byte (site, 0, item->offset),
-                               (const guint32 *) tour->subscripts->data, tour->subscripts->len,
-                               site->trying },
+                               (const guint32 *) tour->subscripts->data, tour->subscripts->len, site->trying,
+                               tour->passed_over },
                  tour->data);
   for (guint i = 0; i < item->children->len; i++) {
     const MrItem *child = item->children->pdata[i], *area = mr_area_of (child);
@@ -30,6 +39,8 @@ visit_entry (const Tour *tour, const MrItem *item, const MrSite *site)
       visit_item (tour, child, mr_site_reach (site, child));
     else if (!ruled || (chosen && chosen->item == child))
       visit_item (tour, child, area && !ruled ? mr_site_try (place) : place);
+    else if (tour->branches == MR_BRANCHES_ALL)
+      visit_passed_over (*tour, child, place);
     if (child->varies)
       place = mr_site_pass (place, child);
   }
@@ -53,16 +64,19 @@ visit_item (const Tour *tour, const MrItem *item, const MrSite *site)
 }
 
 const MrItem *
-mr_reading_visit (MrReading *reading, guint32 record, MrItemVisitor visitor, gpointer data)
+mr_reading_visit (MrReading *reading, guint32 record, MrBranches branches, MrItemVisitor visitor,
+                  gpointer data)
 {
-  const GPtrArray *types = mr_rules_types (reading->rules);
+  const GPtrArray *types = mr_rules_types (reading->rules), *records = mr_rules_records (reading->rules);
   g_autoptr (GArray) subscripts = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const MrItem *type = mr_reading_type (reading, record);
+  gboolean is_untyped = reading->types[record] == types->len + MR_UNTYPED;
 
-  if (reading->types[record] >= types->len)
+  if (!type && !(branches == MR_BRANCHES_ALL && records->len == 1 && is_untyped))
     return NULL;
 
-  const MrItem *type = types->pdata[reading->types[record]], *top = mr_record_of (type);
-  visit_entry (&(Tour){ reading->rules, visitor, data, subscripts }, top,
+  const MrItem *top = type ? mr_record_of (type) : records->pdata[0];
+  visit_entry (&(Tour){ reading->rules, visitor, data, subscripts, .branches = branches }, top,
                mr_site_new (reading->pass, top, (MrRows){ &record, 1 }));
   return type;
 }

@@ -39,7 +39,8 @@ typedef struct {
 
 MrCutter mr_cutter_new (const MrFraming *framing, const MrRecordGuide *guide);
 
-/* Readies a new cutter for a place after the file's first record. Not for a file of blocks. */
+/* Readies a new cutter for a place after the file's first record. In a file of blocks, set `block_left` too.
+ */
 static inline void
 mr_cutter_resume (MrCutter *cutter)
 {

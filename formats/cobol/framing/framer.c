@@ -417,3 +417,39 @@ mr_framer_next (MrFramer *framer, guint32 most, MrArena *arena, MrOrigin *record
   g_propagate_error (error, g_error_copy (framer->failure));
   return FALSE;
 }
+
+guint
+mr_framer_word_size (const MrFramer *framer)
+{
+  return mr_format_has_length_words (framer->cutter.framing.format) ? framer->cutter.word.size : 0;
+}
+
+/* Marks */
+
+gboolean
+mr_framer_mark (const MrFramer *framer, MrFramerMark *mark)
+{
+  *mark = (MrFramerMark){ framer->given + framer->held.count, framer->offset, framer->cutter.block_left,
+                          framer->has_twin ? MR_UNSET : framer->cutter.framing.format };
+  return !framer->finished;
+}
+
+gboolean
+mr_framer_jump (MrFramer *framer, const MrFramerMark *mark, GError **error)
+{
+  guint64 distance = mark->offset - framer->offset, at_hand = MIN (distance, backlog_size (framer));
+
+  if (framer->has_twin && mark->format != MR_UNSET) {
+    if (mark->format != framer->cutter.framing.format)
+      framer->cutter = framer->twin.variable;
+    framer->has_twin = FALSE;
+  }
+  framer->twin.parted = FALSE;
+  mr_cutter_resume (&framer->cutter);
+  framer->cutter.block_left = mark->block_left;
+  framer->backlog_start += at_hand;
+  framer->offset = mark->offset;
+  framer->given = mark->records;
+  framer->held.count = 0;
+  return mr_input_skip (framer->input, distance - at_hand, error);
+}

@@ -25,3 +25,19 @@ gboolean mr_framer_is_decided (const MrFramer *framer);
  * the records before it were given. */
 gboolean mr_framer_next (MrFramer *framer, guint32 most, MrArena *arena, MrOrigin *records,
                          gboolean *ends_file, GError **error);
+
+/* The bytes of each length word, once records were given; 0 if the format has none. */
+guint mr_framer_word_size (const MrFramer *framer);
+
+/* A place between two records. */
+typedef struct {
+  guint64 records, offset; /* how many records and bytes come before it */
+  guint64 block_left;
+  int format; /* MR_UNSET if that was not decided yet */
+} MrFramerMark;
+
+/* Where the framer is, which is a little after the records that it gave last. FALSE near the end. */
+gboolean mr_framer_mark (const MrFramer *framer, MrFramerMark *mark);
+
+/* Goes on from a mark that lies after its own, and that a framer with the same arguments has made. */
+gboolean mr_framer_jump (MrFramer *framer, const MrFramerMark *mark, GError **error);

@@ -1,7 +1,5 @@
 #include "formats/cobol/inspect/diagnosis.h"
 
-#include "engine/data/error.h"
-
 #define CHANGES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define N "%" G_GUINT64_FORMAT
 
@@ -10,7 +8,8 @@ typedef struct {
   const MrSurvey *survey; /* with the options as given */
   const MrSurvey *shown;  /* the same, or if that found no records, of fixed ones */
   MrClues clues;
-  GString *out;
+  guint64 wanted;
+  GPtrArray *said, *cure;
   GPtrArray *retries;
 } Case;
 
@@ -20,7 +19,7 @@ retry (const Case *self, const char *const *changes)
 {
   static const MrSurvey unusable = { .failure = "" };
   MrSurvey *survey =
-      self->patient->retry (changes, (MrSurveyPlan){ .wanted = self->patient->wanted }, self->patient->data);
+      self->patient->retry (changes, (MrSurveyPlan){ .wanted = self->wanted }, self->patient->data);
 
   if (!survey)
     return &unusable;
@@ -49,9 +48,7 @@ say (const Case *self, const char *format, ...)
   va_list args;
 
   va_start (args, format);
-  g_string_append (self->out, "  ");
-  g_string_append_vprintf (self->out, format, args);
-  g_string_append_c (self->out, '\n');
+  g_ptr_array_add (self->said, g_strdup_vprintf (format, args));
   va_end (args);
   return TRUE;
 }
@@ -62,6 +59,15 @@ say_misfit (const Case *self, const char *lead, const MrSurvey *survey)
   return !survey->misfit
          || say (self, "%s in record " N ", at byte " N " of the file: %s", lead, survey->misfit,
                  survey->misfit_offset, survey->reason);
+}
+
+/* Gives TRUE too. */
+static gboolean
+prescribe (const Case *self, const char *const *changes)
+{
+  for (; *changes; changes++)
+    g_ptr_array_add (self->cure, g_strdup (*changes));
+  return TRUE;
 }
 
 /* Causes. Each function gives whether it has found one. */
@@ -102,6 +108,7 @@ suspect_ascii (const Case *self)
   const MrSurvey *as_ascii = retry (self, CHANGES ("encoding", encoding));
   if (suspect_text_transfer (self, as_ascii))
     return TRUE;
+  prescribe (self, CHANGES ("encoding", encoding));
   say (self, "Likely cause: the data is ASCII, not EBCDIC. Give --encoding %s%s.", encoding,
        all_fit (as_ascii) ? ", with which it fits" : ", and inspect it again");
   if (self->patient->source->guide->holds_binary)
@@ -114,6 +121,7 @@ suspect_ebcdic (const Case *self)
 {
   return self->clues.looks == MR_LOOKS_EBCDIC && !self->clues.is_utf8
          && !self->patient->source->guide->code_page->ebcdic
+         && prescribe (self, CHANGES ("encoding", "IBM037"))
          && say (self,
                  "Likely cause: the data is EBCDIC, not %s. Give its code page, such as --encoding IBM037.",
                  self->patient->source->guide->code_page->name);
@@ -132,12 +140,13 @@ suspect_byte_order (const Case *self)
     return FALSE;
 
   const MrSurvey *little = retry (self, CHANGES ("byte-order", "little"));
+  const char *other = little->smaller_swapped < survey->smaller_swapped ? "little" : "big";
+  prescribe (self, CHANGES ("byte-order", other));
   return say (
       self,
       "But the byte order may be wrong: %u of the first %u binary numbers are smaller in the other order, "
       "and %u exceed their pictures in this one. Try --byte-order %s.",
-      survey->smaller_swapped, survey->binaries, survey->too_large,
-      little->smaller_swapped < survey->smaller_swapped ? "little" : "big");
+      survey->smaller_swapped, survey->binaries, survey->too_large, other);
 }
 
 static gboolean
@@ -158,8 +167,9 @@ suspect_option (const Case *self)
 
   for (gsize i = 0; i < G_N_ELEMENTS (cures); i++)
     if (all_fit (retry (self, CHANGES (cures[i][0], cures[i][1]))))
-      return say (self, "Likely cause: %s. Give --%s %s, with which it fits.", cures[i][2], cures[i][0],
-                  cures[i][1]);
+      return prescribe (self, CHANGES (cures[i][0], cures[i][1]))
+             && say (self, "Likely cause: %s. Give --%s %s, with which it fits.", cures[i][2], cures[i][0],
+                     cures[i][1]);
   return FALSE;
 }
 
@@ -175,6 +185,11 @@ suspect_given_format (const Case *self)
   if (!mostly_fit (found)
       || (found->framing.format == self->survey->framing.format && found->longest == self->survey->longest))
     return FALSE;
+  prescribe (
+      self,
+      CHANGES ("record-format",
+               found->framing.format == MR_FORMAT_FIXED ? "" : mr_record_format_names[found->framing.format],
+               "record-length", ""));
   if (found->framing.format == MR_FORMAT_FIXED)
     return say (self,
                 "Likely cause: the records have a fixed length of " N
@@ -200,8 +215,10 @@ suspect_length_words (const Case *self)
          "The file has length words (--record-format %s). Its records have %zu to %zu bytes, and the "
          "copybook has %u.",
          formats[i], found->shortest, found->longest, self->patient->source->guide->longest);
-    if (!self->survey->framed || !mr_format_has_length_words (self->survey->framing.format))
+    if (!self->survey->framed || !mr_format_has_length_words (self->survey->framing.format)) {
+      prescribe (self, CHANGES ("record-format", formats[i], "record-length", ""));
       say_misfit (self, "Read like that, it stops fitting", found);
+    }
     return say (
         self,
         "Likely cause: the copybook is of another file or version, or the records are of several types or "
@@ -226,11 +243,13 @@ suspect_length (const Case *self)
        "Likely cause: another record length. The file repeats its pattern every %u bytes, and the copybook "
        "has %u.",
        period, expected);
+  prescribe (self, CHANGES ("record-format", "fixed", "record-length", length));
+  if (mostly_fit (found)
+      && mostly_fit (retry (self, CHANGES ("record-format", "fixed", "record-length", length))))
+    return say (self, "It fits with --record-length %u.", period);
   if (mostly_fit (found))
-    return say (self, "It fits with --record-length %u%s.", period,
-                mostly_fit (retry (self, CHANGES ("record-format", "fixed", "record-length", length)))
-                    ? ""
-                    : " --surplus ignore");
+    return prescribe (self, CHANGES ("surplus", "ignore"))
+           && say (self, "It fits with --record-length %u --surplus ignore.", period);
   if (g_strcmp0 (found->reason, self->shown->reason) != 0)
     say_misfit (self, "At that length, it stops fitting", found);
   return say (self,
@@ -281,7 +300,7 @@ find_cause (const Case *self)
 {
   if (suspect_ascii (self) || suspect_ebcdic (self))
     return;
-  if (self->patient->lacks_rules)
+  if (self->patient->stand_in)
     say (self, "Records of the other 01 levels need not fit. Say which is which with --when, or with "
                "--first, --middle and --last.");
   else if (mr_survey_is_clean (self->survey))
@@ -313,7 +332,8 @@ say_findings (const Case *self)
   if (!survey->records && !survey->failure)
     say (self, "The file has no records.");
   else if (mr_survey_is_clean (survey))
-    say (self, "All records fit: " N ".", survey->records);
+    say (self, survey->complete ? "All records fit: " N "." : "The first " N " records fit.",
+         survey->records);
   else if (survey->records)
     say (self, "Of the %s" N " records, " N " fit.", survey->complete ? "" : "first ", survey->records,
          survey->fitting);
@@ -322,25 +342,35 @@ say_findings (const Case *self)
     say (self, "Reading stops at %s", survey->failure);
 }
 
-gboolean
-mr_diagnose (const MrPatient *patient, GString *out, GError **error)
+MrDiagnosis *
+mr_diagnose (const MrPatient *patient, MrSurveyPlan plan, GError **error)
 {
   g_autoptr (GPtrArray) retries = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_survey_free);
-  Case self = { patient, .out = out, .retries = retries };
+  Case self = { patient, .wanted = plan.wanted, .retries = retries };
 
   if (!mr_clues_read (patient->source->path, patient->source->compression, &self.clues, error))
-    return FALSE;
+    return NULL;
 
-  g_autoptr (MrSurvey) survey = mr_survey_new (patient->source, (MrSurveyPlan){ TRUE, patient->wanted });
+  g_autoptr (MrSurvey) survey = mr_survey_new (patient->source, plan);
+  MrDiagnosis *diagnosis = g_new (MrDiagnosis, 1);
   self.survey = survey;
-  const MrSurvey *shown = self.shown =
-      survey->framed ? survey : retry (&self, CHANGES ("record-format", "fixed"));
-  if (shown->listed)
-    g_string_append_printf (out, "\n%s", shown->listing->str);
-  g_string_append (out, "\nDiagnosis\n");
+  self.shown = survey->framed ? survey : retry (&self, CHANGES ("record-format", "fixed"));
+  diagnosis->listing = self.shown->listed ? g_strdup (self.shown->listing->str) : NULL;
+  diagnosis->records = self.shown->records;
+  diagnosis->cure = self.cure = g_ptr_array_new_with_free_func (g_free);
+  diagnosis->findings = self.said = g_ptr_array_new_with_free_func (g_free);
   say_findings (&self);
+  diagnosis->causes = self.said = g_ptr_array_new_with_free_func (g_free);
   find_cause (&self);
-  return shown->listed || !patient->wanted
-         || mr_fail (error, MR_ERROR_DATA, "%s: there is no record " N "; " N " could be read",
-                     patient->source->path, patient->wanted, shown->records);
+  return diagnosis;
+}
+
+void
+mr_diagnosis_free (MrDiagnosis *diagnosis)
+{
+  g_free (diagnosis->listing);
+  g_ptr_array_unref (diagnosis->findings);
+  g_ptr_array_unref (diagnosis->causes);
+  g_ptr_array_unref (diagnosis->cure);
+  g_free (diagnosis);
 }

@@ -7,8 +7,7 @@
 
 typedef struct {
   const MrRecordSource *source;
-  guint64 wanted;       /* see MrSurveyPlan */
-  gboolean lacks_rules; /* one of several 01 levels stands in for all */
+  const MrItem *stand_in; /* the one of several 01 levels that stands in for all, or NULL */
 
   /* Surveys the file with other options: `changes` has names and values in turn, and ends in NULL. An empty
    * value takes the option away. Gives NULL if they do not go with the rest. */
@@ -16,5 +15,15 @@ typedef struct {
   gpointer data;
 } MrPatient;
 
-/* Appends the wanted record and the diagnosis. It fails if the file cannot be read, or lacks that record. */
-gboolean mr_diagnose (const MrPatient *patient, GString *out, GError **error);
+typedef struct {
+  char *listing;       /* of the wanted record, or NULL */
+  guint64 records;     /* that could be read */
+  GPtrArray *findings; /* of sentences: how far the file fits */
+  GPtrArray *causes;   /* of sentences: why it may not, and what to do */
+  GPtrArray *cure;     /* the options that those suggest, as names and values in turn; see `retry` */
+} MrDiagnosis;
+
+/* It fails if the file cannot be read. */
+MrDiagnosis *mr_diagnose (const MrPatient *patient, MrSurveyPlan plan, GError **error);
+void mr_diagnosis_free (MrDiagnosis *diagnosis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrDiagnosis, mr_diagnosis_free)

@@ -1,8 +1,7 @@
 #include "formats/cobol/inspect/listing.h"
 
 #include "engine/data/convert.h"
-#include "formats/cobol/decode/visit.h"
-#include "formats/cobol/layout/codec.h"
+#include "formats/cobol/inspect/fields.h"
 
 enum { COLUMNS = 5, BYTES_IN_A_LINE = 12, MOST_LOOSE_BYTES = 240, WIDEST_PADDED = 48 };
 
@@ -57,26 +56,10 @@ print_table (const Table *table, GString *out)
 static int
 indent_of (const MrItem *item)
 {
-  return item->parent && item->parent->parent ? 2 + indent_of (item->parent) : 0;
+  return 2 * (int) mr_item_depth (item);
 }
 
 /* Layouts */
-
-static const char *
-clauses_of (const MrItem *item, MrArena *arena)
-{
-  g_autoptr (GString) text = g_string_new (item->coding == MR_CODING_GROUP ? "" : item->description);
-
-  if (item->depending_on)
-    g_string_append_printf (text, " OCCURS %u TO %u DEPENDING ON %s", item->least_entries, item->most_entries,
-                            item->depending_on->name);
-  else if (item->table)
-    g_string_append_printf (text, " OCCURS %u", item->most_entries);
-  if (item->redefines || item->renamed)
-    g_string_append_printf (text, " %s %s", item->renamed ? "RENAMES" : "REDEFINES",
-                            (item->renamed ? item->renamed : item->redefines)->name);
-  return mr_arena_printf (arena, "%s", g_strchug (text->str));
-}
 
 static void
 list_slack (Table *table, const MrItem *neighbour, guint32 start, guint32 end)
@@ -98,7 +81,8 @@ list_items (Table *table, const MrItem *group)
     list_slack (table, item, end, item->offset);
     add_row (table, number (table, item->offset), number (table, item->size),
              mr_arena_printf (table->arena, "%*s%02u %s", indent, "", item->level, item->name),
-             item->type == MR_TYPE_STRUCT ? "" : mr_type_name (item->type), clauses_of (item, table->arena));
+             item->type == MR_TYPE_STRUCT ? "" : mr_type_name (item->type),
+             mr_item_clauses (item, table->arena));
     for (guint j = 0; item->conditions && j < item->conditions->len; j++)
       add_row (table, "", "",
                mr_arena_printf (table->arena, "%*s  88 %s", indent, "",
@@ -134,24 +118,6 @@ mr_list_layout (const MrLayout *layout, GString *out)
 
 /* Records */
 
-const char *
-mr_state_trouble (const MrReading *reading, guint32 record)
-{
-  const MrTrouble *trouble = mr_reading_trouble (reading, record);
-  MrArena *arena = reading->pass->arena;
-
-  return trouble->kind == MR_TROUBLE_CELL
-             ? mr_arena_printf (arena, "%s.", mr_cell_explain (trouble->item, trouble->cell, arena))
-             : mr_pass_explain (reading->pass, record, trouble);
-}
-
-typedef struct {
-  Table table;
-  MrText bytes;
-  const MrTrouble *trouble;
-  gint64 end; /* of what the layout describes */
-} Lister;
-
 static gboolean
 repeats_one_byte (MrText bytes)
 {
@@ -160,11 +126,10 @@ repeats_one_byte (MrText bytes)
 
 /* Long bytes go on in further rows, but for the padding at their end. */
 static void
-list_bytes (Lister *lister, gint64 offset, gint64 size, const char *name, const char *value)
+list_bytes (Table *table, MrText record, gint64 offset, gint64 size, const char *name, const char *value)
 {
-  Table *table = &lister->table;
-  gint64 there = (gint64) lister->bytes.size;
-  MrText rest = { lister->bytes.data + MIN (offset, there), CLAMP (there - offset, 0, size) };
+  gint64 there = (gint64) record.size;
+  MrText rest = { record.data + MIN (offset, there), CLAMP (there - offset, 0, size) };
   Row row = { { number (table, offset), number (table, size), name, "", value } };
 
   do {
@@ -180,82 +145,62 @@ list_bytes (Lister *lister, gint64 offset, gint64 size, const char *name, const 
 }
 
 static const char *
-show_value (const Lister *lister, const MrVisited *visited)
+show_value (const MrShownField *field, MrArena *arena)
 {
-  MrArena *arena = lister->table.arena;
-  MrItem item = *visited->item;
-  gint64 left = (gint64) lister->bytes.size - visited->offset;
-  MrValue value;
-
-  if (left <= 0 || (left < item.size && item.coding != MR_CODING_TEXT))
-    return left <= 0 ? "(past the end)" : "(cut short)";
-  item.size = MIN (left, item.size);
-
-  MrCellState state =
-      mr_cell_decode (&item, (const guint8 *) lister->bytes.data + visited->offset, arena, &value);
-  if (state == MR_CELL_BAD)
-    return visited->on_trial || item.filler ? "(not valid)" : "(NOT VALID)";
-  if (state == MR_CELL_NEVER_SET || value.null)
-    return state == MR_CELL_NEVER_SET ? "(never set)" : "(null)";
-  if (value.type == MR_TYPE_BYTES)
+  if (field->state == MR_SHOWN_INVALID && !field->place.on_trial && !field->place.item->filler)
+    return "(NOT VALID)";
+  if (field->state != MR_SHOWN_VALUE)
+    return mr_arena_printf (arena, "(%s)", mr_shown_state_name (field->state));
+  if (field->value.type == MR_TYPE_BYTES)
     return "";
 
-  MrText text = mr_value_format (&value, &(MrSpelling){ 0 }, arena);
-  return value.type == MR_TYPE_STRING ? mr_text_show (text, arena)
-                                      : mr_arena_printf (arena, "%.*s", (int) text.size, text.data);
+  MrText text = mr_value_format (&field->value, &(MrSpelling){ 0 }, arena);
+  return field->value.type == MR_TYPE_STRING ? mr_text_show (text, arena) : mr_text_to_string (text, arena);
 }
 
 static void
-list_visited (const MrVisited *visited, gpointer data)
+list_item (Table *table, MrText record, const MrShownField *field)
 {
-  Lister *lister = data;
-  Table *table = &lister->table;
-  const MrItem *item = visited->item;
+  const MrVisited *place = &field->place;
+  const char *name = mr_arena_printf (table->arena, "%*s%s", indent_of (place->item), "", field->name);
 
-  if (!item->parent)
-    return;
-
-  const char *name = mr_arena_printf (table->arena, "%*s%s", indent_of (item), "", item->name);
-  if (item->table)
-    name = mr_arena_printf (table->arena, "%s (%u)", name, visited->subscripts[visited->n_subscripts - 1]);
-  if (!item->varies || item->children->len == 0)
-    lister->end = MAX (lister->end,
-                       visited->offset + (mr_area_of (item) && !item->table ? item->area_size : item->size));
-  if (item->children->len) {
-    add_row (table, number (table, visited->offset), "", name, "", "");
+  if (place->item->table)
+    name = mr_arena_printf (table->arena, "%s (%u)", name, place->subscripts[place->n_subscripts - 1]);
+  if (place->item->children->len) {
+    add_row (table, number (table, place->offset), "", name, "", "");
     return;
   }
-  const char *value = show_value (lister, visited);
-  if (lister->trouble && lister->trouble->item == item && lister->trouble->byte == visited->offset)
+  const char *value = show_value (field, table->arena);
+  if (field->blamed)
     value = mr_arena_printf (table->arena, "%s  <-- the first that does not fit", value);
-  list_bytes (lister, visited->offset, item->size, name, value);
+  list_bytes (table, record, place->offset, field->size, name, value);
+}
+
+static void
+list_loose (Table *table, MrText record, const MrShownField *field)
+{
+  list_bytes (table, record, field->place.offset, MIN (field->size, MOST_LOOSE_BYTES), field->name,
+              field->size > MOST_LOOSE_BYTES
+                  ? mr_arena_printf (table->arena, "the first of %" G_GINT64_FORMAT, field->size)
+                  : "");
 }
 
 void
 mr_list_record (MrReading *reading, guint32 record, GString *out)
 {
-  const MrPass *pass = reading->pass;
-  Lister lister = {
-    { .arena = pass->arena }, pass->records[record], mr_reading_trouble (reading, record), pass->prefix
-  };
+  MrShownRecord shown = mr_show_record (reading, record, MR_BRANCHES_CHOSEN);
+  MrText bytes = reading->pass->records[record];
+  Table table = { .arena = reading->pass->arena };
 
-  add_row (&lister.table, "Offset", "Size", "Item", "Bytes", "Value");
-  if (pass->prefix)
-    list_bytes (&lister, 0, pass->prefix, "(prefix)", "");
-
-  const MrItem *type = mr_reading_visit (reading, record, list_visited, &lister);
-  gint64 loose = (gint64) lister.bytes.size - lister.end;
-  if (loose > 0)
-    list_bytes (&lister, lister.end, MIN (loose, MOST_LOOSE_BYTES), "(not in the layout)",
-                loose > MOST_LOOSE_BYTES
-                    ? mr_arena_printf (pass->arena, "the first of %" G_GINT64_FORMAT, loose)
-                    : "");
+  add_row (&table, "Offset", "Size", "Item", "Bytes", "Value");
+  for (gsize i = 0; i < shown.count; i++)
+    (shown.fields[i].place.item ? list_item : list_loose) (&table, bytes, &shown.fields[i]);
   g_string_append_printf (out, "%s, %zu bytes\n",
-                          type             ? type->name
-                          : lister.trouble ? "of no type"
-                                           : "skipped",
-                          lister.bytes.size);
-  print_table (&lister.table, out);
-  if (lister.trouble)
+                          shown.type  ? shown.type->name
+                          : shown.bad ? "of no type"
+                                      : "skipped",
+                          bytes.size);
+  print_table (&table, out);
+  if (shown.bad)
     g_string_append_printf (out, "This record does not fit: %s\n", mr_state_trouble (reading, record));
 }

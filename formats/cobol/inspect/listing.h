@@ -8,6 +8,3 @@ void mr_list_layout (const MrLayout *layout, GString *out);
 
 /* Each value of a record of a validated reading, beside its bytes. */
 void mr_list_record (MrReading *reading, guint32 record, GString *out);
-
-/* Why a bad record is bad, without the guess at a cause that a decoder adds. */
-const char *mr_state_trouble (const MrReading *reading, guint32 record);

@@ -1,7 +1,6 @@
 #include "formats/cobol/inspect/survey.h"
 
-#include "formats/cobol/decode/visit.h"
-#include "formats/cobol/framing/framer.h"
+#include "formats/cobol/inspect/fields.h"
 #include "formats/cobol/inspect/listing.h"
 #include "formats/cobol/layout/codec.h"
 #include "formats/cobol/layout/codings.h"
@@ -80,7 +79,8 @@ note_record (MrSurvey *survey, MrSurveyPlan plan, MrReading *reading, const MrOr
     mr_list_record (reading, record, survey->listing);
   }
   if (number <= RECORDS_WEIGHED)
-    mr_reading_visit (reading, record, weigh_cell, &(Weigher){ survey, bytes, reading->pass->arena });
+    mr_reading_visit (reading, record, MR_BRANCHES_CHOSEN, weigh_cell,
+                      &(Weigher){ survey, bytes, reading->pass->arena });
 }
 
 static gboolean
@@ -92,46 +92,24 @@ has_seen_enough (const MrSurvey *survey, MrSurveyPlan plan)
                        : survey->records >= MR_SURVEY_SAMPLE;
 }
 
-static gboolean
-read_records (MrSurvey *survey, const MrRecordSource *source, MrSurveyPlan plan, MrFramer *framer,
-              GError **error)
-{
-  const MrFraming *framing = mr_framer_framing (framer);
-  guint32 most = MIN (BATCH, mr_reader_most_records (source->reader, mr_ending_of (framing)));
-  g_autoptr (MrArena) arena = mr_arena_new ();
-
-  survey->framed = TRUE;
-  for (; !survey->complete && !has_seen_enough (survey, plan); mr_arena_reset (arena)) {
-    MrOrigin origin;
-    gboolean ends_file;
-
-    if (!mr_framer_next (framer, most, arena, &origin, &ends_file, error))
-      return FALSE;
-    survey->complete = origin.count == 0;
-    if (survey->complete)
-      break;
-
-    MrReading *reading = mr_reading_new (source->rules, &origin, framing, ends_file, arena);
-    mr_reader_validate (source->reader, reading);
-    for (guint32 record = 0; record < origin.count; record++)
-      note_record (survey, plan, reading, &origin, record);
-  }
-  return TRUE;
-}
-
 MrSurvey *
 mr_survey_new (const MrRecordSource *source, MrSurveyPlan plan)
 {
   MrSurvey *survey = g_new (MrSurvey, 1);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (MrInput) input = mr_input_open (source->path, source->compression, NULL, &error);
-  g_autoptr (MrFramer) framer = input ? mr_framer_new (input, source->framing, source->guide, &error) : NULL;
+  g_autoptr (MrRecordCursor) cursor = mr_record_cursor_new (source);
 
   *survey = (MrSurvey){ .shortest = G_MAXSIZE, .listing = g_string_new (NULL) };
-  if (!framer || !read_records (survey, source, plan, framer, &error))
-    survey->failure = g_strdup (error->message);
-  if (framer) {
-    survey->framing = *mr_framer_framing (framer);
+  while (!has_seen_enough (survey, plan) && mr_record_cursor_next (cursor, BATCH)) {
+    MrReading *reading = mr_record_cursor_read (cursor);
+
+    for (guint32 record = 0; record < cursor->batch.count; record++)
+      note_record (survey, plan, reading, &cursor->batch, record);
+  }
+  survey->failure = cursor->failure ? g_strdup (cursor->failure->message) : NULL;
+  survey->complete = cursor->has_ended && !cursor->failure;
+  survey->framed = cursor->framer != NULL;
+  if (survey->framed) {
+    survey->framing = *mr_framer_framing (cursor->framer);
     survey->framing.length_word = NULL;
   }
   return survey;

@@ -1,19 +1,7 @@
 /* Reads a file the way a decoder would, and notes how well it fits. */
 #pragma once
 
-#include "engine/io/input.h"
-#include "formats/cobol/decode/reader.h"
-#include "formats/cobol/framing/guide.h"
-
-/* A file, and all that a reader knows before it opens it. */
-typedef struct {
-  const char *path;
-  MrCompression compression;
-  const MrFraming *framing;
-  const MrRules *rules;
-  const MrReader *reader;
-  const MrRecordGuide *guide;
-} MrRecordSource;
+#include "formats/cobol/inspect/cursor.h"
 
 enum { MR_SURVEY_SAMPLE = 1000 };
 
