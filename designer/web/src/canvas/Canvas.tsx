@@ -214,8 +214,7 @@ function Diagram({ job }: { job: Job }) {
           nodeTypes={NODE_TYPES}
           edgeTypes={EDGE_TYPES}
           onInit={() => setReady(true)}
-          onMoveStart={(event) => frame.current?.toggleAttribute("data-panning", !!event)}
-          onMoveEnd={() => frame.current?.removeAttribute("data-panning")}
+
           nodesDraggable={!locked}
           nodesConnectable={!locked}
           nodesFocusable={false}
