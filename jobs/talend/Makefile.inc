@@ -41,6 +41,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/routines.c \
 	jobs/talend/rows.c \
 	jobs/talend/schemas.c \
+	jobs/talend/secrets.c jobs/talend/secrets.h \
 	jobs/talend/settings.c \
 	jobs/talend/sources.c \
 	jobs/talend/steps.c \

@@ -1,5 +1,6 @@
 /* A job's context variables. Their values are text, and not Java. */
 #include "jobs/talend/passwords.h"
+#include "jobs/talend/secrets.h"
 
 static const MrNode *
 find_variable (const MrNode *set, const char *name)
@@ -21,6 +22,14 @@ type_of (MrTalendStep *job, const MrNode *variable)
   return g_strv_contains (texts, type) ? "string" : mr_talend_type (job, type);
 }
 
+/* A child job may be the one that sends them. */
+static gboolean
+is_for_requests (MrTalendStep *job, const char *name, const char *value)
+{
+  return g_ascii_strncasecmp (value, "http", strlen ("http")) == 0
+         || (strpbrk (value, "=:<") && mr_talend_feeds_request (job->import->item, name));
+}
+
 /* Studio takes the quotes off, and a date may bring its pattern. Sets the pattern on `node`. */
 static const char *
 value_of (MrTalendStep *job, const MrNode *variable, MrNode *node)
@@ -32,6 +41,8 @@ value_of (MrTalendStep *job, const MrNode *variable, MrNode *node)
     g_string_erase (g_string_truncate (value, value->len - 1), 0, 1);
   if (strcmp (type, "string") == 0) {
     g_string_replace (value, "${", "$${", 0);
+    if (is_for_requests (job, mr_talend_attribute (variable, "name"), value->str))
+      return mr_talend_hide_in_context (job, mr_talend_attribute (variable, "name"), value->str);
     return mr_talend_without_password (job, mr_talend_printf (job, "%s", value->str));
   }
 

@@ -5,6 +5,7 @@
 #include "jobs/talend/network.h"
 #include "jobs/talend/order.h"
 #include "jobs/talend/passwords.h"
+#include "jobs/talend/secrets.h"
 #include "jobs/talend/subjobs.h"
 #include "jobs/talend/talend.h"
 #include "jobs/talend/translate.h"
@@ -224,6 +225,7 @@ mr_talend_import (MrNode *root)
     mr_talend_problem (import.item->settings, "jobs of the type %s are not supported", type);
   mr_talend_translate_contexts (&import);
   translate_steps (import.item);
+  mr_talend_hide_in_code (&import);
   mr_talend_note_passwords (&import);
   mr_talend_translate_triggers (&import);
   mr_talend_translate_routines (&import);

@@ -1,11 +1,8 @@
-/* What the translators of HTTP, FTP and mail share: secrets within Java, proxies and certificates. */
+/* What the translators of HTTP, FTP and mail share: tables of headers, proxies and certificates. */
 #pragma once
 
 #include "jobs/talend/mapping.h"
-
-/* Gives the Java with an environment variable, and a note, in place of each password or token that its texts
- * hold. `name` is that of the header or parameter that it is the value of, or NULL. */
-const char *mr_talend_hide_secrets (MrTalendStep *step, const char *java, const char *name);
+#include "jobs/talend/secrets.h"
 
 /* The Java of a setting that is a URL: without its secrets, and with no value that ends its part of it. */
 const char *mr_talend_url (MrTalendStep *step, const char *setting);

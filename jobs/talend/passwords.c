@@ -93,6 +93,16 @@ find_uses (const MrNode *element, const char *reference, Uses *uses)
     find_uses (element->children->pdata[i], reference, uses);
 }
 
+static Uses
+uses_of (const MrTalendItem *item, const char *name)
+{
+  g_autofree char *reference = g_strconcat ("context.", name, NULL);
+  Uses uses = { 0 };
+
+  find_uses (item->process, reference, &uses);
+  return uses;
+}
+
 gboolean
 mr_talend_is_stored_secret (const MrNode *variable)
 {
@@ -103,10 +113,8 @@ mr_talend_is_stored_secret (const MrNode *variable)
 gboolean
 mr_talend_feeds_password (const MrTalendItem *item, const char *name)
 {
-  g_autofree char *reference = g_strconcat ("context.", name, NULL);
-  Uses uses = { 0 };
+  const Uses uses = uses_of (item, name);
 
-  find_uses (item->process, reference, &uses);
   return uses.as_password
          || (uses.in_request
              && (names_secret (name) || matches ("(token|api_?key|access_?key|authorization|bearer)$", name)))
@@ -114,12 +122,16 @@ mr_talend_feeds_password (const MrTalendItem *item, const char *name)
 }
 
 gboolean
+mr_talend_feeds_request (const MrTalendItem *item, const char *name)
+{
+  return uses_of (item, name).in_request;
+}
+
+gboolean
 mr_talend_reads_context (const MrTalendItem *item, const char *name)
 {
-  g_autofree char *reference = g_strconcat ("context.", name, NULL);
-  Uses uses = { 0 };
+  const Uses uses = uses_of (item, name);
 
-  find_uses (item->process, reference, &uses);
   return uses.as_password || uses.otherwise;
 }
 

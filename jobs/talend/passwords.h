@@ -11,6 +11,9 @@ gboolean mr_talend_is_stored_secret (const MrNode *variable);
  * unseen, so it is enough that it is named like a password and that nothing else reads it. */
 gboolean mr_talend_feeds_password (const MrTalendItem *item, const char *name);
 
+/* Whether a component of HTTP reads it. */
+gboolean mr_talend_feeds_request (const MrTalendItem *item, const char *name);
+
 /* Whether the job is seen to read it. */
 gboolean mr_talend_reads_context (const MrTalendItem *item, const char *name);
 

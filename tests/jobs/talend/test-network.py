@@ -1,5 +1,6 @@
 """Talend's components for HTTP, FTP, SCP and mail, against servers on loopback."""
 
+import base64
 import email
 import itertools
 import json
@@ -91,6 +92,46 @@ def test_secrets_are_not_imported(project):
     )
     same(bearer.headers["Authorization"], f"Bearer {PASSWORD}")
     assert in_url.headers["Authorization"] == basic.headers["Authorization"] is not None
+
+
+def test_secrets_that_code_spells_out_are_not_imported(project):
+    web, job = Web(), project.job()
+    job.context(word="")
+    code = f"""String first = "{PASSWORD}", shown = "plain"; String second = (first);
+        context.word = shown == "plain" ? second : null;
+        String dbPassword = new String("{PASSWORD}");
+        dbPassword = dbPassword.replace("s3", "S3");
+        globalMap.put("header", "Bearer " + context.word);
+        globalMap.put("place", "{web.url}/?a=1&api_key={PASSWORD}");
+        System.out.println(shown + " " + dbPassword.substring(0, 2));"""
+    in_turn(
+        job,
+        job.step("tSetGlobalVar", VARIABLES=table("KEY VALUE", ('"a b"', quoted(PASSWORD)), ('"n"', '"1"'))),
+        job.step("tJava", CODE=code),
+        client(job, web, NEED_AUTH=True, AUTH_USERNAME='"ann"', AUTH_PASSWORD="context.word"),
+        job.step(
+            "tREST",
+            URL='(String) globalMap.get("place") + "&token=" + globalMap.get("a b") + "&n=" + globalMap.get("n")',
+            HEADERS=table("NAME VALUE", ('"Authorization"', '(String) globalMap.get("header")')),
+        ),
+    )
+    same(once(job), ["plain S3"])
+    basic, other = web.requests
+    same(base64.b64decode(basic.headers["Authorization"].split()[1]).decode(), f"ann:{PASSWORD}")
+    same(other.path, f"/?a=1&api_key={PASSWORD}&token={PASSWORD}&n=1")
+    same(other.headers["Authorization"], f"Bearer {PASSWORD}")
+
+
+def test_secrets_in_a_context_variable_s_url_are_not_imported(project):
+    web, job = Web(), project.job()
+    place = web.url.replace("//", f"//ann:{PASSWORD}@")
+    job.context(place=f"{place}/?a=1&apikey={PASSWORD}", more=f"&access_token={PASSWORD}&b=2")
+    job.context("Prod", place=f"{web.url}/live?apikey={PASSWORD}", more="")
+    job.step("tREST", URL="context.place + context.more")
+    once(job)
+    once(job, "--context=Prod")
+    same(web.paths(), [f"/?a=1&apikey={PASSWORD}&access_token={PASSWORD}&b=2", f"/live?apikey={PASSWORD}"])
+    assert "Authorization" in web.requests[0].headers
 
 
 def test_rest_client_gives_responses_and_faults(project):
