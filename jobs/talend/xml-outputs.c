@@ -6,7 +6,8 @@ static MrNode *
 add_file (MrTalendStep *step)
 {
   MrNode *node = mr_talend_add_file_writer (step, "file-output-xml");
-  gboolean splits = mr_talend_flag (step, "SPLIT", FALSE);
+  gboolean splits =
+      mr_talend_flag (step, "SPLIT", FALSE) && !mr_talend_flag (step, "INPUT_IS_DOCUMENT", FALSE);
 
   g_ptr_array_remove (node->attributes, (gpointer) mr_node_attribute (node, "bad-characters"));
   if (splits)
@@ -119,6 +120,48 @@ set_flat (MrTalendStep *step, MrNode *node, gboolean has_groups)
   mr_talend_set (node, "null", "blank", NULL);
 }
 
+/* Whether the step makes a Document of each row that it gives to the link. */
+static gboolean
+builds_for_each_row (const MrTalendLink *link)
+{
+  MrTalendStep *step = link->source;
+  const char *id = mr_talend_printf (step, "%s_%s", step->id, link->output);
+
+  MR_EACH_CHILD (builder, step->import->job, "build-xml-field")
+    if (g_str_equal (mr_talend_attribute (builder, "id"), id))
+      return !mr_node_get (builder, "groups");
+  return g_str_equal (step->kind, "tWriteXMLField") && step->node && !mr_node_get (step->node, "by");
+}
+
+/* The reader of a table of rows, each of which comes to the step as a Document of its own; or NULL. */
+static const MrTalendStep *
+reader_of_documents (MrTalendStep *step)
+{
+  static const char keepers[] =
+      "tConvertType tFilterColumns tJavaRow tLogRow tMap tReplace tReplicate tSortRow";
+  const MrTalendLink *link = mr_talend_input (step);
+  gboolean is_built = FALSE;
+
+  for (guint left = step->import->item->steps->len; link && left; left--) {
+    MrTalendStep *source = link->source;
+
+    if (mr_talend_mentions ("tFileInputDelimited tFileInputExcel tFileInputPositional", source->kind))
+      return is_built && !g_str_equal (mr_talend_text (source, "LIMIT", "\"\""), "1") ? source : NULL;
+    if (source->node && g_str_equal (source->node->name, "database-input"))
+      return is_built
+                     && !g_regex_match_simple ("\\b(where|limit|top|count)\\b", source->node->text,
+                                               G_REGEX_CASELESS | G_REGEX_RAW, 0)
+                 ? source
+                 : NULL;
+    if (builds_for_each_row (link))
+      is_built = TRUE;
+    else if (!mr_talend_mentions (keepers, source->kind))
+      return NULL;
+    link = mr_talend_input (source);
+  }
+  return NULL;
+}
+
 static void
 tFileOutputXML (MrTalendStep *step)
 {
@@ -130,6 +173,14 @@ tFileOutputXML (MrTalendStep *step)
     set_flat (step, node, has_groups);
     return;
   }
+
+  const MrTalendStep *reader = reader_of_documents (step);
+  if (reader)
+    mr_talend_problem (
+        step,
+        "it gets a Document for each row of %s, but an XML file holds only one. Gather the rows, as "
+        "tXMLMap's \"All in one\" does, or limit the input to 1",
+        reader->id);
   mr_talend_set (node, "document", mr_talend_get (step, "DOCUMENT_COL", ""), NULL);
   mr_talend_set (node, "white-space", trims ? "collapse" : NULL, NULL);
   mr_talend_set (node, "if-empty", "remove", NULL);

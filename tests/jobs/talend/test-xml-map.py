@@ -46,7 +46,7 @@ class XmlMapper:
         add_nodes(tree, "nodes", nodes)
         schema = [f"{each.get('name')}:{each.get('type').removeprefix('id_')}" for each in tree]
         self.step.schema(schema, name=name)
-        show(self.job, self.step, schema, name=name)
+        self.shown = show(self.job, self.step, schema, name=name)
 
 
 def orders(job, *documents, **marks):
@@ -120,6 +120,25 @@ def test_each_row_gives_a_document(project):
         documents(mapper.job)[1:],
         ['<p:pet xmlns:p="u"/>', '<p:pet xmlns:p="u" age="1"><name>A&amp;B</name></p:pet>'],
     )
+
+
+def test_a_file_takes_one_document(project):
+    project.write("in.csv", "Rex\nTom\n")
+    for name, limit, gathers in ("Each", "", False), ("First", "1", False), ("All", "", True):
+        job = project.job(name)
+        read = job.step("tFileInputDelimited", "name", FILENAME='"in.csv"', LIMIT=limit)
+        mapper = XmlMapper(job, read, "name")
+        mapper.output(
+            "out", node("doc:Document", node("r", node("a=main.name", loop=True))), allInOne=gathers
+        )
+        settings = {"FILENAME": '"out.xml"', "INPUT_IS_DOCUMENT": True, "DOCUMENT_COL": "doc"}
+        write = job.step("tFileOutputXML", "doc:Document", SPLIT=True, SPLIT_EVERY="1", **settings)
+        job.link(mapper.shown, write)
+        if name == "Each":
+            assert "a Document for each row of tFileInputDelimited_1" in job.problems()
+        else:
+            job.run()
+            same(project.read("out.xml").count("<a>"), 1 + gathers)
 
 
 def test_all_rows_in_one_document_with_groups(project):
