@@ -278,6 +278,36 @@ mr_talend_add_table_writer (MrTalendStep *step, const char *from)
   return node;
 }
 
+/* Talend does not catch the error of the query with which some actions look for a row. Only SQLite's driver
+ * looks at the table before the first row. */
+static gboolean
+outlasts_missing_table (MrTalendStep *step)
+{
+  return !mr_talend_flag (step, "DIE_ON_ERROR", FALSE) && !mr_talend_is_database (step, "sqlite")
+         && !mr_talend_mentions ("INSERT_OR_UPDATE INSERT_IF_NOT_EXIST", action_of (step)->choice);
+}
+
+/* Settings that mostly change no result. */
+static void
+check_options (MrTalendStep *step)
+{
+  const MrTalendSchema *schema = mr_talend_schema (step);
+  MrTalendTable hints = mr_talend_table (step, "HINT_OPTIONS");
+  gboolean has_date = FALSE;
+
+  for (guint i = 0; i < hints.count && mr_talend_flag (step, "USE_HINT_OPTIONS", FALSE); i++)
+    if (g_regex_match_simple ("ignore", mr_talend_cell (hints, i, "HINT"), G_REGEX_CASELESS | G_REGEX_RAW, 0))
+      mr_talend_problem (step, "a hint to ignore errors is not supported");
+  for (guint i = 0; i < schema->count; i++)
+    has_date |=
+        g_ascii_strcasecmp (mr_talend_attribute (schema->columns[i].element, "sourceType"), "DATE") == 0;
+  if (!mr_talend_flag (step, "USE_TIMESTAMP_FOR_DATE_TYPE", TRUE) && has_date)
+    mr_talend_problem (step, "writing dates without their time of day is not supported");
+  if (mr_talend_flag (step, "ON_DUPLICATE_KEY_UPDATE", FALSE)
+      && mr_talend_table (step, "DUPLICATED_KEYS").count && g_str_equal (action_of (step)->choice, "INSERT"))
+    mr_talend_problem (step, "an ON DUPLICATE KEY clause of its own is not supported");
+}
+
 static void
 translate_output (MrTalendStep *step)
 {
@@ -290,12 +320,8 @@ translate_output (MrTalendStep *step)
   MrTalendDbRows rows = mr_talend_db_rows (step, TRUE);
   MrNode *node = mr_talend_add_table_writer (step, rows.from);
 
-  /* Only SQLite's driver looks at the table before the first row. */
-  if (!mr_talend_flag (step, "DIE_ON_ERROR", FALSE) && !mr_talend_is_database (step, "sqlite"))
-    mr_talend_set (node, "on-error", "reject", NULL);
-  if (mr_talend_flag (step, "ON_DUPLICATE_KEY_UPDATE", FALSE)
-      && mr_talend_table (step, "DUPLICATED_KEYS").count && g_str_equal (action_of (step)->choice, "INSERT"))
-    mr_talend_problem (step, "an ON DUPLICATE KEY clause of its own is not supported");
+  mr_talend_set (node, "on-error", outlasts_missing_table (step) ? "reject" : NULL, NULL);
+  check_options (step);
   mr_talend_set (node, "leave-out", rows.line, NULL);
   mr_talend_count (step, node, "NB_LINE_REJECTED", "rejected");
   mr_talend_route_db_rows (step, &rows);
@@ -314,7 +340,7 @@ const MrTalendTranslator mr_talend_db_outputs[] = {
   { "tDBOutput", translate_output, .becomes = "database-output",
     .limits = "spatial options, and an insert's own ON DUPLICATE KEY clause",
     .ignores = MR_TALEND_DB_BOXES
-    "EXTENDINSERT SAVE_POINT ENABLE_DEBUG_MODE USE_HINT_OPTIONS USE_TIMESTAMP_FOR_DATE_TYPE "
+    "EXTENDINSERT SAVE_POINT ENABLE_DEBUG_MODE USE_HINT_OPTIONS "
     "TRIM_CHAR USE_BATCH_AND_USE_CONN USE_CASCADE NO_COMMIT ABORT_ON_ERROR BATCH_MODE CREATE_PROJECTION "
     "USE_COMMIT_CONTROL "
     "USE_BATCH_INSERT_OPTIMIZATION USE_STATEMENT STANDARD_SYNTAX USE_SCHEMA_KEYS TO_UPPERCASE" },

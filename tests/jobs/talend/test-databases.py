@@ -598,6 +598,21 @@ def test_a_missing_table_costs_only_its_rows(project):
         job.chain(source, job.step("tFileOutputDelimited", PETS, FILENAME='"out.csv"'))
         assert "pets" in job.run(f"--set={load.id}.url={server.url}", "-c", "pw=for another server").err
         same(project.read("out.csv"), "1;Rex\n")
+        job = project.job("Upsert")
+        load = job.step("tPostgresqlOutput", PETS, TABLE='"pets"', DATA_ACTION="INSERT_OR_UPDATE")
+        job.chain(given(job, PETS, "1,Rex"), load)
+        assert "pets" in job.run(f"--set={load.id}.url={server.url}", status=1).err
+
+
+def test_options_that_would_change_what_is_stored_are_problems(project):
+    job = project.job()
+    hints = [{"HINT": '"/*+ IGNORE_ROW_ON_DUPKEY_INDEX(t, i) */"'}]
+    options = {"USE_HINT_OPTIONS": True, "HINT_OPTIONS": hints, "USE_TIMESTAMP_FOR_DATE_TYPE": False}
+    job.chain(
+        given(job, "day:Date", ""),
+        job.step("tOracleOutput", [column("day:Date", sourceType="DATE")], TABLE='"t"', **options),
+    )
+    assert "a hint to ignore" in job.problems() and "time of day" in job.problems()
 
 
 def test_a_job_can_be_pointed_at_another_kind_of_database(project):
