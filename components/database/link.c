@@ -1,5 +1,6 @@
 #include "components/database/link.h"
 
+#include "engine/data/zone.h"
 #include "engine/run/shared.h"
 
 /* What the database steps of a job know of each other. */
@@ -67,19 +68,22 @@ bind_server (MrStep *step, MrLinkParams *params, GError **error)
 static gboolean
 set_conversion (MrStep *step, MrLinkParams *params, const char *stored_zone, GError **error)
 {
-  GTimeZone *zone = mr_env_settings (mr_step_env (step))->zone;
+  GTimeZone *zone = mr_env_settings (mr_step_env (step))->zone, *known = params->conversion.stored_zone;
+  gboolean is_named = stored_zone && strcmp (stored_zone, "UTC") != 0;
 
-  if (stored_zone && params->conversion.stored_zone
-      && strcmp (g_time_zone_get_identifier (params->conversion.stored_zone), stored_zone) == 0)
-    return TRUE;
   params->conversion = (MrSqlConversion){ params->is_lenient, zone, stored_zone ? NULL : zone };
-  if (!stored_zone || strcmp (stored_zone, "UTC") == 0)
+  if (!is_named)
     return TRUE;
-  params->conversion.stored_zone =
-      mr_step_own (step, g_time_zone_new_identifier (stored_zone), (GDestroyNotify) g_time_zone_unref);
-  return params->conversion.stored_zone
-         || mr_fail (error, MR_ERROR_INVALID,
-                     "stored-zone: \"%s\" is unknown; use UTC, or a name such as Europe/Paris", stored_zone);
+
+  g_autoptr (GTimeZone) named = mr_zone_new_named (stored_zone);
+  if (!named)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "stored-zone: \"%s\" is unknown; use UTC, or a name such as Europe/Paris", stored_zone);
+  /* A step that opens many times must not own one for each. */
+  if (!known || !g_str_equal (g_time_zone_get_identifier (known), g_time_zone_get_identifier (named)))
+    known = mr_step_own (step, g_steal_pointer (&named), (GDestroyNotify) g_time_zone_unref);
+  params->conversion.stored_zone = known;
+  return TRUE;
 }
 
 static gboolean

@@ -62,6 +62,12 @@ def test_instants_survive_in_any_zone(db):
     same(run(read).rows, [("2024-10-27T00:30:00Z",), ("2024-10-27T01:30:00Z",)])
 
 
+def test_a_stored_zone_after_gmt_lies_east(db):
+    db.sql(f"create table t (at {'datetime' if db.product == 'mariadb' else 'timestamp'})")
+    run(rows("at:timestamp", "2024-07-01T10:00:00Z"), db.output(stored_zone="GMT+8"))
+    db.has("select at from t", "2024-07-01 18:00:00")
+
+
 def test_a_column_without_a_zone_has_the_jobs(db):
     db.sql(f"create table t (at {'datetime' if db.product == 'mariadb' else 'timestamp'})")
     source = rows("at:timestamp", "2024-07-01T10:00:00Z", "2024-10-27T00:30:00Z")
