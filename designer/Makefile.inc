@@ -1,6 +1,7 @@
 # A file named in answer_sources defines one answer: check.c has MR_ANSWER (check).
 answer_sources =
 answer_sources += designer/answers/check.c
+answer_sources += designer/answers/complete.c
 answer_sources += designer/answers/components.c
 answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c

@@ -108,6 +108,7 @@ const MrComponent mr_ask = {
   .name = "ask",
   .summary = "Ask a question on the console, once or for each row.",
   .family = "context",
+  .publishes = MR_CHOICES ("String RESULT"),
   .outside_effects = TRUE,
   MR_ACTION (ask_act),
   .params_size = sizeof (AskParams),

@@ -250,6 +250,8 @@ const MrComponent mr_file_list = {
   .name = "file-list",
   .summary = "List the files in a folder.",
   .family = "control",
+  .publishes = MR_CHOICES ("String CURRENT_FILE", "String CURRENT_FILEPATH", "String CURRENT_FILEDIRECTORY",
+                           "String CURRENT_FILEEXTENSION", "Integer NB_FILE"),
   .outputs = MR_PORTS (
       { .name = "out",
         .doc = "A row for each: its absolute path, name, folder, extension, is_folder, size and modified." }),

@@ -104,6 +104,7 @@ const MrComponent mr_for_each = {
   .name = "for-each",
   .summary = "Give each of a list of values.",
   .family = "control",
+  .publishes = MR_CHOICES ("Object CURRENT_VALUE", "Integer CURRENT_ITERATION"),
   .outputs = MR_PORTS (
       { .name = "out", .doc = "A row for each item, with its `value`: an object if their types differ." }),
   .params_size = sizeof (ForEachParams),

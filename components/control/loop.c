@@ -96,6 +96,7 @@ const MrComponent mr_loop = {
   .name = "loop",
   .summary = "Count, or go on while a condition holds.",
   .family = "control",
+  .publishes = MR_CHOICES ("Integer CURRENT_VALUE", "Integer CURRENT_ITERATION"),
   .outputs = MR_PORTS ({ .name = "out", .doc = "A row for each turn, with its `value`." }),
   .params_size = sizeof (LoopParams),
   .params = MR_PARAMS ({ .name = "first",

@@ -322,6 +322,7 @@ const MrComponent mr_run_job = {
   .name = "run-job",
   .summary = "Run another job, once or for each row.",
   .family = "control",
+  .publishes = MR_CHOICES ("Integer CHILD_RETURN_CODE", "String CHILD_EXCEPTION_STACKTRACE"),
   .outside_effects = TRUE,
   .fills_by_row = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),

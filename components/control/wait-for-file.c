@@ -347,6 +347,7 @@ const MrComponent mr_wait_for_file = {
   .name = "wait-for-file",
   .summary = "Wait until a file comes, goes or changes.",
   .family = "control",
+  .publishes = MR_CHOICES ("String FILENAME", "Integer CURRENT_ITERATION"),
   .outputs = MR_PORTS (
       { .name = "out", .doc = "A row for each event: event, the file's absolute path, and its name." }),
   .params_size = sizeof (Params),

@@ -32,6 +32,7 @@ const MrComponent mr_warn = {
   .name = "warn",
   .summary = "Give a warning, once or for each row.",
   .family = "control",
+  .publishes = MR_CHOICES ("String WARN_MESSAGES", "Integer WARN_CODE", "Integer WARN_PRIORITY"),
   .outside_effects = TRUE,
   MR_ACTION (warn_act),
   .params_size = sizeof (WarnParams),

@@ -268,6 +268,7 @@ const MrComponent mr_database_statement = {
   .name = "database-statement",
   .summary = "Run SQL, once or for each row.",
   .family = "databases",
+  .publishes = MR_CHOICES ("String QUERY"),
   .outside_effects = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .outputs = MR_PORTS ({ .name = "out", .doc = "The input rows for which the SQL has run." }),

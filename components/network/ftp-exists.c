@@ -36,6 +36,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_ftp_exists = {
   .name = "ftp-exists",
   .summary = "Put in globalMap whether a server of FTP or SFTP has a file, as ID_EXISTS.",
+  .publishes = MR_CHOICES ("Boolean EXISTS", "String FILENAME"),
   MR_ACTION (exists_act),
   MR_FTP_STEP (Params, params_table),
   .bind = mr_ftp_bind,

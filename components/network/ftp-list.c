@@ -166,6 +166,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_ftp_list = {
   .name = "ftp-list",
   .summary = "List or describe files on a server of FTP or SFTP.",
+  .publishes = MR_CHOICES ("String CURRENT_FILE", "String CURRENT_FILEPATH", "Integer NB_FILE"),
   .outputs = MR_PORTS ({ .name = "out",
                          .doc = "A row for each: its path, name, folder, is_folder, size, modified, details "
                                 "(the server's own line) and checksum." }),

@@ -187,6 +187,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_archive = {
   .name = "file-archive",
   .summary = "Pack a file or a folder as ZIP, tar or gzip.",
+  .publishes = MR_CHOICES ("String ARCHIVE_FILEPATH", "String ARCHIVE_FILENAME"),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (archive_act),

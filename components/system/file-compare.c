@@ -98,6 +98,7 @@ compare_act (MrStep *step, GError **error)
 const MrComponent mr_file_compare = {
   .name = "file-compare",
   .summary = "Put in globalMap whether two files are the same, as ID_SAME.",
+  .publishes = MR_CHOICES ("Boolean SAME"),
   .family = "system",
   MR_ACTION (compare_act),
   .params_size = sizeof (Params),

@@ -154,6 +154,8 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_copy = {
   .name = "file-copy",
   .summary = "Copy or move a file, or copy a folder.",
+  .publishes = MR_CHOICES ("String DESTINATION_FILEPATH", "String DESTINATION_FILENAME",
+                           "String DESTINATION_DIRECTORY"),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (copy_act),

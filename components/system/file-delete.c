@@ -87,6 +87,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_delete = {
   .name = "file-delete",
   .summary = "Delete a file or a folder.",
+  .publishes = MR_CHOICES ("String CURRENT_STATUS", "String DELETE_PATH"),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (delete_act),

@@ -23,6 +23,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_exists = {
   .name = "file-exists",
   .summary = "Put in globalMap whether a file or folder exists, as ID_EXISTS.",
+  .publishes = MR_CHOICES ("Boolean EXISTS", "String FILENAME"),
   .family = "system",
   MR_ACTION (exists_act),
   .params_size = sizeof (Params),

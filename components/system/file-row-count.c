@@ -110,6 +110,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_row_count = {
   .name = "file-row-count",
   .summary = "Put the number of a file's rows in globalMap, as ID_COUNT.",
+  .publishes = MR_CHOICES ("Integer COUNT"),
   .family = "system",
   MR_ACTION (count_act),
   .params_size = sizeof (Params),

@@ -125,6 +125,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_file_unarchive = {
   .name = "file-unarchive",
   .summary = "Unpack an archive into a folder.",
+  .publishes = MR_CHOICES ("String CURRENT_FILEPATH", "String CURRENT_FILE"),
   .family = "system",
   .outside_effects = TRUE,
   .outputs =

@@ -95,6 +95,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_temporary_file = {
   .name = "temporary-file",
   .summary = "Make an empty file, and put its path in globalMap as ID_FILEPATH.",
+  .publishes = MR_CHOICES ("String FILEPATH"),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (temporary_act),

@@ -121,6 +121,7 @@ validate_bind (MrStep *step, GError **error)
 const MrComponent mr_xml_validate = {
   .name = "xml-validate",
   .summary = "Hold an XML file, or a text of each row, against an XML Schema.",
+  .publishes = MR_CHOICES ("Boolean VALID", "String REASON"),
   .family = "system",
   MR_ACTION (validate_act),
   .params_size = sizeof (Params),

@@ -29,6 +29,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/collections/optional.c \
 	engine/expr/collections/table.c \
 	engine/expr/collections/text-map.c engine/expr/collections/text-map.h \
+	engine/expr/completion.c engine/expr/completion.h \
 	engine/expr/env.c engine/expr/env.h \
 	engine/expr/eval/eval.c engine/expr/eval/eval.h \
 	engine/expr/eval/interpret.c engine/expr/eval/interpret.h \

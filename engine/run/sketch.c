@@ -362,6 +362,12 @@ mr_sketch_steps (const MrSketch *self)
   return self->steps;
 }
 
+MrEnv *
+mr_sketch_env (const MrSketch *self)
+{
+  return self->run->env;
+}
+
 const GPtrArray *
 mr_sketch_problems (const MrSketch *self)
 {

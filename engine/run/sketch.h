@@ -33,6 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrSketch, mr_sketch_free)
 /* Of MrSketchStep, in the job's order. */
 const GArray *mr_sketch_steps (const MrSketch *sketch);
 
+MrEnv *mr_sketch_env (const MrSketch *sketch);
+
 /* Of MrFinding. */
 const GPtrArray *mr_sketch_problems (const MrSketch *sketch);
 const GPtrArray *mr_sketch_notes (const MrSketch *sketch);

@@ -29,6 +29,28 @@ add_ancestors (Use *use, guint *n_owners, MrKind kind)
   }
 }
 
+static void
+add_instance_owners (Use *use, MrKind kind)
+{
+  guint n_owners = 1;
+
+  add_ancestors (use, &n_owners, kind);
+  if (mr_type_is_number (mr_kind_holder (kind)) && mr_kind_is_value (kind))
+    use->owners[n_owners++] = "Number";
+  if (mr_kind_is_value (kind) && kind != MR_TYPE_OBJECT)
+    use->owners[n_owners] = "Object";
+}
+
+void
+mr_check_list_owners (MrKind kind, GPtrArray *owners)
+{
+  Use use = { .owners = { mr_kind_class (kind) } };
+
+  add_instance_owners (&use, kind);
+  for (const char *const *owner = use.owners; *owner; owner++)
+    g_ptr_array_add (owners, (char *) *owner);
+}
+
 static Use
 start_use (MrChecker *c, const char *owner, MrTree *instance, const MrSyntax *syntax)
 {
@@ -42,12 +64,8 @@ start_use (MrChecker *c, const char *owner, MrTree *instance, const MrSyntax *sy
       add_ancestors (&use, &n_owners, mr_class_find (owner));
     return use;
   }
-  add_ancestors (&use, &n_owners, instance->type.kind);
+  add_instance_owners (&use, instance->type.kind);
   mr_arena_append (c->scratch, use.args, use.n_args, instance);
-  if (mr_type_is_number (mr_kind_holder (instance->type.kind)) && mr_kind_is_value (instance->type.kind))
-    use.owners[n_owners++] = "Number";
-  if (mr_kind_is_value (instance->type.kind) && instance->type.kind != MR_TYPE_OBJECT)
-    use.owners[n_owners] = "Object";
   return use;
 }
 

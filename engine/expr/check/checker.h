@@ -173,6 +173,9 @@ MrTree *mr_check_function (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_new (MrChecker *c, const MrSyntax *syntax);
 /* A field of a class, or with `instance` of that. */
 MrTree *mr_check_field (MrChecker *c, const char *owner, MrTree *instance, const MrSyntax *syntax);
+
+/* Adds the classes whose methods a value of the kind has, its own first. */
+void mr_check_list_owners (MrKind kind, GPtrArray *owners);
 /* A call of a method that takes no arguments. */
 MrTree *mr_check_plain_method (MrChecker *c, MrTree *instance, const char *name, const MrSyntax *syntax);
 /* `int, String` for a message. */
