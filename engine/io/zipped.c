@@ -11,6 +11,13 @@ struct MrUnzipper {
   gboolean has_ended, has_more;
 };
 
+/* The Finder adds one with the attributes of each file. */
+static gboolean
+has_data (const MrArchiveMember *member)
+{
+  return member->kind == MR_MEMBER_FILE && !(member->name && g_str_has_prefix (member->name, "__MACOSX/"));
+}
+
 static gboolean
 find_file (MrUnzipper *self, GError **error)
 {
@@ -19,7 +26,7 @@ find_file (MrUnzipper *self, GError **error)
   do
     if (!self->driver->next (self->archive, &member, error))
       return FALSE;
-  while (member.kind != MR_MEMBER_FILE && member.kind != MR_MEMBER_END);
+  while (!has_data (&member) && member.kind != MR_MEMBER_END);
   self->has_more = member.kind == MR_MEMBER_FILE;
   return TRUE;
 }

@@ -163,6 +163,7 @@ def test_each_file_in_a_zip_file_is_read(project):
     with zipfile.ZipFile(project.files / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in ("d/", ""), ("d/a", "n\n" + "1\n" * 200000 + "2"), ("empty", ""), ("b", "n\n3\n"):
             archive.writestr(name, text)
+        archive.writestr("__MACOSX/._b", "\0\5\nMac OS X\n")
     job = project.job()
     reader = job.step(
         "tFileInputDelimited", "n:int", FILENAME='"in.zip"', UNCOMPRESS=True, HEADER=1, DIE_ON_ERROR=True
