@@ -6,6 +6,8 @@ answer_sources += designer/answers/components.c
 answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c
 answer_sources += designer/answers/read.c
+answer_sources += designer/answers/reads.c
+answer_sources += designer/answers/rename.c
 answer_sources += designer/answers/run.c
 answer_sources += designer/answers/watch.c
 answer_sources += designer/answers/write.c
@@ -14,6 +16,7 @@ millrace_SOURCES += $(answer_sources) \
 	designer/answers/answer.c designer/answers/answer.h \
 	designer/answers/console.c designer/answers/console.h \
 	designer/answers/question.c designer/answers/question.h \
+	designer/answers/survey-places.c designer/answers/survey-places.h \
 	designer/answers/text-file.c designer/answers/text-file.h \
 	designer/server/asking.c designer/server/asking.h \
 	designer/server/page.c designer/server/page.h \

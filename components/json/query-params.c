@@ -4,6 +4,7 @@ const MrParam mr_json_column_params[] = {
   { MR_INCLUDE (MrJsonColumn, cell, mr_cell_column_params) },
   { .name = "query",
     MR_TEXT (MrJsonColumn, query),
+    .defaults_to_name = TRUE,
     .main = TRUE,
     .doc =
         "A JSONPath from the row, such as address.city or tags[0]; by default the key of the column's name, "

@@ -46,5 +46,9 @@ libmillrace_a_SOURCES += \
 	engine/run/transaction.c engine/run/transaction.h \
 	engine/run/triggers.c \
 	engine/run/turn.c \
+	engine/run/rename/changes.c engine/run/rename/columns.c engine/run/rename/labels.c \
+	engine/run/rename/origins.c engine/run/rename/rename.c engine/run/rename/rename.h \
+	engine/run/rename/renaming.h \
+	engine/run/survey.c engine/run/survey.h \
 	engine/run/visible.c \
 	engine/run/vet.c engine/run/vet.h
