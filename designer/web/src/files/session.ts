@@ -137,7 +137,7 @@ export async function createJob(path: string, text?: string): Promise<void> {
 }
 
 /** Does something that closes the job, once the user has said what becomes of unsaved edits. */
-function leave(then: () => void): void {
+export function leave(then: () => void): void {
   if (isUnsaved()) useSession.setState({ question: { kind: "leave", then } });
   else then();
 }
