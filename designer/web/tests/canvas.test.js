@@ -64,6 +64,27 @@ designerTest(
   },
 );
 
+designerTest(
+  "selects with a box, and moves the selection as one",
+  { "job.xml": job(LOOP, SHOW, JAVA) },
+  async (designer) => {
+    const { page, read } = designer;
+    const [first, second] = [await middleOf(stepNamed(page, "n")), await middleOf(stepNamed(page, "show"))];
+    await page.keyboard.down("Shift");
+    await drag(page, { x: first.x, y: first.y - 60 }, second);
+    await page.keyboard.up("Shift");
+    await drag(page, first, { x: first.x, y: first.y - 100 });
+    assert.equal(await saved(designer), job(LOOP, SHOW, JAVA));
+    assert.match(
+      read("job.xml"),
+      /"n" x="0" y="(-\d+)".*\n.*"show" x="224" y="\1".*\n.*"done" x="0" y="120"/,
+    );
+    await page.keyboard.press("Shift+F10");
+    await page.getByRole("menuitem", { name: "Delete with its links" }).click();
+    assert.equal(await saved(designer), job(JAVA));
+  },
+);
+
 designerTest("builds by keyboard alone, and undoes every bit", { "job.xml": job() }, async (designer) => {
   const { page } = designer;
   const press = async (...keys) => {

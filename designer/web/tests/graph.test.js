@@ -9,7 +9,7 @@ import { importSources } from "./sources.js";
 
 const graph = await importSources(
   ...["parse", "draft"].map((name) => `document/${name}`),
-  ...["job", "geometry", "arrange", "rewrite", "links", "steps", "fragments", "balance"].map(
+  ...["job", "geometry", "arrange", "rewrite", "links", "steps", "fragments", "routes", "balance"].map(
     (name) => `graph/${name}`,
   ),
   "canvas/search",
@@ -204,6 +204,29 @@ test("pasted steps get ids of their own, and keep only links that lead somewhere
   assert.equal(pasted(jobText()), jobText('<sort id="b"/>', ...steps.slice(2)));
   assert.equal(pasted(jobText(), text), text);
   for (const other of ["plain words", "<p>markup</p>", "<sort"]) assert.equal(pasted(text, other), text);
+});
+
+test("a pasted step brings the contexts that it needs", () => {
+  const [out, file] = ['<context name="out"/>', '<context name="file"/>'];
+  const writer = '<file-output-json file="${out}/file"/>';
+  const copied = graph.copy(read(jobText(file, out, writer)), [2]);
+  const pasted = (into) => withoutLayout(rewritten(into, (rewrite) => graph.paste(rewrite, copied)));
+  assert.equal(pasted(jobText("<sort/>")), jobText(out, "<sort/>", writer));
+  assert.equal(pasted(jobText(out)), jobText(out, writer));
+});
+
+test("a trigger goes round the steps between its ends", () => {
+  const at = (step, y) => `<at step="${step}" x="0" y="${y}"/>`;
+  const steps = ["a", "b", "c"].map((id) => `<java id="${id}"/>`);
+  const job = read(
+    jobText(
+      ...steps,
+      '<trigger from="a" on="ok" to="c"/>',
+      `<layout>${at("a", 0)}${at("b", 120)}${at("c", 240)}</layout>`,
+    ),
+  );
+  const { points } = graph.routeTrigger(job, job.triggers[0], graph.placesOf(job));
+  assert(points.find(({ y }) => y > 120).x < 0 && points.findLast(({ y }) => y < 120).x < 0);
 });
 
 test("counts add up, whatever a step does with its rows", () => {

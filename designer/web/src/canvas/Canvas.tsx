@@ -66,17 +66,15 @@ function useDrawing(job: Job): { nodes: StepNode[]; edges: LinkEdge[] } {
         ),
       [keep, steps, chosen, moving],
     ),
-    edges: useMemo(
-      () =>
-        keep.edges(
-          lines.map((edge) => ({
-            ...edge,
-            selectable: false,
-            data: edge.data && { ...edge.data, chosen: chosen.has(edge.id) },
-          })),
+    edges: useMemo(() => {
+      const dragged = new Map(moving && drawEdges(job, facts, moving).map((edge) => [edge.id, edge]));
+      const edges = lines.map((edge) => dragged.get(edge.id) ?? edge);
+      return keep.edges(
+        edges.map((edge) =>
+          edge.data && chosen.has(edge.id) ? { ...edge, data: { ...edge.data, chosen: true } } : edge,
         ),
-      [keep, lines, chosen],
-    ),
+      );
+    }, [keep, job, facts, lines, chosen, moving]),
   };
 }
 

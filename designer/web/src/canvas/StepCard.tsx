@@ -39,8 +39,8 @@ function NameField({ stepKey, id }: { stepKey: string; id: string }) {
 }
 
 /** A long name is cut in the middle, since names that are alike differ at their ends. */
-function Name({ id }: { id: string }) {
-  const letters = Array.from(id);
+function Name({ name }: { name: string }) {
+  const letters = Array.from(name);
   return (
     <b>
       <span className="clip">{letters.slice(0, -4).join("")}</span>
@@ -65,7 +65,7 @@ function BalanceLine({ balance: { total, parts }, failure }: { balance: Balance;
 }
 
 const Card = memo(function Card({ stepKey, data }: { stepKey: string; data: StepNode["data"] }) {
-  const { id, subtitle, component, shape, ports, problems, balance, failure } = data;
+  const { id, title, subtitle, component, shape, ports, problems, balance, failure } = data;
   const renaming = useCanvas((state) => state.renaming === stepKey);
 
   return (
@@ -76,7 +76,7 @@ const Card = memo(function Card({ stepKey, data }: { stepKey: string; data: Step
       <div className="step-head" title={`${id}\n${component?.summary ?? subtitle}`}>
         <StepIcon component={component} />
         <div className="step-words">
-          {renaming ? <NameField stepKey={stepKey} id={id} /> : <Name id={id} />}
+          {renaming ? <NameField stepKey={stepKey} id={id} /> : <Name name={title} />}
           <small className="clip">{subtitle}</small>
         </div>
       </div>

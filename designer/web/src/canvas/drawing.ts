@@ -1,21 +1,23 @@
 /** The job as React Flow's nodes and edges. One that looks as it did is the same object as before, so that
  * React Flow draws only what has changed. */
 import { Position, type Edge, type Node, type NodeHandle } from "@xyflow/react";
-import type { Component, Remark } from "../api/types";
+import type { Component, Param, Remark } from "../api/types";
 import { attribute } from "../document/parse";
 import { placesOf } from "../graph/arrange";
 import { balanceOf, type Balance } from "../graph/balance";
-import { shapeOf, STEP_WIDTH, type Shape } from "../graph/geometry";
+import { shapeOf, STEP_WIDTH, type Places, type Shape } from "../graph/geometry";
 import {
   indexOf,
   isStandIn,
   REJECT,
+  stemOf,
   tableOf,
   type Job,
   type Link,
   type Step,
   type Trigger,
 } from "../graph/job";
+import { routeLink, routeTrigger, TRIGGER_INSET, type Route } from "../graph/routes";
 import type { DesignerState } from "../store/store";
 import { formatCount } from "../ui/format";
 import { subjectOf } from "./current";
@@ -38,6 +40,7 @@ export interface PortHandle extends NodeHandle {
 export type StepNode = Node<
   {
     id: string;
+    title: string;
     subtitle: string;
     component?: Component;
     shape: Shape;
@@ -52,10 +55,11 @@ export type StepNode = Node<
 export type LinkEdge = Edge<
   {
     kind: "rows" | "rejects" | "trigger" | "failure";
-    label: string;
-    turn?: string;
-    chosen: boolean;
-    broken: boolean;
+    route: Omit<Route, "points">;
+    arrow?: string;
+    words: string;
+    chosen?: boolean;
+    broken?: boolean;
   },
   "link"
 >;
@@ -106,12 +110,12 @@ function portsOf(job: Job, step: Step, shape: Shape): PortHandle[] {
       port(OUTPUT + key, "source", Position.Right, STEP_WIDTH, y, `Output ${key}`),
     ),
     ...spareReject,
-    port(TRIGGER_IN, "target", Position.Top, 24, 0, "Trigger target", true),
+    port(TRIGGER_IN, "target", Position.Top, TRIGGER_INSET, 0, "Trigger target", true),
     port(
       TRIGGER_OUT,
       "source",
       Position.Bottom,
-      24,
+      TRIGGER_INSET,
       shape.height,
       "Trigger",
       !job.triggers.some(({ source }) => source === step),
@@ -119,15 +123,26 @@ function portsOf(job: Job, step: Step, shape: Shape): PortHandle[] {
   ];
 }
 
-/** A step that is called after its component shows what it works on instead. */
-function subtitleOf(job: Job, step: Step): string {
+/** A step that is only called after its component shows what it works on. */
+function captionOf(job: Job, step: Step): { title: string; subtitle: string } {
   const { element, component, id } = step;
-  if (isStandIn(step)) return "to do";
-  if (!id.startsWith(element.name.replaceAll("-", "_"))) return element.name;
-  const telling = tableOf(job.catalogue, component).filter(
-    ({ kind, required }) => kind === "path" || (required && kind !== "url"),
-  );
-  return telling.map(({ name }) => attribute(element, name)).find(Boolean) ?? element.name;
+  const plain = { title: id, subtitle: isStandIn(step) ? "to do" : element.name };
+  if (!id.startsWith(`${stemOf(element)}_`)) return plain;
+  const first = (wanted: (param: Param) => boolean) =>
+    tableOf(job.catalogue, component)
+      .filter(wanted)
+      .map(({ name }) => attribute(element, name))
+      .find(Boolean);
+  const file = first(({ kind }) => kind === "path")
+    ?.split("/")
+    .at(-1);
+  return file
+    ? { ...plain, title: file }
+    : {
+        ...plain,
+        subtitle:
+          first(({ kind, required }) => required && kind !== "url" && kind !== "inlet") ?? element.name,
+      };
 }
 
 type Facts = Pick<DesignerState, "counts" | "countsOf"> & { problems: Remark[] | undefined };
@@ -163,7 +178,7 @@ export function drawSteps(job: Job, facts: Facts): StepNode[] {
       ariaLabel: step.id,
       data: {
         id: step.id,
-        subtitle: subtitleOf(job, step),
+        ...captionOf(job, step),
         component: step.component,
         shape,
         ports,
@@ -185,9 +200,19 @@ function turnAmong<Item>(item: Item, rivals: Item[]): string | undefined {
     : undefined;
 }
 
-function drawLink(job: Job, facts: Facts, link: Link): LinkEdge {
+function wordsOf(turn: string | undefined, label: string): string {
+  return [turn, label].filter(Boolean).join(": ");
+}
+
+function drawLink(job: Job, facts: Facts, places: Places, link: Link): LinkEdge {
   const { key, source, output, target, inlet } = link;
-  const rows = countsOf(facts, source)?.runs ? countsOf(facts, source)?.rows_out[output] : undefined;
+  const counts = countsOf(facts, source);
+  const rows = counts?.runs ? counts.rows_out[output] : undefined;
+  const turn = turnAmong(
+    link,
+    job.links.filter((each) => each.source === source && each.output === output),
+  );
+  const { path, label } = routeLink(link, places, !!turn);
   return {
     id: key,
     type: "link",
@@ -195,23 +220,28 @@ function drawLink(job: Job, facts: Facts, link: Link): LinkEdge {
     sourceHandle: OUTPUT + output,
     target: target.key,
     targetHandle: INPUT + inlet.key,
+    selectable: false,
     ariaRole: "img",
     ariaLabel: `Link from ${inlet.reference ?? ""} to ${target.id}`,
     data: {
       kind: output === REJECT ? "rejects" : "rows",
-      label: rows === undefined ? "" : formatCount(rows) + (facts.countsOf === "sample" && rows ? "+" : ""),
-      turn: turnAmong(
-        link,
-        job.links.filter((each) => each.source === source && each.output === output),
+      route: { path, label },
+      words: wordsOf(
+        turn,
+        rows === undefined ? "" : formatCount(rows) + (facts.countsOf === "sample" && rows ? "+" : ""),
       ),
-      chosen: false,
-      broken: false,
     },
   };
 }
 
-function drawTrigger(job: Job, trigger: Trigger, broken: boolean): LinkEdge {
+function drawTrigger(job: Job, places: Places, trigger: Trigger, broken: boolean): LinkEdge {
   const { key, source, target, on, element } = trigger;
+  const { points, ...route } = routeTrigger(job, trigger, places);
+  const [before, tip] = points.slice(-2);
+  const turn = turnAmong(
+    trigger,
+    job.triggers.filter((each) => each.source === source && each.on === on),
+  );
   return {
     id: key,
     type: "link",
@@ -219,26 +249,30 @@ function drawTrigger(job: Job, trigger: Trigger, broken: boolean): LinkEdge {
     sourceHandle: TRIGGER_OUT,
     target: target.key,
     targetHandle: TRIGGER_IN,
+    selectable: false,
     ariaRole: "img",
     ariaLabel: `Trigger ${on} from ${source.id} to ${target.id}`,
     data: {
       kind: on.endsWith("error") ? "failure" : "trigger",
-      label: attribute(element, "if") === undefined ? on : `${on}, if…`,
-      turn: turnAmong(
-        trigger,
-        job.triggers.filter((each) => each.source === source && each.on === on),
-      ),
-      chosen: false,
+      route,
+      arrow: before && tip && `M${tip.x},${tip.y} l-4,${8 * Math.sign(before.y - tip.y)} h8 z`,
+      words: wordsOf(turn, attribute(element, "if") === undefined ? on : `${on}, if…`),
       broken,
     },
   };
 }
 
-export function drawEdges(job: Job, facts: Facts): LinkEdge[] {
+/** With `moving`, only the edges of those steps, as they are while they are dragged. */
+export function drawEdges(job: Job, facts: Facts, moving?: Places): LinkEdge[] {
   const problems = problemsByIndex(job, facts.problems);
+  const places = new Map([...placesOf(job), ...(moving ?? [])]);
+  const isWanted = ({ source, target }: Link | Trigger) =>
+    !moving || moving.has(source.key) || moving.has(target.key);
   return [
-    ...job.links.map((link) => drawLink(job, facts, link)),
-    ...job.triggers.map((trigger) => drawTrigger(job, trigger, problems.has(indexOf(trigger)))),
+    ...job.links.filter(isWanted).map((link) => drawLink(job, facts, places, link)),
+    ...job.triggers
+      .filter(isWanted)
+      .map((trigger) => drawTrigger(job, places, trigger, problems.has(indexOf(trigger)))),
   ];
 }
 

@@ -2,9 +2,10 @@
 import type { FinalConnectionState, OnNodesChange, ReactFlowProps } from "@xyflow/react";
 import type { DragEvent, MouseEvent as ReactMouseEvent } from "react";
 import { placesOf } from "../graph/arrange";
-import { boxOf, HEAD_HEIGHT, linkThrough, STEP_WIDTH, type Places, type Point } from "../graph/geometry";
+import { boxOf, HEAD_HEIGHT, STEP_WIDTH, type Places, type Point } from "../graph/geometry";
 import { freeInlet, indexOf, nextOutput, type Job, type Step } from "../graph/job";
 import { canSplice } from "../graph/links";
+import { linkThrough } from "../graph/routes";
 import { select } from "../store/store";
 import { addStep, linkSteps, moveSteps } from "./actions";
 import { currentJob, selectedIndexes, selectEdge, soleStep } from "./current";

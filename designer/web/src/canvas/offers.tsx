@@ -14,11 +14,14 @@ import {
   Shuffle,
   Trash2,
   Unlink,
+  Workflow,
   Zap,
 } from "lucide-react";
 import { messageOf } from "../api/client";
 import type { Component } from "../api/types";
 import { attribute } from "../document/parse";
+import { isJob, nameOf, resolvePath, useFolder } from "../files/folder";
+import { openJob } from "../files/session";
 import { placesOf } from "../graph/arrange";
 import { boxOf, GAP, STEP_WIDTH, type Point } from "../graph/geometry";
 import {
@@ -34,7 +37,7 @@ import {
   type Trigger,
 } from "../graph/job";
 import { setAttribute } from "../store/edits";
-import { openView, showDock } from "../store/store";
+import { openView, showDock, useDesigner } from "../store/store";
 import { matching, type Choice } from "../ui/ChoiceList";
 import { notify } from "../ui/notices";
 import type { MenuItem } from "../ui/overlays";
@@ -189,6 +192,14 @@ function specialEditor({ element }: Step): MenuItem | undefined {
   };
 }
 
+/** For a step whose file is another job of the folder. */
+function calledJob({ element }: Step): MenuItem[] {
+  const own = useDesigner.getState().file?.path ?? "";
+  const path = resolvePath(own, attribute(element, "file") ?? "");
+  const isThere = useFolder.getState().files.some((file) => file.path === path && isJob(file));
+  return isThere ? [{ title: `Open ${nameOf(path)}`, icon: Workflow, run: () => openJob(path) }] : [];
+}
+
 function focusSettings(): void {
   const side = document.querySelector(".side");
   const fields = [
@@ -218,6 +229,7 @@ export function stepItems(job: Job, at: Point, step: Step): Items {
   const editor = specialEditor(step);
   return [
     ...(editor ? [editor] : []),
+    ...calledJob(step),
     {
       title: "Settings",
       icon: Settings2,

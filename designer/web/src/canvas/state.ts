@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import type { Component } from "../api/types";
 import type { Places, Point } from "../graph/geometry";
+import { useDesigner } from "../store/store";
 import type { Choice } from "../ui/ChoiceList";
 import type { MenuItem } from "../ui/overlays";
 
@@ -29,6 +30,11 @@ export const useCanvas = create<CanvasState>(() => ({
   renaming: null,
   overlay: null,
 }));
+
+// What is on offer, or being dragged, belongs to the job as it was.
+useDesigner.subscribe((now, before) => {
+  if (now.document !== before.document) useCanvas.setState({ overlay: null, moving: null, target: null });
+});
 
 export function showOverlay(overlay: Overlay | null): void {
   useCanvas.setState({ overlay });

@@ -36,6 +36,16 @@ export function nameOf(path: string): string {
   return path.slice(folderOf(path).length);
 }
 
+/** A path as the job at `jobPath` writes it, from the folder. */
+export function resolvePath(jobPath: string, written: string): string {
+  const parts: string[] = [];
+  for (const part of (written.startsWith("/") ? written : folderOf(jobPath) + written).split("/")) {
+    if (part === ".." && parts.length && parts.at(-1) !== "..") parts.pop();
+    else if (part !== ".") parts.push(part);
+  }
+  return parts.join("/");
+}
+
 export function isJob({ kind }: FolderFile): boolean {
   return kind === "job" || kind === "talend";
 }

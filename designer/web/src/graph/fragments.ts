@@ -1,19 +1,46 @@
 /** Steps on the clipboard. They travel as the XML that a job file has, so an editor can be at either end. */
 import { Draft } from "../document/draft";
-import { parse, sourceOf, XmlError, type JobDocument } from "../document/parse";
+import {
+  attribute,
+  childrenNamed,
+  parse,
+  sourceOf,
+  XmlError,
+  type JobDocument,
+  type XmlElement,
+} from "../document/parse";
 import { lineEndOf } from "../document/splices";
 import { freePlace, placesOf } from "./arrange";
 import { boxOf, type Point } from "./geometry";
 import { freeId, indexOf, splitReference, type Job } from "./job";
 import { redirect } from "./links";
-import { Rewrite } from "./rewrite";
+import { Rewrite, wordsIn } from "./rewrite";
 import { renamings } from "./steps";
 
-/** The children of the job at `indexes`, with the triggers among them and their positions. */
+/** The words that may name a context variable: any within `${…}`, and those after `context.`. */
+function namesInCode(text: string): string[] {
+  return (text.match(/\$\{[^}]*|context\.\w+/g) ?? []).flatMap((code) => code.split(/\W+/));
+}
+
+/** The children of the job at `indexes`, with the triggers among them, the contexts that they use, and their
+ * positions. */
 export function copy(job: Job, indexes: number[]): string {
-  const isTaken = (item: { element: JobDocument["root"] }) => indexes.includes(indexOf(item));
+  const isTaken = (item: { element: XmlElement }) => indexes.includes(indexOf(item));
   const triggers = job.triggers.filter(({ source, target }) => isTaken(source) && isTaken(target));
-  const kept = new Set([...indexes, ...triggers.map(indexOf)]);
+  const { root } = job.document;
+  const words = new Set(
+    root.children
+      .filter((element) => isTaken({ element }))
+      .flatMap((element) => namesInCode(wordsIn(element))),
+  );
+  const contexts = childrenNamed(root, "context").filter((element) =>
+    words.has(attribute(element, "name") ?? ""),
+  );
+  const kept = new Set([
+    ...indexes,
+    ...triggers.map(indexOf),
+    ...contexts.map((element) => indexOf({ element })),
+  ]);
   const draft = new Draft(job.document);
   const rewrite = new Rewrite(draft, job.catalogue);
 
@@ -65,9 +92,9 @@ function avoidIds(part: Rewrite, job: Job): void {
 
 function dropLooseEnds(part: Rewrite, job: Job): void {
   const own = part.job;
-  for (const { element, attribute, reference } of own.steps.flatMap(({ inlets }) => inlets)) {
-    const { id } = splitReference(reference ?? "");
-    if (!own.byKey.has(id) && !job.byKey.has(id)) part.draft.set(element.path, attribute, null);
+  for (const inlet of own.steps.flatMap(({ inlets }) => inlets)) {
+    const { id } = splitReference(inlet.reference ?? "");
+    if (!own.byKey.has(id) && !job.byKey.has(id)) part.draft.set(inlet.element.path, inlet.attribute, null);
   }
 }
 
@@ -85,11 +112,18 @@ export function paste(rewrite: Rewrite, text: string, at?: Point): number[] {
   dropLooseEnds(part, job);
 
   const { document, steps, layout } = part.job;
-  const elements = document.root.children.filter((element) => element !== layout);
-  const lineEnd = lineEndOf(job.document.text);
-  const first = rewrite.insert(
-    elements.map((element) => ({ source: sourceOf(document, element).replace(/\r?\n/g, lineEnd) })),
+  const written = (element: XmlElement) => ({
+    source: sourceOf(document, element).replace(/\r?\n/g, lineEndOf(job.document.text)),
+  });
+  const declared = childrenNamed(job.document.root, "context");
+  const contexts = childrenNamed(document.root, "context").filter(
+    (element) => !declared.some((other) => attribute(other, "name") === attribute(element, "name")),
   );
+  const elements = document.root.children.filter(
+    (element) => element !== layout && element.name !== "context",
+  );
+  rewrite.insert(contexts.map(written), (declared.at(-1)?.path[0] ?? -1) + 1);
+  const first = rewrite.insert(elements.map(written));
 
   const boxes = steps.map((step) => boxOf(step, part.places));
   const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];

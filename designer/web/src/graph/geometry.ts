@@ -1,5 +1,5 @@
 /** The size of a step and the places of its ports. They follow from the job, so nothing is ever measured. */
-import { REJECT, type Link, type Step } from "./job";
+import type { Step } from "./job";
 
 export interface Point {
   x: number;
@@ -17,7 +17,7 @@ export const GRID = 8;
 export const STEP_WIDTH = 160;
 export const HEAD_HEIGHT = 48;
 export const PORT_HEIGHT = 16;
-export const GAP = { x: 64, y: 32 };
+export const GAP = { x: 64, y: 40 };
 
 export interface PortPlace {
   key: string;
@@ -40,7 +40,7 @@ function stack(ports: { key: string; label: string }[]): PortPlace[] {
   }));
 }
 
-export function shapeOf(step: Step): Shape {
+function measure(step: Step): Shape {
   const inputs = stack(
     step.inlets.map(({ key, label, adds }) => ({ key, label: adds ? `+ ${label}` : label })),
   );
@@ -49,6 +49,14 @@ export function shapeOf(step: Step): Shape {
   );
   const lowest = Math.max(0, ...[...inputs, ...outputs].map(({ y }) => y));
   return { inputs, outputs, height: lowest > HEAD_HEIGHT ? lowest + PORT_HEIGHT / 2 + 4 : HEAD_HEIGHT };
+}
+
+const shapes = new WeakMap<Step, Shape>();
+
+export function shapeOf(step: Step): Shape {
+  const shape = shapes.get(step) ?? measure(step);
+  shapes.set(step, shape);
+  return shape;
 }
 
 export function snap(value: number): number {
@@ -60,7 +68,7 @@ export function boxOf(step: Step, places: Places): Box {
 }
 
 export function portY(ports: PortPlace[], key: string): number {
-  return ports.find((port) => port.key === key)?.y ?? (key === REJECT ? HEAD_HEIGHT * 2 : HEAD_HEIGHT / 2);
+  return ports.find((port) => port.key === key)?.y ?? HEAD_HEIGHT / 2;
 }
 
 export function overlap(a: Box, b: Box, margin = 0): boolean {
@@ -70,40 +78,6 @@ export function overlap(a: Box, b: Box, margin = 0): boolean {
     a.y < b.y + b.height + margin &&
     b.y < a.y + a.height + margin
   );
-}
-
-/** The four points of the curve that a row link is drawn as. */
-export function curveBetween(from: Point, to: Point): [Point, Point, Point, Point] {
-  const reach = to.x > from.x ? Math.max((to.x - from.x) / 2, 24) : 24 + 6 * Math.sqrt(from.x - to.x);
-  return [from, { x: from.x + reach, y: from.y }, { x: to.x - reach, y: to.y }, to];
-}
-
-export function pointOn([a, b, c, d]: [Point, Point, Point, Point], t: number): Point {
-  const s = 1 - t;
-  const along = (axis: "x" | "y") =>
-    s ** 3 * a[axis] + 3 * s * s * t * b[axis] + 3 * s * t * t * c[axis] + t ** 3 * d[axis];
-  return { x: along("x"), y: along("y") };
-}
-
-/** The link that runs through the box, nearest to its middle. */
-export function linkThrough(links: Link[], places: Places, box: Box): Link | undefined {
-  const SAMPLES = 24;
-  let best: { link?: Link; distance: number } = { distance: Infinity };
-
-  for (const link of links) {
-    const [from, to] = [boxOf(link.source, places), boxOf(link.target, places)];
-    const curve = curveBetween(
-      { x: from.x + from.width, y: from.y + portY(shapeOf(link.source).outputs, link.output) },
-      { x: to.x, y: to.y + portY(shapeOf(link.target).inputs, link.inlet.key) },
-    );
-    for (let i = 1; i < SAMPLES; i++) {
-      const point = pointOn(curve, i / SAMPLES);
-      const distance = Math.hypot(point.x - box.x - box.width / 2, point.y - box.y - box.height / 2);
-      if (distance < best.distance && overlap(box, { ...point, width: 0, height: 0 }))
-        best = { link, distance };
-    }
-  }
-  return best.link;
 }
 
 /** The nearest step that lies in a direction, which is a unit vector. */

@@ -68,7 +68,7 @@ export class Rewrite {
     const places = job.steps.map((step) => ({ step, point: this.places.get(step.key) }));
 
     for (const step of job.steps)
-      if (this.unnamed.has(step.key) && !words.includes(step.id))
+      if (this.unnamed.has(step.key) && !new RegExp(`${step.id.replace(/\W/g, ".")}(?!\\d)`).test(words))
         this.draft.set(step.element.path, "id", null);
     if (!this.keepsPlaces) return;
 

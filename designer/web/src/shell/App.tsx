@@ -113,10 +113,14 @@ export function App() {
     <div className="shell">
       <TopBar />
       <div className="shell-row">
-        {libraryShown && !(inView && hasJob) && <Library />}
         <div className="shell-column">
-          <FileBanners />
-          <Stage />
+          <div className="shell-row">
+            {libraryShown && !(inView && hasJob) && <Library />}
+            <div className="shell-column">
+              <FileBanners />
+              <Stage />
+            </div>
+          </div>
           {hasJob && <Dock />}
         </div>
         {hasJob && !inView && mode !== "both" && <Side />}

@@ -20,7 +20,7 @@ export const usePreferences = create<Preferences>()(
       mode: "canvas",
       libraryShown: true,
       sideWidth: 350,
-      dockHeight: 230,
+      dockHeight: 250,
     }),
     { name: "preferences" },
   ),

@@ -147,7 +147,8 @@ export function mountEditor(parent: HTMLElement, readOnly: boolean): () => void 
       EditorView.clipboardInputFilter.of(plainLineEnds),
       EditorView.contentAttributes.of({ "aria-label": "Text of the job" }),
       EditorView.updateListener.of(tellStore),
-      keymap.of([...defaultKeymap, ...searchKeymap, indentWithTab]),
+      // That key runs the job.
+      keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...searchKeymap, indentWithTab]),
       EditorView.lineWrapping,
       lintGutter(),
       lineNumbers(),
