@@ -28,7 +28,7 @@ inspect_data (MrInspection *inspection, const char *path, guint64 wanted, const 
     printf ("\nNo rule says which 01 level each record is, so all are read here as %s.\n",
             patient->stand_in->name);
 
-  g_autoptr (MrDiagnosis) diagnosis = mr_diagnose (patient, (MrSurveyPlan){ TRUE, wanted }, &error);
+  g_autoptr (MrDiagnosis) diagnosis = mr_diagnose (patient, (MrFileSurveyPlan){ TRUE, wanted }, &error);
   if (!diagnosis)
     return mr_complain (MR_EXIT_FAILED, "%s", error->message);
   if (diagnosis->listing)

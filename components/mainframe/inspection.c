@@ -79,8 +79,8 @@ is_bound (const Binding *binding)
   return binding->step && mr_run_problems (binding->run)->len == 0;
 }
 
-static MrSurvey *
-survey_job (const MrInspection *self, MrNode *job, MrSurveyPlan plan)
+static MrFileSurvey *
+survey_job (const MrInspection *self, MrNode *job, MrFileSurveyPlan plan)
 {
   g_autoptr (Binding) binding = binding_new (self, job, bind_reader);
 
@@ -88,11 +88,11 @@ survey_job (const MrInspection *self, MrNode *job, MrSurveyPlan plan)
     return NULL;
 
   MrRecordSource source = mr_file_input_ebcdic_source (binding->step, self->source.path);
-  return mr_survey_new (&source, plan);
+  return mr_file_survey_new (&source, plan);
 }
 
-static MrSurvey *
-retry (const char *const *changes, MrSurveyPlan plan, gpointer data)
+static MrFileSurvey *
+retry (const char *const *changes, MrFileSurveyPlan plan, gpointer data)
 {
   const MrInspection *self = data;
   MrNode *job = mr_node_copy (self->job), *step = step_of (job);
@@ -125,8 +125,8 @@ likeliest_record (const MrInspection *self, guint64 wanted)
 
   for (guint i = 0; records->len > 1 && i < MIN (records->len, MOST_TYPES_TRIED); i++) {
     const MrItem *record = records->pdata[i];
-    g_autoptr (MrSurvey) survey =
-        survey_job (self, with_only (mr_node_copy (self->job), record), (MrSurveyPlan){ .wanted = wanted });
+    g_autoptr (MrFileSurvey) survey = survey_job (self, with_only (mr_node_copy (self->job), record),
+                                                  (MrFileSurveyPlan){ .wanted = wanted });
     guint64 score = !survey ? 0 : 1 + survey->fitting + (wanted && survey->listed_fits ? G_MAXUINT32 : 0);
 
     if (score > best_score) {

@@ -5,8 +5,8 @@
 
 typedef struct {
   const MrPatient *patient;
-  const MrSurvey *survey; /* with the options as given */
-  const MrSurvey *shown;  /* the same, or if that found no records, of fixed ones */
+  const MrFileSurvey *survey; /* with the options as given */
+  const MrFileSurvey *shown;  /* the same, or if that found no records, of fixed ones */
   MrClues clues;
   guint64 wanted;
   GPtrArray *said, *cure;
@@ -14,12 +14,12 @@ typedef struct {
 } Case;
 
 /* Never NULL: options that cannot be used give a survey that failed. */
-static const MrSurvey *
+static const MrFileSurvey *
 retry (const Case *self, const char *const *changes)
 {
-  static const MrSurvey unusable = { .failure = "" };
-  MrSurvey *survey =
-      self->patient->retry (changes, (MrSurveyPlan){ .wanted = self->wanted }, self->patient->data);
+  static const MrFileSurvey unusable = { .failure = "" };
+  MrFileSurvey *survey =
+      self->patient->retry (changes, (MrFileSurveyPlan){ .wanted = self->wanted }, self->patient->data);
 
   if (!survey)
     return &unusable;
@@ -28,13 +28,13 @@ retry (const Case *self, const char *const *changes)
 }
 
 static gboolean
-all_fit (const MrSurvey *survey)
+all_fit (const MrFileSurvey *survey)
 {
-  return survey->records && mr_survey_is_clean (survey);
+  return survey->records && mr_file_survey_is_clean (survey);
 }
 
 static gboolean
-mostly_fit (const MrSurvey *survey)
+mostly_fit (const MrFileSurvey *survey)
 {
   return survey->records && !survey->failure && survey->fitting * 10 >= survey->records * 9;
 }
@@ -54,7 +54,7 @@ say (const Case *self, const char *format, ...)
 }
 
 static gboolean
-say_misfit (const Case *self, const char *lead, const MrSurvey *survey)
+say_misfit (const Case *self, const char *lead, const MrFileSurvey *survey)
 {
   return !survey->misfit
          || say (self, "%s in record " N ", at byte " N " of the file: %s", lead, survey->misfit,
@@ -73,17 +73,17 @@ prescribe (const Case *self, const char *const *changes)
 /* Causes. Each function gives whether it has found one. */
 
 static gboolean
-suspect_text_transfer (const Case *self, const MrSurvey *as_ascii)
+suspect_text_transfer (const Case *self, const MrFileSurvey *as_ascii)
 {
   const MrRecordGuide *guide = self->patient->source->guide;
-  const MrSurvey *cut = as_ascii;
+  const MrFileSurvey *cut = as_ascii;
 
   if (!guide->holds_binary)
     return FALSE;
   if (!cut->framed)
     cut = retry (self, CHANGES ("encoding", "ISO-8859-1", "record-format",
                                 self->clues.has_line_feeds ? "text" : "fixed"));
-  if (!cut->translated || cut->translated * 10 < cut->records - cut->fitting || mr_survey_is_clean (cut))
+  if (!cut->translated || cut->translated * 10 < cut->records - cut->fitting || mr_file_survey_is_clean (cut))
     return FALSE;
   say (
       self,
@@ -105,7 +105,7 @@ suspect_ascii (const Case *self)
     return suspect_text_transfer (self, self->survey);
 
   const char *encoding = self->clues.is_utf8 ? "UTF-8" : "ISO-8859-1";
-  const MrSurvey *as_ascii = retry (self, CHANGES ("encoding", encoding));
+  const MrFileSurvey *as_ascii = retry (self, CHANGES ("encoding", encoding));
   if (suspect_text_transfer (self, as_ascii))
     return TRUE;
   prescribe (self, CHANGES ("encoding", encoding));
@@ -133,13 +133,13 @@ static gboolean
 suspect_byte_order (const Case *self)
 {
   enum { ENOUGH = 8 };
-  const MrSurvey *survey = self->survey;
+  const MrFileSurvey *survey = self->survey;
 
   if (survey->smaller_swapped * 10 < survey->binaries * 8
       || (survey->binaries < ENOUGH && !survey->too_large))
     return FALSE;
 
-  const MrSurvey *little = retry (self, CHANGES ("byte-order", "little"));
+  const MrFileSurvey *little = retry (self, CHANGES ("byte-order", "little"));
   const char *other = little->smaller_swapped < survey->smaller_swapped ? "little" : "big";
   prescribe (self, CHANGES ("byte-order", other));
   return say (
@@ -181,7 +181,7 @@ suspect_given_format (const Case *self)
   if (given->format == MR_UNSET && given->record_length == MR_UNSET)
     return FALSE;
 
-  const MrSurvey *found = retry (self, CHANGES ("record-format", "", "record-length", ""));
+  const MrFileSurvey *found = retry (self, CHANGES ("record-format", "", "record-length", ""));
   if (!mostly_fit (found)
       || (found->framing.format == self->survey->framing.format && found->longest == self->survey->longest))
     return FALSE;
@@ -207,7 +207,7 @@ suspect_length_words (const Case *self)
   static const char *const formats[] = { "blocked", "rdw" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
-    const MrSurvey *found = retry (self, CHANGES ("record-format", formats[i], "record-length", ""));
+    const MrFileSurvey *found = retry (self, CHANGES ("record-format", formats[i], "record-length", ""));
 
     if (found->failure || found->records < 2 || found->shortest == 0)
       continue;
@@ -237,7 +237,7 @@ suspect_length (const Case *self)
   if (!period || self->shown->longest % period == 0)
     return FALSE;
 
-  const MrSurvey *found =
+  const MrFileSurvey *found =
       retry (self, CHANGES ("record-format", "fixed", "record-length", length, "surplus", "ignore"));
   say (self,
        "Likely cause: another record length. The file repeats its pattern every %u bytes, and the copybook "
@@ -260,7 +260,7 @@ suspect_length (const Case *self)
 static gboolean
 suspect_damage (const Case *self)
 {
-  const MrSurvey *survey = self->shown;
+  const MrFileSurvey *survey = self->shown;
   guint64 after = survey->records - survey->misfit, fitting_after = survey->fitting - (survey->misfit - 1);
 
   if (!survey->misfit)
@@ -284,7 +284,7 @@ suspect_damage (const Case *self)
 static gboolean
 suspect_description (const Case *self)
 {
-  const MrSurvey *shown = self->shown;
+  const MrFileSurvey *shown = self->shown;
   guint64 first_trouble = shown->misfit ? shown->misfit : shown->records + 1;
 
   if (first_trouble > MR_SURVEY_SAMPLE)
@@ -303,11 +303,11 @@ find_cause (const Case *self)
   if (self->patient->stand_in)
     say (self, "Records of the other 01 levels need not fit. Say which is which with --when, or with "
                "--first, --middle and --last.");
-  else if (mr_survey_is_clean (self->survey))
+  else if (mr_file_survey_is_clean (self->survey))
     suspect_byte_order (self);
-  else if (!self->survey->framed && mr_survey_is_clean (self->shown) && !suspect_length (self))
+  else if (!self->survey->framed && mr_file_survey_is_clean (self->shown) && !suspect_length (self))
     say (self, "%s", self->survey->failure);
-  else if (!mr_survey_is_clean (self->shown) && !suspect_description (self) && !suspect_damage (self))
+  else if (!mr_file_survey_is_clean (self->shown) && !suspect_description (self) && !suspect_damage (self))
     say (self, "Likely cause: the copybook is of another file or version. Compare the bytes and the pictures "
                "up to that place.");
 }
@@ -317,7 +317,7 @@ find_cause (const Case *self)
 static void
 say_findings (const Case *self)
 {
-  const MrSurvey *survey = self->survey;
+  const MrFileSurvey *survey = self->survey;
 
   if (!survey->framed) {
     say (self, "The record format cannot be worked out.");
@@ -331,7 +331,7 @@ say_findings (const Case *self)
          mr_record_format_names[survey->framing.format], survey->shortest, survey->longest);
   if (!survey->records && !survey->failure)
     say (self, "The file has no records.");
-  else if (mr_survey_is_clean (survey))
+  else if (mr_file_survey_is_clean (survey))
     say (self, survey->complete ? "All records fit: " N "." : "The first " N " records fit.",
          survey->records);
   else if (survey->records)
@@ -343,15 +343,15 @@ say_findings (const Case *self)
 }
 
 MrDiagnosis *
-mr_diagnose (const MrPatient *patient, MrSurveyPlan plan, GError **error)
+mr_diagnose (const MrPatient *patient, MrFileSurveyPlan plan, GError **error)
 {
-  g_autoptr (GPtrArray) retries = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_survey_free);
+  g_autoptr (GPtrArray) retries = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_file_survey_free);
   Case self = { patient, .wanted = plan.wanted, .retries = retries };
 
   if (!mr_clues_read (patient->source->path, patient->source->compression, &self.clues, error))
     return NULL;
 
-  g_autoptr (MrSurvey) survey = mr_survey_new (patient->source, plan);
+  g_autoptr (MrFileSurvey) survey = mr_file_survey_new (patient->source, plan);
   MrDiagnosis *diagnosis = g_new (MrDiagnosis, 1);
   self.survey = survey;
   self.shown = survey->framed ? survey : retry (&self, CHANGES ("record-format", "fixed"));

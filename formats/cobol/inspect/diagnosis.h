@@ -11,7 +11,7 @@ typedef struct {
 
   /* Surveys the file with other options: `changes` has names and values in turn, and ends in NULL. An empty
    * value takes the option away. Gives NULL if they do not go with the rest. */
-  MrSurvey *(*retry) (const char *const *changes, MrSurveyPlan plan, gpointer data);
+  MrFileSurvey *(*retry) (const char *const *changes, MrFileSurveyPlan plan, gpointer data);
   gpointer data;
 } MrPatient;
 
@@ -24,6 +24,6 @@ typedef struct {
 } MrDiagnosis;
 
 /* It fails if the file cannot be read. */
-MrDiagnosis *mr_diagnose (const MrPatient *patient, MrSurveyPlan plan, GError **error);
+MrDiagnosis *mr_diagnose (const MrPatient *patient, MrFileSurveyPlan plan, GError **error);
 void mr_diagnosis_free (MrDiagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrDiagnosis, mr_diagnosis_free)

@@ -8,13 +8,13 @@
 enum { BATCH = 256, RECORDS_WEIGHED = 100 };
 
 typedef struct {
-  MrSurvey *survey;
+  MrFileSurvey *survey;
   MrText record;
   MrArena *arena;
 } Weigher;
 
 static void
-weigh_binary (MrSurvey *survey, const MrItem *item, const guint8 *cell)
+weigh_binary (MrFileSurvey *survey, const MrItem *item, const guint8 *cell)
 {
   MrItem swapped = *item;
 
@@ -57,7 +57,8 @@ weigh_cell (const MrVisited *visited, gpointer data)
 }
 
 static void
-note_record (MrSurvey *survey, MrSurveyPlan plan, MrReading *reading, const MrOrigin *origin, guint32 record)
+note_record (MrFileSurvey *survey, MrFileSurveyPlan plan, MrReading *reading, const MrOrigin *origin,
+             guint32 record)
 {
   const MrTrouble *trouble = mr_reading_trouble (reading, record);
   guint64 number = ++survey->records;
@@ -84,7 +85,7 @@ note_record (MrSurvey *survey, MrSurveyPlan plan, MrReading *reading, const MrOr
 }
 
 static gboolean
-has_seen_enough (const MrSurvey *survey, MrSurveyPlan plan)
+has_seen_enough (const MrFileSurvey *survey, MrFileSurveyPlan plan)
 {
   if (survey->records < plan.wanted)
     return FALSE;
@@ -92,13 +93,13 @@ has_seen_enough (const MrSurvey *survey, MrSurveyPlan plan)
                        : survey->records >= MR_SURVEY_SAMPLE;
 }
 
-MrSurvey *
-mr_survey_new (const MrRecordSource *source, MrSurveyPlan plan)
+MrFileSurvey *
+mr_file_survey_new (const MrRecordSource *source, MrFileSurveyPlan plan)
 {
-  MrSurvey *survey = g_new (MrSurvey, 1);
+  MrFileSurvey *survey = g_new (MrFileSurvey, 1);
   g_autoptr (MrRecordCursor) cursor = mr_record_cursor_new (source);
 
-  *survey = (MrSurvey){ .shortest = G_MAXSIZE, .listing = g_string_new (NULL) };
+  *survey = (MrFileSurvey){ .shortest = G_MAXSIZE, .listing = g_string_new (NULL) };
   while (!has_seen_enough (survey, plan) && mr_record_cursor_next (cursor, BATCH)) {
     MrReading *reading = mr_record_cursor_read (cursor);
 
@@ -116,7 +117,7 @@ mr_survey_new (const MrRecordSource *source, MrSurveyPlan plan)
 }
 
 void
-mr_survey_free (MrSurvey *survey)
+mr_file_survey_free (MrFileSurvey *survey)
 {
   g_free (survey->failure);
   g_free (survey->reason);

@@ -8,7 +8,7 @@ enum { MR_SURVEY_SAMPLE = 1000 };
 typedef struct {
   gboolean thorough; /* go on to the end, or to a sample's worth after the first misfit; otherwise a sample */
   guint64 wanted;    /* the record to list; 0 for the first that does not fit, or else the first */
-} MrSurveyPlan;
+} MrFileSurveyPlan;
 
 typedef struct {
   gboolean framed;   /* the record format was given or could be worked out */
@@ -30,14 +30,14 @@ typedef struct {
   guint smaller_swapped; /* of those, how many are smaller in the other order, and within their picture */
   guint too_large;       /* of those, how many exceed their picture as they are */
   guint translated; /* packed numbers that are valid only once they are turned from Latin-1 into EBCDIC */
-} MrSurvey;
+} MrFileSurvey;
 
-MrSurvey *mr_survey_new (const MrRecordSource *source, MrSurveyPlan plan);
-void mr_survey_free (MrSurvey *survey);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrSurvey, mr_survey_free)
+MrFileSurvey *mr_file_survey_new (const MrRecordSource *source, MrFileSurveyPlan plan);
+void mr_file_survey_free (MrFileSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrFileSurvey, mr_file_survey_free)
 
 static inline gboolean
-mr_survey_is_clean (const MrSurvey *survey)
+mr_file_survey_is_clean (const MrFileSurvey *survey)
 {
   return !survey->failure && !survey->misfit;
 }
