@@ -5,6 +5,7 @@ answer_sources += designer/answers/complete.c
 answer_sources += designer/answers/components.c
 answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c
+answer_sources += designer/answers/preview.c
 answer_sources += designer/answers/read.c
 answer_sources += designer/answers/reads.c
 answer_sources += designer/answers/rename.c
@@ -14,8 +15,12 @@ answer_sources += designer/answers/write.c
 
 millrace_SOURCES += $(answer_sources) \
 	designer/answers/answer.c designer/answers/answer.h \
+	designer/answers/bytes.c designer/answers/bytes.h \
 	designer/answers/console.c designer/answers/console.h \
+	designer/answers/shown-rows.c designer/answers/shown-rows.h \
+	designer/answers/places.c designer/answers/places.h \
 	designer/answers/question.c designer/answers/question.h \
+	designer/answers/rejects.c designer/answers/rejects.h \
 	designer/answers/survey-places.c designer/answers/survey-places.h \
 	designer/answers/text-file.c designer/answers/text-file.h \
 	designer/server/asking.c designer/server/asking.h \

@@ -141,6 +141,7 @@ const MrComponent mr_java_flex = {
   .summary = "Run Java before, for and after the rows, or make rows in a loop.",
   .family = "code",
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .outputs = MR_PORTS ({ .name = "out", .doc = "A row for each time that the end of <main> is reached." }),
   .params_size = sizeof (FlexParams),

@@ -52,6 +52,7 @@ const MrComponent mr_java_row = {
   .summary = "Make a row of each row by Java statements.",
   .family = "code",
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .outputs =
       MR_PORTS ({ .name = "out", .doc = "A row for each one at which the code does not say `continue`." }),

@@ -51,6 +51,7 @@ const MrComponent mr_java = {
   .summary = "Run Java statements, once or for each row.",
   .family = "code",
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .outputs = MR_PORTS ([PORT_OUT] = { .name = "out", .doc = "The input rows." }),
   .params_size = sizeof (JavaParams),

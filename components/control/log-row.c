@@ -244,6 +244,7 @@ const MrComponent mr_log_row = {
   .summary = "Print rows on standard output.",
   .family = "control",
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .outputs = MR_PORTS ([PORT_OUT] = { .name = "out", .doc = "The input rows." }),
   .params_size = sizeof (LogRowParams),

@@ -324,6 +324,7 @@ const MrComponent mr_run_job = {
   .family = "control",
   .publishes = MR_CHOICES ("Integer CHILD_RETURN_CODE", "String CHILD_EXCEPTION_STACKTRACE"),
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   .fills_by_row = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .outputs = MR_PORTS (

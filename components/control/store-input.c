@@ -69,6 +69,7 @@ const MrComponent mr_store_input = {
   .name = "store-input",
   .summary = "Give the rows that store-output has kept.",
   .family = "control",
+  .shares = "store",
   .outputs = MR_PORTS ({ .name = "out", .doc = "The rows, in the order in which they were kept." }),
   .params_size = sizeof (InputParams),
   .params =

@@ -137,6 +137,7 @@ const MrComponent mr_store_output = {
   .name = "store-output",
   .summary = "Keep rows for a later subjob, or for the calling job.",
   .family = "control",
+  .shares = "store",
   .inputs = MR_PORTS ({ .name = "from" }),
   .params_size = sizeof (OutputParams),
   .params = MR_PARAMS (

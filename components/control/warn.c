@@ -34,6 +34,7 @@ const MrComponent mr_warn = {
   .family = "control",
   .publishes = MR_CHOICES ("String WARN_MESSAGES", "Integer WARN_CODE", "Integer WARN_PRIORITY"),
   .outside_effects = TRUE,
+  .is_contained = TRUE,
   MR_ACTION (warn_act),
   .params_size = sizeof (WarnParams),
   .params = MR_PARAMS (

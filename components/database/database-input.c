@@ -2,6 +2,7 @@
 #include "components/database/link.h"
 #include "components/database/sql-params.h"
 #include "engine/run/declared.h"
+#include "engine/run/preview.h"
 #include "formats/sql/cursor.h"
 
 /* The cells of one batch, which bounds its memory however wide the rows are. */
@@ -61,6 +62,10 @@ send_command (MrStep *step, const MrLink *link, const GArray *commands, const Mr
                     commands->len ? "a query that has values is one statement" : "the query is empty");
 
   const MrSqlCommand *command = &g_array_index (commands, MrSqlCommand, 0);
+  if (mr_step_is_previewed (step) && !mr_sql_is_query (mr_sql_session_dialect (link->session), command))
+    return mr_preview_refuse (step, "its SQL is more than one plain query, and could change the database",
+                              error);
+
   g_autofree MrSqlValues *picked = g_new (MrSqlValues, command->parameters->len + 1);
   for (guint i = 0; i < command->parameters->len; i++)
     picked[i] = values[g_array_index (command->parameters, guint, i)];

@@ -1,5 +1,6 @@
 #include "components/database/pool.h"
 
+#include "engine/run/preview.h"
 #include "engine/run/shared.h"
 #include "formats/sql/connect.h"
 #include "formats/sql/jdbc.h"
@@ -232,6 +233,7 @@ entry_new (const MrStep *step, MrAddress *address, MrSqlSettings settings, GErro
   Entry *entry = g_rc_box_new0 (Entry);
 
   settings.time_zone = zone_name (step);
+  settings.only_reads = mr_step_is_previewed (step);
   settings.cancel = mr_step_run_cancel (step);
   entry->key = key_of (step, address);
   if (!(entry->session = mr_sql_session_new (address, settings, error)))

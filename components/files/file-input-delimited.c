@@ -1,6 +1,7 @@
 /* Reads CSV and its like: records are cut in order, and all else is done in parallel. */
 #include "components/files/cell-params.h"
 #include "components/files/source-params.h"
+#include "engine/run/trace.h"
 #include "formats/delimited/reader.h"
 
 /* The cells of one batch, which bounds its memory however wide the rows are. */
@@ -136,6 +137,25 @@ delimited_close (MrStep *step)
   g_clear_pointer (&((State *) mr_step_state (step))->reader, mr_delimited_reader_close);
 }
 
+static void
+delimited_locate (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *place)
+{
+  const MrSchema *schema = ((const Params *) mr_step_params (step))->schema;
+  const MrDelimitedBatch *read = *mr_task_slot (task);
+  MrArena *arena = mr_task_arena (task);
+  MrText *cells = mr_arena_array (arena, MrText, read->header.width);
+  gsize count = mr_delimited_locate (&read->header.dialect, place->bytes, cells, read->header.width);
+
+  for (guint i = 0; i < read->header.count; i++) {
+    guint cell = read->header.places[i];
+
+    if (cell < count)
+      mr_place_add_field (place, schema->fields[i]->name, cells[cell].data - place->bytes.data,
+                          cells[cell].size, arena);
+  }
+  mr_source_restore (read->chunk, place, arena);
+}
+
 const MrComponent mr_file_input_delimited = {
   .name = "file-input-delimited",
   .summary = "Read CSV, or text with another separator.",
@@ -189,4 +209,5 @@ const MrComponent mr_file_input_delimited = {
   .push = delimited_push,
   .finish = delimited_finish,
   .close = delimited_close,
+  .locate = delimited_locate,
 };

@@ -2,6 +2,7 @@
 #include "components/files/source-params.h"
 #include "components/files/span-params.h"
 #include "engine/expr/utf16.h"
+#include "engine/run/trace.h"
 
 /* The cells of one batch, which bounds its memory however many columns there are. */
 enum { MOST_CELLS = 1 << 17 };
@@ -170,6 +171,19 @@ positional_close (MrStep *step)
   g_clear_pointer (&((PositionalState *) mr_step_state (step))->source, mr_text_source_close);
 }
 
+static void
+positional_locate (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *place)
+{
+  const PositionalParams *params = mr_step_params (step);
+  MrArena *arena = mr_task_arena (task);
+  const MrText *cells = mr_slicer_locate (params->slicer, place->bytes, arena);
+
+  for (guint i = 0; i < params->columns->len; i++)
+    mr_place_add_field (place, ((const MrSpanColumn *) params->columns->pdata[i])->cell.declared.name,
+                        cells[i].data - place->bytes.data, cells[i].size, arena);
+  mr_source_restore (*mr_task_slot (task), place, arena);
+}
+
 static const MrParam positional_params[] = {
   { MR_INCLUDE (PositionalParams, text, mr_source_params) },
   { .name = "record-length",
@@ -204,4 +218,5 @@ const MrComponent mr_file_input_positional = {
   .frame = positional_frame,
   .push = positional_push,
   .close = positional_close,
+  .locate = positional_locate,
 };

@@ -1,6 +1,8 @@
 #include "components/files/source-params.h"
 
+#include "engine/run/trace.h"
 #include "engine/run/transaction.h"
+#include "formats/text/codepage.h"
 
 enum { MISSING_FAILS, MISSING_IS_EMPTY, MISSING_WARNS };
 
@@ -128,4 +130,23 @@ mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record),
     rows = mr_rows_where (rows, blank, FALSE, arena);
   }
   return (MrBatch){ .columns = lines, .length = chunk->count, .rows = rows };
+}
+
+void
+mr_source_restore (const MrTextChunk *chunk, MrRecordPlace *place, MrArena *arena)
+{
+  const MrCodePage *page = chunk->encoding.table ? mr_code_page (chunk->encoding.name, NULL) : NULL;
+  MrText text = place->bytes, bytes;
+
+  if (!page || !mr_code_page_encode (page, text, arena, &bytes)) {
+    place->is_converted = g_ascii_strcasecmp (chunk->encoding.name, "UTF-8") != 0;
+    return;
+  }
+  place->bytes = bytes;
+  place->encoding = page->name;
+  for (MrFieldBytes *field = place->fields; bytes.size < text.size && field < place->fields + place->n_fields;
+       field++) {
+    field->size = g_utf8_strlen (text.data + field->start, field->size);
+    field->start = g_utf8_strlen (text.data, field->start);
+  }
 }

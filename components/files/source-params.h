@@ -29,6 +29,10 @@ MrTextOptions mr_source_options (MrStep *step, const MrTextOptions *given);
 gboolean mr_source_frame (MrStep *step, MrTask *task, MrTextSource *source, guint32 most, MrOrigin *origin,
                           GError **error);
 
+/* At the end of locate: turns the decoded record, and the places of its fields, back into the file's bytes.
+ */
+void mr_source_restore (const MrTextChunk *chunk, MrRecordPlace *place, MrArena *arena);
+
 /* For a stage that takes whole records: decodes the chunk into one column of them, without their line ends.
  * Those that are blank are filtered. `is_blank` may be NULL. */
 MrBatch mr_source_lines (MrTask *task, gboolean (*is_blank) (void *data, MrText record), void *data);

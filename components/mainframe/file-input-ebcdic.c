@@ -5,8 +5,10 @@
 #include "components/mainframe/findings.h"
 #include "components/mainframe/framing-params.h"
 #include "components/mainframe/reader-params.h"
+#include "engine/run/trace.h"
 #include "engine/run/transaction.h"
 #include "formats/cobol/decode/guide.h"
+#include "formats/cobol/decode/visit.h"
 
 typedef struct {
   char *file;
@@ -261,6 +263,37 @@ input_close (MrStep *step)
   mr_reader_state_free (state->reader);
 }
 
+typedef struct {
+  MrRecordPlace *place;
+  MrArena *arena;
+} Locator;
+
+static const char *
+path_of (const MrItem *item, MrArena *arena)
+{
+  return item->parent ? mr_arena_printf (arena, "%s.%s", path_of (item->parent, arena), item->name)
+                      : item->name;
+}
+
+static void
+locate_item (const MrVisited *visited, gpointer data)
+{
+  const Locator *locator = data;
+
+  mr_place_add_field (locator->place, path_of (visited->item, locator->arena), visited->offset,
+                      visited->item->size, locator->arena);
+}
+
+static void
+input_locate (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *place)
+{
+  const InputParams *params = mr_step_params (step);
+  const MrItem *item = mr_rules_records (params->bound.rules)->pdata[0];
+
+  place->encoding = item->code_page->name;
+  mr_reading_visit (*mr_task_slot (task), record, MR_BRANCHES_CHOSEN, locate_item, &(Locator){ place, mr_task_arena (task) });
+}
+
 static const MrParam input_params[] = {
   { .name = "file",
     MR_PATH (InputParams, file),
@@ -292,4 +325,5 @@ const MrComponent mr_file_input_ebcdic = {
   .open = input_open,
   .frame = input_frame,
   .close = input_close,
+  .locate = input_locate,
 };

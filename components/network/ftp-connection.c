@@ -36,6 +36,7 @@ const MrComponent mr_ftp_connection = {
   .name = "ftp-connection",
   .summary = "Log in to a server of FTP or SFTP, for later steps.",
   .family = "network",
+  .connects = TRUE,
   MR_ACTION (connection_act),
   .params_size = sizeof (Params),
   .params = mr_ftp_address_params,

@@ -38,4 +38,5 @@ typedef gboolean (*MrFtpWork) (MrStep *step, MrRemote *remote, GError **error);
 gboolean mr_ftp_work (MrStep *step, const MrFtpManner *manner, MrFtpWork work, GError **error);
 
 #define MR_FTP_STEP(Params, table)                                                                           \
-  .family = "network", .params_size = sizeof (Params), .params = (table), .open = mr_ftp_open
+  .family = "network", .connects = TRUE, .params_size = sizeof (Params), .params = (table),                  \
+  .open = mr_ftp_open

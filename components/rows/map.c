@@ -3,6 +3,7 @@
 #include "components/rows/join.h"
 #include "components/rows/outputs.h"
 #include "components/rows/variables.h"
+#include "engine/run/trace.h"
 
 typedef struct {
   GPtrArray *lookups, *outputs;
@@ -250,6 +251,54 @@ map_push (MrStep *step, MrTask *task, const MrBatch *input)
   mr_join (step, task, ((const MapParams *) mr_step_params (step))->lookups, input, map_joined);
 }
 
+/* `variables` marks those that the value is known to read, which are followed in their turn. */
+static void
+trace_value (const MapParams *params, const MrComputed *value, gboolean *variables, MrReads *reads)
+{
+  guint count = params->variables.all->len;
+  g_autofree gboolean *used = g_new0 (gboolean, count + 1);
+
+  g_string_append_printf (reads->code, " %s", value->source ? value->source : value->declared.name);
+  reads->is_computed |= value->source && !g_regex_match_simple ("^\\s*[\\w.]+\\s*$", value->source, 0, 0);
+  mr_expr_mark_used (value->expr, 0, reads->input);
+  for (guint i = 0; i < params->lookups->len; i++) {
+    const MrLookup *lookup = params->lookups->pdata[i];
+    guint width = mr_step_input (lookup->inlet)->count;
+    g_autofree gboolean *columns = g_new0 (gboolean, width + 1);
+
+    mr_expr_mark_used (value->expr, lookup->slot, columns);
+    for (guint k = 0; k < width; k++)
+      reads->lookup = columns[k] ? mr_step_row_name (lookup->inlet) : reads->lookup;
+  }
+  if (variables)
+    mr_expr_mark_used (value->expr, params->variables.slot, used);
+  for (guint i = 0; variables && i < count; i++)
+    if (used[i] && !variables[i]) {
+      variables[i] = TRUE;
+      trace_value (params, params->variables.all->pdata[i], variables, reads);
+    }
+}
+
+static void
+map_trace (const MrStep *step, guint port, guint column, MrReads *reads)
+{
+  const MapParams *params = mr_step_params (step);
+  g_autofree gboolean *variables = g_new0 (gboolean, params->variables.all->len + 1);
+
+  for (guint i = 0; i < params->outputs->len; i++) {
+    const MrMapOutput *output = params->outputs->pdata[i];
+    guint own = 0;
+
+    while (own < output->columns->len && output->places[own] != column)
+      own++;
+    if (output->port == port && own == output->columns->len)
+      reads->input[column] = TRUE;
+    else if (output->port == port)
+      trace_value (params, output->columns->pdata[own], output->catches == MR_CATCH_FAILED ? NULL : variables,
+                   reads);
+  }
+}
+
 const MrComponent mr_map = {
   .name = "map",
   .summary = "Look rows up, compute columns, and send rows to one or more filtered outputs.",
@@ -277,4 +326,5 @@ const MrComponent mr_map = {
   .open = map_open,
   .collected = mr_lookup_collected,
   .close = map_close,
+  .trace = map_trace,
 };

@@ -1,7 +1,8 @@
 /* Runs the job. Lines with `console` have what it prints, and those with `steps` its counts so far. The last
- * one has `exitCode` too. */
+ * one has `exitCode` and `rejects` too. */
 #include "designer/answers/answer.h"
 #include "designer/answers/console.h"
+#include "designer/answers/rejects.h"
 #include "lib/results.h"
 
 #include <uv.h>
@@ -12,6 +13,7 @@ typedef struct {
   MrAnswer *answer;
   uv_mutex_t lock; /* of the answer */
   const MrRun *run;
+  const MrRejectSample *rejects;
   gint64 started, due;
 } Running;
 
@@ -76,6 +78,7 @@ say_end (const Running *self, int exit_code)
   say_steps (self);
   mr_say_number (self->answer, "exitCode", exit_code);
   mr_say_flag (self->answer, "stopped", mr_run_end (self->run) == MR_END_STOPPED);
+  mr_say_rejects (self->answer, "rejects", self->rejects, self->run);
   mr_say_list (self->answer, "notes");
   for (guint i = 0; i < notes->len; i++) {
     g_autofree char *note = mr_remark_text (notes->pdata[i]);
@@ -101,8 +104,9 @@ adopt (Running *self, MrRun *run, GError **error)
 MR_ANSWER (run)
 {
   MrNode *job = mr_question_job (question, error);
-  Running self = { answer, .started = g_get_monotonic_time () };
   MrRunOptions options = mr_question_options (question);
+  g_autoptr (MrRejectSample) rejects = mr_reject_sample_new (&options);
+  Running self = { answer, .rejects = rejects, .started = g_get_monotonic_time () };
 
   if (!job)
     return FALSE;

@@ -108,6 +108,10 @@ set_option (Connection *self, const char *name, const char *value, GError **erro
     return FALSE;
   }
 
+  /* The first would change the file even so. */
+  if (self->login->only_reads && (strcmp (name, "journal_mode") == 0 || strcmp (name, "query_only") == 0))
+    return TRUE;
+
   char *sql = sqlite3_mprintf ("PRAGMA %s = %Q", name, value);
   gboolean ok = execute (self, sql, &changed, error);
   sqlite3_free (sql);
@@ -181,6 +185,7 @@ connect_to (const MrSqlLogin *login, GError **error)
     sqlite3_busy_handler (self->db, wait_for_lock, self);
     sqlite3_progress_handler (self->db, STEPS_BETWEEN_LOOKS, is_stopped, self);
     if (execute (self, "PRAGMA foreign_keys = ON", &changed, &problem)
+        && (!login->only_reads || execute (self, "PRAGMA query_only = ON", &changed, &problem))
         && set_options (self, options, &problem))
       return self;
   }

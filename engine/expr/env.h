@@ -29,6 +29,8 @@ typedef struct {
   MrSequences *sequences; /* borrowed from the job that calls this one; NULL to have its own */
   /* From a path as code spells it to one that can be opened, to be freed. NULL if they are the same. */
   char *(*resolve_path) (const char *path, gconstpointer data);
+  /* Whether code may read that file or, for NULL, change any. NULL if it may do all. */
+  gboolean (*admits) (const char *path, gconstpointer data, GError **error);
   gconstpointer path_data;
   const MrCancel *cancel;             /* stops code that loops or waits; may be NULL */
   struct MrCodeWatcher *code_watcher; /* see code.h; or NULL */

@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	engine/run/action.c \
+	engine/run/ancestry.c \
 	engine/run/attempts.c engine/run/attempts.h \
 	engine/run/bind.c \
 	engine/run/chain.c \
@@ -25,6 +26,11 @@ libmillrace_a_SOURCES += \
 	engine/run/paths.c engine/run/paths.h \
 	engine/run/pieces.c \
 	engine/run/plan.c engine/run/plan.h \
+	engine/run/preview.c engine/run/preview.h \
+	engine/run/preview-caps.c \
+	engine/run/preview-guard.c \
+	engine/run/previewer.h \
+	engine/run/prune.c \
 	engine/run/publish.c \
 	engine/run/rebind.c engine/run/rebind.h \
 	engine/run/rejects.c engine/run/rejects.h \
@@ -43,6 +49,7 @@ libmillrace_a_SOURCES += \
 	engine/run/task.c engine/run/task.h \
 	engine/run/template.c engine/run/template.h \
 	engine/run/todos.c \
+	engine/run/trace.c engine/run/trace.h \
 	engine/run/transaction.c engine/run/transaction.h \
 	engine/run/triggers.c \
 	engine/run/turn.c \

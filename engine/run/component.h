@@ -27,6 +27,8 @@
 
 typedef struct MrStep MrStep;
 typedef struct MrTask MrTask;
+typedef struct MrRecordPlace MrRecordPlace; /* see trace.h */
+typedef struct MrReads MrReads;             /* likewise */
 typedef struct MrEvent MrEvent;             /* see event.h */
 typedef struct MrEndlessKind MrEndlessKind; /* see endless.h */
 typedef struct MrProposal MrProposal;       /* see proposal.h */
@@ -54,10 +56,14 @@ typedef struct {
   const char *summary;
   const char *family;       /* as listed by `millrace components` */
   gboolean outside_effects; /* it writes, prints or sends, so a preview must not run it */
-  gboolean text_records;    /* a source whose records are UTF-8, so that rejects show them as text */
-  gboolean fills_by_row;    /* `${...}` may read the input row, and waits for mr_task_fill() */
-  gboolean loads_contexts;  /* so a file that shapes columns, if a variable names it, is read only when due */
-  MrPhase phase;            /* of the subjob that it starts */
+  gboolean is_contained;   /* but they are only prints, or those of code and child jobs, which a preview holds
+                              back */
+  gboolean connects;       /* to a server, even if it has no URL */
+  const char *shares;      /* the parameter that names what one step fills and a source then reads; or NULL */
+  gboolean text_records;   /* a source whose records are UTF-8, so that rejects show them as text */
+  gboolean fills_by_row;   /* `${...}` may read the input row, and waits for mr_task_fill() */
+  gboolean loads_contexts; /* so a file that shapes columns, if a variable names it, is read only when due */
+  MrPhase phase;           /* of the subjob that it starts */
   const MrEndlessKind *endless; /* a source whose input has no end */
   const char *const *publishes; /* its own keys of globalMap, for editors: "String CURRENT_FILE"; or NULL */
   const MrPort *inputs;
@@ -101,6 +107,11 @@ typedef struct {
   gboolean (*hear) (MrStep *step, const MrEvent *event);
   /* In place of bind, when a user asks: looks at a sample of the data, and says how to read it. */
   gboolean (*propose) (MrStep *step, MrProposal *proposal, GError **error);
+
+  /* For showing where a value has come from. A source adds the fields of one of the task's records. A step
+   * whose columns are not simply their namesakes in its input says what one of them reads. */
+  void (*locate) (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *place);
+  void (*trace) (const MrStep *step, guint port, guint column, MrReads *reads);
 } MrComponent;
 
 /* Stands for the ports and stages of a component that only acts. `func` is called once each time its subjob

@@ -300,14 +300,14 @@ mr_fill_has_shapers (const MrStep *step)
   return FALSE;
 }
 
-static gboolean
-assigns_context (const MrNode *node)
+gboolean
+mr_node_assigns_context (const MrNode *node)
 {
   if (node->text
       && g_regex_match_simple ("\\bcontext\\s*\\.\\s*\\w+\\s*\\+?=(?!=)", node->text, G_REGEX_RAW, 0))
     return TRUE;
   for (guint i = 0; i < node->children->len; i++)
-    if (assigns_context (node->children->pdata[i]))
+    if (mr_node_assigns_context (node->children->pdata[i]))
       return TRUE;
   return FALSE;
 }
@@ -357,7 +357,7 @@ mr_fill_should_wait (const MrRun *run)
   }
   for (guint i = 0; i < run->problems->len; i++)
     would_wait &= has_blank_shaper (run, ((const MrRemark *) run->problems->pdata[i])->step);
-  return would_wait && (loads_contexts (run) || assigns_context (run->job));
+  return would_wait && (loads_contexts (run) || mr_node_assigns_context (run->job));
 }
 
 static gboolean

@@ -23,6 +23,9 @@ gboolean mr_fill_has_shapers (const MrStep *step);
 /* Whether the step has one that waits for the job to set contexts. It is then not set yet. */
 gboolean mr_fill_awaits_contexts (const MrStep *step);
 
+/* Whether there is code in the element that assigns to a context variable. */
+gboolean mr_node_assigns_context (const MrNode *node);
+
 /* For a run that did not wait: whether it should, as the job sets contexts and has no problem that might not
  * come of a shaper's being blank until then. */
 gboolean mr_fill_should_wait (const MrRun *run);

@@ -1,6 +1,7 @@
 /* Turns the job's elements into steps, and connects each input to the step that feeds it. */
 #include "engine/io/address.h"
 #include "engine/run/fill.h"
+#include "engine/run/previewer.h"
 
 enum { MOST_STEPS = 5000 };
 
@@ -293,13 +294,25 @@ load_turn (MrStep *step)
     step->binding = MR_BROKEN;
 }
 
+static gboolean
+admit (const MrStep *step)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!mr_preview_admits_step (step, &error))
+    mr_run_remark (step->run->problems, step->node, step->node->line, step, "%s", error->message);
+  return !error;
+}
+
 static void
 load_step (MrStep *step)
 {
   MrRun *run = step->run;
 
-  if (step->binding == MR_BROKEN)
+  if (step->binding == MR_BROKEN || !admit (step)) {
+    step->binding = MR_BROKEN;
     return;
+  }
 
   gboolean placed = mr_fill_part (run, step, step->node, mr_step_params_table, &step->common);
   gboolean filled =

@@ -2,6 +2,7 @@
 #include "engine/data/zone.h"
 #include "engine/run/fill.h"
 #include "engine/run/paths.h"
+#include "engine/run/previewer.h"
 #include "engine/run/vet.h"
 
 #include <sys/random.h>
@@ -124,6 +125,7 @@ mr_job_load (MrRun *run)
                                            .wrap_overflow = params->wrap_overflow == TRUE,
                                            .lenient_dates = params->lenient_dates == TRUE,
                                            .resolve_path = resolve_path,
+                                           .admits = mr_preview_admits_path,
                                            .path_data = run,
                                            .cancel = run->halt,
                                            .code_watcher = run->options.code_watcher,

@@ -1,5 +1,6 @@
 /* The life of a run. */
 #include "engine/run/fill.h"
+#include "engine/run/previewer.h"
 #include "engine/run/task.h"
 
 #include <unistd.h>
@@ -101,9 +102,12 @@ settle_options (MrRun *run)
 static void
 open_console (MrRun *run)
 {
+  const MrPreviewer *previewer = run->options.previewer;
+
   /* Messages are written even after a stop. */
-  run->log = mr_output_wrap (STDERR_FILENO, "standard error", NULL);
-  run->out = mr_output_wrap (STDOUT_FILENO, "standard output", run->options.cancel);
+  run->log = mr_output_wrap (previewer ? previewer->nowhere : STDERR_FILENO, "standard error", NULL);
+  run->out =
+      mr_output_wrap (previewer ? previewer->nowhere : STDOUT_FILENO, "standard output", run->options.cancel);
   run->err = mr_output_same (run->out, run->log) ? run->out : run->log;
 }
 

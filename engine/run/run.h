@@ -47,6 +47,11 @@ typedef struct {
   /* About twice a second while an endless source waits or is between items. The results may be read. */
   void (*pulse) (const MrRun *run, gpointer data);
   gpointer pulse_data;
+  /* For the bad rows of the job's own steps, in order, from any one thread at a time. `step` and `task` are
+   * for trace.h. FALSE passes over the rest of those that the step has in this batch. */
+  gboolean (*rejected) (const MrStep *step, MrTask *task, const MrFault *fault, gpointer data);
+  gpointer rejected_data;
+  struct MrPreviewer *previewer;      /* preview.c's own */
   struct MrCodeWatcher *code_watcher; /* see code.h; or NULL */
 } MrRunOptions;
 

@@ -2,6 +2,7 @@
 
 #include "engine/io/url.h"
 #include "engine/run/paths.h"
+#include "engine/run/previewer.h"
 
 void
 mr_setting_free (MrSetting *setting)
@@ -153,8 +154,9 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
   case MR_PARAM_SCRIPT:
     return store_string (setting, g_strdup (text));
   case MR_PARAM_URL:
-    return store_string (
-        setting, mr_url_resolve (text, param->schemes, base_of (setting), setting->run->options.path_maps));
+    return store_string (setting, mr_url_resolve (text, param->schemes, base_of (setting),
+                                                  setting->run->options.path_maps))
+           && mr_preview_admits_url (setting->string, param->schemes, setting->run, error);
   case MR_PARAM_PATH:
     if (!*text && !mr_node_get (setting->node, "if-missing"))
       return mr_fail (error, MR_ERROR_INVALID, "the path is empty");
@@ -162,7 +164,8 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
         && !claim_stdin (setting->run, step, error))
       return FALSE;
     return (!step || check_no_url (setting, step, text, error))
-           && store_string (setting, mr_setting_resolve (setting, text));
+           && store_string (setting, mr_setting_resolve (setting, text))
+           && mr_preview_admits_path (setting->string, setting->run, error);
   case MR_PARAM_BOOLEAN:
     return mr_choose (MR_CHOICES ("false", "true"), text, setting->member, error);
   case MR_PARAM_CHOICE:

@@ -18,7 +18,17 @@ count_received (const MrTask *task, const MrStep *step, MrVisit *visit)
 }
 
 static void
-count_given (const MrTask *task, const MrStep *step, const MrVisit *visit)
+show_rejects (MrTask *task, const MrStep *step, const MrFaults *faults, guint32 count)
+{
+  const MrRunOptions *options = &step->run->options;
+
+  for (guint32 i = 0; options->rejected && !step->run->caller && i < count; i++)
+    if (!options->rejected (step, task, &faults->items[i], options->rejected_data))
+      break;
+}
+
+static void
+count_given (MrTask *task, const MrStep *step, const MrVisit *visit)
 {
   MrStep *owner = step->owner;
   guint32 filtered = mr_task_reached (task, step, visit->input.lineage, visit->filtered);
@@ -27,6 +37,7 @@ count_given (const MrTask *task, const MrStep *step, const MrVisit *visit)
   if (rejected) {
     g_free (owner->error_message);
     owner->error_message = g_strdup (mr_fault_message (task, step, &visit->faults.items[rejected - 1]));
+    show_rejects (task, step, &visit->faults, rejected);
   }
 
   /* The row of a step that stands alone does not count, but rows that it makes of that one do. */

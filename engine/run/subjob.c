@@ -2,6 +2,7 @@
  * the rejects. */
 #include "engine/run/event.h"
 #include "engine/run/fill.h"
+#include "engine/run/previewer.h"
 #include "engine/run/rejects.h"
 #include "engine/run/transaction.h"
 
@@ -145,7 +146,7 @@ finish_step (MrStep *step, GError **error)
   step->finished = TRUE;
   if (mr_step_is_inlet (step))
     return !step->component->collected || step->component->collected (step, error);
-  return !step->component->finish || step->component->finish (step, error);
+  return !step->component->finish || mr_preview_has_cut (step) || step->component->finish (step, error);
 }
 
 static gboolean

@@ -1,5 +1,6 @@
 #include "engine/run/task.h"
 
+#include "engine/run/previewer.h"
 #include "engine/run/rejects.h"
 
 #include <uv.h>
@@ -50,7 +51,9 @@ mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32
 
   if (!source->component->frame)
     origin->count = number == 0;
-  else if (!source->component->frame (source, task, most, origin, &task->framing_error))
+  else if (source->run->options.previewer && mr_step_is_reader (source)
+               ? !mr_preview_frame (source, task, most, &task->framing_error)
+               : !source->component->frame (source, task, most, origin, &task->framing_error))
     origin->count = 0;
   if (!origin->file)
     origin->first = source->rows_seen + 1;

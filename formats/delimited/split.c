@@ -167,6 +167,23 @@ mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize 
   }
 }
 
+gsize
+mr_delimited_locate (const MrDialect *dialect, MrText text, MrText *cells, gsize most)
+{
+  const Walk walk = { .dialect = dialect, .end = text.data + text.size };
+  gsize count = 0;
+
+  for (const char *at = text.data; count < most;) {
+    const char *next = next_cell (&walk, at).next;
+
+    cells[count++] = (MrText){ at, next - at };
+    if (next == walk.end)
+      break;
+    at = next + dialect->separator.size;
+  }
+  return count;
+}
+
 gboolean
 mr_delimited_is_blank (const MrDialect *dialect, MrText text)
 {

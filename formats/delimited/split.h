@@ -32,6 +32,9 @@ typedef struct {
 MrSplitting mr_delimited_split (const MrDialect *dialect, MrText text, MrText *cells, gsize most,
                                 MrArena *arena);
 
+/* The same cells as they are written, with their quotes. Gives how many of the `most` there are. */
+gsize mr_delimited_locate (const MrDialect *dialect, MrText text, MrText *cells, gsize most);
+
 /* Whether the text is only separators, spaces and tabs, as a spreadsheet saves an empty row. */
 gboolean mr_delimited_is_blank (const MrDialect *dialect, MrText text);
 

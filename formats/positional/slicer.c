@@ -105,6 +105,23 @@ find_edges (const MrSlicer *slicer, MrText line, MrArena *arena)
   return offsets;
 }
 
+MrText *
+mr_slicer_locate (const MrSlicer *slicer, MrText line, MrArena *arena)
+{
+  const gsize *edges = slicer->style.unit == MR_UNIT_BYTES ? (const gsize *) slicer->edges->data
+                                                           : find_edges (slicer, line, arena);
+  MrText *cells = mr_arena_array (arena, MrText, slicer->n_cuts);
+
+  for (guint i = 0; i < slicer->n_cuts; i++) {
+    const Cut *cut = &slicer->cuts[i];
+    gsize start = MIN (edges[cut->first], line.size);
+    gsize end = cut->span.width == MR_REST_OF_LINE ? line.size : MIN (edges[cut->last], line.size);
+
+    cells[i] = (MrText){ line.data + start, end - start };
+  }
+  return cells;
+}
+
 static gboolean
 is_blank_from (MrText line, gsize at)
 {

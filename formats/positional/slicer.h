@@ -37,6 +37,9 @@ void mr_slicer_free (MrSlicer *slicer);
 /* The positions that a whole line has at least. */
 gsize mr_slicer_width (const MrSlicer *slicer);
 
+/* Where each span is in a line, with its padding. One that the line does not reach is empty, at its end. */
+MrText *mr_slicer_locate (const MrSlicer *slicer, MrText line, MrArena *arena);
+
 /* Cuts `rows` of a string column, none of them null, into a string column in `cells` for each span. One for
  * which `wanted` is false is left alone. Gives the rows that fit. The others go to `faults`: those too short
  * or too long, those that end inside a right-aligned value, and those in which a position in bytes falls

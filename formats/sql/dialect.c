@@ -10,6 +10,7 @@
 
 static const MrSqlDialect postgresql = {
   .product = "PostgreSQL",
+  .read_only = "SET TRANSACTION READ ONLY",
   .quotes = "\"\"",
   .dollars = TRUE,
   SAVEPOINTS,
@@ -46,7 +47,7 @@ static const MrSqlDialect sqlite = {
 
 #define MYSQL                                                                                                \
   .quotes = "``", .backslashes = TRUE, SAVEPOINTS, .ddl_commits = TRUE, .truncate = "TRUNCATE TABLE @",      \
-  .one_row = "DUAL",                                                                                         \
+  .one_row = "DUAL", .read_only = "START TRANSACTION READ ONLY",                                             \
   TYPES ("LONGTEXT", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL(65,30)", \
          "DATE", "DATETIME(6)", "LONGBLOB"),                                                                 \
   .sized_string = "VARCHAR", .most_characters = 255, .sized_bytes = "VARBINARY", .most_bytes = 255,          \
@@ -90,6 +91,7 @@ static const MrSqlDialect sybase_by_freetds = { .product = "ASE", SYBASE };
 /* A CLOB cannot be compared, so text of unknown length gets the longest VARCHAR2. */
 static const MrSqlDialect oracle = {
   .product = "Oracle",
+  .read_only = "SET TRANSACTION READ ONLY",
   .no_scripts = TRUE,
   .quotes = "\"\"",
   .folds_up = TRUE,

@@ -18,6 +18,7 @@ typedef struct {
   gboolean defers;           /* SET CONSTRAINTS checks those that wait for the commit */
   gboolean ddl_commits;      /* CREATE, DROP and TRUNCATE commit at once, with all that came before */
   gboolean no_scripts;       /* it takes one statement at a time */
+  const char *read_only;     /* what makes a transaction that has just begun refuse changes, or NULL */
   const char *truncate;      /* with @ for the table */
   const char *one_row;       /* what a SELECT of no table needs, or NULL */
 

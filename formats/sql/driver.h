@@ -116,6 +116,7 @@ typedef struct {
   const MrAddress *address;
   const char *const *options; /* those of the URL: names and values in turn, ending in NULL */
   const char *time_zone;      /* the job's, as Europe/Paris, +01:00 or UTC; NULL if it has no such name */
+  gboolean only_reads;        /* for a driver with `one_writer`, which then refuses every change */
   gboolean creates;           /* a database that is a file may be made */
   /* To be called at least ten times a second while waiting or working, from any thread. After FALSE, which
    * sets `error`, ask the server to give up, and fail with that error. */

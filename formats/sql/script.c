@@ -229,3 +229,21 @@ mr_sql_commands (const MrSqlSession *session, const char *script, guint n_questi
     script = add_command (&self, script, n_holes + n_marks > 0 || dialect->no_scripts);
   return self.commands;
 }
+
+gboolean
+mr_sql_is_query (const MrSqlDialect *dialect, const MrSqlCommand *command)
+{
+  static const char *const stores[] = { "into", "commit", "exec", "execute", NULL };
+  g_autofree char *opening = opening_of (dialect, command->sql);
+  MrSqlPiece piece;
+
+  for (const char *at = command->sql; *at; at = piece.end) {
+    piece = mr_sql_piece (dialect, at);
+
+    g_autofree char *word = g_ascii_strdown (at, piece.end - at);
+    /* MariaDB and MySQL run what such a comment holds. */
+    if (g_strv_contains (stores, word) || g_str_has_prefix (word, "/*!") || g_str_has_prefix (word, "/*m!"))
+      return FALSE;
+  }
+  return command->is_one && OPENS_WITH (opening, "select ", "with ", "values ", "table ", "show ");
+}

@@ -43,6 +43,10 @@ typedef struct {
   gboolean is_one;    /* it has no other */
 } MrSqlCommand;
 
+/* Whether it is one statement that asks for rows, with no word in it that would store any. A function that it
+ * calls may still do so. */
+gboolean mr_sql_is_query (const MrSqlDialect *dialect, const MrSqlCommand *command);
+
 /* Gives MrSqlCommands. The values are those of the holes in code, and then `n_questions` for question marks.
  * Without any the script stays whole, since only the database can tell where a procedure's body ends. */
 GArray *mr_sql_commands (const MrSqlSession *session, const char *script, guint n_questions, GError **error);

@@ -145,18 +145,36 @@ should_reconnect (const MrSqlSession *self)
              && !self->driver->ping (self->connection));
 }
 
+static gboolean
+begin_reading (MrSqlSession *self, GError **error)
+{
+  guint64 changed = 0;
+
+  if (self->driver->one_writer
+      || (self->driver->transact (self->connection, MR_SQL_BEGIN, error)
+          && (!self->dialect->read_only
+              || self->driver->execute (self->connection, self->dialect->read_only, &changed, error))))
+    return TRUE;
+  g_prefix_error (error, "%s: cannot begin a transaction that only reads: ", self->name);
+  disconnect (self);
+  return FALSE;
+}
+
 gboolean
 mr_sql_session_join (MrSqlSession *self, gboolean creates, GError **error)
 {
   if (self->connection && should_reconnect (self))
     disconnect (self);
   if (!self->connection) {
-    self->login.creates = creates;
+    self->login.only_reads = self->settings.only_reads;
+    self->login.creates = creates && !self->settings.only_reads;
     if (!(self->connection = self->driver->connect (&self->login, error))) {
       g_prefix_error (error, "%s: cannot connect: ", self->name);
       return FALSE;
     }
     self->dialect = mr_sql_dialect (self->driver->product (self->connection));
+    if (self->settings.only_reads && !begin_reading (self, error))
+      return FALSE;
   }
   self->users++;
   return TRUE;

@@ -16,6 +16,7 @@ typedef struct MrSqlSession MrSqlSession;
 typedef struct {
   const char *time_zone; /* as in MrSqlLogin */
   gboolean is_manual;
+  gboolean only_reads;  /* all that it does is one transaction, read-only if it can be, and never committed */
   gboolean keeps_state; /* what a statement sets is meant to last beyond its user */
   const MrCancel *cancel;
 } MrSqlSettings;

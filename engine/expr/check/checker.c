@@ -118,6 +118,16 @@ mr_check_fold_object (MrChecker *c, MrTree *tree)
   return tree;
 }
 
+static void
+admit_change (MrChecker *c, const MrSyntax *syntax)
+{
+  const MrEnvSettings *settings = mr_env_settings (c->scope->env);
+  g_autoptr (GError) error = NULL;
+
+  if (settings->admits && !settings->admits (NULL, settings->path_data, &error))
+    mr_check_fail (c, syntax, "%s", error->message);
+}
+
 MrTree *
 mr_check_call (MrChecker *c, const MrFunction *function, MrJavaType type, guint32 takes_null,
                const MrSyntax *syntax)
@@ -130,6 +140,8 @@ mr_check_call (MrChecker *c, const MrFunction *function, MrJavaType type, guint3
                    || function->effects & (MR_EXPR_WRITES_STATE | MR_EXPR_PRINTS)
                    || (is_mutable (type.kind) && function->run != mr_give_argument);
   c->expr->effects |= function->effects;
+  if (function->flags & MR_FUNCTION_CHANGES_FILES)
+    admit_change (c, syntax);
   return call;
 }
 

@@ -24,6 +24,7 @@ typedef enum {
   MR_FUNCTION_EACH_ROW = 1 << 2,   /* the same arguments give another result each time */
   MR_FUNCTION_MUTATES = 1 << 3,    /* it changes the object that is its first argument */
   MR_FUNCTION_VIEWS = 1 << 4,      /* its result, or else what it changes, is a part of another object */
+  MR_FUNCTION_CHANGES_FILES = 1 << 5,
 } MrFunctionFlags;
 
 typedef struct {

@@ -1,9 +1,6 @@
-import { Empty } from "../ui/controls";
+import "./preview.css";
 
-export function PreviewTab() {
-  return <Empty title="Preview" />;
-}
-
-export function RejectsTab() {
-  return <Empty title="Rejects" />;
-}
+export { PreviewTab } from "./PreviewTab";
+export { RejectsTab } from "./RejectsTab";
+export { showRunRejects } from "./store";
+export type { RejectSample } from "./types";

@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { ask, messageOf, stream } from "../api/client";
 import type { StepCounts } from "../api/types";
+import { showRunRejects, type RejectSample } from "../preview";
 import { jobRequest, showCounts, showDock, useDesigner } from "../store/store";
 import { formatCount } from "../ui/format";
 import { notify } from "../ui/notices";
@@ -20,6 +21,7 @@ interface RunLine {
   exitCode?: number;
   stopped?: boolean;
   notes?: string[];
+  rejects?: RejectSample;
 }
 
 export interface RunState {
@@ -60,7 +62,10 @@ function take({ console: text, skipped, steps, milliseconds, reading, percent, .
   if (text !== undefined) useRun.setState(({ lines }) => ({ lines: withPrinted(lines, text, skipped) }));
   if (steps) {
     useRun.setState({ steps, milliseconds, reading, percent });
-    if (useRun.getState().path === useDesigner.getState().file?.path) showCounts(steps, "run");
+    if (useRun.getState().path === useDesigner.getState().file?.path) {
+      showCounts(steps, "run");
+      if (end.rejects) showRunRejects({ rejects: end.rejects, steps });
+    }
   }
   if (end.exitCode !== undefined) {
     const phase = end.stopped ? "stopped" : end.exitCode ? "failed" : "done";
@@ -75,6 +80,7 @@ export async function startRun(): Promise<void> {
   ticket = crypto.randomUUID();
   useRun.setState({ ...IDLE, phase: "running", path: request.path }, true);
   showCounts([], "run");
+  showRunRejects(undefined);
   if (useDesigner.getState().dockTab !== "console") showDock("run");
   try {
     for await (const line of stream<RunLine>("run", { ...request, ticket })) take(line);

@@ -54,8 +54,10 @@ mr_call_open_input (MrCall *call, guint i, const char *missing)
 {
   const char *path = PATH (i);
   GError *error = NULL;
-  MrInput *input =
-      mr_input_open (path, MR_COMPRESSION_NONE, mr_env_settings (call->frame->env)->cancel, &error);
+  const MrEnvSettings *settings = mr_env_settings (call->frame->env);
+  MrInput *input = !settings->admits || settings->admits (path, settings->path_data, &error)
+                       ? mr_input_open (path, MR_COMPRESSION_NONE, settings->cancel, &error)
+                       : NULL;
 
   if (!input && mr_input_is_missing (path))
     mr_call_throw (call, missing, "%s (No such file or directory)", path);
@@ -328,22 +330,22 @@ const MrFunction mr_file_functions[] = {
   { "static long Files.size(Path path)", .run = size_of, MR_LOOKS },
   { "String[] File.list()", .run = list, MR_LOOKS, .help = "What a folder holds, by name; or null." },
   { "File[] File.listFiles()", .run = list, .variant = TRUE, MR_LOOKS },
-  { "boolean File.createNewFile()", .run = try_create, MR_ACTS,
+  { "boolean File.createNewFile()", .run = try_create, MR_CHANGES,
     .help = "These act at once, and give whether they did." },
-  { "boolean File.mkdir()", .run = try_folder, MR_ACTS },
-  { "boolean File.mkdirs()", .run = try_folders, MR_ACTS },
-  { "boolean File.renameTo(File target)", .run = try_rename, MR_ACTS },
-  { "boolean File.delete()", .run = try_remove, MR_ACTS },
-  { "static boolean Files.deleteIfExists(Path path)", .run = remove_any, MR_ACTS },
-  { "static void Files.delete(Path path)", .run = remove_one, MR_ACTS,
+  { "boolean File.mkdir()", .run = try_folder, MR_CHANGES },
+  { "boolean File.mkdirs()", .run = try_folders, MR_CHANGES },
+  { "boolean File.renameTo(File target)", .run = try_rename, MR_CHANGES },
+  { "boolean File.delete()", .run = try_remove, MR_CHANGES },
+  { "static boolean Files.deleteIfExists(Path path)", .run = remove_any, MR_CHANGES },
+  { "static void Files.delete(Path path)", .run = remove_one, MR_CHANGES,
     .help = "These act at once, or throw." },
-  { "static Path Files.createFile(Path path)", .run = create_file, MR_ACTS },
-  { "static Path Files.createDirectory(Path path)", .run = create_folder, MR_ACTS },
-  { "static Path Files.createDirectories(Path path)", .run = create_folders, MR_ACTS },
+  { "static Path Files.createFile(Path path)", .run = create_file, MR_CHANGES },
+  { "static Path Files.createDirectory(Path path)", .run = create_folder, MR_CHANGES },
+  { "static Path Files.createDirectories(Path path)", .run = create_folders, MR_CHANGES },
   { "static Path Files.copy(Path file, Path target, StandardCopyOption... options)", .run = transfer,
-    MR_ACTS },
+    MR_CHANGES },
   { "static Path Files.move(Path path, Path target, StandardCopyOption... options)", .run = transfer,
-    .variant = TRUE, MR_ACTS },
+    .variant = TRUE, MR_CHANGES },
   { "static byte[] Files.readAllBytes(Path path)", .run = read_bytes, MR_LOOKS,
     .help = "All of a file that is no longer than a string may be." },
   { "static String Files.readString(Path path)", .run = read_text, MR_LOOKS },
@@ -351,15 +353,16 @@ const MrFunction mr_file_functions[] = {
   { "static List<String> Files.readAllLines(Path path)", .run = read_lines, MR_LOOKS },
   { "static List<String> Files.readAllLines(Path path, Charset charset)", .run = read_lines, MR_LOOKS },
   { "static Path Files.write(Path path, byte[] bytes, StandardOpenOption... options)", .run = write_all,
-    MR_ACTS, .help = "Writes all of it or nothing. The file and its folders are made if they are missing." },
+    MR_CHANGES,
+    .help = "Writes all of it or nothing. The file and its folders are made if they are missing." },
   { "static Path Files.write(Path path, Iterable lines, StandardOpenOption... options)", .run = write_all,
-    MR_ACTS },
+    MR_CHANGES },
   { "static Path Files.write(Path path, Iterable lines, Charset charset, StandardOpenOption... options)",
-    .run = write_all, .variant = 2, MR_ACTS },
+    .run = write_all, .variant = 2, MR_CHANGES },
   { "static Path Files.writeString(Path path, String text, StandardOpenOption... options)", .run = write_all,
-    MR_ACTS },
+    MR_CHANGES },
   { "static Path Files.writeString(Path path, String text, Charset charset, StandardOpenOption... options)",
-    .run = write_all, .variant = 2, MR_ACTS },
+    .run = write_all, .variant = 2, MR_CHANGES },
   { "static byte[] FileUtils.readFileToByteArray(File file)", .run = read_bytes, MR_LOOKS,
     .help = "The same, as Apache Commons IO names it." },
   { "static String FileUtils.readFileToString(File file)", .run = read_text, MR_LOOKS },
@@ -367,10 +370,10 @@ const MrFunction mr_file_functions[] = {
     .types = "String Charset", MR_LOOKS },
   { "static List<String> FileUtils.readLines(File file, T charset)", .run = read_lines,
     .types = "String Charset", MR_LOOKS },
-  { "static void FileUtils.writeStringToFile(File file, String text)", .run = write_file, MR_ACTS },
+  { "static void FileUtils.writeStringToFile(File file, String text)", .run = write_file, MR_CHANGES },
   { "static void FileUtils.writeStringToFile(File file, String text, T charset)", .run = write_file,
-    .variant = 2, .types = "String Charset", MR_ACTS },
-  { "static void FileUtils.writeByteArrayToFile(File file, byte[] bytes)", .run = write_file, MR_ACTS },
+    .variant = 2, .types = "String Charset", MR_CHANGES },
+  { "static void FileUtils.writeByteArrayToFile(File file, byte[] bytes)", .run = write_file, MR_CHANGES },
   { "class StandardOpenOption", .declares = &open_option_class, .help = "Java's constants." },
   OPTION ("StandardOpenOption", "APPEND"),
   OPTION ("StandardOpenOption", "CREATE"),

@@ -8,6 +8,7 @@
 
 #define MR_LOOKS .effects = MR_EXPR_READS_STATE, .throws = "IOException"
 #define MR_ACTS .effects = (MR_EXPR_READS_STATE | MR_EXPR_WRITES_STATE), .throws = "IOException"
+#define MR_CHANGES MR_ACTS, .flags = MR_FUNCTION_CHANGES_FILES
 
 /* paths.c: argument `i`, a String, a File or a Path, as it was spelled; and as it can be opened. */
 MrText mr_call_spelled_path (MrCall *call, guint i);
