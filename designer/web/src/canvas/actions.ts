@@ -1,6 +1,6 @@
 /** What the user does to the job on the canvas. Each is one undo step. */
 import { ask, messageOf } from "../api/client";
-import type { Component, Edit, ElementPath } from "../api/types";
+import type { Component, Edit, ElementPath, Remark } from "../api/types";
 import { arrange } from "../graph/arrange";
 import { copy, paste } from "../graph/fragments";
 import type { Places, Point } from "../graph/geometry";
@@ -122,13 +122,18 @@ export async function renameStep(path: ElementPath, id: string): Promise<boolean
     const refusal = steps.whyNotAnId(job, step, id);
     if (refusal) throw new Error(refusal);
     const request = jobRequest();
-    const { edits } = await ask<{ edits: Edit[] }>("rename", {
+    const { edits, missed } = await ask<{ edits: Edit[]; missed: Remark[] }>("rename", {
       ...request,
       element: step.element.path,
       to: id,
     });
     if (useDesigner.getState().text !== request.text)
       return await renameStep(currentJob()?.byKey.get(step.key)?.element.path ?? [], id);
+    if (missed[0])
+      notify(
+        `${counted(missed.length, "use")} of the old name could not be followed: ${missed[0].message}`,
+        "warning",
+      );
     return rewriteJob((rewrite) => {
       steps.rename(rewrite, step.key, id, edits);
       return undefined;

@@ -7,6 +7,8 @@ import type { Step } from "../graph/job";
 import { currentJob } from "./current";
 
 const MARGIN = 28;
+/** The canvas's tools cover this much of its lower edge. */
+const TOOLS_HEIGHT = 44;
 export const LEAST_ZOOM = 0.1;
 
 function boundsOf(steps: Step[]): Box | undefined {
@@ -28,7 +30,7 @@ function shiftInto(start: number, length: number, room: number): number {
 }
 
 function isInside({ x, y, width, height }: Box, size: { width: number; height: number }): boolean {
-  return x >= 0 && y >= 0 && x + width <= size.width && y + height <= size.height;
+  return x >= 0 && y >= 0 && x + width <= size.width && y + height <= size.height - TOOLS_HEIGHT;
 }
 
 export type Viewport = ReturnType<typeof useViewport>;
@@ -64,10 +66,14 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
       fit: (leastZoom = LEAST_ZOOM): void => {
         const box = boundsOf(currentJob()?.steps ?? []) ?? { x: 0, y: 0, width: Infinity, height: Infinity };
         const { width, height } = room();
-        const fitting = Math.min(1, (width - 2 * MARGIN) / box.width, (height - 2 * MARGIN) / box.height);
+        const fitting = Math.min(
+          1,
+          (width - 2 * MARGIN) / box.width,
+          (height - TOOLS_HEIGHT - 2 * MARGIN) / box.height,
+        );
         const zoom = Number.isFinite(box.width) ? Math.max(leastZoom, fitting) : 1;
         const x = Math.max(MARGIN, (width - box.width * zoom) / 2) - box.x * zoom;
-        const y = Math.max(MARGIN, (height - box.height * zoom) / 2.5) - box.y * zoom;
+        const y = Math.max(MARGIN, (height - TOOLS_HEIGHT - box.height * zoom) / 2.5) - box.y * zoom;
         void flow.setViewport({ zoom, x: Math.round(x), y: Math.round(y) });
       },
 
@@ -85,7 +91,7 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
         void flow.setViewport({
           zoom,
           x: x + shiftInto(box.x, box.width, size.width),
-          y: y + shiftInto(box.y, box.height, size.height),
+          y: y + shiftInto(box.y, box.height, size.height - TOOLS_HEIGHT),
         });
       },
     };
