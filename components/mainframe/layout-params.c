@@ -158,6 +158,7 @@ const MrParam mr_layout_params[] = {
   { .name = "xc2j", MR_PATH (MrLayoutParams, xc2j), .doc = "A Talend xc2j file, in place of a copybook." },
   { .name = "column",
     MR_ELEMENTS (MrLayoutParams, columns, ColumnElement, column_params),
+    .main = TRUE,
     .doc = "The next field of the record, in place of a copybook." },
   { .name = "margins",
     MR_CHOICE (MrLayoutParams, margins, MR_CHOICES ("fixed", "long", "free")),

@@ -2,6 +2,7 @@ EXTRA_DIST += tests/designing.py tests/designer/release.py
 script_tests += tests/designer/test-rename.py
 script_tests += tests/designer/test-run.py
 script_tests += tests/designer/test-server.py
+script_tests += tests/designer/test-import.py
 
 # The tests of the page need `make designer-deps` and Chromium, so they are no part of `make check`.
 .PHONY: check-designer

@@ -64,14 +64,16 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
 
       /** Shows the whole job, or its start if it would be smaller than `leastZoom`. */
       fit: (leastZoom = LEAST_ZOOM): void => {
-        const box = boundsOf(currentJob()?.steps ?? []) ?? { x: 0, y: 0, width: Infinity, height: Infinity };
+        const box = boundsOf(currentJob()?.steps ?? []) ??
+          // The first step of an empty job will be on the left.
+          { x: 0, y: 0, width: room().width - 2 * MARGIN, height: HEAD_HEIGHT };
         const { width, height } = room();
         const fitting = Math.min(
           1,
           (width - 2 * MARGIN) / box.width,
           (height - TOOLS_HEIGHT - 2 * MARGIN) / box.height,
         );
-        const zoom = Number.isFinite(box.width) ? Math.max(leastZoom, fitting) : 1;
+        const zoom = Math.max(leastZoom, fitting);
         const x = Math.max(MARGIN, (width - box.width * zoom) / 2) - box.x * zoom;
         const y = Math.max(MARGIN, (height - TOOLS_HEIGHT - box.height * zoom) / 2.5) - box.y * zoom;
         void flow.setViewport({ zoom, x: Math.round(x), y: Math.round(y) });
