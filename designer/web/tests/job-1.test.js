@@ -55,6 +55,7 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
   await type("Picture", "X(1099)");
 
   await addAfter("read", "map", "route");
+  await settings.getByRole("button", { name: "More settings" }).last().click();
   await type("As", "row1");
   for (const [index, { digit }] of KINDS.entries()) {
     if (index) await press("Add output");
@@ -71,7 +72,6 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
     await type("Skip", skip);
     await addAfter(id, "print", `show_${id}`);
     await settings.getByRole("checkbox", { name: "Print name" }).click();
-    await page.getByRole("button", { name: "Show the whole job" }).click();
   }
 
   await stepNamed(page, "read").hover();

@@ -148,8 +148,14 @@ function Tools({ job, viewport, locked }: { job: Job; viewport: Viewport; locked
 function useFollowSelection(viewport: Viewport): void {
   const selection = useDesigner((state) => state.selection);
   const revealed = useDesigner((state) => state.revealed);
+  const known = useRef(currentJob()?.steps.length ?? 0);
   useEffect(() => {
-    if (!document.querySelector(".canvas:active")) viewport.show(selectedSteps().slice(-1));
+    const [count, last] = [currentJob()?.steps.length ?? 0, selectedSteps().slice(-1)];
+    // A job that grows stays all in view for as long as it can be read.
+    if (count > known.current && !viewport.holds(last) && viewport.fittingZoom() >= READABLE_ZOOM)
+      viewport.fit();
+    else if (!document.querySelector(".canvas:active")) viewport.show(last);
+    known.current = count;
   }, [viewport, selection, revealed]);
 }
 
@@ -158,8 +164,9 @@ function useKeepInView(frame: RefObject<HTMLElement | null>, viewport: Viewport)
   useEffect(() => {
     let before: DOMRectReadOnly | undefined;
     const observer = new ResizeObserver(([entry]) => {
-      const now = entry?.contentRect;
-      if (before && now && viewport.holdsAll(before) && !viewport.holdsAll(now)) viewport.fit(READABLE_ZOOM);
+      const [now, steps] = [entry?.contentRect, currentJob()?.steps ?? []];
+      if (before && now && viewport.holds(steps, before) && !viewport.holds(steps, now))
+        viewport.fit(READABLE_ZOOM);
       if (before) viewport.show(selectedSteps().slice(-1));
       before = now;
     });

@@ -44,6 +44,19 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
       const { x, y, zoom } = flow.getViewport();
       return { x: box.x * zoom + x, y: box.y * zoom + y, width: box.width * zoom, height: box.height * zoom };
     };
+    // The first step of an empty job will be on the left.
+    const whole = () =>
+      boundsOf(currentJob()?.steps ?? []) ?? {
+        x: 0,
+        y: 0,
+        width: room().width - 2 * MARGIN,
+        height: HEAD_HEIGHT,
+      };
+    const fittingZoom = () => {
+      const [box, { width, height }] = [whole(), room()];
+      return Math.min(1, (width - 2 * MARGIN) / box.width, (height - TOOLS_HEIGHT - 2 * MARGIN) / box.height);
+    };
+
     return {
       zoomIn: () => void flow.zoomIn(),
       zoomOut: () => void flow.zoomOut(),
@@ -62,26 +75,19 @@ export function useViewport(frame: RefObject<HTMLElement | null>) {
           : { x: x + width / 2 - 180, y: y + height / 5 };
       },
 
+      fittingZoom,
+
       /** Shows the whole job, or its start if it would be smaller than `leastZoom`. */
       fit: (leastZoom = LEAST_ZOOM): void => {
-        const box = boundsOf(currentJob()?.steps ?? []) ??
-          // The first step of an empty job will be on the left.
-          { x: 0, y: 0, width: room().width - 2 * MARGIN, height: HEAD_HEIGHT };
-        const { width, height } = room();
-        const fitting = Math.min(
-          1,
-          (width - 2 * MARGIN) / box.width,
-          (height - TOOLS_HEIGHT - 2 * MARGIN) / box.height,
-        );
-        const zoom = Math.max(leastZoom, fitting);
+        const [box, { width, height }, zoom] = [whole(), room(), Math.max(leastZoom, fittingZoom())];
         const x = Math.max(MARGIN, (width - box.width * zoom) / 2) - box.x * zoom;
         const y = Math.max(MARGIN, (height - TOOLS_HEIGHT - box.height * zoom) / 2.5) - box.y * zoom;
         void flow.setViewport({ zoom, x: Math.round(x), y: Math.round(y) });
       },
 
-      /** Whether the whole job lies within a canvas of that size. */
-      holdsAll: (size: { width: number; height: number }): boolean => {
-        const box = boundsOf(currentJob()?.steps ?? []);
+      /** Whether the steps lie within a canvas of that size. */
+      holds: (steps: Step[], size: DOMRectReadOnly = room()): boolean => {
+        const box = boundsOf(steps);
         return !box || isInside(onScreen(box), size);
       },
 
