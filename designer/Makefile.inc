@@ -7,6 +7,7 @@ answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c
 answer_sources += designer/answers/preview.c
 answer_sources += designer/answers/read.c
+answer_sources += designer/answers/records.c
 answer_sources += designer/answers/reads.c
 answer_sources += designer/answers/rename.c
 answer_sources += designer/answers/run.c
@@ -15,6 +16,8 @@ answer_sources += designer/answers/write.c
 
 millrace_SOURCES += $(answer_sources) \
 	designer/answers/answer.c designer/answers/answer.h \
+	designer/answers/bench.c designer/answers/bench.h \
+	designer/answers/bench-records.c designer/answers/bench-scans.c \
 	designer/answers/bytes.c designer/answers/bytes.h \
 	designer/answers/console.c designer/answers/console.h \
 	designer/answers/shown-rows.c designer/answers/shown-rows.h \

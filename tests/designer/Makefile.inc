@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/designing.py tests/designer/release.py
+script_tests += tests/designer/test-records.py
 script_tests += tests/designer/test-rename.py
 script_tests += tests/designer/test-run.py
 script_tests += tests/designer/test-server.py

@@ -100,7 +100,9 @@ mr_file_survey_new (const MrRecordSource *source, MrFileSurveyPlan plan)
   g_autoptr (MrRecordCursor) cursor = mr_record_cursor_new (source);
 
   *survey = (MrFileSurvey){ .shortest = G_MAXSIZE, .listing = g_string_new (NULL) };
-  while (!has_seen_enough (survey, plan) && mr_record_cursor_next (cursor, BATCH)) {
+  while (
+      !has_seen_enough (survey, plan)
+      && mr_record_cursor_next (cursor, MIN (BATCH, MR_SURVEY_SAMPLE - survey->records % MR_SURVEY_SAMPLE))) {
     MrReading *reading = mr_record_cursor_read (cursor);
 
     for (guint32 record = 0; record < cursor->batch.count; record++)

@@ -30,10 +30,10 @@ interface HexViewProps {
 
 /** Sizes are in pixels. A row has a multiple of `step` bytes. */
 const STYLES = {
-  side: { title: "Side by side", height: 20, perByte: 31, step: 4 },
+  side: { title: "Side by side", height: 20, perByte: 28, step: 4 },
   lines: { title: "Three lines", height: 80, perByte: 11, step: 10 },
 };
-const MARGINS = 92;
+const MARGINS = 88;
 const TABS = (["side", "lines"] as const).map((id) => ({ id, title: STYLES[id].title }));
 
 const useStyle = create<keyof typeof STYLES>(() => "side");
@@ -63,6 +63,8 @@ export function HexView({ label, bytes, characters = ASCII, lit = [], onSelect, 
     estimateSize: () => height,
     paddingStart: 4,
     paddingEnd: 4,
+    scrollPaddingStart: 20,
+    scrollPaddingEnd: 40,
     overscan: 3,
   });
 
@@ -73,7 +75,10 @@ export function HexView({ label, bytes, characters = ASCII, lit = [], onSelect, 
   const selection = caret && rangeOf(caret.anchor, caret.head);
   const [mainFrom, mainTo] = [main?.from, main?.to];
   useEffect(() => {
-    if (!scroller.current?.contains(document.activeElement)) setPicked(undefined);
+    if (mainFrom === undefined || mainTo === undefined) return;
+    setPicked((last) =>
+      last && holds({ from: mainFrom, to: mainTo }, Math.min(last.anchor, last.head)) ? last : undefined,
+    );
   }, [mainFrom, mainTo]);
 
   useLayoutEffect(() => {

@@ -1,0 +1,70 @@
+/** The control for one attribute, made from its descriptor. */
+import { useId } from "react";
+import { create } from "zustand";
+import type { Param } from "../api/types";
+import { attribute, type XmlElement } from "../document/parse";
+import { Select, TextInput } from "../ui/controls";
+import type { Subject } from "./subject";
+
+/** The parameter that the user last came to, whose help is shown. */
+export const useExplained = create<{ param?: Param }>(() => ({}));
+
+export function labelOf(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
+}
+
+interface SettingProps {
+  subject: Subject;
+  element: XmlElement;
+  param: Param;
+  /** What applies while it is not given, if the engine has told. */
+  found?: string;
+  suggestions?: string[];
+  autoFocus?: boolean;
+}
+
+export function Setting({ subject, element, param, found, suggestions, autoFocus }: SettingProps) {
+  const list = useId();
+  const value = attribute(element, param.name) ?? "";
+  const choices = param.kind === "boolean" ? ["true", "false"] : param.kind === "choice" && param.choices;
+  const otherwise = found ?? param.fallback;
+  const set = (next: string) =>
+    subject.change(
+      (draft) => draft.set(element.path, param.name, next || null),
+      choices ? undefined : `${element.path.join()} ${param.name}`,
+    );
+  const shared = { label: labelOf(param.name), value, onChange: set, disabled: subject.isLocked, autoFocus };
+
+  return (
+    <label className="workbench-setting" title={param.doc} onFocus={() => useExplained.setState({ param })}>
+      <span>{shared.label}</span>
+      {choices ? (
+        <Select
+          {...shared}
+          className={value ? undefined : "is-unset"}
+          options={[
+            {
+              value: "",
+              label: found ? `${found} (worked out)` : otherwise ? `${otherwise} (default)` : "Not set",
+            },
+            ...new Set([...choices, value].filter(Boolean)),
+          ]}
+        />
+      ) : (
+        <TextInput
+          {...shared}
+          className={param.kind === "expression" ? "mono" : undefined}
+          placeholder={otherwise}
+          list={suggestions && list}
+        />
+      )}
+      {suggestions && (
+        <datalist id={list}>
+          {suggestions.map((each) => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      )}
+    </label>
+  );
+}
