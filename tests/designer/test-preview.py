@@ -53,7 +53,7 @@ def write_accounts():
     Path("a.dat").write_bytes(
         b"".join(
             text.encode("cp037") + bytes.fromhex(packed) + due.encode("cp037")
-            for text, packed, due in [("A01NYLA", "12345D", "12"), ("A02SFDC", "00100C", "3X")]
+            for text, packed, due in [("A01NYLA", "12345D", "12"), ("A02SFDC", "00100C", "3*")]
         )
     )
 
