@@ -54,7 +54,7 @@ mr_preview_frame (MrStep *source, MrTask *task, guint32 most, GError **error)
   gint64 spent = g_get_monotonic_time () - reading->began;
   gboolean is_late = given && cap->millis && spent > cap->millis * 1000;
   gboolean has_enough = self->request.hurries && self->full_since && self->tap->flow == source->flow
-                        && spent > SPARE_MICROSECONDS;
+                        && g_get_monotonic_time () - self->full_since > SPARE_MICROSECONDS;
 
   if (left && !is_late && !has_enough)
     return source->component->frame (source, task, MIN (most, left), &task->origin, error);

@@ -72,16 +72,10 @@ stand_in_wants (MrStep *step, GError **error)
   return original->component->wants (original, error);
 }
 
-static void
-stand_in_push (MrStep *step, MrTask *task, const MrBatch *batch)
-{
-}
-
 const MrComponent mr_preview_stand_in = {
   .name = "stand-in",
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .wants = stand_in_wants,
-  .push = stand_in_push,
 };
 
 /* Binding */

@@ -15,7 +15,7 @@ const clipboard = (page) => page.evaluate("navigator.clipboard.readText()");
 
 async function preview(page, id) {
   await stepNamed(page, id).getByText(id, { exact: true }).click();
-  await page.getByRole("tab", { name: "Preview" }).click();
+  await page.getByRole("tab", { name: "Preview", exact: true }).click();
 }
 
 designerTest(
@@ -56,7 +56,11 @@ const WIDE = Array.from({ length: 300 }, (_, column) => `c${column}`);
 designerTest(
   "moves and copies by keyboard, draws only what is in sight, and shows a long value whole",
   {
-    "a.csv": [WIDE, [`${"x".repeat(3000)}end`, ...WIDE.slice(1)], ...Array(99).fill(WIDE.map((_, i) => i))].join("\n"),
+    "a.csv": [
+      WIDE,
+      [`${"x".repeat(3000)}end`, ...WIDE.slice(1)],
+      ...Array(99).fill(WIDE.map((_, i) => i)),
+    ].join("\n"),
     "job.xml": job('<file-input-delimited id="read" file="a.csv"/>'),
   },
   async ({ page }) => {
@@ -133,12 +137,16 @@ await once(server.listen(0, "127.0.0.1"), "listening");
 
 designerTest(
   "asks a server only when the user does",
-  { "job.xml": job(`<file-input-delimited id="read" file="http://127.0.0.1:${server.address().port}/a.csv"/>`) },
+  {
+    "job.xml": job(
+      `<file-input-delimited id="read" file="http://127.0.0.1:${server.address().port}/a.csv"/>`,
+    ),
+  },
   async ({ page }) => {
     await preview(page, "read");
     await page.getByRole("button", { name: "Connect and preview" }).click();
     await cell(page, "answer 1").waitFor();
-    await page.getByLabel("Records to read of each source").selectOption("Read 100,000");
+    await page.getByLabel("Records to read of each source").selectOption("Up to 100,000");
     await page.getByText("These rows are from before the last change").waitFor();
     assert.equal(asked, 1);
   },

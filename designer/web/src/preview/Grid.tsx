@@ -69,7 +69,8 @@ export function Grid({ label, columns, rowCount, cell, text, cursor, onMove, onO
   const [anchor, setAnchor] = useState<Cursor>();
   const [widths, setWidths] = useState(new Map<string, number>());
   const head = columns.some(({ caption }) => caption) ? 40 : ROW + 2;
-  const widthOf = (column?: GridColumn) => widths.get(column?.name ?? "") ?? column?.width ?? 0;
+  const widthOf = (column?: GridColumn) =>
+    widths.get(column?.title ?? column?.name ?? "") ?? column?.width ?? 0;
   const shared = { getScrollElement: () => box.current, overscan: 3 };
   const down = useVirtualizer({
     ...shared,
@@ -135,7 +136,9 @@ export function Grid({ label, columns, rowCount, cell, text, cursor, onMove, onO
   };
   const resize = (column: GridColumn, { currentTarget, pointerId, movementX }: PointerEvent) => {
     if (currentTarget.hasPointerCapture(pointerId))
-      setWidths(new Map(widths).set(column.name, Math.max(NARROWEST, widthOf(column) + movementX)));
+      setWidths(
+        new Map(widths).set(column.title ?? column.name, Math.max(NARROWEST, widthOf(column) + movementX)),
+      );
   };
   const inSight = across.getVirtualItems().flatMap(({ index, start, size }) => {
     const column = columns[index];

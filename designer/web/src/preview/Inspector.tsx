@@ -1,11 +1,19 @@
 /** The panel beside a grid, for the cell under its cursor. */
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
+import { usePreferences } from "../shell/preferences";
 import { IconButton } from "../ui/controls";
 import { Splitter } from "../ui/Splitter";
 import { usePreview } from "./store";
 
+const ROOMY_DOCK = 420;
+
+/** The bytes need more room than a few rows do. */
 export function openInspector(): void {
+  if (usePreview.getState().inspecting) return;
+  usePreferences.setState(({ dockHeight }) => ({
+    dockHeight: Math.max(dockHeight, Math.min(ROOMY_DOCK, Math.round(innerHeight / 2))),
+  }));
   usePreview.setState({ inspecting: true });
 }
 

@@ -11,7 +11,7 @@ import { useTarget, type Target } from "./target";
 import type { Preview } from "./types";
 import { wordCount, wordCut } from "./wording";
 
-const CAPS = RECORD_CAPS.map((cap) => ({ value: String(cap), label: `Read ${formatCount(cap)}` }));
+const CAPS = RECORD_CAPS.map((cap) => ({ value: String(cap), label: `Up to ${formatCount(cap)}` }));
 
 function Summary({ preview }: { preview: Preview }) {
   const rejected = preview.steps.reduce((sum, step) => sum + step.rejected, 0);

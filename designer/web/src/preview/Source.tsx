@@ -66,6 +66,7 @@ function RecordBytes({ places, found, trace, byte }: SourceProps & { found: Sour
                 step: step.element.path,
                 data: found.file,
                 record: found.number,
+                byte: fields[0]?.from,
               })
             }
           >

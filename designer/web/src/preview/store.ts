@@ -27,6 +27,8 @@ interface PreviewState {
   waiting: boolean;
   /** The preview came from a server, and the job has changed since. */
   stale: boolean;
+  /** Another tab has been shown since, so files and the canvas's counts may have changed. */
+  left: boolean;
   run?: { rejects: RejectSample; steps: StepCounts[] };
   rejectsOf: "preview" | "run";
   /** Whether the value and its source are shown beside the grid. */
@@ -41,6 +43,7 @@ const NOTHING = {
   error: undefined,
   waiting: false,
   stale: false,
+  left: false,
   run: undefined,
   rejectsOf: "preview",
 } satisfies Partial<PreviewState>;
@@ -74,7 +77,7 @@ export async function refresh(from: string, connect = false): Promise<void> {
       usePreview.setState({ waiting: false, stale: true });
       return;
     }
-    usePreview.setState({ request, preview, error: undefined, waiting: false, stale: false });
+    usePreview.setState({ request, preview, error: undefined, waiting: false, stale: false, left: false });
     if (useDesigner.getState().dockTab === "preview") usePreview.setState({ rejectsOf: "preview" });
     showCounts(preview.steps, preview.cuts.length ? "sample" : "preview");
   } catch (error) {
@@ -97,15 +100,14 @@ export function useFreshPreview(from: string | undefined): void {
 
   useEffect(() => {
     if (from === undefined || text === undefined) return;
-    const { request, preview } = usePreview.getState();
+    const { request, preview, left } = usePreview.getState();
     const isSameOutput = request?.from === from && request.records === records;
     const isCurrent =
       isSameOutput &&
       withoutLayout(request.text) === text &&
       request.contexts === contexts &&
       request.contextSet === contextSet;
-    // Files may have changed meanwhile, but a server is not asked again unless the user says so.
-    if (isCurrent && request.connect && preview?.connects) {
+    if (isCurrent && (!left || (request.connect && preview?.connects))) {
       usePreview.setState({ stale: false });
       return cancel;
     }
@@ -123,6 +125,8 @@ export function showRunRejects(run: PreviewState["run"]): void {
 }
 
 useDesigner.subscribe((now, before) => {
+  if (now.dockTab !== before.dockTab && now.dockTab !== "preview" && now.dockTab !== "rejects")
+    usePreview.setState({ left: true });
   if (now.file?.path !== before.file?.path) usePreview.setState(NOTHING);
   else if (now.selection[0]?.[0] !== before.selection[0]?.[0] || now.link?.output !== before.link?.output)
     usePreview.setState({ choice: undefined });
