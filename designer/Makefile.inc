@@ -6,6 +6,7 @@ answer_sources += designer/answers/components.c
 answer_sources += designer/answers/files.c
 answer_sources += designer/answers/import.c
 answer_sources += designer/answers/preview.c
+answer_sources += designer/answers/propose.c
 answer_sources += designer/answers/read.c
 answer_sources += designer/answers/records.c
 answer_sources += designer/answers/reads.c

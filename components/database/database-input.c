@@ -3,6 +3,8 @@
 #include "components/database/sql-params.h"
 #include "engine/run/declared.h"
 #include "engine/run/preview.h"
+#include "engine/run/proposal.h"
+#include "engine/run/shared.h"
 #include "formats/sql/cursor.h"
 
 /* The cells of one batch, which bounds its memory however wide the rows are. */
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
   MrSqlCursor *cursor;
   char *sql;
+  gboolean only_reads; /* it is refused unless it is a plain query */
 } Query;
 
 typedef struct {
@@ -54,6 +57,20 @@ query_free (gpointer query)
 }
 
 static gboolean
+is_plain_query (const MrLink *link, const MrSqlCommand *command)
+{
+  for (const char *at = command->sql; command->is_one && *at;) {
+    MrSqlPiece piece = mr_sql_piece (mr_sql_session_dialect (link->session), at);
+    g_autofree char *word = g_ascii_strdown (at, piece.end - at);
+
+    if (piece.place != MR_SQL_IN_COMMENT && !g_ascii_isspace (*at) && *at != '(')
+      return g_strv_contains (MR_CHOICES ("select", "with", "values", "table"), word);
+    at = piece.end;
+  }
+  return FALSE;
+}
+
+static gboolean
 send_command (MrStep *step, const MrLink *link, const GArray *commands, const MrSqlValues *values,
               Query *query, GError **error)
 {
@@ -62,6 +79,10 @@ send_command (MrStep *step, const MrLink *link, const GArray *commands, const Mr
                     commands->len ? "a query that has values is one statement" : "the query is empty");
 
   const MrSqlCommand *command = &g_array_index (commands, MrSqlCommand, 0);
+  if (query->only_reads && !is_plain_query (link, command))
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "only a single SELECT is tried out, since anything else may change the database");
+
   if (mr_step_is_previewed (step) && !mr_sql_is_query (mr_sql_session_dialect (link->session), command))
     return mr_preview_refuse (step, "its SQL is more than one plain query, and could change the database",
                               error);
@@ -105,7 +126,7 @@ start_query (MrStep *step, MrLink *link, Query *query, GError **error)
 {
   const Params *params = mr_step_params (step);
 
-  if (!mr_link_ready_tables (link, FALSE, error))
+  if (!query->only_reads && !mr_link_ready_tables (link, FALSE, error))
     return FALSE;
   if (params->sql.source)
     return send_sql (step, link, query, error);
@@ -312,6 +333,55 @@ input_close (MrStep *step)
   mr_link_close (&state->link);
 }
 
+static gboolean
+describe_query (MrSqlCursor *cursor, MrProposal *proposal, GError **error)
+{
+  enum { SAMPLE_ROWS = 20 };
+  const GArray *columns = mr_sql_cursor_columns (cursor);
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrSqlRows rows = { 0 };
+
+  if (!mr_sql_cursor_next (cursor, SAMPLE_ROWS, arena, &rows, error))
+    return FALSE;
+
+  const MrColumn *cells = rows.count ? mr_sql_rows_split (&rows, arena) : NULL;
+  for (guint i = 0; i < columns->len; i++) {
+    g_autofree char *name = name_of (columns, i);
+    g_autoptr (MrField) field = mr_sql_field_of (&g_array_index (columns, MrSqlColumn, i), name);
+    MrProposedColumn *column = mr_proposal_add (proposal, field);
+
+    for (guint32 row = 0; row < rows.count && field->type != MR_TYPE_BYTES; row++) {
+      MrValue value = mr_column_get (&cells[i], row);
+
+      if (!value.null)
+        mr_proposed_column_show (column, value.text);
+    }
+  }
+  return TRUE;
+}
+
+/* The query runs in a transaction of its own, which closing the link undoes. */
+static gboolean
+input_propose (MrStep *step, MrProposal *proposal, GError **error)
+{
+  Params *params = mr_step_params (step);
+  Query query = { .only_reads = TRUE };
+  MrLink link = { 0 };
+
+  if (!input_bind (step, error))
+    return FALSE;
+  if (params->link.connection)
+    params->link.server =
+        ((const MrConnection *) mr_step_params (g_steal_pointer (&params->link.connection)))->server;
+
+  gboolean ok = mr_link_open (&link, step, FALSE, error)
+                && mr_sql_session_begin (link.session, mr_step_subjob (step), error)
+                && start_query (step, &link, &query, error) && describe_query (query.cursor, proposal, error);
+  query_clear (&query);
+  mr_link_close (&link);
+  return ok;
+}
+
 static const MrParam column_params[] = {
   { MR_INCLUDE (Column, declared, mr_declared_params) },
   { .name = "of",
@@ -331,6 +401,7 @@ static const MrParam column_params[] = {
 const MrComponent mr_database_input = {
   .name = "database-input",
   .summary = "Give the rows of a query or a table.",
+  .publishes = MR_CHOICES ("String QUERY"),
   .family = "databases",
   .outputs = MR_PORTS ({ .name = "out", .doc = "The rows, in the order in which the database gives them." }),
   .params_size = sizeof (Params),
@@ -362,4 +433,5 @@ const MrComponent mr_database_input = {
   .push = input_push,
   .finish = input_finish,
   .close = input_close,
+  .propose = input_propose,
 };

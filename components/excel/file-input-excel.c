@@ -1,5 +1,6 @@
 /* Reads .xlsx and .xls: a sheet is unpacked and cut into rows in order, and all else is done in parallel. */
 #include "components/files/cell-params.h"
+#include "components/files/sample-table.h"
 #include "components/files/source-params.h"
 #include "formats/excel/grid.h"
 
@@ -113,6 +114,17 @@ bind_column (MrStep *step, guint i, const MrCellReader *reader, GError **error)
 }
 
 static gboolean
+bind_columns (MrStep *step, Params *params, const MrCellReader *const *readers, GError **error)
+{
+  params->readers = mr_step_own (step, g_new (MrSheetColumn, params->schema->count), g_free);
+  for (guint i = 0; i < params->schema->count; i++)
+    if (!bind_column (step, i, readers[i], error))
+      return FALSE;
+  params->headings = mr_headed_columns_schema (step, params->columns, params->schema);
+  return TRUE;
+}
+
+static gboolean
 set_schema (MrStep *step, const Params *params, GError **error)
 {
   g_autoptr (MrSchema) schema = mr_schema_new ();
@@ -163,12 +175,7 @@ excel_bind (MrStep *step, GError **error)
     return FALSE;
   if (params->publishes_sheet)
     mr_step_change_state (step);
-  params->readers = mr_step_own (step, g_new (MrSheetColumn, params->schema->count), g_free);
-  for (guint i = 0; i < params->schema->count; i++)
-    if (!bind_column (step, i, readers[i], error))
-      return FALSE;
-  params->headings = mr_headed_columns_schema (step, params->columns, params->schema);
-  return set_schema (step, params, error);
+  return bind_columns (step, params, readers, error) && set_schema (step, params, error);
 }
 
 static gboolean
@@ -253,6 +260,44 @@ static void
 excel_close (MrStep *step)
 {
   g_clear_pointer (&((State *) mr_step_state (step))->reader, mr_excel_reader_close);
+}
+
+static gboolean
+fill_sample (const Params *params, MrSampleTable *table, GError **error)
+{
+  MrArena *arena = mr_sample_table_arena (table);
+
+  while (mr_sample_table_room (table)) {
+    MrColumn *columns = mr_arena_array0 (arena, MrColumn, params->schema->count);
+    MrExcelBatch *batch =
+        mr_excel_reader_next (*params->opened, mr_sample_table_room (table), arena, &(MrOrigin){ 0 }, error);
+    MrFaults faults = { 0 };
+
+    if (!batch || !batch->count)
+      return batch != NULL;
+
+    MrRows rows =
+        mr_excel_read (batch, params->readers, mr_sample_table_needed (table), columns, arena, &faults).rows;
+    mr_sample_table_add (table, columns, batch->count, rows, &faults);
+  }
+  return TRUE;
+}
+
+static gboolean
+excel_propose (MrStep *step, MrProposal *proposal, GError **error)
+{
+  Params *params = mr_step_params (step);
+  const MrCellReader **readers;
+
+  params->schema = NULL;
+  if (!learn_columns (step, params, &readers, error) || !bind_columns (step, params, readers, error))
+    return FALSE;
+
+  g_autoptr (MrSampleTable) table = mr_sample_table_new (params->schema, &params->style, FALSE);
+  if (!fill_sample (params, table, error))
+    return FALSE;
+  mr_sample_table_propose (table, proposal);
+  return TRUE;
 }
 
 static const char *const number_choices[] = { "auto", "exact", "15-digits", "shown", "java-shown", NULL };
@@ -371,6 +416,7 @@ static const MrParam excel_params[] = {
 const MrComponent mr_file_input_excel = {
   .name = "file-input-excel",
   .summary = "Read sheets of an Excel workbook, .xlsx or .xls.",
+  .publishes = MR_CHOICES ("String CURRENT_SHEET"),
   .family = "files",
   .text_records = TRUE,
   .outputs =
@@ -384,4 +430,5 @@ const MrComponent mr_file_input_excel = {
   .push = excel_push,
   .finish = excel_finish,
   .close = excel_close,
+  .propose = excel_propose,
 };

@@ -1,5 +1,6 @@
 /* Reads CSV and its like: records are cut in order, and all else is done in parallel. */
 #include "components/files/cell-params.h"
+#include "components/files/sample-table.h"
 #include "components/files/source-params.h"
 #include "engine/run/trace.h"
 #include "formats/delimited/reader.h"
@@ -156,6 +157,56 @@ delimited_locate (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *pla
   mr_source_restore (read->chunk, place, arena);
 }
 
+static gboolean
+fill_sample (MrStep *step, MrDelimitedReader *reader, MrSampleTable *table, GError **error)
+{
+  const Params *params = mr_step_params (step);
+  const MrCellReader **readers =
+      mr_cell_readers_for (step, mr_delimited_reader_schema (reader), &params->style, error);
+  MrArena *arena = mr_sample_table_arena (table);
+
+  while (readers && mr_sample_table_room (table)) {
+    MrFaults faults = { 0 };
+    MrTextChunk *chunk = mr_text_source_next (mr_delimited_reader_source (reader),
+                                              mr_sample_table_room (table), arena, &(MrOrigin){ 0 }, error);
+
+    if (!chunk || !chunk->count)
+      return chunk != NULL;
+
+    MrDelimitedBatch *batch = mr_delimited_reader_hold (reader, chunk, arena);
+    mr_delimited_read (batch, readers, mr_sample_table_needed (table), arena, &faults);
+    mr_sample_table_add (table, batch->columns, chunk->count, batch->rows, &faults);
+  }
+  return readers != NULL;
+}
+
+static gboolean
+delimited_propose (MrStep *step, MrProposal *proposal, GError **error)
+{
+  Params *params = mr_step_params (step);
+
+  if (!mr_delimited_options_check (&params->delimited, &params->text, error)
+      || !learn_columns (step, params, error))
+    return FALSE;
+
+  MrText separator = mr_delimited_reader_separator (*params->opened);
+  g_autoptr (MrSampleTable) table =
+      mr_sample_table_new (params->schema, &params->style, mr_text_equal (separator, mr_text_of (";")));
+  if (!fill_sample (step, *params->opened, table, error))
+    return FALSE;
+  if (params->delimited.header && !mr_step_written (step, "header") && mr_sample_table_lacks_header (table)) {
+    params->delimited.header = FALSE;
+    mr_node_set (proposal->settings, "header", "false");
+    return delimited_propose (step, proposal, error);
+  }
+
+  g_autofree char *spelled = g_strndup (separator.data, separator.size);
+  if (!params->delimited.separator && strcmp (spelled, ",") != 0)
+    mr_node_set (proposal->settings, "separator", *spelled == '\t' ? "\\t" : spelled);
+  mr_sample_table_propose (table, proposal);
+  return TRUE;
+}
+
 const MrComponent mr_file_input_delimited = {
   .name = "file-input-delimited",
   .summary = "Read CSV, or text with another separator.",
@@ -209,5 +260,6 @@ const MrComponent mr_file_input_delimited = {
   .push = delimited_push,
   .finish = delimited_finish,
   .close = delimited_close,
+  .propose = delimited_propose,
   .locate = delimited_locate,
 };

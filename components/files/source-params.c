@@ -38,7 +38,6 @@ const MrParam mr_source_params[] = {
   { .name = "encoding",
     MR_TEXT (MrTextOptions, encoding),
     .fallback = "UTF-8",
-    .main = TRUE,
     .doc = "Any that iconv has, such as windows-1252 or UTF-16LE. A byte order mark overrides it." },
   { .name = "bad-bytes",
     MR_CHOICE (MrTextOptions, replaces, MR_CHOICES ("reject", "replace")),

@@ -8,5 +8,6 @@ component_sources += \
 
 libmillrace_a_SOURCES += \
 	components/json/member-params.c components/json/member-params.h \
+	components/json/proposal.c components/json/proposal.h \
 	components/json/query-params.c components/json/query-params.h \
 	components/json/unfound.c components/json/unfound.h

@@ -3,6 +3,7 @@
  * to parse a batch straight into typed columns, and leaves it to the picker at anything odd. Only the reader
  * knows the nested columns of another step. */
 #include "components/files/source-params.h"
+#include "components/json/proposal.h"
 #include "components/json/unfound.h"
 #include "formats/json/framer.h"
 #include "formats/json/reader.h"
@@ -282,6 +283,15 @@ json_close (MrStep *step)
   g_clear_pointer (&state->unfound, mr_unfound_free);
 }
 
+static gboolean
+json_propose (MrStep *step, MrProposal *proposal, GError **error)
+{
+  Params *params = mr_step_params (step);
+
+  params->options.fence = mr_step_fence (step);
+  return mr_json_propose (&params->options, params->queries.loop_source, &params->style, proposal, error);
+}
+
 static const MrParam json_params[] = {
   { .name = "file",
     MR_PATH (Params, options.file),
@@ -348,4 +358,5 @@ const MrComponent mr_file_input_json = {
   .push = json_push,
   .finish = json_finish,
   .close = json_close,
+  .propose = json_propose,
 };

@@ -21,7 +21,6 @@ const MrParam mr_login_params[] = {
     .doc = "A file whose first line is the password, in place of any other." },
   { .name = "password-variable",
     MR_TEXT (MrLogin, password_variable),
-    .main = TRUE,
     .doc = "An environment variable that has the password, if nothing else gives one." },
   { .name = NULL },
 };

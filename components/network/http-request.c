@@ -396,6 +396,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_http_request = {
   .name = "http-request",
   .summary = "Send a request of HTTP, once or for each row.",
+  .publishes = MR_CHOICES ("Boolean CONNECTED", "Integer RESPONSE_CODE", "String RESPONSE_MESSAGE"),
   .family = "network",
   .outside_effects = TRUE,
   .fills_by_row = TRUE,

@@ -8,4 +8,5 @@ component_sources += \
 
 libmillrace_a_SOURCES += \
 	components/xml/element-params.c components/xml/element-params.h \
+	components/xml/proposal.c components/xml/proposal.h \
 	components/xml/query-params.c components/xml/query-params.h

@@ -1,6 +1,7 @@
 /* Reads XML into any number of outputs in one pass. Chunks are parsed in parallel, their rows are put in
  * order, and then those are typed in parallel. */
 #include "components/files/source-params.h"
+#include "components/xml/proposal.h"
 #include "components/xml/query-params.h"
 #include "formats/text/decoding.h"
 #include "formats/xml/reader.h"
@@ -276,6 +277,18 @@ msxml_close (MrStep *step)
   g_free (state->found);
 }
 
+static gboolean
+msxml_propose (MrStep *step, MrProposal *proposal, GError **error)
+{
+  Params *params = mr_step_params (step);
+
+  if (params->declared->len || params->queries.options.root)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "columns can be proposed only for a step without `root` and <output>s");
+  params->file.fence = mr_step_fence (step);
+  return mr_xml_propose (&params->file, params->only.loop, &params->style, proposal, error);
+}
+
 static const MrParam output_params[] = {
   { .name = "name", MR_TEXT (Output, name), .required = TRUE, .doc = "The output's name." },
   { .name = "loop",
@@ -381,4 +394,5 @@ const MrComponent mr_file_input_msxml = {
   .frame = msxml_frame,
   .finish = msxml_finish,
   .close = msxml_close,
+  .propose = msxml_propose,
 };

@@ -30,6 +30,7 @@ libmillrace_a_SOURCES += \
 	engine/run/preview-caps.c \
 	engine/run/preview-guard.c \
 	engine/run/previewer.h \
+	engine/run/proposal.c engine/run/proposal.h \
 	engine/run/prune.c \
 	engine/run/publish.c \
 	engine/run/rebind.c engine/run/rebind.h \

@@ -170,7 +170,7 @@ doubt_name (MrSketch *self, const MrNode *node)
 }
 
 static gboolean
-patch_attribute (MrSketch *self, Place *place, const char *name)
+patch_attribute (MrSketch *self, Place *place, const char *name, const MrFinding *finding)
 {
   MrNode *node = place->node;
   const MrParam *param = mr_params_find (table_of (self, place), name, FALSE);
@@ -192,7 +192,9 @@ patch_attribute (MrSketch *self, Place *place, const char *name)
   g_ptr_array_remove (node->attributes, (gpointer) attribute);
   if (is_nested || mr_node_get (node, "name"))
     doubt_name (self, node);
-  top_of (place)->is_guessed |= !is_nested && (!param || param->early);
+  /* An unknown attribute may be the misspelling of one that shapes columns. */
+  top_of (place)->is_guessed |=
+      !is_nested && (param ? param->early : !!strstr (finding->message, "Did you mean"));
   return TRUE;
 }
 
@@ -224,7 +226,7 @@ patch (MrSketch *self, const MrFinding *finding)
 
   for (Place *outer = place; outer && (outer == place || outer->parent); outer = outer->parent)
     outer->is_patched = TRUE;
-  return (attribute && patch_attribute (self, place, attribute)) || leave_out (self, place);
+  return (attribute && patch_attribute (self, place, attribute, finding)) || leave_out (self, place);
 }
 
 static void

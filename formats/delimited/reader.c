@@ -157,6 +157,12 @@ mr_delimited_reader_source (const MrDelimitedReader *self)
   return self->source;
 }
 
+MrText
+mr_delimited_reader_separator (const MrDelimitedReader *self)
+{
+  return self->header.dialect.separator;
+}
+
 MrDelimitedFindings
 mr_delimited_reader_findings (const MrDelimitedReader *self)
 {

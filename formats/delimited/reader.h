@@ -37,6 +37,9 @@ void mr_delimited_reader_close (MrDelimitedReader *reader);
 const MrSchema *mr_delimited_reader_schema (const MrDelimitedReader *reader);
 MrTextSource *mr_delimited_reader_source (const MrDelimitedReader *reader);
 
+/* That of the file that is being read. */
+MrText mr_delimited_reader_separator (const MrDelimitedReader *reader);
+
 /* What the user should be told of the files so far. */
 typedef struct {
   guint64 title_lines; /* above headers, and passed over */

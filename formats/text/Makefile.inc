@@ -6,6 +6,7 @@ libmillrace_a_SOURCES += \
 	formats/text/date-shape.c formats/text/date-shape.h \
 	formats/text/decoding.c formats/text/decoding.h \
 	formats/text/encoder.c formats/text/encoder.h \
+	formats/text/guess.c formats/text/guess.h \
 	formats/text/java-cells.c formats/text/java-cells.h \
 	formats/text/line-writer.c formats/text/line-writer.h \
 	formats/text/separator.c formats/text/separator.h \
