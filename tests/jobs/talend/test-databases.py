@@ -3,7 +3,8 @@
 import json
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 
 import servers
 from talend import column, in_projects, quoted, same
@@ -11,6 +12,22 @@ from tap import run_tests
 
 PETS = [column("id:int", key=True), column("name", length=8)]
 SECRET = "Zq7secretZq7"
+
+
+@cache
+def started(start):
+    return running.enter_context(start())
+
+
+@contextmanager
+def emptied(start):
+    """The tests share one server of each kind."""
+    server = started(start)
+    part = "schema public" if server.name == "postgresql" else f"database {server.database}"
+    try:
+        yield server
+    finally:
+        server.sql(f"drop {part}{' cascade' * (server.name == 'postgresql')}; create {part}")
 
 
 def sqlite(project, sql):
@@ -293,7 +310,7 @@ def test_a_jdbc_url_may_come_from_the_context(project):
 
 
 def test_the_zone_of_a_jdbc_url_counts(project):
-    with servers.mariadb() as server:
+    with emptied(servers.mariadb) as server:
         job = project.job()
         read = job.step(
             "tMysqlInput",
@@ -507,7 +524,7 @@ def test_no_stored_password_is_imported(project):
 
 
 def test_a_password_reaches_a_child_by_the_environment(project):
-    with servers.postgresql() as server:
+    with emptied(servers.postgresql) as server:
         child, job = project.job("Child"), project.job()
         load = child.step(
             "tPostgresqlOutput",
@@ -553,7 +570,7 @@ def test_every_type_goes_there_and_back(project):
         "1e20",
     )
     for start, product in ((servers.postgresql, "Postgresql"), (servers.mariadb, "Mysql")):
-        with start() as server:
+        with emptied(start) as server:
             job = project.job(product)
             source = job.step(
                 "tFixedFlowInput",
@@ -587,7 +604,7 @@ def test_every_type_goes_there_and_back(project):
 
 
 def test_a_missing_table_costs_only_its_rows(project):
-    with servers.postgresql() as server:
+    with emptied(servers.postgresql) as server:
         job = project.job()
         job.context(pw="")
         source, load = (
@@ -634,7 +651,7 @@ def test_a_job_can_be_pointed_at_another_kind_of_database(project):
 
 
 def test_the_components_of_mysql(project):
-    with servers.mariadb() as server:
+    with emptied(servers.mariadb) as server:
         server.sql(
             "create table pets (id int auto_increment primary key, name varchar(8) unique);"
             "create function twice (n int) returns int deterministic return 2 * n;"
@@ -694,4 +711,5 @@ def test_the_components_of_mysql(project):
         )
 
 
-run_tests(in_projects(globals()))
+with ExitStack() as running:
+    run_tests(in_projects(globals()))
