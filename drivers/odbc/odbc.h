@@ -24,6 +24,7 @@ typedef struct {
   gboolean needs_cursors;
   gboolean widens_inserts;   /* one with many rows is faster than an array */
   gboolean guesses_decimals; /* one of any size is said to have 28 digits, 6 after the point */
+  gboolean invents_dates;    /* in a struct, a timestamp that the driver cannot read becomes today */
   gboolean no_nul;           /* the driver would end a text there */
   gboolean narrow;           /* the driver has text only in UTF-8 */
 } MrOdbcProduct;

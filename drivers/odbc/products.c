@@ -8,6 +8,7 @@ static const MrOdbcProduct products[] = {
     { "SET TIME ZONE INTERVAL '@' HOUR TO MINUTE" },
     .counts_each = TRUE,
     .no_nul = TRUE,
+    .invents_dates = TRUE,
     .needs_cursors = TRUE,
     .widens_inserts = TRUE,
     .guesses_decimals = TRUE },
@@ -121,17 +122,30 @@ value_of (const Builder *builder, const char *keyword)
   return g_hash_table_lookup (builder->values, key);
 }
 
+/* Where a semicolon or a brace is missing, a password is a part of the value before it. */
+static void
+note_secrets (const Builder *builder, const char *keyword, const char *value)
+{
+  static const char *const words[] = { "pwd", "pass", "token", "secret" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++) {
+    const char *word = strcasestr (value, words[i]), *equals = word ? strchr (word, '=') : NULL;
+    g_autofree char *within = equals ? g_strstrip (g_strndup (equals + 1, strcspn (equals + 1, ";"))) : NULL;
+
+    if (*value && has_part (keyword, words[i]))
+      g_strv_builder_add (builder->secrets, value);
+    else if (within && *within)
+      g_strv_builder_add (builder->secrets, within);
+  }
+}
+
 static void
 append (Builder *builder, const char *keyword, const char *value, gboolean in_braces)
 {
-  static const char *const secret[] = { "pwd", "pass", "token", "secret" };
-
   if (value_of (builder, keyword))
     return;
   g_hash_table_insert (builder->values, g_ascii_strdown (keyword, -1), g_strdup (value));
-  for (gsize i = 0; i < G_N_ELEMENTS (secret); i++)
-    if (*value && has_part (keyword, secret[i]))
-      g_strv_builder_add (builder->secrets, value);
+  note_secrets (builder, keyword, value);
 
   g_autoptr (GString) written = g_string_new (value);
   if (in_braces)

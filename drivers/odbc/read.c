@@ -146,7 +146,7 @@ choose_slot (const MrOdbc *db, Column *column, const MrSqlColumn *described, SQL
   } else if (described->kind == MR_SQL_REAL) {
     column->c_type = described->size == 4 ? SQL_C_FLOAT : SQL_C_DOUBLE;
     column->width = described->size;
-  } else if (type == SQL_TYPE_DATE || type == SQL_TYPE_TIMESTAMP) {
+  } else if (type == SQL_TYPE_DATE || (type == SQL_TYPE_TIMESTAMP && !db->product->invents_dates)) {
     column->c_type = SQL_C_TYPE_TIMESTAMP;
     column->width = sizeof (SQL_TIMESTAMP_STRUCT);
   } else if (described->kind == MR_SQL_DECIMAL) {
@@ -283,6 +283,18 @@ put_instant (const char *text, gsize size, GString *cells)
   mr_sql_put_text (cells, tidy, kept + offset - 1);
 }
 
+/* One that the driver spells in the session's zone, without saying so. */
+static void
+put_local_instant (const Cursor *cursor, const char *text, gsize size, GString *cells)
+{
+  char whole[NUMBER_SLOT + MR_SQL_CLOCK_BYTES];
+  char *end = mempcpy (whole, text, MIN (size, NUMBER_SLOT));
+
+  if (size && g_ascii_isdigit (end[-1]))
+    end = mr_sql_put_offset (end, cursor->db->offset);
+  mr_sql_put_text (cells, whole, end - whole);
+}
+
 static void
 put_wide (const SQLWCHAR *units, gsize count, GString *cells)
 {
@@ -307,6 +319,8 @@ put_value (const Cursor *cursor, const Column *column, const guint8 *data, SQLLE
     mr_sql_put_float (cells, data);
   else if (column->c_type == SQL_C_TYPE_TIMESTAMP)
     put_clock (cursor, column, data, cells);
+  else if (column->kind == MR_SQL_INSTANT && cursor->db->product->invents_dates)
+    put_local_instant (cursor, (const char *) data, size, cells);
   else if (column->kind == MR_SQL_INSTANT)
     put_instant ((const char *) data, size, cells);
   else

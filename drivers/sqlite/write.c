@@ -1,5 +1,6 @@
 /* SQLite's statements with parameters. An insert takes many rows at a time, which spares each the opening of
  * the table and the search for its end. */
+#include "drivers/sql-common.h"
 #include "drivers/sqlite/sqlite.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ typedef struct {
   MrSqlColumn *targets;
   gboolean is_exact;
   sqlite3_stmt *single, *bulk;
-  char *bulk_start; /* NULL unless it only inserts */
+  char *bulk_sql; /* NULL unless it only inserts */
   guint32 bulk_rows;
 } Statement;
 
@@ -68,6 +69,21 @@ bind_decimal (sqlite3_stmt *compiled, int place, const MrSqlValues *values, guin
   return sqlite3_bind_double (compiled, place, (double) values->wholes[row] / units[values->scale]);
 }
 
+/* Whether a column of numeric affinity would make it a number that may be spelled otherwise, as 007 is. */
+static gboolean
+is_respelled (MrText text)
+{
+  if (text.size == 0 || (guchar) text.data[0] > '9')
+    return FALSE;
+
+  g_autofree char *given = g_strndup (text.data, text.size), *bare = g_strstrip (g_strdup (given));
+  char *end, whole[sizeof "-9223372036854775808"];
+
+  g_ascii_strtod (bare, &end);
+  g_snprintf (whole, sizeof whole, "%" G_GINT64_FORMAT, g_ascii_strtoll (bare, NULL, 10));
+  return end > bare && !end[0] && !bare[strspn (bare, "+-.eE" G_CSET_DIGITS)] && strcmp (given, whole) != 0;
+}
+
 static inline Outcome
 bind_value (sqlite3_stmt *compiled, int place, const MrSqlValues *values, guint32 row,
             const MrSqlColumn *target, sqlite3_destructor_type keep)
@@ -91,6 +107,9 @@ bind_value (sqlite3_stmt *compiled, int place, const MrSqlValues *values, guint3
     status = sqlite3_bind_blob64 (compiled, place, values->texts[row].data, values->texts[row].size, keep);
   else
     status = bind_text (compiled, place, values->texts[row], keep);
+  if (target->kind == MR_SQL_TEXT && target->native == AFFINITY_NUMBER && kind == MR_SQL_TEXT
+      && !mr_sql_is_null (values, row))
+    is_text = is_respelled (values->texts[row]);
   return status                                                                        ? NOT_BOUND
          : is_text && target->native == AFFINITY_NUMBER && target->kind != MR_SQL_REAL ? INEXACT
                                                                                        : BOUND;
@@ -109,8 +128,10 @@ refuse (const MrSqlColumn *target, const MrSqlValues *values, guint32 row, GErro
 
   g_set_error (error, MR_SQL_ERROR, MR_SQL_REFUSED,
                values->kind == MR_SQL_REAL ? "%s: SQLite would store %.*s as null"
-                                           : "%s: SQLite would round %.*s to 15 digits. A column of the type "
-                                             "DECIMAL BLOB or TEXT keeps them all",
+               : values->kind == MR_SQL_TEXT
+                   ? "%s: SQLite would store %.*s as a number. A column of the type TEXT keeps it as it is"
+                   : "%s: SQLite would round %.*s to 15 digits. A column of the type "
+                     "DECIMAL BLOB or TEXT keeps them all",
                target->name, (int) MIN (text.size, 60), text.data);
   return FALSE;
 }
@@ -144,20 +165,6 @@ run_once (const Statement *self, sqlite3_stmt *compiled, const MrSqlValues *valu
   return ok;
 }
 
-static gboolean
-compile_bulk (Statement *self, GError **error)
-{
-  g_autoptr (GString) sql = g_string_new (self->bulk_start);
-
-  for (guint32 row = 0; row < self->bulk_rows; row++) {
-    for (guint column = 0; column < self->width; column++)
-      g_string_append (sql, column ? ",?" : row ? ",(?" : "(?");
-    g_string_append_c (sql, ')');
-  }
-  self->bulk = mr_sqlite_compile (self->connection, sql->str, error);
-  return self->bulk != NULL;
-}
-
 gboolean
 mr_sqlite_run (void *statement, const MrSqlValues *values, const guint32 *rows, guint32 count,
                guint64 *changed, guint32 *each, GError **error)
@@ -165,8 +172,8 @@ mr_sqlite_run (void *statement, const MrSqlValues *values, const guint32 *rows, 
   Statement *self = statement;
   guint32 at = 0;
 
-  for (; self->bulk_start && !each && count - at >= self->bulk_rows; at += self->bulk_rows)
-    if ((!self->bulk && !compile_bulk (self, error))
+  for (; self->bulk_sql && !each && count - at >= self->bulk_rows; at += self->bulk_rows)
+    if ((!self->bulk && !(self->bulk = mr_sqlite_compile (self->connection, self->bulk_sql, error)))
         || !run_once (self, self->bulk, values, rows + at, self->bulk_rows, changed, error))
       return FALSE;
   for (; at < count; at++) {
@@ -196,8 +203,8 @@ mr_sqlite_prepare (void *connection, const MrSqlPlan *plan, GError **error)
     self->targets[i].name = g_strdup (plan->targets[i].name);
   }
   if (plan->table && width <= BULK_VALUES / 2) {
-    self->bulk_start = g_strconcat ("INSERT INTO ", plan->table, " ", plan->columns, " VALUES ", NULL);
     self->bulk_rows = MIN (BULK_VALUES / width, 64);
+    self->bulk_sql = mr_sql_wide_insert (plan->table, plan->columns, width, self->bulk_rows);
   }
   return self;
 }
@@ -212,6 +219,6 @@ mr_sqlite_release (void *statement)
   for (guint i = 0; i < self->width; i++)
     g_free (self->targets[i].name);
   g_free (self->targets);
-  g_free (self->bulk_start);
+  g_free (self->bulk_sql);
   g_free (self);
 }

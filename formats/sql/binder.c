@@ -3,6 +3,8 @@
 #include "engine/data/calendar.h"
 #include "formats/text/cells.h"
 
+#include <float.h>
+
 enum { MICRO_DIGITS = 6 };
 
 struct MrSqlBinder {
@@ -127,13 +129,52 @@ check_fractions (const MrSqlBinder *self, const MrColumn *column, MrRows rows, M
           arena, faults);
 }
 
+/* A number fits a real if it reads back as it was. */
+static void
+check_reals (const MrSqlBinder *self, const MrColumn *column, const MrText *texts, MrRows rows,
+             MrArena *arena, MrFaults *faults)
+{
+  gboolean is_single = self->target.size == (gint32) sizeof (float);
+  MrRows present = mr_column_present (column, rows, arena);
+
+  MR_EACH_ROW (row, present) {
+    MrDecimal given, stored;
+    MrValue real;
+
+    if (texts[row].size <= (is_single ? FLT_DIG : DBL_DIG)
+        || (!mr_value_parse (is_single ? MR_TYPE_FLOAT : MR_TYPE_DOUBLE, texts[row], NULL, arena, &real)
+            && mr_decimal_parse (mr_value_format (&real, NULL, arena), arena, &stored)
+            && mr_decimal_parse (texts[row], arena, &given) && mr_decimal_compare (given, stored) == 0))
+      continue;
+    mr_faults_add (faults, arena,
+                   (MrFault){ .row = row,
+                              .column = self->name,
+                              .reason = mr_arena_printf (
+                                  arena, "%s: %.*s would be rounded in a floating-point column", self->name,
+                                  (int) MIN (texts[row].size, 60), texts[row].data) });
+  }
+}
+
+/* A time of day is read as one of 1 January 1970. */
+static void
+check_times (const MrSqlBinder *self, const MrColumn *column, const MrColumn *shown, MrRows rows,
+             MrArena *arena, MrFaults *faults)
+{
+  if (self->target.kind != MR_SQL_TIME || self->conversion.is_lenient)
+    return;
+  MR_EACH_ROW (row, rows)
+    if (mr_floor_divide (shown->ints[row], G_TIME_SPAN_DAY) != 0)
+      misfit (self, column, row, "has a date, which a column for the time of day cannot hold", arena, faults);
+}
+
 /* What the clocks of the stored zone show, counted as if that were UTC. */
 static MrColumn
 show_on_clock (const MrSqlBinder *self, const MrColumn *column, MrRows rows, MrArena *arena, MrFaults *faults)
 {
   GTimeZone *zone = self->conversion.stored_zone;
   MrColumn shown = mr_column_new (MR_TYPE_TIMESTAMP, column->length, arena);
-  gboolean is_stored = self->target.kind == MR_SQL_TIMESTAMP && !self->conversion.is_lenient;
+  gboolean is_stored = (self->target.kind == MR_SQL_TIMESTAMP || self->target.kind == MR_SQL_TEXT)
+                       && !self->conversion.is_lenient;
 
   shown.nulls = column->nulls;
   MR_EACH_ROW (row, rows) {
@@ -162,6 +203,7 @@ bind_timestamps (const MrSqlBinder *self, const MrColumn *column, MrRows rows, M
   MrText *texts = spell (&shown, rows, NULL, arena);
 
   check_fractions (self, column, present, arena, faults);
+  check_times (self, column, &shown, present, arena, faults);
   /* From 2024-03-05T10:00:00Z. The text is in the arena. */
   MR_EACH_ROW (row, present)
     *(char *) memchr (texts[row].data, 'T', texts[row].size--) = ' ';
@@ -230,6 +272,9 @@ mr_sql_bind (const MrSqlBinder *self, const MrColumn *given, MrRows rows, MrAren
   else if (values.kind == MR_SQL_BOOLEAN)
     column = count_flags (&column, rows, arena);
   values.texts = spell (&column, rows, self->conversion.zone, arena);
+  if (self->target.kind == MR_SQL_REAL && (values.kind == MR_SQL_INTEGER || values.kind == MR_SQL_DECIMAL)
+      && !self->conversion.is_lenient)
+    check_reals (self, &column, values.texts, rows, arena, faults);
   if (values.kind == MR_SQL_REAL) {
     values.reals =
         column.type == MR_TYPE_FLOAT ? widen_floats (values.texts, &column, rows, arena) : column.reals;

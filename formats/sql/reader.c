@@ -130,11 +130,35 @@ tidy_leniently (const MrSqlReader *self, MrText text, MrArena *arena)
       mr_arena_printf (arena, "%.*s%.*s", FINEST, text.data, (int) (text.size - end), text.data + end));
 }
 
+/* In the session's zone, the first and the last instants that we have can fall in 1 BC and in 10000. Those
+ * years have the calendar of 2000. */
+static MrText
+tidy_far_year (MrText text, MrArena *arena)
+{
+  enum { DAYS_IN_400_YEARS = 146097 };
+  gboolean is_last = memcmp (text.data, "10000-", 6) == 0;
+  gint64 instant;
+
+  if (!is_last && (memcmp (text.data, "0001-", 5) != 0 || memcmp (text.data + text.size - 3, " BC", 3) != 0))
+    return text;
+
+  const char *moved =
+      mr_arena_printf (arena, "2000%.*s", (int) text.size - (is_last ? 5 : 7), text.data + 4 + is_last);
+  if (mr_datetime_parse (MR_TYPE_TIMESTAMP, mr_text_of (moved), &(MrSpelling){ 0 }, arena, &instant))
+    return text;
+  instant += G_TIME_SPAN_DAY * DAYS_IN_400_YEARS * (is_last ? 20 : -5);
+  return instant >= mr_new_year (1) * G_TIME_SPAN_DAY && instant < mr_new_year (10000) * G_TIME_SPAN_DAY
+             ? mr_datetime_format (MR_TYPE_TIMESTAMP, instant, &(MrSpelling){ 0 }, arena)
+             : text;
+}
+
 static MrText
 tidy_moment (const MrSqlReader *self, MrText text, MrArena *arena)
 {
   if (self->kind == MR_SQL_TIME && text.size)
     text = mr_text_of (mr_arena_printf (arena, "1970-01-01 %.*s", (int) text.size, text.data));
+  if (self->kind == MR_SQL_INSTANT && text.size > TIMESTAMP_SIZE)
+    text = tidy_far_year (text, arena);
   /* The vector path reads times that have no offset. */
   if (self->kind == MR_SQL_INSTANT && text.size > TIMESTAMP_SIZE
       && memcmp (text.data + text.size - 3, "+00", 3) == 0)

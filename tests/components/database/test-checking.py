@@ -48,9 +48,15 @@ def test_a_mistyped_password_is_not_shown():
         "postgresql://ann:se/cret@host/db",
         "postgresql://ann:12/cret@host/db",
         "mysql://ann:12#cret@host/db",
+        "postgresql:ann:secret@host/db",
+        "postgresql:host=host password=secret",
+        "postgresql://ann:se@host/cret@host/db",
+        "mariadb://host/db&password=secret",
+        "mariadb://host/db?user=ann;password=secret",
+        "sqlserver://host;PWD=secret",
     ):
-        said = run(DB.statement("select 1", url=url), status=2).says("%2F").err
-        assert "cret" not in said
+        said = str(problems(DB.statement("select 1", url=url)))
+        assert "%2F" in said and "cret" not in said, said
 
 
 def test_a_file_is_found_as_any_other():
@@ -100,6 +106,10 @@ def test_what_sqlite_would_change_is_refused():
     reasons = [row["reason"] for row in run(source, DB.output(), show("load.reject")).records]
     assert len(reasons) == 2 and "to 15 digits" in reasons[0] and "as null" in reasons[1]
     DB.has("select n from t", 123456789012345678)
+    DB.sql("create table u (s string)")
+    codes = rows("s", "007", "1.50", "1e3", " 1", "7", "", "0x10", "1 a")
+    run(codes, DB.output(table="u", die_on_error="false")).says("007 as a number")
+    DB.has("select s from u", 7, "", "0x10", "1 a")
 
 
 def test_values_of_any_kind_in_any_column():

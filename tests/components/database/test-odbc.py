@@ -90,6 +90,9 @@ def test_a_password_stays_one_value_and_is_never_shown():
     same(db.read("select 1 as n", url=f"{bare};UID=odd;PWD={{{written}}}"), [(1,)])
     done = run(db.input("select 1", url=f"{bare};UID=hidden;PWD=hidden"), show("read"), status=1)
     assert "hidden" not in done.says("authentication failed").err
+    for url in f"{bare};UID=odd PWD=hidden", "odbc:Driver={Unclosed;Pwd=hidden":
+        done = run(db.input("select 1", url=url, password="wrong"), show("read"), status=1)
+        assert "hidden" not in done.says("***").err
     run(db.input("select 1", url=f"{bare};UID=odd;PWD=a"), show("read"), status=1).says(
         "authentication failed"
     )
