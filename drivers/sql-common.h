@@ -35,12 +35,14 @@ mr_sql_fail (GError **error, MrSqlErrorCode code, const char *message, const cha
   return FALSE;
 }
 
-/* By what the standard and ODBC say of an SQLSTATE. */
+/* By what the standard, ODBC and PostgreSQL say of an SQLSTATE. */
 static inline MrSqlErrorCode
 mr_sql_classify (const char *state)
 {
   if (g_str_has_prefix (state, "22") || g_str_has_prefix (state, "23") || g_str_has_prefix (state, "44"))
     return MR_SQL_REFUSED;
+  if (g_str_equal (state, "55P03") || g_str_equal (state, "HYT00"))
+    return MR_SQL_LOCKED;
   return g_str_has_prefix (state, "08") ? MR_SQL_LOST
          : g_str_equal (state, "42S02") ? MR_SQL_MISSING
                                         : MR_SQL_FAILED;

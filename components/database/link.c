@@ -149,6 +149,7 @@ mr_link_open (MrLink *link, MrStep *step, gboolean writes, GError **error)
     return FALSE;
   *link = (MrLink){ .step = step, .session = mr_sql_session_ref (session) };
   g_ptr_array_add (params->links->open, link);
+  mr_pool_find_rivals (params->links->pool, session);
   mr_sql_session_lock (session);
 
   gboolean ok = !writes || mr_sql_once_open (&link->once, step, session, error);
@@ -164,6 +165,16 @@ check_writer (const MrLink *link, GError **error)
 
   if (params->connection && mr_pool_session (params->links->pool, params->connection) != link->session)
     return mr_fail (error, MR_ERROR_INVALID, "the connection %s has been closed", params->connection_id);
+
+  const char *rival =
+      !owner && mr_sql_session_has_rival (link->session) && mr_sql_session_driver (link->session)->one_writer
+          ? mr_pool_other_writer (params->links->pool, link->session)
+          : NULL;
+  if (rival)
+    return mr_fail (
+        error, MR_ERROR_INVALID,
+        "%s has one writer at a time, and %s has not committed yet. Give the steps one database-connection",
+        mr_sql_session_name (link->session), rival);
   return params->connection || !owner || owner == mr_step_subjob (link->step)
          || mr_fail (
              error, MR_ERROR_INVALID,

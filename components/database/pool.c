@@ -15,7 +15,7 @@ typedef struct {
 } Entry;
 
 struct MrPool {
-  GPtrArray *all;    /* of Entry: the outermost job's, which are lent or shared */
+  GPtrArray *all;    /* of Entry: those that are open, in the outermost job and its children */
   GHashTable *named; /* from this job's database-connection steps to their entries */
 };
 
@@ -177,6 +177,8 @@ pool_end (void *thing, gboolean failed, GError **error)
   g_ptr_array_sort (own, compare_ids);
 
   gboolean ok = close_each (own, failed, error);
+  for (guint i = 0; i < own->len; i++)
+    g_ptr_array_remove (pool->all, own->pdata[i]);
   g_hash_table_remove_all (pool->named);
   return ok;
 }
@@ -272,6 +274,62 @@ mr_pool_lend (MrPool *pool, MrStep *step, const MrServer *server, gboolean creat
   return found && join (found->session, server, creates, error) ? found->session : NULL;
 }
 
+static char *
+file_of (const MrAddress *address)
+{
+  g_autofree char *path = g_strndup (address->path, strcspn (address->path, "?"));
+
+  return g_canonicalize_filename (path, NULL);
+}
+
+/* A host has several names, and a connection string hides it. */
+static gboolean
+may_be_one_database (const MrSqlSession *a, const MrSqlSession *b)
+{
+  const MrAddress *one = mr_sql_session_address (a), *other = mr_sql_session_address (b);
+
+  if (mr_sql_session_dialect (a) != mr_sql_session_dialect (b))
+    return FALSE;
+  if (g_strv_contains (mr_sql_file_schemes, one->scheme)) {
+    g_autofree char *file = file_of (one), *other_file = file_of (other);
+
+    return g_str_equal (file, other_file) && !g_str_has_prefix (one->path, ":memory:");
+  }
+  return !one->host || !other->host || g_str_equal (one->host, other->host)
+         || g_str_equal (one->path, other->path);
+}
+
+static gboolean
+is_rival (const Entry *entry, const MrSqlSession *session)
+{
+  return entry->session && entry->session != session && may_be_one_database (entry->session, session);
+}
+
+void
+mr_pool_find_rivals (const MrPool *pool, MrSqlSession *session)
+{
+  for (guint i = 0; i < pool->all->len; i++) {
+    const Entry *entry = pool->all->pdata[i];
+
+    if (is_rival (entry, session) && mr_sql_session_is_busy (entry->session)) {
+      mr_sql_session_expect_rival (entry->session);
+      mr_sql_session_expect_rival (session);
+    }
+  }
+}
+
+const char *
+mr_pool_other_writer (const MrPool *pool, const MrSqlSession *session)
+{
+  for (guint i = 0; i < pool->all->len; i++) {
+    const Entry *entry = pool->all->pdata[i];
+
+    if (is_rival (entry, session) && mr_sql_session_has_changes (entry->session))
+      return entry->id ? entry->id : "a step that has a url";
+  }
+  return NULL;
+}
+
 MrStep *
 mr_pool_find_connection (const MrStep *step, const char *id, GError **error)
 {
@@ -311,10 +369,8 @@ open_connection (MrPool *pool, const MrStep *connection, MrAddress *address, GEr
   mr_sql_session_leave (entry->session);
   entry->id = g_strdup (mr_step_id (connection));
   entry->uncommitted = params->uncommitted;
-  if (params->share && *params->share) {
-    entry->share = g_strdup (params->share);
-    g_ptr_array_add (pool->all, g_rc_box_acquire (entry));
-  }
+  entry->share = params->share && *params->share ? g_strdup (params->share) : NULL;
+  g_ptr_array_add (pool->all, g_rc_box_acquire (entry));
   return entry;
 }
 

@@ -29,6 +29,12 @@ MrPool *mr_pool_of (MrStep *step);
 MrSqlSession *mr_pool_lend (MrPool *pool, MrStep *step, const MrServer *server, gboolean creates,
                             GError **error);
 
+/* After a join, while no stage runs: tells the session, and those whose locks it could wait for, of each
+ * other. */
+void mr_pool_find_rivals (const MrPool *pool, MrSqlSession *session);
+/* How to name another session that has changes open in the same database, or NULL. */
+const char *mr_pool_other_writer (const MrPool *pool, const MrSqlSession *session);
+
 typedef enum { MR_UNCOMMITTED_FAIL, MR_UNCOMMITTED_DISCARD, MR_UNCOMMITTED_COMMIT } MrUncommitted;
 
 /* The parameters of database-connection. */

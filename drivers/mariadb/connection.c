@@ -65,6 +65,8 @@ classify (guint number, const char *state)
   case MYSQL_CHECK_VIOLATED:
   case MYSQL_CANNOT_CONVERT:
     return MR_SQL_REFUSED;
+  case ER_LOCK_WAIT_TIMEOUT:
+    return MR_SQL_LOCKED;
   case ER_NON_UNIQ_ERROR: /* an ambiguous name, though it has the SQLSTATE of a constraint */
     return MR_SQL_FAILED;
   default:

@@ -54,7 +54,7 @@ classify (const PGresult *result)
   if (g_str_equal (source, "exec_stmt_raise") || g_str_equal (source, "ExecWithCheckOptions"))
     return MR_SQL_REFUSED;
   /* Class 08 can also be about a foreign table's server. */
-  return mr_sql_classify (state) == MR_SQL_REFUSED ? MR_SQL_REFUSED : MR_SQL_FAILED;
+  return mr_sql_classify (state) == MR_SQL_LOST ? MR_SQL_FAILED : mr_sql_classify (state);
 }
 
 /* Only the context says which column a value does not fit: `COPY t, line 3, column name: "value"`. */

@@ -13,7 +13,7 @@ mr_sqlite_fail (const Connection *self, GError **error)
   if ((code == SQLITE_INTERRUPT || code == SQLITE_BUSY) && !self->login->goes_on (self->login->data, error))
     return FALSE;
   if (code == SQLITE_BUSY)
-    g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED, "%s: another connection is using it; see busy_timeout",
+    g_set_error (error, MR_SQL_ERROR, MR_SQL_LOCKED, "%s: another connection is using it; see busy_timeout",
                  message);
   else
     g_set_error_literal (error, MR_SQL_ERROR,

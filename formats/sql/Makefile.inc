@@ -16,4 +16,5 @@ libmillrace_a_SOURCES += \
 	formats/sql/sieve.c formats/sql/sieve.h \
 	formats/sql/statement.c formats/sql/statement.h \
 	formats/sql/table.c formats/sql/table.h \
+	formats/sql/ties.c formats/sql/ties.h \
 	formats/sql/versions.c

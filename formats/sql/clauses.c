@@ -124,7 +124,7 @@ mr_sql_insertion (const MrSqlClauses *clauses)
   g_autofree char *columns = add_row (&draft, " VALUES (");
 
   g_string_append_c (draft.sql, ')');
-  return seal (draft, columns);
+  return seal (draft, clauses->inserts_singly ? NULL : columns);
 }
 
 /* With nothing to set, the first column is set to itself. */

@@ -10,6 +10,7 @@ typedef struct {
   const char *table;          /* quoted */
   const MrSqlColumn *columns; /* for each target, with the name that the table has for it */
   gboolean nulls_match, is_exact;
+  gboolean inserts_singly; /* the bulk path must not stand in */
 } MrSqlClauses;
 
 MrSqlStatement *mr_sql_insertion (const MrSqlClauses *clauses);

@@ -173,6 +173,8 @@ mr_sql_cursor_open (MrSqlSession *session, const MrSqlPlan *plan, const MrSqlVal
   *self = (MrSqlCursor){ mr_sql_session_ref (session), workspace, g_steal_pointer (&columns), open,
                          .cells = g_string_new (NULL) };
   mr_sql_session_occupy (session, make_way, self);
+  if (workspace && mr_sql_session_has_rival (session) && mr_sql_session_driver (session)->one_writer)
+    mr_sql_session_vacate (session);
   return self;
 }
 

@@ -17,7 +17,8 @@ int mr_sql_columns_find (const GArray *columns, const char *name);
 /* mr_suggest() among their names. */
 char *mr_sql_columns_suggest (const GArray *columns, const char *name);
 
-/* `values` and `row` give the plan's parameters. The workspace outlives the result. */
+/* `values` and `row` give the plan's parameters. The workspace outlives the result; it may be NULL if the
+ * session stays locked until the cursor is closed. */
 MrSqlCursor *mr_sql_cursor_open (MrSqlSession *session, const MrSqlPlan *plan, const MrSqlValues *values,
                                  guint32 row, MrWorkspace *workspace, GError **error);
 void mr_sql_cursor_close (MrSqlCursor *cursor);

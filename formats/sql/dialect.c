@@ -18,6 +18,13 @@ static const MrSqlDialect postgresql = {
   .errors_abort = TRUE,
   .defers = TRUE,
   .truncate = "TRUNCATE TABLE @",
+  .bound_waits =
+      "SELECT set_config ('lock_timeout', '20s', FALSE) WHERE current_setting ('lock_timeout') = '0'",
+  .ties = "SELECT CAST (attname AS text) FROM pg_index JOIN pg_attribute ON attrelid = indrelid"
+          " WHERE indrelid = to_regclass ('@') AND (indisunique OR indisexclusion) AND attnum > 0"
+          " AND (attnum = ANY (indkey) OR indexprs IS NOT NULL OR indpred IS NOT NULL)"
+          " UNION SELECT NULL FROM pg_constraint"
+          " WHERE conrelid = to_regclass ('@') AND confrelid = conrelid AND NOT condeferred",
   TYPES ("text", "boolean", "smallint", "smallint", "integer", "bigint", "real", "double precision",
          "numeric", "date", "timestamptz", "bytea"),
   .sized_string = "varchar",
@@ -35,6 +42,12 @@ static const MrSqlDialect sqlite = {
   SAVEPOINTS,
   .release = "RELEASE SAVEPOINT",
   .truncate = "DELETE FROM @",
+  .ties = "SELECT c.name FROM pragma_index_list ('%', nullif ('#', '')) i,"
+          " pragma_index_info (i.name, nullif ('#', '')) p, pragma_table_info ('%', nullif ('#', '')) c"
+          " WHERE i.\"unique\" AND (c.cid = p.cid OR p.cid < 0 OR i.partial)"
+          " UNION SELECT name FROM pragma_table_info ('%', nullif ('#', '')) WHERE pk"
+          " UNION SELECT NULL FROM pragma_foreign_key_list ('%', nullif ('#', ''))"
+          " WHERE \"table\" = '%' COLLATE NOCASE",
   TYPES ("TEXT", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL TEXT", "DATE",
          "TIMESTAMPTZ", "BLOB"),
   .sized_string = "VARCHAR",
@@ -48,6 +61,12 @@ static const MrSqlDialect sqlite = {
 #define MYSQL                                                                                                \
   .quotes = "``", .backslashes = TRUE, SAVEPOINTS, .ddl_commits = TRUE, .truncate = "TRUNCATE TABLE @",      \
   .one_row = "DUAL", .read_only = "START TRANSACTION READ ONLY",                                             \
+  .bound_waits = "SET lock_wait_timeout = LEAST(@@lock_wait_timeout, 20),"                                   \
+                 " innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, 20)",                        \
+  .ties =                                                                                                    \
+      "SELECT IF(referenced_table_name IS NULL, column_name, NULL) FROM information_schema.key_column_usage" \
+      " WHERE table_schema = COALESCE(NULLIF('#', ''), DATABASE()) AND table_name = '%'"                     \
+      " AND COALESCE(referenced_table_name = table_name, TRUE)",                                             \
   TYPES ("LONGTEXT", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL(65,30)", \
          "DATE", "DATETIME(6)", "LONGBLOB"),                                                                 \
   .sized_string = "VARCHAR", .most_characters = 255, .sized_bytes = "VARBINARY", .most_bytes = 255,          \
@@ -68,6 +87,7 @@ static const MrSqlDialect sql_server = {
   .roll_back_to = "ROLLBACK TRANSACTION",
   .errors_abort = TRUE,
   .truncate = "TRUNCATE TABLE @",
+  .bound_waits = "SET LOCK_TIMEOUT 20000",
   TYPES ("NVARCHAR(MAX)", "BIT", "SMALLINT", "SMALLINT", "INT", "BIGINT", "REAL", "FLOAT", "DECIMAL(38,10)",
          "DATE", "DATETIME2(6)", "VARBINARY(MAX)"),
   .sized_string = "NVARCHAR",
@@ -268,6 +288,20 @@ mr_sql_quote_table (const MrSqlDialect *dialect, const char *table)
     if (!*at)
       return *part ? g_string_free (g_steal_pointer (&sql), FALSE) : NULL;
   }
+}
+
+char *
+mr_sql_split_table (const MrSqlDialect *dialect, const char *table, char **schema)
+{
+  char *name = take_part (dialect, &table);
+
+  *schema = g_strdup ("");
+  while (*table++) {
+    g_free (*schema);
+    *schema = name;
+    name = take_part (dialect, &table);
+  }
+  return name;
 }
 
 static gboolean

@@ -21,6 +21,10 @@ typedef struct {
   const char *read_only;     /* what makes a transaction that has just begun refuse changes, or NULL */
   const char *truncate;      /* with @ for the table */
   const char *one_row;       /* what a SELECT of no table needs, or NULL */
+  const char *bound_waits;   /* from then on a wait for a lock ends after 20 seconds; or NULL */
+  /* A query of the columns in a table's unique indexes, and of a null if it has a foreign key to itself. In
+   * its strings, @ is the quoted table, # its schema or nothing, and % its name. NULL if there is none. */
+  const char *ties;
 
   /* The column for each MrType up to bytes. That of a string, a decimal or bytes is for any size. */
   const char *types[MR_TYPE_BYTES + 1];
@@ -47,6 +51,9 @@ char *mr_sql_fold_name (const MrSqlDialect *dialect, const char *name);
 /* A table as a job names it, `accounts`, `bank.accounts` or `"a.b"`, as SQL. NULL if there is no name in it.
  */
 char *mr_sql_quote_table (const MrSqlDialect *dialect, const char *table);
+
+/* Its bare name, and its schema or "". */
+char *mr_sql_split_table (const MrSqlDialect *dialect, const char *table, char **schema);
 
 /* A type that holds all the field's values, or as many as the database can. */
 void mr_sql_append_type (const MrSqlDialect *dialect, GString *sql, const MrField *field, gboolean is_key);

@@ -19,6 +19,7 @@ typedef enum {
   MR_SQL_FAILED,
   MR_SQL_REFUSED, /* because of a row's values: a constraint, a trigger, or a value that does not fit */
   MR_SQL_MISSING, /* there is no such table */
+  MR_SQL_LOCKED,  /* it gave up waiting for a lock */
   MR_SQL_LOST,    /* the connection is gone, or was never made */
 } MrSqlErrorCode;
 

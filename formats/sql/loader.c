@@ -3,6 +3,7 @@
 #include "engine/data/error.h"
 #include "formats/sql/cursor.h"
 #include "formats/sql/sieve.h"
+#include "formats/sql/ties.h"
 
 struct MrSqlLoader {
   MrSqlSession *session;
@@ -11,7 +12,9 @@ struct MrSqlLoader {
   GArray *columns;       /* for each target */
   MrSqlBinder **binders; /* for each target; NULL where no value is needed */
   MrSqlStatement *insertion, *updating, *deletion;
-  gboolean inserts_missing; /* the insertion is the cautious one, and there is no updating */
+  gboolean inserts_missing; /* the insertion is the cautious one, and comes before any updating */
+  gboolean knows_ties, deletes_last, goes_singly;
+  MrSqlClauses clauses;
   MrSqlSieve sieve;
 };
 
@@ -22,6 +25,12 @@ typedef struct {
   guint32 *each, *fresh, *left, *upserts, *deletes; /* each with room for all rows */
   guint64 inserted, updated, deleted;
 } Writing;
+
+static MrSqlStatement *
+draft_insertion (const MrSqlLoader *self)
+{
+  return (self->inserts_missing ? mr_sql_cautious_insertion : mr_sql_insertion) (&self->clauses);
+}
 
 /* Writing */
 
@@ -49,6 +58,23 @@ add_keys (const Writing *w, GHashTable *seen, guint32 row)
   return g_hash_table_add (seen, GSIZE_TO_POINTER (hash >> 32 | 1)); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* A new row thus cannot take a unique value that only a later row gives up. */
+static gboolean
+insert_then_update (Writing *w, const guint32 *rows, guint32 count, GError **error)
+{
+  const MrSqlLoader *self = w->loader;
+  guint32 n_left = 0;
+
+  if (!self->updating)
+    return run_and_note (w, self->insertion, rows, count, &w->inserted, error);
+  if (!mr_sql_statement_run (self->insertion, w->batch->values, rows, count, &w->inserted, w->each, error))
+    return FALSE;
+  for (guint32 i = 0; i < count; i++)
+    if (w->each[i] == 0)
+      w->left[n_left++] = rows[i];
+  return mr_sql_statement_run (self->updating, w->batch->values, w->left, n_left, &w->updated, NULL, error);
+}
+
 /* Updates all, and inserts in bulk the first row of each key that was missing. Its other rows go round again.
  */
 static gboolean
@@ -57,7 +83,7 @@ upsert (Writing *w, const guint32 *rows, guint32 count, GError **error)
   const MrSqlLoader *self = w->loader;
 
   if (self->inserts_missing)
-    return run_and_note (w, self->insertion, rows, count, &w->inserted, error);
+    return insert_then_update (w, rows, count, error);
   while (count) {
     g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
     guint32 n_fresh = 0, n_left = 0;
@@ -78,10 +104,12 @@ upsert (Writing *w, const guint32 *rows, guint32 count, GError **error)
   return TRUE;
 }
 
-/* Among rows whose keys differ the order does not matter, so the deletes go together. */
+/* Among rows whose keys differ the deletes go together, first or last. */
 static gboolean
 apply_changes (Writing *w, const guint32 *rows, guint32 count, GError **error)
 {
+  gboolean deletes_last = w->loader->deletes_last;
+
   for (guint32 at = 0; at < count;) {
     g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
     guint32 n_upserts = 0, n_deletes = 0;
@@ -91,8 +119,9 @@ apply_changes (Writing *w, const guint32 *rows, guint32 count, GError **error)
         w->deletes[n_deletes++] = rows[at];
       else
         w->upserts[n_upserts++] = rows[at];
-    if (!run_and_note (w, w->loader->deletion, w->deletes, n_deletes, &w->deleted, error)
-        || !upsert (w, w->upserts, n_upserts, error))
+    if ((deletes_last && !upsert (w, w->upserts, n_upserts, error))
+        || !run_and_note (w, w->loader->deletion, w->deletes, n_deletes, &w->deleted, error)
+        || (!deletes_last && !upsert (w, w->upserts, n_upserts, error)))
       return FALSE;
   }
   return TRUE;
@@ -114,12 +143,10 @@ insert_yielding (Writing *w, const guint32 *rows, guint32 count, GError **error)
 }
 
 static gboolean
-write_rows (void *data, const guint32 *rows, guint32 count, GError **error)
+write_together (Writing *w, const guint32 *rows, guint32 count, GError **error)
 {
-  Writing *w = data;
   const MrSqlLoader *self = w->loader;
 
-  w->inserted = w->updated = w->deleted = 0;
   switch (self->loading.action) {
   case MR_SQL_INSERT:
     if (self->loading.duplicate)
@@ -134,6 +161,44 @@ write_rows (void *data, const guint32 *rows, guint32 count, GError **error)
   default:
     return upsert (w, rows, count, error);
   }
+}
+
+static gboolean
+write_rows (void *data, const guint32 *rows, guint32 count, GError **error)
+{
+  Writing *w = data;
+  guint32 stride = w->loader->goes_singly ? 1 : count;
+
+  w->inserted = w->updated = w->deleted = 0;
+  for (guint32 at = 0; at < count; at += stride)
+    if (!write_together (w, rows + at, stride, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* Rows that go together change their order. If that makes one fail, the sieve parts them; but it must not let
+ * one pass that would fail in its turn. The table is asked only once several rows come at a time. */
+static gboolean
+heed_ties (MrSqlLoader *self, GError **error)
+{
+  MrSqlAction action = self->loading.action;
+  gboolean reorders = action == MR_SQL_UPSERT || action == MR_SQL_APPLY_CHANGES;
+  MrSqlTies ties;
+
+  if (self->knows_ties || !(reorders || (action == MR_SQL_INSERT && !self->loading.duplicate)))
+    return TRUE;
+  self->knows_ties = TRUE;
+  if (!mr_sql_ties_find (&self->clauses, &ties, error))
+    return FALSE;
+  self->deletes_last = reorders && ties.has_unique;
+  self->goes_singly = self->deletes_last && (ties.refers_to_itself || self->sieve.cannot_undo);
+  self->clauses.inserts_singly = ties.refers_to_itself;
+  if (!self->inserts_missing && (self->deletes_last || ties.refers_to_itself)) {
+    self->inserts_missing = self->deletes_last && !self->goes_singly;
+    mr_sql_statement_free (self->insertion);
+    self->insertion = draft_insertion (self);
+  }
+  return TRUE;
 }
 
 static void
@@ -154,6 +219,8 @@ mr_sql_loader_write (MrSqlLoader *self, MrSqlBatch *batch, MrArena *arena, MrFau
 
   if (count == 0)
     return TRUE;
+  if (count > 1 && !heed_ties (self, error))
+    return FALSE;
 
   guint32 **lists[] = { &w.each, &w.fresh, &w.left, &w.upserts, &w.deletes };
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
@@ -197,6 +264,8 @@ mr_sql_loader_write_ahead (MrSqlLoader *self, MrSqlBatch *const *batches, guint 
     rows += batches[n++]->rows.count;
   if (n < 2 || rows == 0 || self->sieve.cannot_undo)
     return TRUE;
+  if (!heed_ties (self, error))
+    return FALSE;
 
   Gathering gathering = { self->insertion, mr_arena_array (arena, MrSqlPart, n), n };
   for (guint i = 0; i < n; i++)
@@ -297,27 +366,20 @@ add_column (MrSqlLoader *self, guint number, const GArray *described, GError **e
 static gboolean
 draft_statements (MrSqlLoader *self, GError **error)
 {
-  g_autofree char *table = mr_sql_table_name (self->session, self->layout->table, NULL);
   MrSqlAction action = self->loading.action;
-  MrSqlClauses clauses = { self->session,
-                           self->layout,
-                           table,
-                           (const MrSqlColumn *) self->columns->data,
-                           self->loading.null_keys == MR_SQL_NULL_KEYS_MATCH,
-                           !self->loading.conversion.is_lenient };
 
   if (action == MR_SQL_DELETE || action == MR_SQL_APPLY_CHANGES)
-    self->deletion = mr_sql_deletion (&clauses);
+    self->deletion = mr_sql_deletion (&self->clauses);
   if (action == MR_SQL_UPDATE || action == MR_SQL_UPSERT || action == MR_SQL_APPLY_CHANGES)
-    self->updating = mr_sql_updating (&clauses);
+    self->updating = mr_sql_updating (&self->clauses);
   if (action == MR_SQL_UPDATE || action == MR_SQL_DELETE)
     return self->deletion || self->updating
            || mr_fail (error, MR_ERROR_INVALID, "every column is a key, so there is none to update");
   if (self->loading.duplicate)
-    return (self->insertion = mr_sql_yielding_insertion (&clauses, self->loading.duplicate, error)) != NULL;
+    return (self->insertion = mr_sql_yielding_insertion (&self->clauses, self->loading.duplicate, error))
+           != NULL;
   self->inserts_missing = action != MR_SQL_INSERT && !self->updating;
-  self->insertion =
-      self->inserts_missing ? mr_sql_cautious_insertion (&clauses) : mr_sql_insertion (&clauses);
+  self->insertion = draft_insertion (self);
   return TRUE;
 }
 
@@ -343,6 +405,12 @@ mr_sql_loader_new (MrSqlSession *session, const MrSqlLayout *layout, MrSqlLoadin
                                 .cannot_undo = !can_undo, .any_error_refuses = loading.any_error_refuses } };
   for (guint i = 0; i < layout->n_targets && ok; i++)
     ok = add_column (self, i, described, error);
+  self->clauses = (MrSqlClauses){ session,
+                                  layout,
+                                  mr_sql_table_name (session, layout->table, NULL),
+                                  (const MrSqlColumn *) self->columns->data,
+                                  .nulls_match = loading.null_keys == MR_SQL_NULL_KEYS_MATCH,
+                                  .is_exact = !loading.conversion.is_lenient };
   if (!ok || !draft_statements (self, error))
     g_clear_pointer (&self, mr_sql_loader_free);
   return self;
@@ -357,6 +425,7 @@ mr_sql_loader_free (MrSqlLoader *self)
   for (guint i = 0; i < self->layout->n_targets; i++)
     g_clear_pointer (&self->binders[i], mr_sql_binder_free);
   g_free (self->binders);
+  g_free ((char *) self->clauses.table);
   g_array_unref (self->columns);
   g_free (self);
 }

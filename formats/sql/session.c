@@ -33,7 +33,9 @@ struct MrSqlSession {
   gint64 left; /* when the last user did */
 
   GArray *units;
-  gboolean has_changes, has_state;
+  _Atomic gboolean has_changes;
+  gboolean has_state;
+  gboolean has_rival, bounds_waits; /* a rollback may take the bound back */
   Mark mark;
   char *failure;         /* why the transaction is gone, or the connection */
   gboolean is_lost;      /* the connection is */
@@ -99,7 +101,7 @@ disconnect (MrSqlSession *self)
   g_clear_pointer (&self->connection, self->driver->disconnect);
   g_clear_pointer (&self->failure, g_free);
   forget_transaction (self);
-  self->is_lost = self->has_state = FALSE;
+  self->is_lost = self->has_state = self->bounds_waits = FALSE;
 }
 
 static void
@@ -256,6 +258,26 @@ mr_sql_session_vacate (MrSqlSession *self)
   vacate (self, TRUE);
 }
 
+void
+mr_sql_session_expect_rival (MrSqlSession *self)
+{
+  self->has_rival = TRUE;
+  if (self->driver->one_writer)
+    vacate (self, TRUE);
+}
+
+gboolean
+mr_sql_session_has_rival (const MrSqlSession *self)
+{
+  return self->has_rival;
+}
+
+gboolean
+mr_sql_session_is_busy (const MrSqlSession *self)
+{
+  return self->connection && (self->users || self->finish || in_transaction (self));
+}
+
 /* Failures */
 
 static gboolean
@@ -264,11 +286,20 @@ ends_connection (const GError *error)
   return error->domain != MR_SQL_ERROR || error->code == MR_SQL_LOST;
 }
 
+static gboolean
+may_be_deadlock (const MrSqlSession *self, const GError *error)
+{
+  return self->has_rival && g_error_matches (error, MR_SQL_ERROR, MR_SQL_LOCKED);
+}
+
 /* The transaction cannot go on. Its units stay, for their owners to undo. Gives FALSE. */
 static gboolean
 give_up (MrSqlSession *self, GError *error)
 {
   self->is_lost |= ends_connection (error);
+  if (may_be_deadlock (self, error))
+    g_prefix_error (&error, "another connection of this job may hold the lock; if so, give the steps one "
+                            "database-connection: ");
   if (error->domain == MR_SQL_ERROR)
     g_prefix_error (&error, self->is_lost ? "%s: the connection was lost: " : "%s: ", self->name);
   self->ends = TRUE;
@@ -335,7 +366,7 @@ mr_sql_session_roll_back (MrSqlSession *self)
     self->failure =
         self->failure ? self->failure : g_strdup_printf ("%s: the connection was lost", self->name);
   }
-  self->ends = FALSE;
+  self->ends = self->bounds_waits = FALSE;
   forget_transaction (self);
   if (!self->is_lost)
     g_clear_pointer (&self->failure, g_free);
@@ -474,6 +505,7 @@ mr_sql_session_undo (MrSqlSession *self, gconstpointer owner)
 
   Unit unit = pop_unit (self);
   self->has_changes = unit.had_changes;
+  self->bounds_waits = FALSE;
   if (unit.is_first
       || (!unit.had_changes && !self->units->len && (self->failure || !self->dialect->savepoint))) {
     mr_sql_session_roll_back (self);
@@ -502,10 +534,19 @@ place_mark (MrSqlSession *self, GError **error)
          && command (self, error, "%s " ATTEMPT "%s", dialect->savepoint, savepoint_end (self));
 }
 
+static gboolean
+bound_waits (MrSqlSession *self, GError **error)
+{
+  if (!self->has_rival || self->bounds_waits || !self->dialect->bound_waits)
+    return TRUE;
+  self->bounds_waits = TRUE;
+  return command (self, error, "%s", self->dialect->bound_waits);
+}
+
 gboolean
 mr_sql_session_enter (MrSqlSession *self, MrSqlWork work, GError **error)
 {
-  if (!claim (self, error))
+  if (!claim (self, error) || !bound_waits (self, error))
     return FALSE;
   self->work = work;
   self->has_state |= (work & MR_SQL_SETS_STATE) != 0;
@@ -524,7 +565,9 @@ undo_attempt (MrSqlSession *self, GError *error)
 {
   g_autoptr (GError) problem = NULL;
 
-  if (ends_connection (error) || (self->was_in_transaction && !in_transaction (self)))
+  self->bounds_waits = FALSE;
+  if (ends_connection (error) || may_be_deadlock (self, error)
+      || (self->was_in_transaction && !in_transaction (self)))
     return give_up (self, error);
   if (!self->was_in_transaction) {
     mr_sql_session_roll_back (self); /* a script may have begun one */

@@ -35,6 +35,13 @@ void mr_sql_session_leave (MrSqlSession *session);
 void mr_sql_session_lock (MrSqlSession *session);
 void mr_sql_session_unlock (MrSqlSession *session);
 
+/* Another session of this run may hold locks in the same database, and cannot let go of them while this one
+ * waits. From now on waits are bounded, and a query of a file's database does not keep it locked. */
+void mr_sql_session_expect_rival (MrSqlSession *session);
+gboolean mr_sql_session_has_rival (const MrSqlSession *session);
+/* Whether it may hold locks now, or soon. */
+gboolean mr_sql_session_is_busy (const MrSqlSession *session);
+
 /* The database as messages name it. */
 const char *mr_sql_session_name (const MrSqlSession *session);
 const MrAddress *mr_sql_session_address (const MrSqlSession *session);
@@ -64,7 +71,7 @@ gconstpointer mr_sql_session_owner (const MrSqlSession *session);
 gboolean mr_sql_session_commit (MrSqlSession *session, GError **error);
 void mr_sql_session_roll_back (MrSqlSession *session);
 
-/* Whether there are changes that no commit has made last. They may have been lost. */
+/* Whether there are changes that no commit has made last. They may have been lost. It needs no lock. */
 gboolean mr_sql_session_has_changes (const MrSqlSession *session);
 
 /* Attempts */

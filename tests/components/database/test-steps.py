@@ -97,6 +97,40 @@ def test_nothing_is_rounded_or_cut(db):
     db.has("select day from t where id = 6", "2024-03-05")
 
 
+def test_exact_numbers_are_not_rounded_to_reals(db):
+    db.sql("create table t (n double precision, d double precision)")
+    given = (2**53 + 1, "1"), (1, "0.12345678901234567891"), (2**53, "1234567.890000000000000")
+    done = run(rows("n:long d:decimal", *given), db.output(), show("load.reject"))
+    same([row[0] for row in done.rows], [2**53 + 1, 1])
+    same(db.read("select * from t", "n:long d:decimal:scale=2"), [(2**53, "1234567.89")])
+
+
+def test_a_timestamp_keeps_its_day_and_its_hour(db):
+    db.sql("create table t (id int, said varchar(40), at time)")
+    given = (
+        (1, "2024-10-27T00:30:00Z", None),
+        (2, None, "2024-03-05T10:00:00Z"),
+        (3, "2024-10-27T01:30:00Z", None),
+    )
+    source = rows("id:int said:timestamp at:timestamp", *given)
+    run(source, db.output(die_on_error="false"), time_zone="Europe/Paris").says("show twice", "has a date")
+    db.has("select id from t", 3)
+
+
+def test_the_ends_of_time_never_become_other_instants(db):
+    ends = "0001-01-01T00:00:00Z", "9999-12-31T23:59:59.999999Z"
+    run(rows("id:int at:timestamp", *enumerate(ends)), db.output(table_action="create"))
+    for zone in "America/New_York", "Europe/Paris":
+        read = db.input("select * from t order by id", stored_zone="UTC", die_on_error="false")
+        run(
+            read,
+            db.output(source="read", table="u", table_action="replace", stored_zone="UTC"),
+            time_zone=zone,
+        )
+        kept = db.read("select * from u order by id")
+        assert set(kept) <= set(enumerate(ends)) and (len(kept) == 2 or db.driver == "odbc"), kept
+
+
 def test_text_goes_into_typed_columns(db):
     db.sql("create table t (id int, price decimal(9,2), day date, flag boolean, note varchar(9))")
     Path("in.csv").write_text("ID;Price;Day;Flag;Note\n1;1.5;2024/03/05;true;a\n2;;;;\nx;1;;;\n")
@@ -242,6 +276,29 @@ def test_each_action_equals_a_loop_over_its_rows(db):
             same([row[:2] for row in done.rows], refused)
             same((done.steps["load"]["filtered"], done.steps["load"]["NB_LINE"]), (len(idle), len(given)))
             db.has("select id, v from t order by id", *sorted(table.items()))
+
+
+def test_a_row_cannot_count_on_a_later_one(db):
+    """Each time the first row is refused, though the second would make way for it."""
+    declared = "id:int boss:int mail change_code:int"
+    unique, boss = "unique (mail)", "foreign key (boss) references t (id)"
+    for constraints, action, given in (
+        ([boss], "insert", [(2, 3, "b", 1), (3, None, "c", 1)]),
+        ([unique], "upsert", [(2, None, "a", 1), (1, None, "b", 3)]),
+        ([unique], "apply-changes", [(2, None, "a", 1), (1, None, "a", 2)]),
+        ([unique, boss], "upsert", [(1, 3, "b", 3), (3, None, "c", 1)]),
+    ):
+        db.sql(f"""drop table if exists t;
+            create table t (id int primary key, boss int, mail varchar(9), {", ".join(constraints)});
+            insert into t values (1, null, 'a')""")
+        others = [(n // 2, None, f"m{n}", 1) for n in range(20, 220, 2 if action == "insert" else 1)]
+        load = db.output(action=action, keys="id", leave_out="change_code")
+        done = run(rows(declared, *given, *others), load, show("load.reject"))
+        same([row[:4] for row in done.rows], given[:1])
+        db.has(
+            "select count(*), max(mail) from t where id in (10, 11)",
+            (2, "m22" if action == "insert" else "m23"),
+        )
 
 
 def test_an_upsert_needs_no_index_and_counts(db):
@@ -408,6 +465,29 @@ def test_a_shared_connection(db):
     run(db.connection(uncommitted="commit"), load("a", 5))
     run(db.connection(auto_commit="true"), load("a", 6), load("b", 7, 6), status=1)
     db.has("select id from t order by id", 2, 3, 5, 6)
+
+
+def test_a_job_does_not_wait_for_itself_for_ever(db):
+    db.sql("create table t (id int primary key); insert into t values (1)")
+    hold = db.connection(), db.statement("update t set id = 2", id="hold", connection="db")
+    postgresql = db.product == "postgresql"
+    if db.product != "sqlite":
+        ask = db.input("show lock_timeout" if postgresql else "select concat(@@lock_wait_timeout, 's') as s")
+        same(run(*hold, ask, show("read"), element("database-rollback", connection="db")).rows, [("20s",)])
+    hurry = {"postgresql": "set lock_timeout = 10;", "mariadb": "set innodb_lock_wait_timeout = 0;"}
+    wait = db.statement(hurry.get(db.product, "") + "update t set id = 3", die_on_error="false")
+    Path("child.xml").write_text(element("job", wait, name="child", format=1))
+    for step in wait, element("run-job", file="child.xml"):
+        run(*hold, step, status=1).says("one database-connection")
+    db.has("select id from t", 1)
+
+
+def test_a_query_does_not_block_another_connection_of_its_job(db):
+    run(rows("id:int", *range(50)), db.output(table_action="create"))
+    turn = db.statement("delete from t where id = ${read.id}", connection="db")
+    read = db.input("select id from t", "id:int") + element("trigger", source="read", on="each", to="do")
+    run(db.connection(auto_commit="true"), read, turn, options=SETTINGS[1])
+    db.has("select count(*) from t", 0)
 
 
 def test_a_failed_subjob_takes_back_its_part_of_a_shared_connection(db):
