@@ -5,6 +5,10 @@
 
 static const MrParam column_params[] = {
   { MR_INCLUDE (MrStoreColumn, declared, mr_declared_params) },
+  { .name = "of",
+    MR_TEXT (MrStoreColumn, of),
+    .defaults_to_name = TRUE,
+    .doc = "The stored column, if it has another name." },
   { .name = NULL },
 };
 
@@ -128,6 +132,16 @@ take_column (const MrStoreShape *shape, const MrColumn *stored, int number, cons
   return TRUE;
 }
 
+static const char *
+stored_name (const MrStoreReading *reading, guint number)
+{
+  const guint first_declared = reading->schema->count - reading->columns->len;
+  const MrStoreColumn *column =
+      number < first_declared ? NULL : reading->columns->pdata[number - first_declared];
+
+  return column && column->of ? column->of : reading->schema->fields[number]->name;
+}
+
 static gboolean
 take_columns (const MrStoredRows *stored, const MrStoreReading *reading, MrFrame *frame, MrColumn *columns,
               GError **error)
@@ -137,11 +151,12 @@ take_columns (const MrStoredRows *stored, const MrStoreReading *reading, MrFrame
 
   for (guint i = 0; i < reading->schema->count; i++) {
     const MrField *field = reading->schema->fields[i];
-    int number = reading->by_position ? (int) i : mr_schema_find (written, field->name);
+    const char *name = stored_name (reading, i);
+    int number = reading->by_position ? (int) i : mr_schema_find (written, name);
 
     if (number < 0) {
-      g_autofree char *hint = mr_schema_suggest (written, field->name);
-      return mr_fail (error, MR_ERROR_DATA, "the stored rows have no column \"%s\".%s", field->name, hint);
+      g_autofree char *hint = mr_schema_suggest (written, name);
+      return mr_fail (error, MR_ERROR_DATA, "the stored rows have no column \"%s\".%s", name, hint);
     }
     if (number >= (int) written->count)
       columns[i] = mr_column_new_null (field, stored->count, frame->arena);

@@ -42,6 +42,7 @@ void mr_store_writer_finish (MrStoreWriter *writer);
 typedef struct {
   const MrNode *node;
   MrDeclared declared;
+  char *of;
 } MrStoreColumn;
 
 typedef struct {

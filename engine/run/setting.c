@@ -133,10 +133,10 @@ store_column (const MrSchema *input, const char *name, int *member, GError **err
 }
 
 static gboolean
-store_code (MrSetting *setting, MrStep *step, const char *source, GError **error)
+store_code (MrSetting *setting, MrStep *step, GError **error)
 {
   g_autoptr (MrScope) scope = mr_step_scope (step);
-  MrExpr *expr = mr_expr_compile_as (scope, source, setting->param->type, error);
+  MrExpr *expr = mr_expr_compile_as (scope, setting->text, setting->param->type, error);
 
   *(const MrExpr **) setting->member = expr ? mr_step_adopt (step, expr) : NULL;
   return expr != NULL;
@@ -189,7 +189,7 @@ mr_setting_store (MrSetting *setting, MrStep *step, const char *text, GError **e
     *(const MrSchema **) setting->member = mr_bind_schema_of (step, text, error);
     return *(const MrSchema **) setting->member != NULL;
   case MR_PARAM_EXPR:
-    return store_code (setting, step, text, error);
+    return store_code (setting, step, error);
   default:
     g_assert_not_reached ();
   }

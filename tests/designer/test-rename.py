@@ -2,6 +2,7 @@
 """Renaming changes all uses of a name and nothing else, and the job then gives the same rows."""
 
 import random
+import re
 import shutil
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -87,8 +88,10 @@ def test_only_what_means_the_column_changes():
 def test_it_goes_through_copies_lists_and_templates():
     steps = [
         ORDERS,
-        '<map id="m" from="orders"><output name="a"><column name="price"/><column name="twice" value="price*2"/></output>'
-        '<output name="b"><column name="price" value="id"/></output></map>',
+        (
+            '<map id="m" from="orders"><output name="a"><column name="price"/><column name="twice" value="price*2"/></output>'
+            '<output name="b"><column name="price" value="id"/></output></map>'
+        ),
         '<sort id="s" from="m.a" by="twice, price desc"/>',
         '<aggregate id="g" from="s" by="price"><column name="n" function="sum" of="price"/></aggregate>',
         '<file-output-delimited from="g" file="{price}.csv"/>',
@@ -120,8 +123,10 @@ def test_a_lookup_has_its_own_columns():
     steps = [
         ORDERS,
         RATES,
-        '<map from="orders"><lookup from="rates"><key column="city" value="orders.city"/></lookup>'
-        '<output name="o"><column name="a" value="id + rate"/><column name="rate"/></output></map>',
+        (
+            '<map from="orders"><lookup from="rates"><key column="city" value="orders.city"/></lookup>'
+            '<output name="o"><column name="a" value="id + rate"/><column name="rate"/></output></map>'
+        ),
     ]
     same(
         changes(steps, [1, 0], "town"),
@@ -163,8 +168,10 @@ def test_a_column_that_replaces_another_goes_with_it():
 def test_variables_outputs_and_their_columns():
     steps = [
         ORDERS,
-        '<map id="m" from="orders" counters="o=o"><variable name="sum" type="int" initial="0" value="Var.sum + price"/>'
-        '<output name="o" filter="sum > 1"><column name="sum"/></output><output into="o"><column name="sum" value="0"/></output></map>',
+        (
+            '<map id="m" from="orders" counters="o=o"><variable name="sum" type="int" initial="0" value="Var.sum + price"/>'
+            '<output name="o" filter="sum > 1"><column name="sum"/></output><output into="o"><column name="sum" value="0"/></output></map>'
+        ),
         '<sort from="m.o" by="sum"/>',
     ]
     same(
@@ -231,6 +238,22 @@ def test_turns_and_split_code():
     same(
         [got[1, "if"], got[2, None], got[3, 1, None]],
         ["orders.cost > 0", "System.out.println(orders.cost);", "n += cost;"],
+    )
+
+
+def test_a_store_is_read_by_the_new_name():
+    steps = [
+        ORDERS,
+        '<store-output from="orders" store="s"/>',
+        '<store-input store="s"><column name="price"/></store-input>',
+        '<store-input store="s"><column name="p" of="price"/></store-input>',
+        '<store-input store="t"><column name="price"/></store-input>',
+        '<store-output from="rates" store="t"/>',
+        RATES,
+    ]
+    same(
+        changes(steps, PRICE, "cost"),
+        {(0, 1, "name"): "cost", (0, 1, "heading"): "price", (2, 0, "of"): "cost", (3, 0, "of"): "cost"},
     )
 
 
@@ -301,7 +324,8 @@ def results(example, text, new=b"", old=b""):
     shutil.rmtree("run", ignore_errors=True)
     shutil.copytree(example, "run")
     Path("run/job.xml").write_text(text)
-    printed = tap.millrace("run", "run/job.xml").stdout
+    # The width of a printed table follows the names.
+    printed = re.sub(rb"[ =-]+", b"", tap.millrace("run", "run/job.xml").stdout)
     files = [
         path
         for path in sorted(Path("run").rglob("*"))

@@ -245,13 +245,42 @@ change_outer_name (Column *self, const MrNode *element)
     mr_change_attribute (self->renaming, element, origin->name, self->to);
 }
 
+static gboolean
+is_store (const Column *self, guint number)
+{
+  return strcmp (g_array_index (self->written, MrWritten, number).param->name, "store") == 0;
+}
+
+/* Whether the element's step reads a store that another step of the job puts the column in. */
+static gboolean
+reads_stored (const Column *self, const MrNode *element)
+{
+  const MrNode *reader = mr_survey_parent (self->survey, element, NULL);
+  const char *store = NULL;
+  gboolean reads = FALSE;
+
+  for (guint i = 0; i < self->written->len && strcmp (reader->name, "store-input") == 0; i++)
+    if (is_store (self, i) && g_array_index (self->written, MrWritten, i).element == reader)
+      store = g_array_index (self->written, MrWritten, i).text;
+  for (guint i = 0; i < self->written->len && store; i++) {
+    const MrWritten other = g_array_index (self->written, MrWritten, i);
+
+    reads |= is_store (self, i) && strcmp (other.text, store) == 0 && reads_column (self, other.element);
+  }
+  return reads;
+}
+
 static void
 change_param (Column *self, MrWritten written)
 {
   const MrParamContent holds =
       written.param->kind == MR_PARAM_COLUMN ? MR_HOLDS_COLUMN : written.param->holds;
+  const gboolean names_origin = written.param->defaults_to_name
+                                || (holds == MR_HOLDS_NEW_COLUMN && !mr_node_get (written.element, "of"));
 
-  if (holds == MR_HOLDS_NEW_COLUMN && mr_name_equal (written.text, self->from))
+  if (names_origin && mr_name_equal (written.text, self->from) && reads_stored (self, written.element))
+    mr_change_attribute (self->renaming, written.element, "of", self->to);
+  else if (holds == MR_HOLDS_NEW_COLUMN && mr_name_equal (written.text, self->from))
     change_declaration (self, written);
   else if ((holds == MR_HOLDS_COLUMN || holds == MR_HOLDS_COLUMNS) && reads_column (self, written.element))
     change_items (self, written, holds == MR_HOLDS_COLUMNS ? "," : "");

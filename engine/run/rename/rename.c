@@ -209,6 +209,9 @@ follow_uses (MrRenaming *self, Kind kind, GError **error)
   g_autoptr (GHashTable) faulty = faulty_elements (self->survey);
 
   list_missed (self, kind, faulty);
+  /* The new name may have mended the declaration, and so brought to light what that was hiding. */
+  if (g_hash_table_contains (faulty, self->element) && kind == KIND_COLUMN)
+    return TRUE;
   return check_problems (trial, faulty, error) && check_columns (self, trial, error);
 }
 

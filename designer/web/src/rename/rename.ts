@@ -7,21 +7,40 @@ import { jobRequest, useDesigner } from "../store/store";
 import { counted } from "../ui/format";
 import { notify } from "../ui/notices";
 
+interface Renamed {
+  edits: Edit[];
+  missed: Remark[];
+  notes: Remark[];
+}
+
+const MOST_LISTED = 3;
+
+function listed(remarks: Remark[]): string {
+  const lines = remarks.slice(0, MOST_LISTED).map(({ step = "the job", message }) => `${step}: ${message}.`);
+  return lines.join(" ") + (remarks.length > MOST_LISTED ? ` And ${remarks.length - MOST_LISTED} more.` : "");
+}
+
+/** The value that the user has given a context variable for runs goes with it. */
+function moveContextValue(from: string, to: string): void {
+  const { [from]: value, ...others } = useDesigner.getState().contexts;
+  if (value !== undefined) useDesigner.setState({ contexts: { ...others, [to]: value } });
+}
+
 /** The attribute `name` of the element is the declaration. Gives whether it has been renamed. */
 export async function renameEverywhere(element: ElementPath, name: string, to: string): Promise<boolean> {
   const current = () => attribute(elementAt(useDesigner.getState().document, element), name);
   const old = current();
   const request = { ...jobRequest(), element, attribute: name, to };
   try {
-    const { edits, missed } = old
-      ? await ask<{ edits: Edit[]; missed: Remark[] }>("rename", request)
-      : { edits: [{ element, attribute: name, value: to }], missed: [] };
+    const { edits, missed, notes } = await ask<Renamed>("rename", request);
     if (useDesigner.getState().text !== request.text)
       return current() === old && (await renameEverywhere(element, name, to));
 
     edit((draft) => draft.apply(edits));
-    if (missed[0])
-      notify(`${counted(missed.length, "use")} may not have followed: ${missed[0].message}`, "warning");
+    if (old && element.length === 1 && name === "name") moveContextValue(old, to);
+    if (missed.length)
+      notify(`${counted(missed.length, "use")} may not have followed. ${listed(missed)}`, "warning");
+    else if (notes.length) notify(`Renamed to ${to}. ${listed(notes)}`);
     return true;
   } catch (error) {
     notify(messageOf(error), "warning");
