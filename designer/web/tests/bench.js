@@ -2,6 +2,9 @@
 //
 // A gesture is repeated, each time until the next frame is drawn. Its cost is the processor time of the page's
 // main thread for each repeat: script, style, layout and paint. Under 17 ms it keeps up with 60 frames a second.
+import { Buffer } from "node:buffer";
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
 import process from "node:process";
 import { middleOf, stepNamed } from "./gestures.js";
 import { closeBrowser, startDesigner } from "./harness.js";
@@ -69,6 +72,74 @@ async function benchCanvas() {
   await stop();
 }
 
+const HUGE = 5e9;
+const TEN = Array.from({ length: 10 }, (_, k) => `c${k}`);
+const DECLARED = TEN.map((name, k) => `<column name="${name}" type="${k % 2 ? "string" : "long"}"/>`).join(
+  "",
+);
+const cellOf = (row, k) => (k % 2 ? `name ${row % 9973}` : (row * 7919 + k) % 1e9);
+
+/** For each format: its component, its parameters, what comes before the records, and one of them. */
+const FORMATS = {
+  delimited: ["file-input-delimited", "", `${TEN}\n`, (row) => `${TEN.map((_, k) => cellOf(row, k))}\n`],
+  EBCDIC: [
+    "file-input-ebcdic",
+    'copybook="huge.cpy"',
+    "",
+    (row) =>
+      TEN.map((_, k) => String(row + k).padStart(10, "0"))
+        .join("")
+        .replace(/\d/g, (digit) => String.fromCharCode(0xf0 + +digit)),
+  ],
+  XML: [
+    "file-input-msxml",
+    'loop="/all/r"',
+    "<all>",
+    (row) => `<r>${TEN.map((c, k) => `<${c}>${cellOf(row, k)}</${c}>`).join("")}</r>\n`,
+  ],
+  JSON: [
+    "file-input-json",
+    "",
+    "[",
+    (row) => `{${TEN.map((c, k) => `"${c}":${JSON.stringify(cellOf(row, k))}`)}},\n`,
+  ],
+};
+
+/** In the page: from the next click until a frame has been drawn with a new grid. */
+const TIME_TO_ROWS = `window.timeToRows = new Promise((done) => addEventListener("pointerdown", ({ timeStamp }) => {
+  const old = document.querySelector(".preview-row");
+  const look = () => [null, old].includes(document.querySelector(".preview-row"))
+    ? requestAnimationFrame(look) : setTimeout(() => done(performance.now() - timeStamp));
+  look();
+}, { once: true, capture: true })); 0`;
+
+/** Past its first 200,000 records a file is a hole, so a reader that went on would be slow, or fail. */
+async function benchPreview() {
+  const ids = ["a", "b", "c", "d", "e"];
+  for (const [format, [component, params, head, record]] of Object.entries(FORMATS)) {
+    const columns = format === "EBCDIC" ? "" : DECLARED;
+    const { page, folder, stop } = await startDesigner({
+      huge: Buffer.from(head + Array.from({ length: 200_000 }, (_, row) => record(row)).join(""), "latin1"),
+      "huge.cpy": `       01 R.\n${TEN.map((c, k) => `          05 ${c} PIC ${k % 2 ? "X" : "9"}(10).\n`).join("")}`,
+      "job.xml": `<job format="1">${ids.map((id) => `<${component} id="${id}" file="huge" ${params}>${columns}</${component}>`).join("")}</job>`,
+    });
+    truncateSync(join(folder, "huge"), HUGE);
+    await page.getByRole("tab", { name: "Preview" }).click();
+    const times = [];
+    for (const id of ids) {
+      await page.evaluate(TIME_TO_ROWS);
+      await stepNamed(page, id).getByText(id, { exact: true }).click();
+      await page.getByRole("status").getByText("First 1,000 of").waitFor();
+      times.push(await page.evaluate("timeToRows"));
+    }
+    report(
+      `5 GB, ${format}: from a click on the step to its rows, by the clock`,
+      times.sort((a, b) => a - b)[2],
+    );
+    await stop();
+  }
+}
+
 process.stdout.write("| Designer | ms |\n|---|--:|\n");
-for (const bench of [benchCanvas]) await bench();
+for (const bench of [benchCanvas, benchPreview]) await bench();
 await closeBrowser();
