@@ -18,6 +18,7 @@ typedef struct {
   MrInspection *inspection;
   char *path; /* NULL if the step names no file yet */
   MrCompression compression;
+  char *stamp; /* of the file as it is now. A mark that has another is passed over */
 
   /* These are NULL without a file, or if the step has problems. */
   const MrPatient *patient;
@@ -29,7 +30,6 @@ typedef struct {
   /* The rest is the bench's own. */
   MrRecordSource source;
   MrFraming fixed;
-  char *stamp; /* of the file as it is now, in each mark */
   GArray *marks;
   guint n_marks_said;
   MrFramerMark candidate;

@@ -3,6 +3,7 @@
 #include "components/mainframe/framing-params.h"
 #include "designer/answers/bench.h"
 #include "designer/answers/bytes.h"
+#include "formats/cobol/inspect/listing.h"
 
 enum { MOST_BRANCHES = 1000, SOON_COUNTED = 32 << 20, USUAL_RATIO = 10 /* of compression */ };
 
@@ -80,6 +81,21 @@ measure (MrBench *bench)
     mr_say_number (bench->answer, "estimate", estimate);
 }
 
+/* It changes with the file and with the copybooks. */
+static void
+say_version (const MrBench *bench, const MrLayout *layout, const GPtrArray *problems)
+{
+  g_autoptr (GString) text = g_string_new (bench->stamp);
+
+  if (layout)
+    mr_list_layout (layout, text);
+  for (guint i = 0; i < problems->len; i++)
+    g_string_append (text, ((const MrRemark *) problems->pdata[i])->message);
+
+  g_autofree char *version = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, (gssize) text->len);
+  mr_say_text (bench->answer, "version", version);
+}
+
 /* Gives the step's `problems`, the `notes` on its copybook, the `file`, the `characters` of its code page,
  * the `branches` that rules can name, and what was `workedOut`. */
 static gboolean
@@ -99,6 +115,7 @@ say_summary (MrBench *bench, GError **error)
   }
   say_texts (answer, "branches", branches);
   say_remarks (answer, "problems", mr_run_problems (run));
+  say_version (bench, layout, mr_run_problems (run));
   mr_say_list (answer, "encodings");
   for (const char *const *name = usual_encodings; *name; name++)
     mr_say_text (answer, NULL, *name);

@@ -312,6 +312,7 @@ def test_without_a_layout_there_are_bytes_and_without_a_file_a_layout():
     assert designing.refusal("records", want="page", **step()) == "the step has problems"
 
     copybook(PAY)
+    assert summary["version"] != ask("summary")["version"] == ask("summary")["version"]
     alone = {**designing.job('<file-input-ebcdic copybook="r.cpy"/>'), "step": [0]}
     assert [(f["name"], f["offset"]) for f in ask("record", alone)["layout"]][-2:] == [
         ("AMOUNT", 15),

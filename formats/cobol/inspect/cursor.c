@@ -59,7 +59,8 @@ reckon (const MrRecordCursor *self, guint64 record, MrFramerMark *mark)
   const MrFraming *framing = mr_framer_framing (self->framer);
   guint64 length = mr_input_length (self->input), end = length - MIN (length, (guint64) framing->file_suffix);
 
-  if (mark->format != MR_FORMAT_FIXED || framing->line_end != MR_LINE_END_NONE || end <= mark->offset)
+  if (mark->format != framing->format || framing->format != MR_FORMAT_FIXED
+      || framing->line_end != MR_LINE_END_NONE || end <= mark->offset)
     return;
 
   /* What ends the file may be no record, so a whole one is left before it. */

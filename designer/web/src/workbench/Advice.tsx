@@ -43,7 +43,7 @@ export function Problems({ step, summary }: { step: XmlElement; summary: Summary
           {problem}
         </Banner>
       ))}
-      <Excerpt problem={first} />
+      <Excerpt key={first} problem={first} />
     </>
   );
 }

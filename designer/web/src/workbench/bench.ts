@@ -95,6 +95,8 @@ export interface Progress {
 
 interface Line {
   marks: string[];
+  /** Of the files, in a summary. */
+  version?: string;
   total?: number;
   progress?: Progress;
 }
@@ -106,22 +108,31 @@ export const LAST = Number.MAX_SAFE_INTEGER;
 export class Bench {
   readonly extent = createStore<{ total?: number }>(() => ({}));
   private readonly marks = new Set<string>();
+  private version?: string;
 
   constructor(private readonly request: BenchRequest) {}
 
   async ask<Answer>(
     question: object,
-    signal: AbortSignal,
-    onProgress: (progress: Progress, soFar: Partial<Answer>) => void,
+    signal?: AbortSignal,
+    onProgress?: (progress: Progress, soFar: Partial<Answer>) => void,
   ): Promise<Answer> {
     const request = { ...this.request, ...question, marks: [...this.marks] };
     for await (const line of stream<Line & Answer>("records", request, signal)) {
       for (const mark of line.marks) this.marks.add(mark);
+      this.version ??= line.version;
       if (line.total !== undefined) this.extent.setState({ total: line.total });
       if (!line.progress) return line;
-      onProgress(line.progress, line);
+      onProgress?.(line.progress, line);
     }
     throw new Error("The answer was cut short.");
+  }
+
+  /** Whether the file or a copybook has changed since the first summary. */
+  async isStale(): Promise<boolean> {
+    const known = this.version;
+    const now = await this.ask<Line>({ want: "summary" }).catch(() => undefined);
+    return now?.version !== known;
   }
 }
 

@@ -101,7 +101,10 @@ export function usePlace(bench: Bench, start: { record?: number; byte?: number }
     const near = forwards
       ? fields.find((each, index) => each.isBad && index > here)
       : fields.findLast((each, index) => each.isBad && index < here);
-    if (near) return choose({ key: near.key });
+    if (near) {
+      choose({ key: near.key });
+      return;
+    }
     const question = { want: "bad", [forwards ? "after" : "before"]: record.number };
     run<{ found: number }>("Looking for a bad field", question, ({ found }) => {
       if (found) setPlace({ wanted: found, wish: forwards ? "first bad" : "last bad" });

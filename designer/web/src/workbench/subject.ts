@@ -95,19 +95,21 @@ export function useSubject(view: WorkbenchView): Subject {
   };
 }
 
-/** A new bench for each pause in the edits, and whenever the user comes back from editing a file elsewhere. */
+/** A new bench for each pause in the edits, and when the user comes back from changing a file elsewhere. */
 export function useBench(request: BenchRequest): Bench {
   const body = JSON.stringify(request);
   const [settled, setSettled] = useState({ body });
+  const bench = useMemo(() => new Bench(JSON.parse(settled.body) as BenchRequest), [settled]);
 
   useEffect(() => {
     const timer = setTimeout(() => setSettled((last) => (last.body === body ? last : { body })), TYPING_MS);
-    const renew = () => setSettled({ body });
-    addEventListener("focus", renew);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener("focus", renew);
-    };
+    return () => clearTimeout(timer);
   }, [body]);
-  return useMemo(() => new Bench(JSON.parse(settled.body) as BenchRequest), [settled]);
+  useEffect(() => {
+    const renew = () =>
+      void bench.isStale().then((isStale) => isStale && setSettled((last) => ({ ...last })));
+    addEventListener("focus", renew);
+    return () => removeEventListener("focus", renew);
+  }, [bench]);
+  return bench;
 }
