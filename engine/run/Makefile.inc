@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += \
 	engine/run/bind.c \
 	engine/run/chain.c \
 	engine/run/child.c engine/run/child.h \
+	engine/run/commit.c engine/run/commit.h \
 	engine/run/component.h \
 	engine/run/contexts.c \
 	engine/run/counting.c engine/run/counting.h \

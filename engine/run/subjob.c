@@ -1,5 +1,6 @@
 /* One run of a subjob: open, rows, finish, commit, close. A failure before the commit publishes nothing but
  * the rejects. */
+#include "engine/run/commit.h"
 #include "engine/run/event.h"
 #include "engine/run/fill.h"
 #include "engine/run/previewer.h"
@@ -7,39 +8,6 @@
 #include "engine/run/transaction.h"
 
 #include <uv.h>
-
-static void
-staged_file_clear (gpointer data)
-{
-  MrStagedFile *file = data;
-
-  g_clear_pointer (&file->output, mr_output_close);
-  g_clear_pointer (&file->set, mr_file_set_close);
-}
-
-static gboolean
-staged_file_prepare (const MrStagedFile *file, GError **error)
-{
-  mr_staged_file_key (file, file->step->subjob->failure.error != NULL);
-  return file->set ? mr_file_set_prepare (file->set, error) : mr_output_prepare (file->output, error);
-}
-
-static gboolean
-staged_file_commit (const MrStagedFile *file, GError **error)
-{
-  gboolean ok = file->set ? mr_file_set_commit (file->set, error) : mr_output_commit (file->output, error);
-
-  mr_staged_file_note_commit (file);
-  return ok;
-}
-
-static int
-staged_file_compare (gconstpointer a, gconstpointer b)
-{
-  const MrOutput *x = ((const MrStagedFile *) a)->output, *y = ((const MrStagedFile *) b)->output;
-
-  return x && y ? mr_output_compare (x, y) : !y - !x;
-}
 
 static void
 flow_free (gpointer data)
@@ -60,8 +28,7 @@ mr_subjob_new (MrRun *run)
   subjob->steps = g_ptr_array_new ();
   subjob->flows = g_ptr_array_new_with_free_func (flow_free);
   subjob->triggers = g_ptr_array_new ();
-  subjob->files = g_array_new (FALSE, FALSE, sizeof (MrStagedFile));
-  g_array_set_clear_func (subjob->files, staged_file_clear);
+  subjob->files = mr_staged_files_new ();
   return subjob;
 }
 
@@ -198,97 +165,6 @@ run_flows (MrSubjob *subjob)
   return TRUE;
 }
 
-static gboolean
-claim (GHashTable *writers, const char *target, MrStep *step)
-{
-  const MrStep *other = g_hash_table_lookup (writers, target);
-  GError *error = NULL;
-
-  g_hash_table_insert (writers, (char *) target, step);
-  if (!other)
-    return TRUE;
-  mr_fail_shared_file (&error, target, other);
-  return mr_subjob_fail (step->subjob, step, error);
-}
-
-/* Which files a set has is known only once it is prepared. */
-static gboolean
-check_targets (const GArray *files)
-{
-  g_autoptr (GHashTable) writers = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < files->len; i++) {
-    const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
-    guint count = file->set ? mr_file_set_count (file->set) : !mr_output_is_direct (file->output);
-
-    for (guint k = 0; k < count; k++)
-      if (!claim (writers, file->set ? mr_file_set_target (file->set, k) : mr_output_target (file->output),
-                  file->step))
-        return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-check_locks (const GArray *files, guint count, const MrOutput *output, GError **error)
-{
-  for (guint i = 0; i < count && output; i++) {
-    const MrStagedFile *other = &g_array_index (files, MrStagedFile, i);
-
-    if (other->output && mr_output_share_lock (other->output, output))
-      return mr_fail_shared_file (error, mr_output_target (output), other->step);
-  }
-  return TRUE;
-}
-
-static gboolean
-settle_steps (MrSubjob *subjob, gboolean commits)
-{
-  GError *error = NULL;
-
-  for (guint i = 0; i < subjob->steps->len; i++) {
-    MrStep *step = subjob->steps->pdata[i];
-    gboolean (*settle) (MrStep *, GError **) = commits ? step->component->commit : step->component->prepare;
-
-    if (settle && !mr_step_is_inlet (step) && !settle (step, &error))
-      return mr_subjob_fail (subjob, step, error);
-  }
-  return TRUE;
-}
-
-static gboolean
-commit (MrSubjob *subjob)
-{
-  GArray *files = subjob->files;
-  GError *error = NULL;
-
-  if (!settle_steps (subjob, FALSE))
-    return FALSE;
-  g_array_sort (files, staged_file_compare);
-  for (guint i = 0; i < files->len; i++) {
-    const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
-
-    if (!check_locks (files, i, file->output, &error) || !staged_file_prepare (file, &error))
-      return mr_subjob_fail (subjob, file->step, error);
-  }
-  if (!check_targets (files))
-    return FALSE;
-  /* The last moment at which a stop leaves everything as it was. */
-  if (!mr_cancel_check (subjob->run->options.cancel, &error)
-      || !mr_transaction_may_commit (subjob->run->root->transaction, &error))
-    return mr_subjob_fail (subjob, mr_subjob_source (subjob), error);
-  if (!settle_steps (subjob, TRUE))
-    return FALSE;
-  for (guint i = 0; i < files->len; i++) {
-    MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
-
-    file->committed = TRUE;
-    if (!staged_file_commit (file, &error))
-      return mr_subjob_fail (subjob, file->step, error);
-  }
-  return TRUE;
-}
-
 /* The bad rows say why a subjob failed, so their files are published all the same. An empty one would only
  * replace what an earlier run had to say. */
 static void
@@ -303,14 +179,7 @@ publish_rejects (MrSubjob *subjob)
       continue;
     if (!step->finished)
       finish_step (step, &error);
-    for (guint k = 0; k < subjob->files->len && !error; k++) {
-      const MrStagedFile *file = &g_array_index (subjob->files, MrStagedFile, k);
-
-      if (file->step == step && !file->committed && check_locks (subjob->files, k, file->output, &error)
-          && staged_file_prepare (file, &error))
-        staged_file_commit (file, &error);
-    }
-    if (error)
+    if (error || !mr_step_commit_files (step, &error))
       mr_run_log (subjob->run, MR_LOG_ERROR, "%s: %s", step->id, error->message);
   }
 }
@@ -376,7 +245,7 @@ static void
 run_and_commit (MrSubjob *subjob)
 {
   if (mr_bind_due (subjob) && run_flows (subjob))
-    commit (subjob);
+    mr_subjob_commit (subjob);
   else
     mr_output_discard (subjob->run->out); /* no header for rows that will never come */
   mr_sequels_end (subjob);
