@@ -185,10 +185,25 @@ fills_for (const MrStep *giver, const MrStep *taker)
              || strstr (shared_name (taker), "${"));
 }
 
+typedef struct {
+  const MrNode *node;
+  const char *id;
+} Naming;
+
+static gboolean
+names_another (const MrParam *param, gsize offset, gboolean early, gpointer data)
+{
+  const Naming *naming = data;
+
+  return param->holds != MR_HOLDS_STEP
+         || g_strcmp0 (mr_node_get (naming->node, param->name), naming->id) != 0;
+}
+
 static gboolean
 opens_for (const MrStep *giver, const MrStep *taker)
 {
-  return g_strcmp0 (mr_node_get (taker->node, "connection"), giver->id) == 0;
+  return giver->component->act && taker->component && taker->component->params
+         && !mr_params_visit (taker->component->params, names_another, &(Naming){ taker->node, giver->id });
 }
 
 static gboolean

@@ -68,10 +68,11 @@ add_trigger (const Pruner *self, const MrTrigger *trigger)
   mr_node_set (node, "to", name_subjob (self, trigger->target));
   if (trigger->on == MR_ON_ERROR || trigger->on == MR_ON_SUBJOB_ERROR)
     mr_node_set (node, "on", "subjob-ok");
-  if (g_hash_table_contains (self->ancestry->way, trigger))
+  if (g_hash_table_contains (self->ancestry->way, trigger)) {
     unset (node, "if");
-  unset (node, "own-failures");
-  unset (node, "on-failure");
+    unset (node, "own-failures");
+    unset (node, "on-failure");
+  }
 }
 
 static void

@@ -80,14 +80,19 @@ add_members (MrTrace *trace, const MrField *field, const char *path, const char 
   return found;
 }
 
+typedef struct {
+  void *params;
+  gboolean *input;
+} Marker;
+
 static gboolean
 mark_column_param (const MrParam *param, gsize offset, gboolean early, gpointer data)
 {
-  const MrStep *step = ((gpointer *) data)[0];
-  MrReads *reads = ((gpointer *) data)[1];
+  const Marker *marker = data;
+  int column = param->kind == MR_PARAM_COLUMN ? G_STRUCT_MEMBER (int, marker->params, offset) : MR_UNSET;
 
-  if (param->kind == MR_PARAM_COLUMN && G_STRUCT_MEMBER (int, step->params, offset) >= 0)
-    reads->input[G_STRUCT_MEMBER (int, step->params, offset)] = TRUE;
+  if (column != MR_UNSET)
+    marker->input[column] = TRUE;
   return TRUE;
 }
 
@@ -105,7 +110,7 @@ guess_reads (const MrStep *step, guint port, guint column, MrReads *reads)
   if (port == mr_step_reject_port (step) || (namesake >= 0 && !step->variables))
     return;
   reads->is_computed = TRUE;
-  mr_params_visit (step->component->params, mark_column_param, (gpointer[]){ (MrStep *) step, reads });
+  mr_params_visit (step->component->params, mark_column_param, &(Marker){ step->params, reads->input });
   for (guint i = 0; i < step->exprs->len; i++)
     mr_expr_mark_used (step->exprs->pdata[i], 0, reads->input);
 }

@@ -213,6 +213,34 @@ def test_it_runs_what_fills_contexts_stores_and_globals():
     assert [step["id"] for step in answer["steps"]] == ["settings", "load", "put", "n", "keep", "back", "m"]
 
 
+def test_an_iteration_that_fills_a_store_takes_all_its_turns():
+    answer = preview(
+        "back",
+        NUMBERS.format(3),
+        '<generate-rows id="g" count="1"><column name="v" value="n.value"/></generate-rows><store-output from="g"/>',
+        '<store-input id="back"><column name="v" type="long"/></store-input>',
+        '<trigger from="n" on="each" to="g"/><trigger from="n" on="subjob-error" to="lost"/><loop id="lost" last="1"/>',
+        '<trigger from="n" on="subjob-ok" to="back"/>',
+    )
+    assert (answer["rows"], answer["cuts"]) == ([["1"], ["2"], ["3"]], [])
+
+
+def test_a_handler_is_previewed_without_a_failure():
+    steps = ('<die id="d"/>', NUMBERS.format(1), '<trigger from="d" on="subjob-error" to="n"/>')
+    assert rows("n", *steps) == [["1"]]
+    assert preview("c", '<catch-log id="c"/>')["obstacle"]["kind"] == "effect"
+
+
+def test_a_lookup_that_reloads_runs_for_each_row():
+    steps = (
+        NUMBERS.format(2),
+        """<generate-rows id="g" count="1"><column name="v" value='(Long) globalMap.get("k")'/></generate-rows>""",
+        """<map id="m" from="n"><lookup from="g" reload="always" before='globalMap.put("k", n.value * 2);'/>
+           <output name="out"><column name="v" value="g.v"/></output></map>""",
+    )
+    assert rows("m", *steps) == [["2"], ["4"]]
+
+
 def test_it_does_without_a_setter_that_has_an_effect_and_says_so():
     answer = preview(
         "g",

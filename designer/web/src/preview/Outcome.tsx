@@ -51,7 +51,7 @@ export function Caveats({ preview: { obstacle, cuts, leftOut } }: { preview: Pre
     <>
       {obstacle && (
         <Banner tone="error" actions={<GoToButton id={obstacle.step} />}>
-          {wordObstacle(obstacle)} after these rows: {obstacle.message}
+          {wordObstacle(obstacle)}, so rows may be missing: {obstacle.message}
         </Banner>
       )}
       {lookups.length > 0 && (

@@ -91,7 +91,13 @@ function RecordBytes({ places, found, trace, byte }: SourceProps & { found: Sour
 
 export function Source(props: SourceProps) {
   const found = props.places.records[props.record];
-  if (found) return <RecordBytes {...props} found={found} />;
+  if (found?.size) return <RecordBytes {...props} found={found} />;
+  if (found)
+    return (
+      <Empty title={`${found.file}: ${found.unit} ${formatCount(found.number)}`}>
+        It has no bytes of its own to show.
+      </Empty>
+    );
   return props.lostAt ? (
     <Empty icon={RouteOff} title={`The way back ends at ${props.lostAt}`}>
       That step gathers its rows before it gives any. Preview its input to see where they come from.
