@@ -162,7 +162,8 @@ def test_a_folder_that_is_replaced_is_watched_and_one_that_is_gone_fails():
         os.mkdir("other")
         os.rename("other", "inbox")
         drop("a.csv", "1\n")
-        wait_until(lambda: names("done"))
+        # The move is over only once both folders are synced.
+        wait_until(lambda: counts().get("acknowledged"))
         os.rmdir("inbox")
         assert process.wait() == 1
     wait_for_words("inbox: cannot")
