@@ -188,6 +188,12 @@ def test_alternatives_and_entries_in_use():
     assert fields(1)["FIGURE"]["branch"] == "on trial"
 
 
+def test_a_group_is_as_long_as_its_entries_in_use():
+    copybook("01 R. 05 G. 10 N PIC 9. 10 T PIC XX OCCURS 0 TO 9 DEPENDING ON N. 05 Z PIC X.")
+    data(word("2aabbz".encode("cp037")) + word("0z".encode("cp037")))
+    assert [(fields(n)["G"]["size"], fields(n)["Z"]["offset"]) for n in (1, 2)] == [(5, 5), (1, 1)]
+
+
 def test_length_words_and_what_was_worked_out():
     copybook(PAY)
     data(blocks([pay(number) for number in range(1, 6)], 2))

@@ -1,6 +1,8 @@
 // The copybook workbench.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
 import { saved, stepNamed } from "./gestures.js";
 import { designerTest, eventually } from "./harness.js";
 
@@ -131,6 +133,30 @@ designerTest(
     await page.keyboard.type("amo\n");
     await isAt(page, "5,000", "AMOUNT");
     await fieldRow(page, "NAME").waitFor({ state: "detached" });
+  },
+);
+
+designerTest(
+  "goes to the end of a huge file, stops a search, and takes a rule in the job",
+  { "job.xml": job(' encoding="ASCII" record-format="fixed"'), "pay.cpy": PAY, "pay.dat": many(5000, pay) },
+  async (designer) => {
+    const { page, folder } = designer;
+    truncateSync(join(folder, "pay.dat"), 40 * 10 ** 10);
+    await openStep(page);
+    await page.keyboard.press("n");
+    await page.getByRole("progressbar", { name: "Looking for a bad field" }).waitFor();
+    await page.keyboard.press("Escape");
+    await page.getByRole("progressbar").waitFor({ state: "detached" });
+    const records = page.getByRole("grid", { name: "Records" });
+    await records.getByText("000002").click();
+    await page.keyboard.press("End");
+    await records.getByRole("row", { selected: true }).getByText("399,999,999,960").waitFor();
+
+    await page.getByRole("button", { name: "Add a rule" }).click();
+    await page.getByRole("textbox", { name: "When" }).click();
+    await page.keyboard.type("ID != 7");
+    await says(page, "Bad fields", "1 bad field in 1 of the first 1,000 records");
+    assert.match(await saved(designer), /<record name="PAY" when="ID != 7"\/>/);
   },
 );
 

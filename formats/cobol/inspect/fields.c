@@ -88,10 +88,28 @@ collect (MrReading *reading, guint32 record, MrBranches branches, gboolean only_
   return self.shown;
 }
 
+/* A group with a DEPENDING ON table in it ends with the last of its fields. */
+static void
+shrink_group (MrShownField *group, const MrShownField *end)
+{
+  const MrItem *item = group->place.item;
+
+  group->size = 0;
+  for (const MrShownField *field = group + 1;
+       field < end && field->place.item != item && mr_is_within (field->place.item, item); field++)
+    group->size = MAX (group->size, field->place.offset + field->size - group->place.offset);
+}
+
 MrShownRecord
 mr_show_record (MrReading *reading, guint32 record, MrBranches branches)
 {
-  return collect (reading, record, branches, FALSE);
+  MrShownRecord shown = collect (reading, record, branches, FALSE);
+
+  for (gsize i = shown.count; i-- > 0;)
+    if (shown.fields[i].place.item
+        && mr_walker_entries_vary (reading->pass->walker, shown.fields[i].place.item))
+      shrink_group (&shown.fields[i], shown.fields + shown.count);
+  return shown;
 }
 
 guint

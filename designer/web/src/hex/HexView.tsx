@@ -20,7 +20,7 @@ interface HexViewProps {
   bytes: Uint8Array;
   /** The character of each of the 256 bytes, or "" where there is none to see. */
   characters?: readonly string[];
-  /** Where they overlap, the later one shows. The last one that is not plain is kept in sight. */
+  /** Where they overlap, the later one shows. The last one that is not plain stands out, and is kept in sight. */
   lit?: readonly LitRange[];
   /** Told of what the user selects. */
   onSelect?: (range: ByteRange) => void;
@@ -138,6 +138,7 @@ export function HexView({ label, bytes, characters = ASCII, lit = [], onSelect, 
       const tone = near.findLast((range) => holds(range, offset))?.tone;
       const look = classes(
         tone && `hex-lit tone-${tone}`,
+        main && holds(main, offset) && "hex-main",
         selection && holds(selection, offset) && "hex-selected",
       );
       return { offset, byte, character: characters[byte] ?? "", look };

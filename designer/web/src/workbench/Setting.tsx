@@ -2,6 +2,7 @@
 import { useId } from "react";
 import { create } from "zustand";
 import type { Param } from "../api/types";
+import { CodeEditor } from "../code/CodeEditor";
 import { attribute, type XmlElement } from "../document/parse";
 import { Select, TextInput } from "../ui/controls";
 import type { Subject } from "./subject";
@@ -50,6 +51,8 @@ export function Setting({ subject, element, param, found, suggestions, autoFocus
             ...new Set([...choices, value].filter(Boolean)),
           ]}
         />
+      ) : param.kind === "expression" && !subject.isLoose ? (
+        <CodeEditor element={element.path} attribute={param.name} label={shared.label} />
       ) : (
         <TextInput
           {...shared}
