@@ -274,6 +274,7 @@ def test_context_variables():
 
 
 def test_a_heading_is_kept_only_where_the_file_needs_it():
+    same(changes([ORDERS.replace("price", "column2")], PRICE, "cost"), {(0, 1, "name"): "cost"})
     Path("orders.csv").write_text("id,Cost,city\n1,2,x\n")
     same(changes([ORDERS], PRICE, "cost"), {(0, 1, "name"): "cost"})
     same(
@@ -309,6 +310,8 @@ def test_what_could_not_be_followed_is_said():
 
 
 def declarations(element, path=()):
+    if element.tag == "format":  # Its columns are chosen, not declared.
+        return
     for number, child in enumerate(element):
         if (
             child.tag in (("column", "variable", "output") if path else ("context",))

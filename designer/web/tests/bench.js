@@ -72,6 +72,22 @@ async function benchCanvas() {
   await stop();
 }
 
+async function benchMap() {
+  const columns = Array.from({ length: 2000 }, (_, k) => `<column name="c${k}"/>`).join("\n");
+  const { page, stop } = await startDesigner({
+    "job.xml": `<job format="1"><file-input-delimited id="wide" file="wide.csv">${columns}</file-input-delimited>
+      <map id="m" from="wide"><output name="o">${columns}</output></map></job>`,
+  });
+  await stepNamed(page, "m").dblclick();
+  await page.locator(".mapper-lines path").first().waitFor({ state: "attached" });
+  await page.getByRole("checkbox", { name: "wide.c0" }).click();
+  await measure(page, "A map of 2,000 columns: go to the next", () => page.keyboard.press("ArrowDown"));
+  await page.getByLabel("Value of o.c1", { exact: true }).click();
+  await measure(page, "A map of 2,000 columns: type an expression", () => page.keyboard.type("1"));
+  await measure(page, "A map of 2,000 columns: scroll the output", () => page.mouse.wheel(0, 60));
+  await stop();
+}
+
 const HUGE = 5e9;
 const TEN = Array.from({ length: 10 }, (_, k) => `c${k}`);
 const DECLARED = TEN.map((name, k) => `<column name="${name}" type="${k % 2 ? "string" : "long"}"/>`).join(
@@ -141,5 +157,5 @@ async function benchPreview() {
 }
 
 process.stdout.write("| Designer | ms |\n|---|--:|\n");
-for (const bench of [benchCanvas, benchPreview]) await bench();
+for (const bench of [benchCanvas, benchMap, benchPreview]) await bench();
 await closeBrowser();

@@ -49,10 +49,9 @@ has_heading (const MrSchema *schema, const char *name)
   return has;
 }
 
-/* Whether the reader's file has the new name and not the old, so that a mistake is being put right. The
- * reader tells when it is alone in the job and declares no columns. */
-static gboolean
-mends_heading (const MrRenaming *self, const MrNode *reader)
+/* The columns of a reader's file, or NULL. It tells them when it is alone in the job and declares none. */
+static MrSchema *
+read_headings (const MrRenaming *self, const MrNode *reader)
 {
   const MrNode *whole = mr_survey_job (self->survey);
   g_autoptr (MrNode) job = mr_node_copy (whole);
@@ -63,23 +62,29 @@ mends_heading (const MrRenaming *self, const MrNode *reader)
       bare = job->children->pdata[i];
     else if (strcmp (((const MrNode *) job->children->pdata[i])->name, "context") != 0)
       g_ptr_array_remove_index (job->children, i);
-  if (!bare)
-    return FALSE;
+  if (!bare || mr_node_get (reader, "from"))
+    return NULL;
   g_ptr_array_set_size (bare->children, 0);
 
   g_autoptr (MrSurvey) survey = mr_survey_another (self->survey, job, NULL, NULL);
   const MrStep *step = mr_survey_step (survey, bare);
-  const MrSchema *schema = step && step->binding == MR_BOUND ? mr_step_outlet (step, 0)->schema : NULL;
-  return schema && has_heading (schema, self->to) && !has_heading (schema, self->from);
+  return step && step->binding == MR_BOUND ? mr_schema_ref (mr_step_outlet (step, 0)->schema) : NULL;
 }
 
+/* The old name found nothing if it was a mistake that the new one puts right, or only stood in for a name. */
 static gboolean
 is_read_by_name (const MrRenaming *self, const MrNode *element)
 {
   const MrNode *step = mr_survey_top (self->survey, element);
 
-  return mr_node_get (step, "from")
-         || (g_strcmp0 (mr_node_get (step, "header"), "false") != 0 && !mends_heading (self, step));
+  if (g_strcmp0 (mr_node_get (step, "header"), "false") == 0)
+    return FALSE;
+
+  g_autoptr (MrSchema) headings = read_headings (self, step);
+  if (headings && has_heading (headings, self->from))
+    return TRUE;
+  return !(headings && has_heading (headings, self->to))
+         && !g_regex_match_simple ("^column\\d+$", self->from, 0, 0);
 }
 
 void

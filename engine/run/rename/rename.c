@@ -65,8 +65,8 @@ check_name (const MrRenaming *self, Kind kind, GError **error)
 {
   const MrStep *namesake = g_hash_table_lookup (mr_survey_run (self->survey)->steps_by_id, self->to);
 
-  if (!*self->to || strstr (self->to, "${"))
-    return mr_fail (error, MR_ERROR_INVALID, "A name cannot be empty, or hold ${.");
+  if (!*self->to || strstr (self->to, "${") || strpbrk (self->to, "\t\r\n"))
+    return mr_fail (error, MR_ERROR_INVALID, "A name cannot be empty, or hold ${, a tab or a line end.");
   if (kind == KIND_STEP && namesake && namesake != mr_survey_step (self->survey, self->element))
     return mr_fail (error, MR_ERROR_INVALID, "Another step is called %s already.", self->to);
   return strcmp (self->attribute, "name") != 0 || check_siblings (self, error);

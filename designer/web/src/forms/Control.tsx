@@ -24,8 +24,8 @@ export interface ControlProps {
   label: string;
 }
 
-/** The elements whose names are used elsewhere in the job. */
-const DECLARATIONS = ["column", "variable", "output", "context"];
+/** The elements, beside those that make a column, whose names are used elsewhere in the job. */
+const DECLARATIONS = ["output", "context"];
 const EXAMPLES: Partial<Record<Param["kind"], string>> = { duration: "such as 30s", size: "such as 64M" };
 
 /** A choice is an undo step of its own, however soon another follows. */
@@ -194,8 +194,16 @@ export function Control({ inCell, ...props }: ControlProps & { inCell?: boolean 
   if (param.kind === "inlet" || param.kind === "schema") return <Source {...props} />;
   if (param.holds === "secret") return <Secret {...props} />;
   if (param.kind === "path") return <Path {...props} />;
-  if (param.name === "name" && param.kind === "text" && !param.holds && DECLARATIONS.includes(element.name))
-    return <NameInput element={element.path} attribute="name" label={label} />;
+  if (param.holds === "new-column" || (param.name === "name" && DECLARATIONS.includes(element.name)))
+    return (
+      <NameInput
+        element={element.path}
+        attribute={param.name}
+        label={label}
+        placeholder={param.fallback}
+        optional={!param.required}
+      />
+    );
   // Many cells come and go as a grid scrolls, and an editor is worth its cost only where it completes.
   if (inCell && param.kind !== "expression" && !suggestFor(element.path, param)) return <Plain {...props} />;
   return <Text {...props} />;

@@ -108,13 +108,30 @@ export function Head({ item }: { item: Item }) {
   );
 }
 
+/** A choice is shown by its word alone, as there is no room to say which is the default. */
+function Setting({ card: { element, name }, param }: { card: Card; param: Param }) {
+  const { locked } = useMap();
+  const label = `${labelOf(param.name)} of ${name}`;
+  const value = attribute(element, param.name) ?? param.fallback ?? "";
+  if (!param.choices) return <Control element={element} param={param} label={label} />;
+  return (
+    <Select
+      label={label}
+      value={value}
+      disabled={locked}
+      options={[...new Set([...param.choices, value])]}
+      onChange={(to) => setAttribute(element.path, param.name, to === param.fallback ? null : to)}
+    />
+  );
+}
+
 export function Joining({ card }: { card: Card }) {
   return useParams(card)
     .filter(({ name }) => JOINING.includes(name))
     .map((param) => (
       <span key={param.name} data-cell={param.name} className="mapper-setting" title={param.doc}>
         <small>{labelOf(param.name)}</small>
-        <Control element={card.element} param={param} label={`${labelOf(param.name)} of ${card.name}`} />
+        <Setting card={card} param={param} />
       </span>
     ));
 }

@@ -74,7 +74,7 @@ function pathOf({ from, to }: Line, frames: Record<number, Frame>): string | und
 
   const x = from.pane === to.pane ? right.left : left.right;
   const bend = from.pane === to.pane ? x - LOOP : (x + right.left) / 2;
-  return `M${x} ${start.y}C${bend} ${start.y} ${bend} ${end.y} ${right.left - 5} ${end.y}h4m-4 -3l4 3l-4 3`;
+  return `M${x + (from.pane === to.pane ? 0 : 3)} ${start.y}a1.5 1.5 0 1 1 0 -0.1C${bend} ${start.y} ${bend} ${end.y} ${right.left - 5} ${end.y}h4m-4 -3l4 3l-4 3`;
 }
 
 /** Those that are lit go over the variables, and the others under them. */

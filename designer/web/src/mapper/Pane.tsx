@@ -27,13 +27,10 @@ function useMeasuring(number: number, box: RefObject<HTMLElement | null>): void 
 }
 
 function focusCell(row: HTMLElement, name = ""): void {
-  const cell =
-    row.querySelector(`[data-cell="${name}"]`) ??
-    row.querySelector(name === "row" ? "[data-cell=menu]" : "[data-cell]");
+  const cell = row.querySelector(`[data-cell="${name}"]`) ?? row.querySelector("[data-cell]");
   const control = cell?.matches(CONTROLS) ? cell : cell?.querySelector(CONTROLS);
   row.scrollIntoView({ block: "nearest" });
-  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
-  else row.closest<HTMLElement>(".mapper-pane")?.focus();
+  (control instanceof HTMLElement ? control : row).focus({ preventScroll: true });
   if (control instanceof HTMLInputElement) control.select();
 }
 

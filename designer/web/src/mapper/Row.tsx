@@ -171,6 +171,7 @@ export const Row = memo(function Row({ item, top, isLit }: { item: Item; top: nu
   return (
     <div
       data-key={item.key}
+      tabIndex={-1}
       style={{ top, height: item.height }}
       className={classes(
         "mapper-row",

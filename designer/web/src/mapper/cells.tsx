@@ -10,7 +10,7 @@ import { classes, IconButton, Select } from "../ui/controls";
 import type { Item } from "./items";
 import { codeOf, keyOf, paramsOf, type Source } from "./model";
 import { pickedWith, pickOnly, pickToo, pickUpTo, startDrag } from "./picking";
-import { below, useMap, useMapper } from "./state";
+import { below, leaveCell, useMap, useMapper } from "./state";
 
 export function Cell({ name, children }: { name: string; children: ReactNode }) {
   return (
@@ -21,14 +21,8 @@ export function Cell({ name, children }: { name: string; children: ReactNode }) 
 }
 
 /** Plain text until it has the focus, since editors cost too much to come and go as a pane scrolls. */
-export function Expression(props: {
-  element: XmlElement;
-  name: string;
-  label: string;
-  hint: string;
-  onEnter?: () => void;
-}) {
-  const { element, name, label, hint, onEnter } = props;
+export function Expression(props: { element: XmlElement; name: string; label: string; hint: string }) {
+  const { element, name, label, hint } = props;
   const [editing, setEditing] = useState(false);
   const box = useRef<HTMLSpanElement>(null);
   const value = attribute(element, name);
@@ -48,7 +42,7 @@ export function Expression(props: {
           placeholder={hint}
           autoFocus
           onBlur={leave}
-          onEnter={onEnter}
+          onEnter={leaveCell}
         />
       ) : (
         <span

@@ -5,7 +5,7 @@ import { moveTo, neighbourOf, remove } from "./actions";
 import type { Item } from "./items";
 import type { MapModel } from "./model";
 import { pickCard, pickOnly, pickToo, pickUpTo } from "./picking";
-import { below, useMapper } from "./state";
+import { below, leaveCell, useMapper } from "./state";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 const ENDS: Record<string, number> = { Home: -Infinity, End: Infinity };
@@ -47,13 +47,13 @@ export function handleKey(event: KeyboardEvent, model: MapModel, items: Item[]):
     if (item.element !== model.step && item.kind !== "source")
       moveTo(item.element, neighbourOf(model, item.element, by > 0 ? 1 : -1), cell);
   } else if (by) step(items, item, by, cell, event);
-  else if (key === "Delete" && cell === "menu") remove(model, item.element, item.card);
+  else if (key === "Delete" && (cell === "menu" || (!cell && item.kind === "value")))
+    remove(model, item.element, item.card);
   else if (source && key === " ") pickToo(source);
   else if (source && control && key === "a") pickCard(items, item);
   else if (source && !control && key === "Enter")
     useMapper.setState({ popup: { kind: "targets", at: below(target), item } });
-  else if (key === "Escape" && isTyping(target))
-    useMapper.setState({ wanted: { key: item.key, cell: "row" } });
+  else if (key === "Escape" && isTyping(target)) leaveCell();
   else return false;
   return true;
 }

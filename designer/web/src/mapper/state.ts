@@ -66,6 +66,11 @@ export function goTo(path: ElementPath | undefined, cell: string): void {
   useMapper.setState({ wanted: { key: keyOf(path), cell }, query: "", folded });
 }
 
+/** Ends the typing in a cell, and leaves the focus on its row. */
+export function leaveCell(): void {
+  document.activeElement?.closest<HTMLElement>("[data-key]")?.focus();
+}
+
 export function toggled(keys: ReadonlySet<string>, key: string): Set<string> {
   const next = new Set(keys);
   if (!next.delete(key)) next.add(key);

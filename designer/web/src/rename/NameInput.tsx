@@ -3,7 +3,7 @@ import { useState, type ComponentProps } from "react";
 import type { ElementPath } from "../api/types";
 import { useProblems } from "../code/value";
 import { attribute, elementAt } from "../document/parse";
-import { whyLocked } from "../store/edits";
+import { setAttribute, whyLocked } from "../store/edits";
 import { useDesigner } from "../store/store";
 import { TextInput } from "../ui/controls";
 import { renameEverywhere } from "./rename";
@@ -13,8 +13,9 @@ type InputProps = Omit<ComponentProps<typeof TextInput>, "onChange">;
 export function RenamingInput({
   value,
   rename,
+  onClear,
   ...rest
-}: InputProps & { rename: (to: string) => Promise<unknown> }) {
+}: InputProps & { rename: (to: string) => Promise<unknown>; onClear?: () => void }) {
   const locked = useDesigner((state) => !!whyLocked(state));
   // What was typed over another name is dropped, as after an undo or when rows change places.
   const [typing, setTyping] = useState<{ text: string; over: string; sent?: boolean }>();
@@ -25,7 +26,8 @@ export function RenamingInput({
     const sent = { ...typed, sent: true };
     const to = typed.text.trim();
     setTyping(to && to !== value ? sent : undefined);
-    if (to && to !== value)
+    if (!to) onClear?.();
+    else if (to !== value)
       void rename(to).finally(() => setTyping((now) => (now === sent ? undefined : now)));
   };
   return (
@@ -49,8 +51,9 @@ export function RenamingInput({
 export function NameInput({
   element,
   attribute: name,
+  optional,
   ...rest
-}: Omit<InputProps, "value"> & { element: ElementPath; attribute: string }) {
+}: Omit<InputProps, "value"> & { element: ElementPath; attribute: string; optional?: boolean }) {
   const value = useDesigner((state) => attribute(elementAt(state.document, element), name) ?? "");
   const invalid = useProblems(element, name).length > 0;
   return (
@@ -58,6 +61,7 @@ export function NameInput({
       className="mono"
       value={value}
       aria-invalid={invalid}
+      onClear={optional ? () => setAttribute(element, name, null) : undefined}
       rename={(to) => renameEverywhere(element, name, to)}
       {...rest}
     />
