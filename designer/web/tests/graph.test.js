@@ -234,12 +234,19 @@ test("counts add up, whatever a step does with its rows", () => {
     jobText('<loop id="a"/>', '<map id="m" from="a"/>', '<file-output-json id="w" from="m"/>'),
   );
   const sum = (id, rows_in, rows_out, filtered, rejected) => {
-    const { total, parts } = graph.balanceOf(job.byKey.get(id), { rows_in, rows_out, filtered, rejected });
+    const { total, parts } = graph.balanceOf(job.byKey.get(id), {
+      runs: 3,
+      rows_in,
+      rows_out,
+      filtered,
+      rejected,
+    });
     return [total, ...parts.map(({ text }) => text)].join("; ");
   };
   assert.equal(sum("a", 0, { out: 9, reject: 1 }, 0, 1), "10 read; 9 out; 1 rejected");
   assert.equal(sum("m", 1200, { x: 3 }, 2, 0), "1,200 in; 3 out; 2 filtered; 1,195 absorbed");
   assert.equal(sum("m", 2, { x: 2, y: 1 }, 0, 0), "2 in + 1 made; 3 out");
+  assert.equal(sum("j", 0, { out: 0 }, 0, 0), "ran 3 times");
   assert.equal(sum("w", 2, {}, 0, 0), "2 in; 2 written");
 });
 

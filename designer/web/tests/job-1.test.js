@@ -18,6 +18,7 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
   const { page } = designer;
   const settings = page.getByRole("complementary", { name: "Settings" });
   const press = (name) => settings.getByRole("button", { name, exact: true }).click();
+  const showMore = () => settings.getByRole("button", { name: "More settings" }).last().click();
   const type = async (label, text) => {
     await settings.getByRole("textbox", { name: label, exact: true }).click();
     await page.keyboard.press("Control+a");
@@ -55,7 +56,7 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
   await type("Picture", "X(1099)");
 
   await addAfter("read", "map", "route");
-  await settings.getByRole("button", { name: "More settings" }).last().click();
+  await showMore();
   await type("As", "row1");
   for (const [index, { digit }] of KINDS.entries()) {
     if (index) await press("Add output");
@@ -71,6 +72,7 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
     await type("Record", record);
     await type("Skip", skip);
     await addAfter(id, "print", `show_${id}`);
+    await showMore();
     await settings.getByRole("checkbox", { name: "Print name" }).click();
   }
 

@@ -1,6 +1,6 @@
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
-import { ReactFlow, ReactFlowProvider, SelectionMode } from "@xyflow/react";
+import { ReactFlow, ReactFlowProvider, SelectionMode, useViewportStore } from "@xyflow/react";
 import { Maximize, Network, Plus, Workflow, ZoomIn, ZoomOut } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
 import { GRID, type Point } from "../graph/geometry";
@@ -28,6 +28,9 @@ const MORE_KEYS = ["Shift", "Control", "Meta"];
 const PAN_BUTTONS = [0, 1];
 /** A job opens no smaller than this, so that it can be read. */
 const READABLE_ZOOM = 0.6;
+
+/** Below this, small print could not be read, and is left out. */
+const FAR_ZOOM = 0.4;
 
 function useDrawing(job: Job): { nodes: StepNode[]; edges: LinkEdge[] } {
   const problems = useDesigner((state) => state.analysis?.problems);
@@ -182,6 +185,7 @@ function Diagram({ job }: { job: Job }) {
   const locked = useDesigner((state) => !!whyLocked(state));
   const stale = useDesigner((state) => !!state.syntaxError);
   const sole = useDesigner((state) => soleStep(state)?.key);
+  const far = useViewportStore(({ transform }) => transform[2] < FAR_ZOOM);
   const [ready, setReady] = useState(false);
   const handlers = useMemo(
     () => ({ flow: flowHandlers(viewport), frame: frameHandlers(viewport) }),
@@ -202,7 +206,7 @@ function Diagram({ job }: { job: Job }) {
     <div className="canvas-frame">
       <div
         ref={frame}
-        className={classes("canvas", stale && "stale", locked && "locked")}
+        className={classes("canvas", stale && "stale", far && "far", locked && "locked")}
         role="application"
         aria-label="Canvas"
         aria-activedescendant={sole && `step-${sole}`}

@@ -4,7 +4,7 @@ import { formatCount } from "../ui/format";
 import { REJECT, type Step } from "./job";
 
 export interface Balance {
-  /** Such as "9 in". */
+  /** Such as "9 in", or "ran" for a step that only acts. */
   total: string;
   /** Such as "6 out" and "3 filtered". None if all rows simply pass. */
   parts: { text: string; bad: boolean }[];
@@ -18,6 +18,8 @@ export function balanceOf(step: Step, counts: StepCounts): Balance {
   );
   const isSource = !step.inlets.some(({ reference }) => reference !== undefined);
   const accounted = out + filtered + rejected;
+  if (isSource && !accounted && (step.component?.inputs.length !== 0 || !step.outputs.length))
+    return { total: counts.runs === 1 ? "ran" : `ran ${formatCount(counts.runs)} times`, parts: [] };
   const taken = isSource ? accounted : rows_in;
   // A step may make several rows of one, or give one row to several outputs.
   const made = Math.max(0, accounted - taken);
