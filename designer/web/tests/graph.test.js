@@ -231,7 +231,12 @@ test("a trigger goes round the steps between its ends", () => {
 
 test("counts add up, whatever a step does with its rows", () => {
   const job = read(
-    jobText('<loop id="a"/>', '<map id="m" from="a"/>', '<file-output-json id="w" from="m"/>'),
+    jobText(
+      '<loop id="a"/>',
+      '<map id="m" from="a"/>',
+      '<file-output-json id="w" from="m"/>',
+      '<java id="j"/>',
+    ),
   );
   const sum = (id, rows_in, rows_out, filtered, rejected) => {
     const { total, parts } = graph.balanceOf(job.byKey.get(id), {

@@ -207,7 +207,7 @@ function wordsOf(turn: string | undefined, label: string): string {
 function drawLink(job: Job, facts: Facts, places: Places, link: Link): LinkEdge {
   const { key, source, output, target, inlet } = link;
   const counts = countsOf(facts, source);
-  const rows = counts?.runs ? counts.rows_out[output] : undefined;
+  const rows = counts?.runs ? (output === REJECT ? counts.rejected : counts.rows_out[output]) : undefined;
   const turn = turnAmong(
     link,
     job.links.filter((each) => each.source === source && each.output === output),

@@ -1,4 +1,5 @@
 import { ChevronDown, ChevronUp } from "lucide-react";
+import { useLayoutEffect } from "react";
 import { ProblemBadge, ProblemsTab } from "../canvas/Problems";
 import { PreviewTab, RejectsTab } from "../preview";
 import { ConsoleTab, RunTab } from "../run";
@@ -17,6 +18,17 @@ const TABS = [
   { id: "console", title: "Console", Panel: ConsoleTab },
 ] as const;
 
+/** The workbench shows rows itself, so the dock is folded for as long as that is open. */
+function useRoomForWorkbench(): void {
+  const isOpen = useDesigner((state) => state.view?.kind === "workbench");
+  useLayoutEffect(() => {
+    if (!isOpen) return;
+    const { dockTab } = useDesigner.getState();
+    showDock(null);
+    return () => showDock(useDesigner.getState().dockTab ?? dockTab);
+  }, [isOpen]);
+}
+
 /** The tabs under the canvas. Only the one that is shown is mounted. */
 export function Dock() {
   const shown = useDesigner((state) => state.dockTab);
@@ -24,6 +36,7 @@ export function Dock() {
   const tab = TABS.find(({ id }) => id === shown);
   const toggle = () => showDock(tab ? null : "problems");
 
+  useRoomForWorkbench();
   useCommands([{ title: "Fold or unfold the dock", group: "Page", keys: ["Ctrl+J"], run: toggle }]);
   return (
     <>
