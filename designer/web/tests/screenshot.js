@@ -16,8 +16,7 @@ const { page, stop } = await startDesigner(Object.fromEntries(files), {
 
 await stepNamed(page, "sums").click();
 await page.keyboard.press("Control+b");
-await page.keyboard.press("Control+Enter");
-await page.getByText("Done in").waitFor();
+
 await page.keyboard.press("p");
 await page.getByRole("tabpanel").getByRole("gridcell").first().waitFor();
 await page.keyboard.press("f");
