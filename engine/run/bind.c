@@ -244,13 +244,22 @@ bind_subjob (MrSubjob *subjob)
   return obstacle;
 }
 
+/* Nearly every lenient job writes to globalMap, so there it takes a closer look. */
+static gboolean
+may_change_contexts (const MrRun *run)
+{
+  return run->writes_state && (!run->params.lenient_contexts || run->call || mr_fill_sets_contexts (run));
+}
+
 void
 mr_bind_steps (MrRun *run)
 {
   for (guint i = 0; i < run->subjobs->len; i++)
     if (!((const MrSubjob *) run->subjobs->pdata[i])->caller)
       bind_subjob (run->subjobs->pdata[i]);
-  while (!run->writes_state && run->doubts->len) {
+  if (run->doubts->len == 0 || may_change_contexts (run))
+    return;
+  while (run->doubts->len) {
     MrRemark *doubt = g_ptr_array_steal_index (run->doubts, 0);
     const MrStep *step = g_hash_table_lookup (run->steps_by_id, doubt->step);
     gboolean may_pass = run->params.lenient_contexts && step && step->subjob && !step->subjob->is_certain;

@@ -88,6 +88,14 @@ add_shaper (const Filler *filler, MrSetting *setting)
   g_ptr_array_add (filler->run->shapers, setting);
 }
 
+/* A file, a server or a password, which a check takes as given. */
+static gboolean
+is_of_surroundings (const MrSetting *setting)
+{
+  return setting->param->kind == MR_PARAM_PATH || setting->param->kind == MR_PARAM_URL
+         || setting->param->holds == MR_HOLDS_SECRET || strstr (setting->text, "System.getenv");
+}
+
 /* Assigns what the contexts give so far; the value that counts is taken when the step opens. A lenient job
  * leaves variables blank for its code or its caller to fill, and may never come to the step. */
 static void
@@ -96,8 +104,7 @@ try_value (const Filler *filler, MrSetting *setting)
   g_autoptr (GError) doubt = NULL;
   g_autofree char *text = mr_setting_evaluate (setting, NULL, 0, &doubt);
   gboolean is_lenient = filler->run->params.lenient_contexts;
-  gboolean may_wait =
-      is_lenient && (!text || setting->param->kind == MR_PARAM_PATH || setting->param->kind == MR_PARAM_URL);
+  gboolean may_wait = is_lenient && is_of_surroundings (setting);
 
   if (is_lenient && text && !*text
       && (setting->param->kind == MR_PARAM_TEXT || setting->param->kind == MR_PARAM_URL))
@@ -300,16 +307,33 @@ mr_fill_has_shapers (const MrStep *step)
   return FALSE;
 }
 
+static gboolean
+assigns_context (const char *code)
+{
+  return code && strstr (code, "context")
+         && g_regex_match_simple (
+             "\\bcontext\\s*\\.\\s*\\w+\\s*([-+*/%&|^]?=(?!=)|\\+\\+|--)|(\\+\\+|--)\\s*context\\b", code,
+             G_REGEX_RAW, 0);
+}
+
 gboolean
 mr_node_assigns_context (const MrNode *node)
 {
-  if (node->text
-      && g_regex_match_simple ("\\bcontext\\s*\\.\\s*\\w+\\s*\\+?=(?!=)", node->text, G_REGEX_RAW, 0))
+  if (assigns_context (node->text))
     return TRUE;
+  for (guint i = 0; i < node->attributes->len; i++)
+    if (assigns_context (((const MrAttribute *) node->attributes->pdata[i])->value))
+      return TRUE;
   for (guint i = 0; i < node->children->len; i++)
     if (mr_node_assigns_context (node->children->pdata[i]))
       return TRUE;
   return FALSE;
+}
+
+gboolean
+mr_fill_sets_contexts (const MrRun *run)
+{
+  return loads_contexts (run) || mr_node_assigns_context (run->job);
 }
 
 static gboolean
@@ -357,7 +381,7 @@ mr_fill_should_wait (const MrRun *run)
   }
   for (guint i = 0; i < run->problems->len; i++)
     would_wait &= has_blank_shaper (run, ((const MrRemark *) run->problems->pdata[i])->step);
-  return would_wait && (loads_contexts (run) || mr_node_assigns_context (run->job));
+  return would_wait && mr_fill_sets_contexts (run);
 }
 
 static gboolean

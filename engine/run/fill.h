@@ -26,6 +26,9 @@ gboolean mr_fill_awaits_contexts (const MrStep *step);
 /* Whether there is code in the element that assigns to a context variable. */
 gboolean mr_node_assigns_context (const MrNode *node);
 
+/* Whether the job has such code, or a step that loads them. */
+gboolean mr_fill_sets_contexts (const MrRun *run);
+
 /* For a run that did not wait: whether it should, as the job sets contexts and has no problem that might not
  * come of a shaper's being blank until then. */
 gboolean mr_fill_should_wait (const MrRun *run);

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from control import call
 from talend import LOOKUP, MERGE, column, element, in_projects, same
 from tap import millrace, run_tests
 
@@ -65,14 +66,23 @@ def test_context_values_lose_their_quotes_and_come_in_sets(project):
     )
 
 
-def test_a_number_may_be_left_for_the_caller_to_give(project):
-    job = project.job()
+def test_a_number_that_nothing_gives_is_a_problem(project):
+    job, parent = project.job(), project.job("Parent")
     job.context(header="")
+    job.step("tJava", CODE='globalMap.put("other", 1);')
     show_pets(job, HEADER="Integer.parseInt(context.header)")
-    answer = job.check()
-    assert answer["ok"] and "needs a value from -c" in "".join(answer["notes"])
-    assert "skip" in job.run(status=1).err
-    assert job.run("-c", "header=1").out.count("\n") == job.run("-c", "header=0").out.count("\n") - 1
+    assert "skip" in job.problems()
+    same(job.run("-c", "header=0").out.count("\n"), 2)
+    call(parent, job, given={"header": '"1"'})
+    same(parent.run().out, "Tom|\n")
+
+
+def test_a_number_may_be_left_for_the_code_to_give(project):
+    job = project.job()
+    job.context(header=("Integer", ""))
+    job.step("tSetGlobalVar", VARIABLES=[{"KEY": '"n"', "VALUE": "context.header = 1"}])
+    show_pets(job, HEADER="context.header")
+    same(job.run().out, "Tom|\n")
 
 
 def test_a_path_may_be_left_for_the_caller_to_give(project):
