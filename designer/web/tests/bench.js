@@ -156,6 +156,28 @@ async function benchPreview() {
   }
 }
 
+async function benchWorkbench() {
+  const fields = Array.from({ length: 2000 }, (_, k) => `          05 F${k} PIC ${k % 2 ? "X" : "9"}(5).\n`);
+  const { page, folder, stop } = await startDesigner({
+    huge: Buffer.alloc(10_000 * 1000, 0xf1),
+    "huge.cpy": `       01 R.\n${fields.join("")}`,
+    "job.xml": '<job format="1"><file-input-ebcdic id="read" file="huge" copybook="huge.cpy"/></job>',
+  });
+  truncateSync(join(folder, "huge"), HUGE);
+  await stepNamed(page, "read").dblclick();
+  await page.getByRole("grid", { name: "Fields" }).getByRole("row").nth(1).click();
+  await measure(page, "Workbench, 5 GB of 2,000 fields: a page of fields down", () =>
+    page.keyboard.press("PageDown"),
+  );
+  await measure(page, "Workbench: the next record", async (count) => {
+    await page.keyboard.press("j");
+    await page.waitForFunction(
+      `document.querySelector(".workbench-fields h3").textContent === "Record ${count + 2}"`,
+    );
+  });
+  await stop();
+}
+
 process.stdout.write("| Designer | ms |\n|---|--:|\n");
-for (const bench of [benchCanvas, benchMap, benchPreview]) await bench();
+for (const bench of [benchCanvas, benchMap, benchPreview, benchWorkbench]) await bench();
 await closeBrowser();

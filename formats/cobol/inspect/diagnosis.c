@@ -110,7 +110,7 @@ suspect_ascii (const Case *self)
     return TRUE;
   prescribe (self, CHANGES ("encoding", encoding));
   say (self, "Likely cause: the data is ASCII, not EBCDIC. Give --encoding %s%s.", encoding,
-       all_fit (as_ascii) ? ", with which it fits" : ", and inspect it again");
+       all_fit (as_ascii) ? ", with which it fits" : ", and look again");
   if (self->patient->source->guide->holds_binary)
     say (self, "If it left a mainframe by a text-mode transfer, its packed and binary numbers are damaged.");
   return TRUE;

@@ -3,9 +3,9 @@ import { Wand2 } from "lucide-react";
 import { useState } from "react";
 import { useAnswer } from "../api/useAnswer";
 import { attribute, type XmlElement } from "../document/parse";
+import { labelOf } from "../forms/params";
 import { Banner, Button } from "../ui/controls";
 import { usePart, type Bench, type Diagnosis, type Summary } from "./bench";
-import { labelOf } from "./Setting";
 import type { Subject } from "./subject";
 
 const LINES_AROUND = 3;
@@ -46,6 +46,11 @@ export function Problems({ step, summary }: { step: XmlElement; summary: Summary
       <Excerpt key={first} problem={first} />
     </>
   );
+}
+
+/** The engine names options as the command line has them, but here they are attributes. */
+function withNames(text: string) {
+  return text.split(/--([a-z-]+)/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
 interface AdviceProps {
@@ -90,8 +95,10 @@ export function Advice({ bench, subject, step, summary, onApplied }: AdviceProps
           {summary.standIn &&
             `No rule says which 01 level each record is, so all are read as ${summary.standIn}. `}
           {summary.isUnframed && "No record format fits, so the file is cut into records of one length. "}
-          {answer.causes.join(" ")}
-          {isUnfolded && <span className="workbench-findings muted">{answer.findings.join("\n")}</span>}
+          {withNames(answer.causes.join(" "))}
+          {isUnfolded && (
+            <span className="workbench-findings muted">{withNames(answer.findings.join("\n"))}</span>
+          )}
         </Banner>
       )}
     </>

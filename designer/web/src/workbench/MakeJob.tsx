@@ -6,6 +6,7 @@ import { Draft } from "../document/draft";
 import type { JobDocument, XmlElement } from "../document/parse";
 import { nameOf } from "../files/folder";
 import { createJob, leave } from "../files/session";
+import { useDesigner } from "../store/store";
 import { Button, TextInput } from "../ui/controls";
 import { Dialog } from "../ui/overlays";
 import type { Summary } from "./bench";
@@ -65,10 +66,15 @@ function NameDialog({ onClose, ...props }: MakeJobProps & { onClose: () => void 
 }
 
 export function MakeJob(props: MakeJobProps) {
+  const hasJob = useDesigner((state) => !!state.file);
   const [isAsking, setAsking] = useState(false);
   return (
     <>
-      <Button look="primary" icon={Workflow} onClick={() => leave(() => setAsking(true))}>
+      <Button
+        look={hasJob ? undefined : "primary"}
+        icon={Workflow}
+        onClick={() => leave(() => setAsking(true))}
+      >
         Make a job
       </Button>
       {isAsking && <NameDialog {...props} onClose={() => setAsking(false)} />}

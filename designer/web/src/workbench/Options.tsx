@@ -4,11 +4,12 @@ import { useState } from "react";
 import type { Param } from "../api/types";
 import { attribute, type XmlElement } from "../document/parse";
 import { folderOf, useFolder, type FolderFile } from "../files/folder";
+import { labelOf } from "../forms/params";
 import { tableOf } from "../graph/job";
 import { useDesigner } from "../store/store";
 import { Button, IconButton, Select } from "../ui/controls";
 import type { Summary } from "./bench";
-import { labelOf, Setting, useExplained } from "./Setting";
+import { Setting, useExplained } from "./Setting";
 import { literal, type Subject } from "./subject";
 
 const ALWAYS_SHOWN = ["file", "copybook", "encoding", "record-format", "record-length", "dialect"];

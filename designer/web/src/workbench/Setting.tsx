@@ -4,15 +4,12 @@ import { create } from "zustand";
 import type { Param } from "../api/types";
 import { CodeEditor } from "../code/CodeEditor";
 import { attribute, type XmlElement } from "../document/parse";
+import { labelOf } from "../forms/params";
 import { Select, TextInput } from "../ui/controls";
 import type { Subject } from "./subject";
 
 /** The parameter that the user last came to, whose help is shown. */
 export const useExplained = create<{ param?: Param }>(() => ({}));
-
-export function labelOf(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
-}
 
 interface SettingProps {
   subject: Subject;
@@ -46,7 +43,7 @@ export function Setting({ subject, element, param, found, suggestions, autoFocus
           options={[
             {
               value: "",
-              label: found ? `${found} (worked out)` : otherwise ? `${otherwise} (default)` : "Not set",
+              label: found ? `${found} (worked out)` : otherwise ? `${otherwise} (default)` : "",
             },
             ...new Set([...choices, value].filter(Boolean)),
           ]}
