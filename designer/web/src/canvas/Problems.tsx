@@ -48,7 +48,9 @@ export function ProblemsTab() {
   const analysis = useDesigner((state) => state.analysis);
   const syntax = useDesigner((state) => state.syntaxError);
   const line = useDesigner(({ text, syntaxError }) => (syntaxError ? lineAt(text, syntaxError.offset) : 0));
-  const problems = syntax ? [{ message: syntax.message, line }] : (analysis?.problems ?? []);
+  const problems = syntax
+    ? [{ message: syntax.message, line }]
+    : (analysis?.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)) ?? []);
   const notes = syntax ? [] : (analysis?.notes ?? []);
 
   if (!problems.length && !notes.length)

@@ -205,8 +205,8 @@ function focusSettings(): void {
   const fields = [
     ...(side?.querySelectorAll<HTMLElement>("input, select, textarea, [contenteditable=true]") ?? []),
   ];
-  // The first is the step's name, which has a key of its own.
-  (fields[1] ?? fields[0])?.focus();
+  // The first is the step's name, which has a key of its own. Beside the text there are no settings.
+  (fields[1] ?? fields[0] ?? document.querySelector<HTMLElement>(".text-view .cm-content"))?.focus();
 }
 
 export function openStep(step: Step): void {
