@@ -119,7 +119,8 @@ try_value (const Filler *filler, MrSetting *setting)
 static gboolean
 apply (const Filler *filler, MrSetting *setting, gboolean early, GError **error)
 {
-  gboolean may_read_rows = !early && (filler->run->iterates || filler->step->component->fills_by_row);
+  gboolean may_read_rows =
+      !early && filler->step && (filler->run->iterates || filler->step->component->fills_by_row);
 
   if (!mr_setting_compile (setting, NULL, may_read_rows ? NULL : error)) {
     if (may_read_rows)
