@@ -198,6 +198,16 @@ patch_attribute (MrSketch *self, Place *place, const char *name, const MrFinding
   return TRUE;
 }
 
+/* Whether it is a <todo> for a step that the job does not have. */
+static gboolean
+stands_in (const MrSketch *self, const MrNode *node)
+{
+  const char *id = strcmp (node->name, "todo") == 0 ? mr_node_get (node, "step") : NULL;
+  const MrStep *step = id ? g_hash_table_lookup (self->run->steps_by_id, id) : NULL;
+
+  return step && strcmp (step->node->name, "todo") == 0;
+}
+
 /* A step stays, since others refer to it. */
 static gboolean
 leave_out (MrSketch *self, Place *place)
@@ -205,7 +215,7 @@ leave_out (MrSketch *self, Place *place)
   Place *top = top_of (place);
   const MrNode *node = place->node;
 
-  if (place->is_left_out
+  if (place->is_left_out || stands_in (self, node)
       || (top == place && !g_strv_contains (MR_CHOICES ("context", "routine", "todo"), node->name)))
     return FALSE;
   place->is_left_out = TRUE;

@@ -38,6 +38,11 @@ def test_any_position_is_kept_within_bounds():
     assert list(found.values()) == [(3_000_000, 0)] * 2
 
 
+def test_a_trigger_may_start_at_a_step_that_is_still_to_do():
+    job = designing.job('<todo step="a" text="write it"/><branch id="b"/><trigger from="a" on="ok" to="b"/>')
+    assert [problem["message"] for problem in designing.ask("check", **job)["problems"]] == ["write it"]
+
+
 def test_another_file_is_refused():
     Path("job.item").write_text("<job/>")
     assert designing.refusal("import", path="job.item") == "job.item is not a Talend job"
