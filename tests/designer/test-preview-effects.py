@@ -14,7 +14,14 @@ from designing import ask, job
 CONTAINED = {"java", "java-flex", "java-row", "log-row", "run-job", "warn"}
 # Of the families that touch the world, the components that only look at it.
 LOOKING = {
-    *("database-connection", "database-input", "file-compare", "file-exists", "file-properties", "file-row-count"),
+    *(
+        "database-connection",
+        "database-input",
+        "file-compare",
+        "file-exists",
+        "file-properties",
+        "file-row-count",
+    ),
     *("ftp-close", "ftp-connection", "ftp-exists", "ftp-list", "xml-validate"),
 }
 ROWS = '<loop id="n" last="2"/>'
@@ -44,14 +51,17 @@ def hindrance(output, *steps, **more):
 def snapshot():
     """A folder's time shows a file that has come and gone."""
     return {
-        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in [Path(), *Path().rglob("*")]
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+        for path in [Path(), *Path().rglob("*")]
     }
 
 
 def test_each_component_that_touches_the_world_says_so_and_is_refused():
     for component in ask("components")["components"]:
         name = component["name"]
-        touches = component["family"] in ("databases", "messages", "network", "system") or "file-output" in name
+        touches = (
+            component["family"] in ("databases", "messages", "network", "system") or "file-output" in name
+        )
         assert component["outsideEffects"] or not touches or name in LOOKING, name
         if component["outsideEffects"] and name not in CONTAINED:
             assert hindrance("x", f'<{name} id="x"/>') == ("effect", "x"), name
@@ -85,7 +95,12 @@ def test_no_output_of_a_job_full_of_effects_changes_anything():
             found[step["id"], output] = answer.get("obstacle", {}).get("step") or answer["rows"]
             assert snapshot() == before, (step["id"], output)
     assert found["mind", "out"] == [["1"], ["2"]]
-    assert [found[name, "out"] for name in ("touched", "item", "child", "query")] == ["touch", "drop", "child", "db"]
+    assert [found[name, "out"] for name in ("touched", "item", "child", "query")] == [
+        "touch",
+        "drop",
+        "child",
+        "db",
+    ]
 
 
 def test_code_that_changes_files_is_refused_and_other_code_runs():
@@ -141,7 +156,10 @@ def test_a_server_is_reached_only_when_asked():
             f'<database-input id="r" url="postgresql://{place}/a" table="t"/>',
         ):
             assert hindrance("r", step) == ("server", "r"), step
-        assert hindrance("r", f'<http-request id="r" url="http://{place}/"/>', connect=True) == ("effect", "r")
+        assert hindrance("r", f'<http-request id="r" url="http://{place}/"/>', connect=True) == (
+            "effect",
+            "r",
+        )
         assert asked == []
         answer = preview("r", source, connect=True)
         assert (answer["rows"], answer["connects"], asked) == ([["1"]], True, ["/a.csv"])

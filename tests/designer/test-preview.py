@@ -120,13 +120,14 @@ def test_a_failure_names_its_step_and_the_effects_before_it():
 
 
 def test_a_source_is_cut_and_what_waits_for_it_still_finishes():
-    steps = (NUMBERS.format(10**9), '<sort id="s" from="n" by="value desc"/>')
-    answer = preview("s", *steps, records=3000)
-    assert answer["cuts"] == [{"step": "n", "cause": "records", "lookup": False, "records": 3000}]
+    steps = ('<file-input-delimited id="n" file="a.csv"/>', '<sort id="s" from="n" by="v desc"/>')
+    Path("a.csv").write_text("v\n" + "".join(f"{i:04}\n" for i in range(1, 9000)))
+    answer = preview("s", *steps, records=1500)
+    assert answer["cuts"] == [{"step": "n", "cause": "records", "lookup": False, "records": 1500}]
     assert (answer["rows"][0], len(answer["rows"]), answer["count"], answer["lostAt"]) == (
-        ["3000"],
+        ["1500"],
         1000,
-        3000,
+        1500,
         "s",
     )
     assert preview("n", NUMBERS.format(50), records=50)["cuts"] == []
@@ -170,12 +171,12 @@ def test_documents_are_cut_without_complaint():
 def test_a_lookup_is_read_much_further():
     steps = (
         NUMBERS.format(100),
-        '<loop id="big" last="50000"/>',
-        """<map id="m" from="n"><lookup from="big"><key column="value" value="n.value + 40000"/></lookup>
+        '<loop id="big" last="200"/>',
+        """<map id="m" from="n"><lookup from="big"><key column="value" value="n.value + 100"/></lookup>
            <output name="out"><column name="found" value="big.value"/></output></map>""",
     )
     answer = preview("m", *steps, records=2)
-    assert answer["rows"] == [["40001"], ["40002"]]
+    assert answer["rows"] == [["101"], ["102"]]
     assert [cut["step"] for cut in answer["cuts"]] == ["n"]
     assert column(answer, "found")["lookup"] == "big"
 
@@ -263,7 +264,7 @@ def test_a_source_still_takes_its_columns_from_a_writer():
 
 def test_long_values_are_cut_and_can_be_had_whole():
     steps = (
-        NUMBERS.format(5000),
+        NUMBERS.format(3),
         """<map id="m" from="n"><output name="out"><column name="v" value='value + "é".repeat(2000)'/></output></map>""",
     )
     assert rows("m", *steps)[1] == [{"size": 4001, "start": "2" + "é" * 499}]

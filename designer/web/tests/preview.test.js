@@ -45,7 +45,7 @@ designerTest(
 
     await preview(page, "mark");
     await page.getByText("A preview does not run mark").waitFor();
-    await page.getByLabel("Rows to preview").selectOption("Input from grown");
+    await page.getByRole("button", { name: "Preview its input" }).click();
     await cell(page, "Cy").waitFor();
     assert(!existsSync(join(folder, "mark")));
   },

@@ -3,7 +3,7 @@ import { CircleAlert, DatabaseZap, ShieldCheck } from "lucide-react";
 import { reveal } from "../store/store";
 import { Banner, Button, Empty } from "../ui/controls";
 import { refresh } from "./store";
-import { stepWithId } from "./target";
+import { choose, stepWithId, type Target } from "./target";
 import type { Obstacle, Preview } from "./types";
 import { sentence, wordCut, wordObstacle } from "./wording";
 
@@ -18,17 +18,29 @@ function GoToButton({ id }: { id: string | null }) {
   return step && <Button onClick={() => reveal(step.element.path)}>Go to {id}</Button>;
 }
 
-/** In place of the rows. `selected` is the step that is, and so need not be gone to. */
-export function Hindrance(props: { obstacle: Obstacle; effects: string[]; from: string; selected: string }) {
-  const { obstacle, effects, from, selected } = props;
-  const { kind, step, message } = obstacle;
-  const goTo = <GoToButton id={step === selected ? null : step} />;
+function WayOut({ obstacle: { kind, step }, target }: { obstacle: Obstacle; target: Target }) {
+  const input = target.choices.find(({ isInput }) => isInput);
+  if (kind === "server") return <ConnectButton from={target.chosen.from} />;
+  if (step !== target.step) return <GoToButton id={step} />;
+  return input && <Button onClick={() => choose(target, input.from)}>Preview its input</Button>;
+}
 
+/** In place of the rows. */
+export function Hindrance({
+  obstacle,
+  effects,
+  target,
+}: {
+  obstacle: Obstacle;
+  effects: string[];
+  target: Target;
+}) {
+  const { kind, message } = obstacle;
   return (
     <Empty
       icon={ICONS[kind]}
       title={wordObstacle(obstacle)}
-      actions={kind === "server" ? <ConnectButton from={from} /> : goTo}
+      actions={<WayOut obstacle={obstacle} target={target} />}
     >
       {kind === "server"
         ? "It is reached only when you ask, and nothing there is changed."

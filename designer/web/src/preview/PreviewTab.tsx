@@ -7,7 +7,7 @@ import { counted, formatCount } from "../ui/format";
 import { Caveats, ConnectButton, Hindrance } from "./Outcome";
 import { Rows } from "./Rows";
 import { RECORD_CAPS, refresh, useFreshPreview, usePreview } from "./store";
-import { useTarget, type Target } from "./target";
+import { choose, useTarget, type Target } from "./target";
 import type { Preview } from "./types";
 import { wordCount, wordCut } from "./wording";
 
@@ -50,9 +50,7 @@ function Body({ target }: { target: Target }) {
       </Empty>
     );
   if (preview.obstacle && !preview.rows.length)
-    return (
-      <Hindrance obstacle={preview.obstacle} effects={preview.effects} from={from} selected={target.step} />
-    );
+    return <Hindrance obstacle={preview.obstacle} effects={preview.effects} target={target} />;
   return (
     <>
       {stale && (
@@ -96,7 +94,7 @@ export function PreviewTab() {
           className="preview-choice"
           value={target.chosen.from}
           options={target.choices.map((choice) => ({ value: choice.from, label: choice.label }))}
-          onChange={(chosen) => usePreview.setState({ choice: { step: target.step, from: chosen } })}
+          onChange={(chosen) => choose(target, chosen)}
         />
         {shown && (!shown.obstacle || shown.rows.length > 0) && <Summary preview={shown} />}
         <span className="spacer" />

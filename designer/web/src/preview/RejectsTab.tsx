@@ -154,14 +154,7 @@ function NoPreview({ target }: { target?: Target }) {
     );
   if (request?.from !== target.chosen.from) return <Empty icon={LoaderCircle} title="Reading rows…" />;
   if (!preview?.obstacle) return <Empty title="There is no preview">{error}</Empty>;
-  return (
-    <Hindrance
-      obstacle={preview.obstacle}
-      effects={preview.effects}
-      from={request.from}
-      selected={target.step}
-    />
-  );
+  return <Hindrance obstacle={preview.obstacle} effects={preview.effects} target={target} />;
 }
 
 export function RejectsTab() {

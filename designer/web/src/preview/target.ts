@@ -9,6 +9,7 @@ export interface Choice {
   label: string;
   /** STEP or STEP.OUTPUT. */
   from: string;
+  isInput?: boolean;
 }
 
 export interface Target {
@@ -21,7 +22,7 @@ function choicesOf(step: Step): Choice[] {
   const output = (name: string) => ({ label: `Output ${name}`, from: referenceTo(step, name) });
   const outputs = step.outputs.filter((name) => name !== REJECT).map(output);
   const inputs = step.inlets.flatMap(({ reference }) =>
-    reference ? [{ label: `Input from ${reference}`, from: reference }] : [],
+    reference ? [{ label: `Input from ${reference}`, from: reference, isInput: true }] : [],
   );
   const all = [...outputs, ...inputs, output(REJECT)];
   return all.filter(({ from }, index) => all.findIndex((each) => each.from === from) === index);
@@ -44,6 +45,10 @@ export function useTarget(): Target | undefined {
     const chosen = choices.find(({ from }) => from === wanted) ?? choices[0];
     return chosen && { step, choices, chosen };
   }, [selection, choice]);
+}
+
+export function choose({ step }: Target, from: string): void {
+  usePreview.setState({ choice: { step, from } });
 }
 
 export function stepWithId(id: string): Step | undefined {
