@@ -10,11 +10,15 @@ read_start (const MrJsonOptions *options, const char *path, MrArena *arena, MrTe
   g_autoptr (MrInput) input = mr_input_open_in (options->fence, path, options->compression, NULL, error);
   MrDecoding *decoding = input ? mr_decoding_new (input, options->encoding, TRUE, error) : NULL;
   char *buffer = mr_arena_alloc (arena, MR_SAMPLE_BYTES);
-  gssize size = decoding ? mr_decoding_read (decoding, buffer, MR_SAMPLE_BYTES, error) : -1;
+  gssize more = decoding ? 1 : -1;
 
+  *text = (MrText){ buffer, 0 };
+  while (more > 0 && text->size < MR_SAMPLE_BYTES) {
+    more = mr_decoding_read (decoding, buffer + text->size, MR_SAMPLE_BYTES - text->size, error);
+    text->size += MAX (more, 0);
+  }
   g_clear_pointer (&decoding, mr_decoding_free);
-  *text = (MrText){ buffer, MAX (size, 0) };
-  return size >= 0;
+  return more >= 0;
 }
 
 /* A list counts as its entries. One within another is a value. */
@@ -51,8 +55,8 @@ append_step (GString *path, const MrSampleNode *node, gboolean in_loop)
 }
 
 gboolean
-mr_json_propose (const MrJsonOptions *options, const char *loop, const MrCellSyntax *style, MrProposal *proposal,
-                 GError **error)
+mr_json_propose (const MrJsonOptions *options, const char *loop, const MrCellSyntax *style,
+                 MrProposal *proposal, GError **error)
 {
   g_auto (GStrv) paths = mr_input_expand (options->file, error);
   g_autoptr (MrArena) arena = mr_arena_new ();
@@ -74,7 +78,7 @@ mr_json_propose (const MrJsonOptions *options, const char *loop, const MrCellSyn
     return mr_fail (error, MR_ERROR_DATA, "%s: %s", *paths, mr_json_explain (&scanner));
   if (!mr_sample_tree_propose (root, &spelling, loop, style, proposal, error))
     return FALSE;
-  if (!is_json && text.size < MR_SAMPLE_BYTES / 2 && !proposal->doubt)
+  if (!is_json && text.size < MR_SAMPLE_BYTES && !proposal->doubt)
     proposal->doubt = g_strdup_printf ("The rest of the file is %s", mr_json_explain (&scanner));
   return TRUE;
 }

@@ -1,4 +1,6 @@
 EXTRA_DIST += tests/designing.py tests/designer/release.py
+script_tests += tests/designer/test-check.py
+script_tests += tests/designer/test-propose.py
 script_tests += tests/designer/test-preview.py
 script_tests += tests/designer/test-preview-effects.py
 script_tests += tests/designer/test-records.py

@@ -49,11 +49,11 @@ designerTest("builds the job that routes record types, and runs it", FILES, asyn
   await type("File", "${data}");
   await press("Add column");
   await type("Name of column 1", "recid");
-  await type("Picture", "X");
+  await type("Picture of column 1", "X");
   await press("Add column");
   await type("Name of column 2", "filler");
   await choose("Type of column 2", "bytes");
-  await type("Picture", "X(1099)");
+  await type("Picture of column 2", "X(1099)");
 
   await addAfter("read", "map", "route");
   await showMore();

@@ -59,7 +59,8 @@ function Choice({ choices, ...props }: ControlProps & { choices: string[] }) {
   const { element, param, label } = props;
   const written = valueOf(element, param.name) ?? "";
   const value = choices.find((choice) => choice.toLowerCase() === written.toLowerCase()) ?? written;
-  const unset = { value: "", label: param.fallback ? `${param.fallback} (default)` : "" };
+  const usual = param.fallback ? `${param.fallback} (default)` : "default";
+  const unset = { value: "", label: param.required ? "choose…" : usual };
   const others = choices.filter((choice) => choice !== param.fallback || choice === value);
   return (
     <Select

@@ -4,7 +4,6 @@ import { useLayoutEffect, useRef, useState } from "react";
 import type { Param, Remark } from "../api/types";
 import { reasonOf } from "../code/value";
 import { attribute, childrenNamed, isWithin, type XmlElement } from "../document/parse";
-import { componentNamed } from "../store/analysis";
 import { edit, whyLocked } from "../store/edits";
 import { useDesigner } from "../store/store";
 import { useCommands } from "../ui/commands";
@@ -13,8 +12,8 @@ import { formatCount } from "../ui/format";
 import { Help } from "./Field";
 import { Form } from "./Form";
 import { columnsFor, Grid, type Cursor } from "./Grid";
-import { labelOf, titleOf } from "./params";
-import { propose } from "./proposal";
+import { labelOf, nounOf, titleOf } from "./params";
+import { propose, useSources } from "./proposal";
 
 const SEARCHED_FROM = 13;
 const NO_PARAMS: Param[] = [];
@@ -43,21 +42,10 @@ function useWidth() {
   return [box, width] as const;
 }
 
-function freshName(stem: string, siblings: XmlElement[]): string {
-  const taken = new Set(siblings.map((sibling) => attribute(sibling, "name")));
-  let number = siblings.length + 1;
-  while (taken.has(`${stem}${number}`)) number++;
-  return `${stem}${number}`;
-}
-
 export function Elements({ parent, param }: { parent: XmlElement; param: Param }) {
   const table = useDesigner((state) => state.catalogue?.tables[param.table ?? -1] ?? NO_PARAMS);
-  const proposes = useDesigner(
-    (state) =>
-      parent.path.length === 1 &&
-      param.name === "column" &&
-      componentNamed(state.catalogue, parent.name)?.proposes,
-  );
+  const sources = useSources(parent);
+  const source = param.name === "column" ? sources[0] : undefined;
   const locked = useDesigner((state) => !!whyLocked(state));
   const allProblems = useDesigner((state) => state.analysis?.problems ?? NO_PROBLEMS);
   const revealed = useDesigner((state) => state.revealed);
@@ -71,6 +59,7 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
     wanted.row < elements.length || !wanted.row ? wanted : { row: Math.max(0, elements.length - 1) };
   const current = elements[cursor.row];
   const columns = columnsFor(table, width);
+  const noun = nounOf(param.name);
   const title = titleOf(param.name);
   const problems = allProblems.filter(({ element }) => element && isWithin(element, parent.path));
   const rows = elements
@@ -92,14 +81,9 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
   const placeOf = (element: XmlElement) => element.path.at(-1) ?? 0;
   const add = () => {
     const last = elements.at(-1);
-    const named = table.some(({ name, kind, required }) => name === "name" && kind === "text" && required);
-    const element = {
-      name: param.name,
-      attributes: { name: named ? freshName(param.name, elements) : null },
-    };
     // Contexts and routines go before the steps.
     const index = last ? placeOf(last) + 1 : parent.path.length ? undefined : 0;
-    if (edit((draft) => draft.insert(parent.path, [element], index)))
+    if (edit((draft) => draft.insert(parent.path, [{ name: param.name }], index)))
       setCursor({ row: elements.length, focus: 0 });
     setQuery("");
   };
@@ -137,30 +121,30 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
             />
             <IconButton
               icon={Trash2}
-              label={`Remove the ${param.name}`}
+              label={`Remove the ${noun}`}
               keys="Alt+Delete"
               disabled={locked}
               onClick={() => remove()}
             />
           </>
         )}
-        {proposes && (
+        {source !== undefined && (
           <Button
             icon={WandSparkles}
             aria-label="Propose columns"
             title="Work out the columns from the data"
             disabled={locked}
-            onClick={() => propose(parent.path)}
+            onClick={() => propose(parent.path, source)}
           >
             {!current && "Propose"}
           </Button>
         )}
-        <Button icon={Plus} aria-label={`Add ${param.name}`} disabled={locked} onClick={add}>
+        <Button icon={Plus} aria-label={`Add ${noun}`} disabled={locked} onClick={add}>
           Add
         </Button>
       </header>
       {elements.length >= SEARCHED_FROM && (
-        <SearchInput label={`Find a ${param.name}`} value={query} onChange={setQuery} />
+        <SearchInput label={`Find a ${noun}`} value={query} onChange={setQuery} />
       )}
       {!current && <Help text={param.doc} />}
       {current && (
@@ -180,11 +164,11 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
         <div
           key={cursor.row}
           role="group"
-          aria-label={`${labelOf(param.name)} ${cursor.row + 1}`}
+          aria-label={`${labelOf(noun)} ${cursor.row + 1}`}
           className="forms-detail"
         >
           <h4 className="caption clip">
-            {attribute(current, "name") ?? `${labelOf(param.name)} ${cursor.row + 1}`}
+            {attribute(current, "name") ?? `${labelOf(noun)} ${cursor.row + 1}`}
           </h4>
           {problems
             .filter(

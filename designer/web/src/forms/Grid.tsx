@@ -6,7 +6,7 @@ import type { XmlElement } from "../document/parse";
 import { classes } from "../ui/controls";
 import { Control } from "./Control";
 import { focusControl, useReveal } from "./Field";
-import { applies, byImportance, labelOf } from "./params";
+import { applies, byImportance, labelOf, nounOf } from "./params";
 
 export const ROW_HEIGHT = 27;
 const MOST_ROWS_SHOWN = 12;
@@ -25,6 +25,11 @@ function widthOf({ kind }: Param): number {
   return WIDTHS[kind] ?? (kind === "expression" ? 130 : 90);
 }
 
+/** Such as a length, which says less of a column than its query or its picture does. */
+function isLimit({ kind, when }: Param): boolean {
+  return kind === "integer" || kind === "boolean" || !!when;
+}
+
 /** The parameters that get a column: the required ones, and as many of the main ones as there is room for. */
 export function columnsFor(table: Param[], width: number): Param[] {
   const simple = table.filter(
@@ -32,7 +37,10 @@ export function columnsFor(table: Param[], width: number): Param[] {
   );
   const main = simple.filter((param) => param.required || param.main);
   const wanted = (main.length ? main : simple.slice(0, 2)).sort(
-    (a, b) => Number(b.name === "name") - Number(a.name === "name") || byImportance(a, b),
+    (a, b) =>
+      Number(b.name === "name") - Number(a.name === "name") ||
+      byImportance(a, b) ||
+      Number(isLimit(a)) - Number(isLimit(b)),
   );
   let left = width - NUMBER_WIDTH;
   return wanted.filter((param) => (left -= widthOf(param)) >= 0 || param.required);
@@ -48,7 +56,7 @@ function Cell({ element, param, number }: { element: XmlElement; param: Param; n
           inCell
           element={element}
           param={param}
-          label={`${labelOf(param.name)} of ${element.name} ${number}`}
+          label={`${labelOf(param.name)} of ${nounOf(element.name)} ${number}`}
         />
       )}
     </div>

@@ -2,14 +2,23 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { TriangleAlert } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import type { ElementPath } from "../api/types";
 import { attribute, childrenNamed, elementAt } from "../document/parse";
 import { useDesigner } from "../store/store";
 import { Banner, Button, Checkbox, Select } from "../ui/controls";
 import { counted } from "../ui/format";
 import { Dialog } from "../ui/overlays";
 import { labelOf } from "./params";
-import { accept, dismiss, propose, useProposal, type Proposal, type ProposedColumn } from "./proposal";
+import {
+  accept,
+  dismiss,
+  propose,
+  OWN_DATA,
+  useProposal,
+  useSources,
+  type Asking,
+  type Proposal,
+  type ProposedColumn,
+} from "./proposal";
 
 const TITLE = "Proposed columns";
 const [ROW_HEIGHT, DOUBT_HEIGHT] = [27, 48];
@@ -25,9 +34,7 @@ function Column({
 }) {
   const { name = "", type = "string", ...rest } = column.attributes;
   const details = Object.entries(rest)
-    .map(([key, value]) =>
-      key === "pattern" || key === "query" ? value : `${key.replaceAll("-", " ")} ${value}`,
-    )
+    .map(([key, value]) => (key === "pattern" ? value : `${key.replaceAll("-", " ")} ${value}`))
     .join(" · ");
   const samples = column.samples.join("  ·  ");
   return (
@@ -52,7 +59,21 @@ function Column({
   );
 }
 
-function Review({ step, proposal }: { step: ElementPath; proposal: Proposal }) {
+function Source({ asking: { step, source } }: { asking: Asking }) {
+  const sources = useSources(useDesigner((state) => elementAt(state.document, step)));
+  const options = sources.map((value) => ({ value, label: value === OWN_DATA ? "the step's data" : value }));
+  return (
+    (sources.length > 1 || source !== OWN_DATA) && (
+      <label className="checkbox">
+        From
+        <Select label="From" value={source} options={options} onChange={(value) => propose(step, value)} />
+      </label>
+    )
+  );
+}
+
+function Review({ asking, proposal }: { asking: Asking; proposal: Proposal }) {
+  const { step, source } = asking;
   const { columns, settings, choice } = proposal;
   const element = useDesigner((state) => elementAt(state.document, step));
   const existing = childrenNamed(element, "column").length;
@@ -90,17 +111,23 @@ function Review({ step, proposal }: { step: ElementPath; proposal: Proposal }) {
         {proposal.rows ? `From ${counted(proposal.rows, "record")} at the start of the data. ` : ""}
         {changes.map(([name, value]) => `${labelOf(name)} will be set to “${value}”. `)}
       </p>
-      {choice && (
-        <label className="checkbox">
-          {labelOf(choice.attribute)}
-          <Select
-            label={labelOf(choice.attribute)}
-            value={settings[choice.attribute] ?? attribute(element, choice.attribute) ?? ""}
-            options={choice.values}
-            onChange={(value) => propose(step, { [choice.attribute]: value })}
-          />
-        </label>
-      )}
+      {proposal.doubt && <Banner tone="warning">{proposal.doubt}</Banner>}
+      <div className="forms-sources">
+        <Source asking={asking} />
+        {choice && (
+          <label className="checkbox">
+            {labelOf(choice.attribute)}
+            <Select
+              label={labelOf(choice.attribute)}
+              value={
+                settings[choice.attribute] ?? attribute(element, choice.attribute) ?? choice.values[0] ?? ""
+              }
+              options={choice.values}
+              onChange={(value) => propose(step, source, { [choice.attribute]: value })}
+            />
+          </label>
+        )}
+      </div>
       <div className="forms-proposal">
         <header className="caption">
           <Checkbox
@@ -140,10 +167,11 @@ function Review({ step, proposal }: { step: ElementPath; proposal: Proposal }) {
 export function ProposalDialog() {
   const asking = useProposal((state) => state.asking);
 
-  if (asking?.proposal) return <Review step={asking.step} proposal={asking.proposal} />;
+  if (asking?.proposal) return <Review asking={asking} proposal={asking.proposal} />;
   return (
     asking && (
       <Dialog wide title={TITLE} onClose={dismiss}>
+        <Source asking={asking} />
         {asking.error ? (
           <Banner tone="error">{asking.error}</Banner>
         ) : (

@@ -1,6 +1,6 @@
 /** The side panel: the settings of what is selected, or of the job. */
 import "./forms.css";
-import { Binary, ChevronsLeftRight, ChevronsRightLeft, Shuffle } from "lucide-react";
+import { Binary, PanelRightOpen, PanelRightClose, Shuffle } from "lucide-react";
 import type { Catalogue, Component, Param, StepFacts } from "../api/types";
 import { renameStep } from "../canvas/actions";
 import { StepIcon } from "../canvas/icons";
@@ -51,7 +51,7 @@ function Widener() {
   const wide = usePreferences(({ sideWidth }) => sideWidth > (NARROW + WIDE) / 2);
   return (
     <IconButton
-      icon={wide ? ChevronsRightLeft : ChevronsLeftRight}
+      icon={wide ? PanelRightClose : PanelRightOpen}
       label={wide ? "Narrow the panel" : "Widen the panel"}
       onClick={() => usePreferences.setState({ sideWidth: wide ? NARROW : Math.min(WIDE, innerWidth / 2) })}
     />

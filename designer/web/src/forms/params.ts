@@ -11,11 +11,23 @@ export function labelOf(name: string): string {
   );
 }
 
-/** The heading of the elements of that name: a plural, if the name is a noun. */
+/** What to call one and all of the elements whose names are no nouns. */
+const NOUNS: Partial<Record<string, [string, string]>> = {
+  in: ["value", "values in other sets"],
+  also: ["choice", "further choices"],
+  skip: ["rule", "records to skip"],
+  carry: ["value", "values to carry"],
+  start: ["code", "code at the start"],
+  main: ["code", "code for each row"],
+  end: ["code", "code at the end"],
+};
+
+export function nounOf(name: string): string {
+  return NOUNS[name]?.[0] ?? name;
+}
+
 export function titleOf(name: string): string {
-  return labelOf(
-    /^(in|also|start|main|end|skip|carry)$|s$/.test(name) ? name : `${name.replace(/(?<![aeiou])y$/, "ie")}s`,
-  );
+  return labelOf(NOUNS[name]?.[1] ?? name.replace(/(?<![aeiou])y$/, "ie").replace(/s?$/, "s"));
 }
 
 export function isContent({ kind }: Param): boolean {
@@ -58,9 +70,10 @@ export function strangers(element: XmlElement, table: Param[]): Param[] {
 /** Where the data is, then what is computed, then the other settings, and last the tables. */
 export function byImportance(a: Param, b: Param): number {
   const rank = (param: Param) => {
-    if (param.kind === "elements") return 3;
+    if (param.kind === "elements") return 4;
     if (param.required || param.kind === "url") return 0;
-    return param.kind === "expression" || isContent(param) || param.holds === "column" ? 1 : 2;
+    if (param.kind === "path") return 1;
+    return param.kind === "expression" || isContent(param) || param.holds === "column" ? 2 : 3;
   };
   return rank(a) - rank(b);
 }

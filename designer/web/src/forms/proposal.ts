@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { ask, messageOf } from "../api/client";
 import type { ElementPath, Param } from "../api/types";
 import { attribute, childrenNamed, type XmlElement } from "../document/parse";
+import { useFolder } from "../files/folder";
 import { componentNamed } from "../store/analysis";
 import { edit } from "../store/edits";
 import { jobRequest, useDesigner } from "../store/store";
@@ -20,12 +21,14 @@ export interface Proposal {
   columns: ProposedColumn[];
   /** The number of records that were looked at. */
   rows: number;
+  doubt?: string;
   /** Other values that one of the step's attributes could have, each of which leads to other columns. */
   choice?: { attribute: string; values: string[] };
 }
 
-interface Asking {
+export interface Asking {
   step: ElementPath;
+  source: string;
   stop: AbortController;
   proposal?: Proposal;
   error?: string;
@@ -33,20 +36,39 @@ interface Asking {
 
 export const useProposal = create<{ asking?: Asking }>(() => ({}));
 
+/** The source that is the step's own data. Any other is the path of a copybook. */
+export const OWN_DATA = "";
+
+/** Where the step could get its columns from. A copybook serves any source that has none of its own. */
+export function useSources(step: XmlElement | undefined): string[] {
+  const catalogue = useDesigner((state) => state.catalogue);
+  const files = useFolder((folder) => folder.files);
+  const component = step?.path.length === 1 ? componentNamed(catalogue, step.name) : undefined;
+  if (!component || component.inputs.length) return [];
+
+  const hasOwn = catalogue?.tables[component.table]?.some(({ name }) => name === "copybook");
+  const copybooks = hasOwn ? [] : files.filter(({ kind }) => kind === "copybook").map(({ path }) => path);
+  return component.proposes ? [OWN_DATA, ...copybooks] : copybooks;
+}
+
 export function dismiss(): void {
   useProposal.getState().asking?.stop.abort();
   useProposal.setState({ asking: undefined });
 }
 
 /** `settings` are attributes to try in place of the step's own. */
-export function propose(step: ElementPath, settings: Record<string, string> = {}): void {
-  const asking = { step, stop: new AbortController() };
+export function propose(step: ElementPath, source: string, settings: Record<string, string> = {}): void {
+  const asking = { step, source, stop: new AbortController() };
   const settle = (result: Partial<Asking>) => {
     if (!asking.stop.signal.aborted) useProposal.setState({ asking: { ...asking, ...result } });
   };
   useProposal.getState().asking?.stop.abort();
   useProposal.setState({ asking });
-  ask<Proposal>("propose", { ...jobRequest(), element: step, settings }, asking.stop.signal).then(
+  ask<Proposal>(
+    "propose",
+    { ...jobRequest(), element: step, settings, copybook: source || undefined },
+    asking.stop.signal,
+  ).then(
     (proposal) => settle({ proposal: { ...proposal, settings: { ...settings, ...proposal.settings } } }),
     (error: unknown) => settle({ error: messageOf(error) }),
   );
@@ -63,7 +85,7 @@ export function offerColumns(element: XmlElement | undefined, param: Param): voi
     !element.children.length &&
     !attribute(element, "schema")
   )
-    propose(element.path);
+    propose(element.path, OWN_DATA);
 }
 
 /** Those that the step has under the same name are left as they are, unless they are to be replaced. */
