@@ -178,6 +178,23 @@ async function benchWorkbench() {
   await stop();
 }
 
+async function benchColumns() {
+  const columns = Array.from({ length: 2000 }, (_, n) => `<column name="c${n}" type="decimal" scale="2"/>`);
+  const reader = `<file-input-delimited id="read" file="wide.csv">\n${columns.join("\n")}\n</file-input-delimited>`;
+  const { page, stop } = await startDesigner({
+    "job.xml": `<job format="1">${reader}<filter id="keep" from="read" condition="c1999 > 0"/></job>`,
+  });
+  await stepNamed(page, "read").click();
+  await page.getByLabel("Scale of column 1", { exact: true }).click();
+  await measure(page, "2,000 columns: go down the grid", () => page.keyboard.press("ArrowDown"));
+  await measure(page, "2,000 columns: type in a cell", (count) =>
+    page.keyboard.press(count % 2 ? "Backspace" : "1"),
+  );
+  await measure(page, "2,000 columns: move one", () => page.keyboard.press("Alt+ArrowDown"));
+  await measure(page, "2,000 columns: scroll the grid", () => page.mouse.wheel(0, 100));
+  await stop();
+}
+
 process.stdout.write("| Designer | ms |\n|---|--:|\n");
-for (const bench of [benchCanvas, benchMap, benchPreview, benchWorkbench]) await bench();
+for (const bench of [benchCanvas, benchColumns, benchMap, benchPreview, benchWorkbench]) await bench();
 await closeBrowser();

@@ -60,7 +60,9 @@ designerTest(
     await page.keyboard.press("ArrowDown");
     await page.keyboard.type("amount\n");
     await settings.getByRole("list", { name: "Output columns" }).getByText("amount").waitFor();
-    await page.keyboard.type("day\tdate");
+    await page.keyboard.type("day");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("date");
     await page.keyboard.press("Alt+ArrowUp");
     await field("Pattern").fill("dd/MM/yyyy");
     await field("Name of column 1").click();
@@ -105,7 +107,7 @@ designerTest(
   async (designer) => {
     const { page } = designer;
     await page.getByRole("button", { name: "Add context" }).click();
-    await page.keyboard.type("least\t");
+    await page.keyboard.type("least");
     const { settings, field } = await openForm(page, "query");
     assert.equal(await field("Password").getAttribute("type"), "password");
     await field("Query").click();

@@ -87,6 +87,10 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
       setCursor({ row: elements.length, focus: 0 });
     setQuery("");
   };
+  const search = (text: string) => {
+    setQuery(text);
+    setCursor({ row: cursor.row });
+  };
   const move = (by: number, focus?: number) => {
     const other = elements[cursor.row + by];
     if (current && other && edit((draft) => draft.move(current.path, placeOf(other))))
@@ -144,7 +148,7 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
         </Button>
       </header>
       {elements.length >= SEARCHED_FROM && (
-        <SearchInput label={`Find a ${noun}`} value={query} onChange={setQuery} />
+        <SearchInput label={`Find a ${noun}`} value={query} onChange={search} />
       )}
       {!current && <Help text={param.doc} />}
       {current && (

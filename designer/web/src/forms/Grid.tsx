@@ -102,12 +102,15 @@ export function Grid({ label, rows, columns, cursor, faulty, onCursor, onAdd, on
     ),
   ].join(" ");
 
+  const items = virtual.getVirtualItems();
+  const hasRows = items.length > 0;
+
   useEffect(() => {
     const row = scroller.current?.querySelector("[aria-selected=true]");
     const cell = row?.querySelectorAll("[role=gridcell]")[cursor.focus ?? -1];
     if (cell) focusControl(cell.firstChild ? cell : row);
-    row?.scrollIntoView({ block: "nearest" });
-  }, [cursor]);
+    if (cell || cursor.row) row?.scrollIntoView({ block: "nearest" });
+  }, [cursor, hasRows]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const target = event.target as HTMLElement;
@@ -156,7 +159,7 @@ export function Grid({ label, rows, columns, cursor, faulty, onCursor, onAdd, on
         style={{ maxHeight: MOST_ROWS_SHOWN * ROW_HEIGHT }}
       >
         <div style={{ height: virtual.getTotalSize() }}>
-          {virtual.getVirtualItems().flatMap(({ index, start }) => {
+          {items.flatMap(({ index, start }) => {
             const row = rows[index];
             if (!row) return [];
             const choose = () => row.number !== cursor.row && onCursor({ row: row.number });
