@@ -19,7 +19,10 @@ export interface Target {
 }
 
 function choicesOf(step: Step): Choice[] {
-  const output = (name: string) => ({ label: `Output ${name}`, from: referenceTo(step, name) });
+  const output = (name: string) => ({
+    label: name === "out" ? "Output" : `Output ${name}`,
+    from: referenceTo(step, name),
+  });
   const outputs = step.outputs.filter((name) => name !== REJECT).map(output);
   const inputs = step.inlets.flatMap(({ reference }) =>
     reference ? [{ label: `Input from ${reference}`, from: reference, isInput: true }] : [],
