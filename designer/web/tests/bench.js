@@ -171,9 +171,7 @@ async function benchWorkbench() {
   );
   await measure(page, "Workbench: the next record", async (count) => {
     await page.keyboard.press("j");
-    await page.waitForFunction(
-      `document.querySelector(".workbench-fields h3").textContent === "Record ${count + 2}"`,
-    );
+    await page.locator(".workbench-fields h3", { hasText: `Record ${count + 2}` }).waitFor();
   });
   await stop();
 }
