@@ -12,7 +12,8 @@ libmillrace_a_SOURCES += \
 	formats/sql/members.c \
 	formats/sql/reader.c formats/sql/reader.h \
 	formats/sql/script.c formats/sql/script.h \
-	formats/sql/session.c formats/sql/session.h \
+	formats/sql/session.c formats/sql/session.h formats/sql/session-private.h \
+	formats/sql/transaction.c \
 	formats/sql/sieve.c formats/sql/sieve.h \
 	formats/sql/statement.c formats/sql/statement.h \
 	formats/sql/table.c formats/sql/table.h \
