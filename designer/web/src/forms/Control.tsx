@@ -195,7 +195,11 @@ export function Control({ inCell, ...props }: ControlProps & { inCell?: boolean 
   if (param.kind === "inlet" || param.kind === "schema") return <Source {...props} />;
   if (param.holds === "secret") return <Secret {...props} />;
   if (param.kind === "path") return <Path {...props} />;
-  if (param.holds === "new-column" || (param.name === "name" && DECLARATIONS.includes(element.name)))
+  if (
+    param.holds === "new-column" ||
+    param.name === "as" ||
+    (param.name === "name" && DECLARATIONS.includes(element.name))
+  )
     return (
       <NameInput
         element={element.path}
