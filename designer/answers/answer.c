@@ -87,6 +87,15 @@ mr_say_end (MrAnswer *self)
   g_string_truncate (self->closers, self->closers->len - 1);
 }
 
+void
+mr_say_texts (MrAnswer *self, const char *key, const GPtrArray *texts)
+{
+  mr_say_list (self, key);
+  for (guint i = 0; i < texts->len; i++)
+    mr_say_text (self, NULL, texts->pdata[i]);
+  mr_say_end (self);
+}
+
 gboolean
 mr_say_line (MrAnswer *self)
 {

@@ -31,6 +31,9 @@ void mr_say_object (MrAnswer *answer, const char *key);
 void mr_say_list (MrAnswer *answer, const char *key);
 void mr_say_end (MrAnswer *answer);
 
+/* A list of strings. */
+void mr_say_texts (MrAnswer *answer, const char *key, const GPtrArray *texts);
+
 /* For an answer of several lines: sends the object so far, and starts the next. FALSE if nobody listens. */
 gboolean mr_say_line (MrAnswer *answer);
 

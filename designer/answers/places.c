@@ -131,15 +131,6 @@ say_record (MrAnswer *answer, const Record *record)
   mr_say_end (answer);
 }
 
-static void
-say_texts (MrAnswer *answer, const char *key, const GPtrArray *texts)
-{
-  mr_say_list (answer, key);
-  for (guint i = 0; i < texts->len; i++)
-    mr_say_text (answer, NULL, texts->pdata[i]);
-  mr_say_end (answer);
-}
-
 void
 mr_say_places (MrAnswer *answer, const char *key, const MrPlaces *self)
 {
@@ -148,7 +139,7 @@ mr_say_places (MrAnswer *answer, const char *key, const MrPlaces *self)
   for (guint i = 0; i < self->records->len; i++)
     say_record (answer, &g_array_index (self->records, Record, i));
   mr_say_end (answer);
-  say_texts (answer, "names", self->names.texts);
+  mr_say_texts (answer, "names", self->names.texts);
   mr_say_list (answer, "layouts");
   for (guint i = 0; i < self->layouts.texts->len; i++)
     mr_say_json (answer, NULL, mr_text_of (self->layouts.texts->pdata[i]));
@@ -164,7 +155,7 @@ mr_say_places (MrAnswer *answer, const char *key, const MrPlaces *self)
 void
 mr_say_trace (MrAnswer *answer, const MrTrace *trace)
 {
-  say_texts (answer, "fields", trace->fields);
+  mr_say_texts (answer, "fields", trace->fields);
   if (trace->is_computed)
     mr_say_flag (answer, "computed", TRUE);
   if (trace->lookup)

@@ -1,5 +1,5 @@
-/* The `columns` that the step at `element` should have, and the `settings` that go with them: by a sample of its
- * data, or else by a `copybook`. The question's own `settings` are tried in place of the step's. */
+/* The `columns` that the step at `element` should have, and the `settings` that go with them: by a sample of
+ * its data, or else by a `copybook`. The question's own `settings` are tried in place of the step's. */
 #include "designer/answers/answer.h"
 #include "engine/run/proposal.h"
 #include "engine/run/sketch.h"
@@ -17,15 +17,6 @@ say_attributes (MrAnswer *answer, const char *key, const MrNode *node)
 }
 
 static void
-say_texts (MrAnswer *answer, const char *key, const GPtrArray *texts)
-{
-  mr_say_list (answer, key);
-  for (guint i = 0; i < texts->len; i++)
-    mr_say_text (answer, NULL, texts->pdata[i]);
-  mr_say_end (answer);
-}
-
-static void
 say_proposal (MrAnswer *answer, const MrProposal *proposal)
 {
   say_attributes (answer, "settings", proposal->settings);
@@ -35,7 +26,7 @@ say_proposal (MrAnswer *answer, const MrProposal *proposal)
   if (proposal->choice) {
     mr_say_object (answer, "choice");
     mr_say_text (answer, "attribute", proposal->choice);
-    say_texts (answer, "values", proposal->values);
+    mr_say_texts (answer, "values", proposal->values);
     mr_say_end (answer);
   }
   mr_say_list (answer, "columns");
@@ -44,7 +35,7 @@ say_proposal (MrAnswer *answer, const MrProposal *proposal)
 
     mr_say_object (answer, NULL);
     say_attributes (answer, "attributes", column->element);
-    say_texts (answer, "samples", column->samples);
+    mr_say_texts (answer, "samples", column->samples);
     if (column->doubt)
       mr_say_text (answer, "doubt", column->doubt);
     mr_say_end (answer);
@@ -116,7 +107,8 @@ propose_from_copybook (const MrQuestion *question, MrProposal *proposal, GError 
   g_autoptr (MrSketch) sketch = mr_sketch_new (job, &options, mr_job_bind);
   const GArray *outputs = g_array_index (mr_sketch_steps (sketch), MrSketchStep, 0).outputs;
   if (mr_sketch_problems (sketch)->len)
-    return mr_fail (error, MR_ERROR_INVALID, "%s", ((const MrFinding *) mr_sketch_problems (sketch)->pdata[0])->message);
+    return mr_fail (error, MR_ERROR_INVALID, "%s",
+                    ((const MrFinding *) mr_sketch_problems (sketch)->pdata[0])->message);
   return mr_proposal_add_schema (proposal, g_array_index (outputs, MrSketchOutput, 0).schema, error);
 }
 
@@ -124,7 +116,8 @@ MR_ANSWER (propose)
 {
   g_autoptr (MrProposal) proposal = mr_proposal_new ();
 
-  if (!(mr_question_text (question, "copybook", NULL) ? propose_from_copybook : propose_from_data) (question, proposal, error))
+  if (!(mr_question_text (question, "copybook", NULL) ? propose_from_copybook
+                                                      : propose_from_data) (question, proposal, error))
     return FALSE;
   say_proposal (answer, proposal);
   return TRUE;

@@ -13,15 +13,6 @@ static const char *const usual_encodings[] = { "IBM037", "IBM500",     "IBM1047"
                                                "ASCII",  "ISO-8859-1", "UTF-8",   NULL };
 
 static void
-say_texts (MrAnswer *answer, const char *key, const GPtrArray *texts)
-{
-  mr_say_list (answer, key);
-  for (guint i = 0; i < texts->len; i++)
-    mr_say_text (answer, NULL, texts->pdata[i]);
-  mr_say_end (answer);
-}
-
-static void
 say_remarks (MrAnswer *answer, const char *key, const GPtrArray *remarks)
 {
   mr_say_list (answer, key);
@@ -111,9 +102,9 @@ say_summary (MrBench *bench, GError **error)
     measure (bench);
   if (layout) {
     find_branches (layout->records, branches);
-    say_texts (answer, "notes", layout->notes);
+    mr_say_texts (answer, "notes", layout->notes);
   }
-  say_texts (answer, "branches", branches);
+  mr_say_texts (answer, "branches", branches);
   say_remarks (answer, "problems", mr_run_problems (run));
   say_version (bench, layout, mr_run_problems (run));
   mr_say_list (answer, "encodings");
@@ -148,8 +139,8 @@ say_diagnosis (MrBench *bench, GError **error)
 
   if (!diagnosis)
     return FALSE;
-  say_texts (bench->answer, "findings", diagnosis->findings);
-  say_texts (bench->answer, "causes", diagnosis->causes);
+  mr_say_texts (bench->answer, "findings", diagnosis->findings);
+  mr_say_texts (bench->answer, "causes", diagnosis->causes);
   mr_say_object (bench->answer, "cure");
   for (guint i = 0; i < diagnosis->cure->len; i += 2) {
     const char *value = diagnosis->cure->pdata[i + 1];

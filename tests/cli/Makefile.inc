@@ -4,3 +4,4 @@ script_tests += \
 	tests/cli/test-failures.sh \
 	tests/cli/test-inspect.sh
 script_tests += tests/cli/test-graph.py
+script_tests += tests/cli/test-symbols.sh
