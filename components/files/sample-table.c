@@ -79,6 +79,16 @@ mr_sample_table_add (MrSampleTable *self, const MrColumn *columns, guint32 count
     self->reason = faults->items[0].reason;
 }
 
+/* The reader numbers a heading that comes again, as 7 and 7_2. */
+static MrText
+as_written (const char *heading)
+{
+  const char *mark = strrchr (heading, '_');
+  gboolean is_numbered = mark && mark[1] && !mark[1 + strspn (mark + 1, G_CSET_DIGITS)];
+
+  return is_numbered ? (MrText){ heading, mark - heading } : mr_text_of (heading);
+}
+
 gboolean
 mr_sample_table_lacks_header (const MrSampleTable *self)
 {
@@ -90,7 +100,7 @@ mr_sample_table_lacks_header (const MrSampleTable *self)
         mr_guess_column (name, cells_of (self, i), self->count, self->style, self->likes_comma, self->arena);
     g_autoptr (MrField) field = guess.field;
 
-    if (field->type != MR_TYPE_STRING && !mr_guess_fits (&guess, mr_text_of (name), self->arena))
+    if (field->type != MR_TYPE_STRING && !mr_guess_fits (&guess, as_written (name), self->arena))
       return FALSE;
     has_type |= field->type != MR_TYPE_STRING;
   }

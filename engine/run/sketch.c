@@ -234,7 +234,8 @@ patch (MrSketch *self, const MrFinding *finding)
   /* A column that is copied by name is still there for the steps that follow. */
   const char *attribute = finding->attribute || top_of (place) == place ? finding->attribute : "value";
 
-  for (Place *outer = place; outer && (outer == place || outer->parent); outer = outer->parent)
+  place->is_patched = TRUE;
+  for (Place *outer = place->parent; outer && outer->parent; outer = outer->parent)
     outer->is_patched = TRUE;
   return (attribute && patch_attribute (self, place, attribute, finding)) || leave_out (self, place);
 }

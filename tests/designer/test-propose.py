@@ -93,7 +93,7 @@ def test_headings_become_names_for_expressions():
 
 
 def test_a_file_without_a_header():
-    proposal, _, rows = propose("delimited", "1,Ann,2024-01-31\n2,Bob,2024-02-01\n")
+    proposal, _, rows = propose("delimited", "1,1,Ann,2024-01-31\n2,5,Bob,2024-02-01\n")
     assert proposal["settings"] == {"header": "false"} and len(rows) == 2
     _, columns, rows = propose("delimited", "region,2023\nnorth,5\n", settings={"header": "true"})
     assert list(columns) == ["region", "_2023"] and len(rows) == 1

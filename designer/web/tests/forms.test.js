@@ -64,6 +64,7 @@ designerTest(
     await page.keyboard.press("Tab");
     await page.keyboard.type("date");
     await page.keyboard.press("Alt+ArrowUp");
+    await field("Type of column 2").and(page.locator(":focus")).waitFor();
     await field("Pattern").fill("dd/MM/yyyy");
     await field("Name of column 1").click();
     await page.keyboard.press("Alt+Delete");

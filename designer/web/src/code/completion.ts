@@ -50,7 +50,7 @@ function optionOf(item: Item): Completion {
     label: item.label,
     type: item.kind,
     detail: item.detail,
-    info: item.help,
+    info: item.help?.replaceAll("`", ""),
     boost: BOOSTS[item.kind],
     apply: item.kind === "method" ? call(item) : undefined,
   };

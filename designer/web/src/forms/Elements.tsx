@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import type { Param, Remark } from "../api/types";
 import { reasonOf } from "../code/value";
 import { attribute, childrenNamed, isWithin, type XmlElement } from "../document/parse";
+import { renamesDone } from "../rename/rename";
 import { edit, whyLocked } from "../store/edits";
 import { useDesigner } from "../store/store";
 import { useCommands } from "../ui/commands";
@@ -40,6 +41,16 @@ function useWidth() {
     return () => observer.disconnect();
   }, []);
   return [box, width] as const;
+}
+
+/** A name that is being typed counts once its box has lost the focus, which it then gets back. */
+function afterRenames(action: () => void): void {
+  const focused = document.activeElement;
+  if (focused instanceof HTMLInputElement) {
+    focused.blur();
+    focused.focus();
+  }
+  void renamesDone().then(action);
 }
 
 export function Elements({ parent, param }: { parent: XmlElement; param: Param }) {
@@ -91,15 +102,17 @@ export function Elements({ parent, param }: { parent: XmlElement; param: Param }
     setQuery(text);
     setCursor({ row: cursor.row });
   };
-  const move = (by: number, focus?: number) => {
-    const other = elements[cursor.row + by];
-    if (current && other && edit((draft) => draft.move(current.path, placeOf(other))))
-      setCursor({ row: cursor.row + by, focus });
-  };
-  const remove = (focus?: number) => {
-    if (current) edit((draft) => draft.remove(current.path));
-    setCursor({ row: Math.max(0, Math.min(cursor.row, elements.length - 2)), focus });
-  };
+  const move = (by: number, focus?: number) =>
+    afterRenames(() => {
+      const other = elements[cursor.row + by];
+      const moved = current && other && edit((draft) => draft.move(current.path, placeOf(other)));
+      setCursor({ row: cursor.row + (moved ? by : 0), focus });
+    });
+  const remove = (focus?: number) =>
+    afterRenames(() => {
+      if (current) edit((draft) => draft.remove(current.path));
+      setCursor({ row: Math.max(0, Math.min(cursor.row, elements.length - 2)), focus });
+    });
 
   return (
     <section ref={box} className="forms-elements" aria-label={title}>

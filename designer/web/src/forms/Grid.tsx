@@ -1,6 +1,6 @@
 /** Elements of one kind as rows, with a control in each cell. Only the rows in view exist. */
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, type KeyboardEvent } from "react";
+import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import type { Param } from "../api/types";
 import type { XmlElement } from "../document/parse";
 import { classes } from "../ui/controls";
@@ -46,7 +46,15 @@ export function columnsFor(table: Param[], width: number): Param[] {
   return wanted.filter((param) => (left -= widthOf(param)) >= 0 || param.required);
 }
 
-function Cell({ element, param, number }: { element: XmlElement; param: Param; number: number }) {
+const Cell = memo(function Cell({
+  element,
+  param,
+  number,
+}: {
+  element: XmlElement;
+  param: Param;
+  number: number;
+}) {
   const box = useRef<HTMLDivElement>(null);
   useReveal(box, element.path, param.name);
   return (
@@ -61,7 +69,7 @@ function Cell({ element, param, number }: { element: XmlElement; param: Param; n
       )}
     </div>
   );
-}
+});
 
 interface GridProps {
   label: string;

@@ -26,15 +26,14 @@ function moveContextValue(from: string, to: string): void {
   if (value !== undefined) useDesigner.setState({ contexts: { ...others, [to]: value } });
 }
 
-/** The attribute `name` of the element is the declaration. Gives whether it has been renamed. */
-export async function renameEverywhere(element: ElementPath, name: string, to: string): Promise<boolean> {
+async function rename(element: ElementPath, name: string, to: string): Promise<boolean> {
   const current = () => attribute(elementAt(useDesigner.getState().document, element), name);
   const old = current();
   const request = { ...jobRequest(), element, attribute: name, to };
   try {
     const { edits, missed, notes } = await ask<Renamed>("rename", request);
     if (useDesigner.getState().text !== request.text)
-      return current() === old && (await renameEverywhere(element, name, to));
+      return current() === old && (await rename(element, name, to));
 
     edit((draft) => draft.apply(edits));
     if (old && element.length === 1 && name === "name") moveContextValue(old, to);
@@ -46,4 +45,18 @@ export async function renameEverywhere(element: ElementPath, name: string, to: s
     notify(messageOf(error), "warning");
     return false;
   }
+}
+
+let underWay: Promise<unknown> = Promise.resolve();
+
+/** The attribute `name` of the element is the declaration. Gives whether it has been renamed. */
+export function renameEverywhere(element: ElementPath, name: string, to: string): Promise<boolean> {
+  const renamed = rename(element, name, to);
+  underWay = underWay.then(() => renamed);
+  return renamed;
+}
+
+/** A renaming goes by its element's path, so whatever shifts paths waits for this. */
+export function renamesDone(): Promise<unknown> {
+  return underWay;
 }
