@@ -123,8 +123,12 @@ void
 mr_diagram_arrange (MrDiagram *diagram)
 {
   guint count = diagram->boxes->len;
-  g_autofree Cell *cells = g_new0 (Cell, count + 1);
-  g_autofree guint *free_rows = g_new0 (guint, count + 1);
+
+  if (count == 0)
+    return;
+
+  g_autofree Cell *cells = g_new0 (Cell, count);
+  g_autofree guint *free_rows = g_new0 (guint, count);
   Grid grid = { .diagram = diagram, .cells = cells, .free_rows = free_rows };
 
   for (guint i = 0; i < count; i++)

@@ -122,8 +122,7 @@ mr_diagram_new (MrNode *job)
 
     g_array_append_val (self->boxes,
                         ((MrBox){ .id = g_strdup (step->id), .component = g_strdup (step->element->name) }));
-    g_hash_table_insert (numbers, (char *) step->id,
-                         GUINT_TO_POINTER (i + 1)); // NOLINT(performance-no-int-to-ptr)
+    g_hash_table_insert (numbers, (char *) step->id, GUINT_TO_POINTER (i + 1));
   }
   for (; finder.box < steps->len; finder.box++) {
     const MrSketchStep *step = &g_array_index (steps, MrSketchStep, finder.box);

@@ -8,9 +8,9 @@
 #ifdef MR_BUNDLE
 #define EMBED(symbol, name)                                                                                  \
   __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" MR_BUNDLE "/" name "\"\n.byte 0\n.popsection");    \
-  extern const char symbol[] __attribute__ ((visibility ("hidden"))) // NOLINT(bugprone-macro-parentheses)
+  extern const char symbol[] __attribute__ ((visibility ("hidden")))
 #else
-#define EMBED(symbol, name) static const char symbol[] = "" // NOLINT(bugprone-macro-parentheses)
+#define EMBED(symbol, name) static const char symbol[] = ""
 #endif
 
 EMBED (page_html, "index.html");

@@ -55,7 +55,7 @@ add_keys (const Writing *w, GHashTable *seen, guint32 row)
   for (guint i = 0; i < layout->n_keys; i++)
     if (w->loader->binders[layout->keys[i]])
       hash = mr_sql_hash (hash, &w->batch->values[layout->keys[i]], row);
-  return g_hash_table_add (seen, GSIZE_TO_POINTER (hash >> 32 | 1)); // NOLINT(performance-no-int-to-ptr)
+  return g_hash_table_add (seen, GSIZE_TO_POINTER (hash >> 32 | 1));
 }
 
 /* A new row thus cannot take a unique value that only a later row gives up. */

@@ -261,7 +261,7 @@ number_members (Search *search)
       continue;
     for (guint part = 0; part < mr_keys_count (self->keys); part++)
       hash = mr_sql_hash (hash, &search->keys[mr_keys_column (self->keys, part)], rows.index[i]);
-    if (g_hash_table_add (looks, GSIZE_TO_POINTER (hash >> 32 | 1))) // NOLINT(performance-no-int-to-ptr)
+    if (g_hash_table_add (looks, GSIZE_TO_POINTER (hash >> 32 | 1)))
       round->members[round->n_members++].row = rows.index[i];
     else
       round->count = i;
