@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { URL } from "node:url";
-import { drag, pick, rename, stepNamed } from "./gestures.js";
+import { drag, pick, rename, saved, stepNamed } from "./gestures.js";
 import { designerTest } from "./harness.js";
 
 const example = (name) =>
@@ -81,8 +81,17 @@ designerTest("builds the job that enriches orders, and runs it", FILES, async ({
   await keyboard.type("price * quantity");
   await type(/^Name of the output/, "large\n");
   await type("Filter of large", "total >= 100");
-  for (const column of ["orders.order_id", "customers.name", "Var.total"])
+  // Until the check has caught up, a problem of the half-typed filter may come and go, and move the rows.
+  await map
+    .getByRole("combobox", { name: "Type of total" })
+    .getByText("decimal")
+    .nth(1)
+    .waitFor({ state: "attached" });
+  await map.getByRole("alert").first().waitFor({ state: "detached" });
+  for (const column of ["orders.order_id", "customers.name", "Var.total"]) {
     await drag(page, named("checkbox", column), named("button", "Add a column to large"));
+    await named("textbox", column.replace(/^\w+/, "Name of large")).waitFor();
+  }
   await type("Name of large.name", "customer\n");
   await type("Value of large.customer", "customers.name.toUpperCase()");
   await named("button", "Add an output").click();
@@ -112,7 +121,15 @@ designerTest("builds the job that enriches orders, and runs it", FILES, async ({
     await type("File", "${out}/" + file);
   }
 
+  const job = await saved({ page, read }, "enrich.xml");
+  assert.match(
+    job,
+    /<column name="orders" function="count"\/>\s*<column name="total" function="sum" of="total"\/>/,
+  );
   await page.getByRole("button", { name: "Run", exact: true }).click();
-  await page.getByText("Done in").waitFor();
+  await page
+    .getByText("Done in")
+    .waitFor()
+    .catch(() => assert.fail(`This has not run:\n${job}`));
   for (const [, , , file] of writers) assert.equal(read(`out/${file}`), example(`expected/${file}`));
 });
