@@ -22,8 +22,8 @@ release_session (void *session)
   mr_sql_session_unref (session);
 }
 
-/* A connection that waits for a database-commit would have the item acknowledged first. What it has from before
- * is not the item's to roll back. */
+/* A connection that waits for a database-commit would have the item acknowledged first. What it has from
+ * before is not the item's to roll back. */
 static gboolean
 enlist (const MrStep *step, MrSqlSession *session, GError **error)
 {
@@ -56,7 +56,8 @@ mr_sql_once_prepare (MrSqlOnce *once, MrStep *step, MrSqlSession *session, GErro
 {
   gboolean added;
 
-  if (!mr_sql_ledger_add (session, &once->entry, (MrText){ once->notes->str, once->notes->len }, &added, error))
+  if (!mr_sql_ledger_add (session, &once->entry, (MrText){ once->notes->str, once->notes->len }, &added,
+                          error))
     return FALSE;
   if (!added) {
     mr_sql_session_undo (session, mr_step_subjob (step));

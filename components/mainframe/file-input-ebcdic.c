@@ -291,7 +291,8 @@ input_locate (MrStep *step, MrTask *task, guint32 record, MrRecordPlace *place)
   const MrItem *item = mr_rules_records (params->bound.rules)->pdata[0];
 
   place->encoding = item->code_page->name;
-  mr_reading_visit (*mr_task_slot (task), record, MR_BRANCHES_CHOSEN, locate_item, &(Locator){ place, mr_task_arena (task) });
+  mr_reading_visit (*mr_task_slot (task), record, MR_BRANCHES_CHOSEN, locate_item,
+                    &(Locator){ place, mr_task_arena (task) });
 }
 
 static const MrParam input_params[] = {

@@ -7,7 +7,8 @@
 static gboolean
 read_start (const MrXmlOptions *options, const char *path, MrArena *arena, MrText *text, GError **error)
 {
-  MrXmlFeed *feed = mr_xml_feed_open (options->fence, path, options->compression, options->encoding, NULL, error);
+  MrXmlFeed *feed =
+      mr_xml_feed_open (options->fence, path, options->compression, options->encoding, NULL, error);
 
   if (!feed)
     return FALSE;
@@ -34,7 +35,8 @@ add_node (const MrXmlTree *tree, guint32 number, MrSampleNode *parent, MrArena *
   const MrXmlNode *node = &tree->nodes[number];
   gboolean is_attribute = node->kind == MR_XML_ATTRIBUTE;
   const char *name = node->flags & MR_XML_PLAIN ? node->local : mr_xml_name (node, arena);
-  MrSampleNode *sample = mr_sample_child (parent, mr_text_of (mr_arena_printf (arena, "%s%s", is_attribute ? "@" : "", name)));
+  MrSampleNode *sample =
+      mr_sample_child (parent, mr_text_of (mr_arena_printf (arena, "%s%s", is_attribute ? "@" : "", name)));
 
   sample->repeats |= sample->count++ && sample->last_parent == node->parent;
   sample->last_parent = node->parent;
@@ -61,11 +63,13 @@ add_nodes (const MrXmlTree *tree, MrSampleNode *root, MrArena *arena)
 static void
 append_step (GString *path, const MrSampleNode *node, gboolean in_loop)
 {
-  g_string_append_printf (path, "%s%s", path->len && !g_str_has_suffix (path->str, "/") ? "/" : "", node->name);
+  g_string_append_printf (path, "%s%s", path->len && !g_str_has_suffix (path->str, "/") ? "/" : "",
+                          node->name);
 }
 
 gboolean
-mr_xml_propose (const MrXmlOptions *options, const char *loop, const MrCellSyntax *style, MrProposal *proposal, GError **error)
+mr_xml_propose (const MrXmlOptions *options, const char *loop, const MrCellSyntax *style,
+                MrProposal *proposal, GError **error)
 {
   static const MrPathSpelling spelling = { append_step, "/", ".", FALSE, FALSE };
   g_auto (GStrv) paths = mr_input_expand (options->file, error);
@@ -83,8 +87,9 @@ mr_xml_propose (const MrXmlOptions *options, const char *loop, const MrCellSynta
 
   add_nodes (tree, root, arena);
 
-  gboolean ok = is_malformed ? mr_fail (error, MR_ERROR_DATA, "%s: is not well-formed XML: %s", *paths, tree->error)
-                             : mr_sample_tree_propose (root, &spelling, loop, style, proposal, error);
+  gboolean ok = is_malformed
+                    ? mr_fail (error, MR_ERROR_DATA, "%s: is not well-formed XML: %s", *paths, tree->error)
+                    : mr_sample_tree_propose (root, &spelling, loop, style, proposal, error);
   mr_xml_parser_free (parser);
   return ok;
 }

@@ -23,8 +23,7 @@ execute (void *data, GError **error)
 }
 
 /* Gives the rows that it has changed, or -1. */
-static gint64 G_GNUC_PRINTF (3, 4)
-run (MrSqlSession *session, GError **error, const char *format, ...)
+static gint64 G_GNUC_PRINTF (3, 4) run (MrSqlSession *session, GError **error, const char *format, ...)
 {
   va_list args;
 
@@ -56,7 +55,8 @@ query (MrSqlSession *session, const MrLedgerKey *key, char **notes, GError **err
       g_strdup_printf ("SELECT notes FROM " TABLE " WHERE write_key = '%s' AND expires > %" G_GINT64_FORMAT,
                        mr_ledger_key_spell (key).digits, mr_ledger_now ());
   /* Nothing else uses the session before the end, so no row has to be set aside. */
-  g_autoptr (MrSqlCursor) cursor = mr_sql_cursor_open (session, &(MrSqlPlan){ .sql = sql }, NULL, 0, NULL, error);
+  g_autoptr (MrSqlCursor) cursor =
+      mr_sql_cursor_open (session, &(MrSqlPlan){ .sql = sql }, NULL, 0, NULL, error);
   g_autoptr (MrArena) arena = mr_arena_new ();
 
   for (MrSqlRows rows; cursor && mr_sql_cursor_next (cursor, 1, arena, &rows, error);) {
@@ -74,8 +74,11 @@ create (MrSqlSession *session, GError **error)
   const MrSqlDialect *dialect = mr_sql_session_dialect (session);
 
   return mr_sql_session_commit (session, error)
-         && run (session, error, "CREATE TABLE " TABLE " (write_key CHAR(32) NOT NULL PRIMARY KEY, expires %s NOT NULL, notes %s)",
-                 dialect->types[MR_TYPE_LONG], dialect->types[MR_TYPE_STRING]) >= 0
+         && run (session, error,
+                 "CREATE TABLE " TABLE
+                 " (write_key CHAR(32) NOT NULL PRIMARY KEY, expires %s NOT NULL, notes %s)",
+                 dialect->types[MR_TYPE_LONG], dialect->types[MR_TYPE_STRING])
+                >= 0
          && run (session, error, "CREATE INDEX " TABLE "_expires ON " TABLE " (expires)") >= 0;
 }
 
@@ -104,19 +107,23 @@ insert (MrSqlSession *session, const MrLedgerEntry *entry, MrText notes, GError 
 {
   g_autofree char *encoded = g_base64_encode ((const guchar *) notes.data, notes.size);
 
-  return run (session, error, "INSERT INTO " TABLE " (write_key, expires, notes) VALUES ('%s', %" G_GINT64_FORMAT ", '%s')",
-              mr_ledger_key_spell (&entry->key).digits, entry->expires, encoded) >= 0;
+  return run (session, error,
+              "INSERT INTO " TABLE " (write_key, expires, notes) VALUES ('%s', %" G_GINT64_FORMAT ", '%s')",
+              mr_ledger_key_spell (&entry->key).digits, entry->expires, encoded)
+         >= 0;
 }
 
 gboolean
-mr_sql_ledger_add (MrSqlSession *session, const MrLedgerEntry *entry, MrText notes, gboolean *added, GError **error)
+mr_sql_ledger_add (MrSqlSession *session, const MrLedgerEntry *entry, MrText notes, gboolean *added,
+                   GError **error)
 {
   g_autoptr (GError) problem = NULL;
 
   *added = TRUE;
   /* Keys are as good as random, so they can say when it is time. */
   if (entry->key.bytes[0] % PURGES_ONE_IN == 0
-      && run (session, error, "DELETE FROM " TABLE " WHERE expires <= %" G_GINT64_FORMAT, mr_ledger_now ()) < 0)
+      && run (session, error, "DELETE FROM " TABLE " WHERE expires <= %" G_GINT64_FORMAT, mr_ledger_now ())
+             < 0)
     return FALSE;
   if (insert (session, entry, notes, &problem))
     return TRUE;
@@ -125,8 +132,9 @@ mr_sql_ledger_add (MrSqlSession *session, const MrLedgerEntry *entry, MrText not
     return FALSE;
   }
 
-  gint64 expired = run (session, error, "DELETE FROM " TABLE " WHERE write_key = '%s' AND expires <= %" G_GINT64_FORMAT,
-                        mr_ledger_key_spell (&entry->key).digits, mr_ledger_now ());
+  gint64 expired =
+      run (session, error, "DELETE FROM " TABLE " WHERE write_key = '%s' AND expires <= %" G_GINT64_FORMAT,
+           mr_ledger_key_spell (&entry->key).digits, mr_ledger_now ());
   if (expired != 0)
     return expired > 0 && insert (session, entry, notes, error);
 

@@ -1,7 +1,8 @@
 /* The keys of the writes that a database has committed, in its table millrace_ledger. The session is locked.
  *
- * A key is added last before the commit, in the unit that has the rows: some statements commit what came before
- * them, and a key must never be there without its rows. Notes are any text that is to be kept with it. */
+ * A key is added last before the commit, in the unit that has the rows: some statements commit what came
+ * before them, and a key must never be there without its rows. Notes are any text that is to be kept with it.
+ */
 #pragma once
 
 #include "engine/io/ledger-key.h"

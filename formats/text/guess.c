@@ -32,13 +32,15 @@ reads_as (const Sample *self, MrType type, const char *pattern, const MrCellSynt
   g_autoptr (MrArena) scratch = mr_arena_new ();
 
   field->pattern = g_strdup (pattern);
-  return reads (field, style, self->values, 1, scratch) && reads (field, style, self->values, self->count, scratch);
+  return reads (field, style, self->values, 1, scratch)
+         && reads (field, style, self->values, self->count, scratch);
 }
 
 static gboolean
 all_match (const Sample *self, const char *pattern)
 {
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+  g_autoptr (GRegex) regex =
+      g_regex_new (pattern, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
   gboolean all = TRUE;
 
   for (guint32 i = 0; all && i < self->count; i++)
@@ -70,9 +72,9 @@ count_digits (const char *at, const char *end)
 static gboolean
 are_numbers (const Sample *self, const char *point, const char *groups)
 {
-  g_autofree char *pattern =
-      g_strdup_printf ("^-?(?:(?:0|[1-9]\\d*%s%s%s)(?:\\Q%s\\E\\d+)?|\\Q%s\\E\\d+)$", groups ? "|[1-9]\\d{0,2}(?:\\Q" : "",
-                       groups ? groups : "", groups ? "\\E\\d{3})+" : "", point, point);
+  g_autofree char *pattern = g_strdup_printf ("^-?(?:(?:0|[1-9]\\d*%s%s%s)(?:\\Q%s\\E\\d+)?|\\Q%s\\E\\d+)$",
+                                              groups ? "|[1-9]\\d{0,2}(?:\\Q" : "", groups ? groups : "",
+                                              groups ? "\\E\\d{3})+" : "", point, point);
 
   return all_match (self, pattern);
 }
@@ -93,7 +95,8 @@ settle_number (Sample *self, const char *point)
     most = MAX (most, places);
   }
   if (most == 0)
-    return digits <= MOST_LONG_DIGITS && settle (self, digits <= MOST_INT_DIGITS ? MR_TYPE_INT : MR_TYPE_LONG, NULL);
+    return digits <= MOST_LONG_DIGITS
+           && settle (self, digits <= MOST_INT_DIGITS ? MR_TYPE_INT : MR_TYPE_LONG, NULL);
   if (!settle (self, MR_TYPE_DECIMAL, NULL))
     return FALSE;
   if (most == MONEY_SCALE || (most == least && self->count > 1))
@@ -113,7 +116,8 @@ guess_number (Sample *self)
   if (given.decimal_separator || given.thousands_separator)
     return are_numbers (self, given_point, given.thousands_separator) && settle_number (self, given_point);
 
-  gboolean is_unclear = all_match (self, "^-?(?:0|[1-9]\\d{0,2}(?:[.,]\\d{3})?)$") && !all_match (self, "^-?\\d+$");
+  gboolean is_unclear =
+      all_match (self, "^-?(?:0|[1-9]\\d{0,2}(?:[.,]\\d{3})?)$") && !all_match (self, "^-?\\d+$");
   for (gsize i = 0; i < G_N_ELEMENTS (ways); i++) {
     gboolean has_comma = *ways[i].point == ',';
 
@@ -124,20 +128,22 @@ guess_number (Sample *self)
     if (!settle_number (self, ways[i].point))
       break;
     if (is_unclear && (has_comma || ways[i].groups))
-      self->guess.doubt = ways[i].groups ? "The mark may be a decimal point, and not one between thousands."
-                                         : "The mark may stand between thousands, and not be a decimal point.";
+      self->guess.doubt = ways[i].groups
+                              ? "The mark may be a decimal point, and not one between thousands."
+                              : "The mark may stand between thousands, and not be a decimal point.";
     return TRUE;
   }
   self->guess.style = given;
-  return all_match (self, "^-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:e[-+]?\\d+)?$") && !all_match (self, "^-?\\d+(?:e\\d+)?$")
-         && settle (self, MR_TYPE_DOUBLE, NULL);
+  return all_match (self, "^-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:e[-+]?\\d+)?$")
+         && !all_match (self, "^-?\\d+(?:e\\d+)?$") && settle (self, MR_TYPE_DOUBLE, NULL);
 }
 
 /* The pattern for that day with whichever time follows it, or NULL. */
 static const char *
 find_pattern (const Sample *self, const char *day)
 {
-  static const char *const times[] = { " HH:mm:ss", " HH:mm", " H:mm:ss", " H:mm", " HH:mm:ss.SSS", " HH:mm:ss.SSSSSS", " h:mm:ss a", " h:mm a" };
+  static const char *const times[] = { " HH:mm:ss",     " HH:mm",           " H:mm:ss",   " H:mm",
+                                       " HH:mm:ss.SSS", " HH:mm:ss.SSSSSS", " h:mm:ss a", " h:mm a" };
 
   if (!memchr (self->values->data, ':', self->values->size))
     return reads_as (self, MR_TYPE_DATE, day, &self->guess.style) ? day : NULL;
@@ -175,7 +181,8 @@ guess_date (Sample *self)
 
   if (!strpbrk (first, G_CSET_DIGITS) || !mark)
     return FALSE;
-  if (all_match (self, "^\\d{4}-\\d\\d-\\d\\d") && (settle (self, MR_TYPE_DATE, NULL) || settle (self, MR_TYPE_TIMESTAMP, NULL)))
+  if (all_match (self, "^\\d{4}-\\d\\d-\\d\\d")
+      && (settle (self, MR_TYPE_DATE, NULL) || settle (self, MR_TYPE_TIMESTAMP, NULL)))
     return TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS (days); i++) {
     const char *patterns[] = { days[i].day, days[i].rival };
@@ -183,9 +190,11 @@ guess_date (Sample *self)
     if (!all_match (self, days[i].shape))
       continue;
     for (gsize k = 0; k < G_N_ELEMENTS (patterns) && patterns[k]; k++)
-      patterns[k] = find_pattern (self, g_strdelimit (mr_arena_printf (self->arena, "%s", patterns[k]), "%", mark));
+      patterns[k] =
+          find_pattern (self, g_strdelimit (mr_arena_printf (self->arena, "%s", patterns[k]), "%", mark));
     if (patterns[0] && patterns[1] && mark != '.')
-      self->guess.doubt = mr_arena_printf (self->arena, "Day and month are ambiguous: the pattern may be %s.", patterns[1]);
+      self->guess.doubt =
+          mr_arena_printf (self->arena, "Day and month are ambiguous: the pattern may be %s.", patterns[1]);
     else if ((patterns[0] || patterns[1]) && !strstr (days[i].day, "yyyy"))
       self->guess.doubt = "The year has two digits, so its century and its place are a guess.";
     if (patterns[0] || patterns[1])
@@ -244,7 +253,8 @@ mr_guess_column (const char *name, const MrText *cells, guint32 count, const MrC
   if (self.count && guess_type (&self))
     return self.guess;
   /* In a column of text, such a word may be meant as it is. */
-  return (MrGuess){ self.guess.field, *style, self.count || !count ? NULL : "The sample has no value to tell its type by." };
+  return (MrGuess){ self.guess.field, *style,
+                    self.count || !count ? NULL : "The sample has no value to tell its type by." };
 }
 
 gboolean

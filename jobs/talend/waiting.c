@@ -8,10 +8,10 @@ translate_infinite_loop (MrTalendStep *step)
   MrNode *node = mr_talend_add (step, "java-flex");
 
   mr_node_add (node, "start")->text = g_strdup_printf (
-      "for (int %s_turn = 1; %s_turn > 0; %s_turn++) {\n  globalMap.put(\"%s_CURRENT_ITERATION\", %s_turn);", step->id,
-      step->id, step->id, step->id, step->id);
-  mr_node_add (node, "end")->text =
-      g_strdup_printf ("  Thread.sleep(%s);\n}", mr_talend_expression (step, mr_talend_get (step, "WAIT_MS", "1000")));
+      "for (int %s_turn = 1; %s_turn > 0; %s_turn++) {\n  globalMap.put(\"%s_CURRENT_ITERATION\", %s_turn);",
+      step->id, step->id, step->id, step->id, step->id);
+  mr_node_add (node, "end")->text = g_strdup_printf (
+      "  Thread.sleep(%s);\n}", mr_talend_expression (step, mr_talend_get (step, "WAIT_MS", "1000")));
 }
 
 static const char *
@@ -39,7 +39,8 @@ route_events (MrTalendStep *step)
 
     mr_talend_set (mr_talend_declare (step, output, column), "value",
                    mr_talend_printf (step, "(%s) globalMap.get(\"%s_%s\")",
-                                     g_str_equal (column->name, "CURRENT_ITERATION") ? "Integer" : "String", step->id, column->name),
+                                     g_str_equal (column->name, "CURRENT_ITERATION") ? "Integer" : "String",
+                                     step->id, column->name),
                    NULL);
   }
   mr_talend_route (step, "FLOW", mr_node_get (map, "id"));
@@ -57,7 +58,8 @@ translate_wait_for_file (MrTalendStep *step)
   mr_talend_set (node, "recursive", mr_talend_flag (step, "INCLUDE_SUBDIR", FALSE) ? "true" : NULL, NULL);
   mr_talend_set (node, "on", event_of (step), NULL);
   mr_talend_set (node, "present", mr_talend_flag (step, "INCLUDE_PRESENT", FALSE) ? "true" : NULL, NULL);
-  mr_talend_set (node, "then", g_str_equal (mr_talend_get (step, "THEN", "continue"), "exitloop") ? "stop" : NULL, NULL);
+  mr_talend_set (node, "then",
+                 g_str_equal (mr_talend_get (step, "THEN", "continue"), "exitloop") ? "stop" : NULL, NULL);
   mr_talend_set (node, "interval", mr_talend_printf (step, "%ss", mr_talend_text (step, "WAIT", "1")), "1s");
   mr_talend_set (node, "scans", mr_talend_text (step, "MAX_ITERATIONS", NULL), NULL);
   mr_talend_set (node, "quiet-time",

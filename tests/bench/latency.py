@@ -20,7 +20,17 @@ from pathlib import Path
 from bench import print_row
 from model import BenchError
 
-HEADINGS = ["Source", "Target", "Items", "Median ms", "99% ms", "Items/s", "Growth KiB", "Descriptors", "Target"]
+HEADINGS = [
+    "Source",
+    "Target",
+    "Items",
+    "Median ms",
+    "99% ms",
+    "Items/s",
+    "Growth KiB",
+    "Descriptors",
+    "Target",
+]
 MOST_MILLISECONDS, MOST_GROWTH_KIB = 10, 1024
 ROWS = 10
 JOB = """<job name="latency" format="1">{source}

@@ -379,7 +379,8 @@ test_statements (void)
              { "int n = 0;\n  class A { }", "line 2, column 3: \"class\" is not supported" },
              { "try { } int n;", "column 9: expected \"catch\" or \"finally\" before \"int\"" },
              { "Socket b = new Socket();", "column 1: the type Socket is not supported" },
-             { "Zzzzqqqq.getCurrentDate();", "column 1: \"Zzzzqqqq\" is not a row, a column or a supported class." }),
+             { "Zzzzqqqq.getCurrentDate();",
+               "column 1: \"Zzzzqqqq\" is not a row, a column or a supported class." }),
       mr_expr_compile_statements, NULL);
 }
 

@@ -8,7 +8,8 @@
 static inline char *
 enter_scratch_folder (void)
 {
-  char *folder = g_build_filename (access ("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir (), "millrace-XXXXXX", NULL);
+  char *folder = g_build_filename (access ("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir (),
+                                   "millrace-XXXXXX", NULL);
 
   g_assert_nonnull (g_mkdtemp (folder));
   g_assert_cmpint (g_chdir (folder), ==, 0);

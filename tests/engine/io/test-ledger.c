@@ -22,7 +22,8 @@ add (guint32 number, gint64 lifetime)
 {
   g_autoptr (MrLedger) ledger = mr_ledger_lock (".", NULL, NULL);
 
-  g_assert_true (mr_ledger_add (ledger, &(MrLedgerEntry){ key_of (number), mr_ledger_now () + lifetime }, NULL));
+  g_assert_true (
+      mr_ledger_add (ledger, &(MrLedgerEntry){ key_of (number), mr_ledger_now () + lifetime }, NULL));
 }
 
 static gboolean
