@@ -5,6 +5,7 @@ import type { Edit, ElementPath } from "../api/types";
 import { elementAt, isWithin, parse, sourceOf, type JobDocument, type XmlElement } from "./parse";
 import {
   applySplices,
+  leads,
   spliceAttribute,
   spliceChildren,
   spliceOut,
@@ -38,8 +39,8 @@ export class Draft {
   set(path: ElementPath, name: string, value: string | null): void {
     const element = this.touch(path, name);
     const splices = spliceAttribute(this.parsed, element, name, value);
-    // An id goes first in its tag, also before an attribute that is still to be written there.
-    if (name === "id") this.pending.unshift(...splices);
+    // First also before an attribute that is still to be written in the same place.
+    if (leads(element, name)) this.pending.unshift(...splices);
     else this.pending.push(...splices);
   }
 

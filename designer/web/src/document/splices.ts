@@ -70,6 +70,11 @@ function attributesEnd(element: XmlElement): number {
   return element.attributes.at(-1)?.to ?? element.from + 1 + element.name.length;
 }
 
+/** Whether a new attribute goes first in its tag, as what the element is called does. */
+export function leads(element: XmlElement, name: string): boolean {
+  return name === "id" || (name === "name" && !element.attributes.some((each) => each.name === "id"));
+}
+
 export function spliceAttribute(
   { text }: JobDocument,
   element: XmlElement,
@@ -81,7 +86,7 @@ export function spliceAttribute(
   if (value === null)
     return old ? [{ from: skipBack(text, old.from, " \t\r\n"), to: old.to, insert: "" }] : [];
   if (old) return [{ from: old.valueFrom, to: old.to, insert: quoteAttribute(value, text[old.valueFrom]) }];
-  const at = name === "id" ? element.from + 1 + element.name.length : attributesEnd(element);
+  const at = leads(element, name) ? element.from + 1 + element.name.length : attributesEnd(element);
   return [{ from: at, to: at, insert: ` ${name}=${quoteAttribute(value)}` }];
 }
 

@@ -30,7 +30,14 @@ export interface LinkChoice {
 /** What opens over the canvas. Paths of files are relative to the folder. */
 export type View =
   | { kind: "map"; step: ElementPath }
-  | { kind: "workbench"; step?: ElementPath; data?: string; copybook?: string; record?: number; byte?: number };
+  | {
+      kind: "workbench";
+      step?: ElementPath;
+      data?: string;
+      copybook?: string;
+      record?: number;
+      byte?: number;
+    };
 
 export type DockTab = "problems" | "preview" | "rejects" | "run" | "console";
 
