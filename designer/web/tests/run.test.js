@@ -46,6 +46,7 @@ designerTest(
       .getByText(/\d,\d{3}/)
       .first()
       .waitFor();
+    await stepRow(page, "out.jsonl").waitFor();
     await page.getByRole("button", { name: "Stop", exact: true }).click();
     await page.getByText("Stopped after").waitFor();
     assert(!existsSync(join(folder, "out.jsonl")));

@@ -1,6 +1,7 @@
 /** The subjobs and their steps in the order of the file, which is the order in which they get their turn. */
 import { ArrowDown, ArrowUp, ListOrdered } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
+import { captionOf } from "../graph/caption";
 import { indexOf, subjobsOf, type Job, type Step } from "../graph/job";
 import { select, useDesigner } from "../store/store";
 import { classes, Empty, IconButton } from "../ui/controls";
@@ -87,7 +88,7 @@ export function Outline() {
             <Line job={job} steps={steps} name={`subjob ${index + 1}`} selected={whole} heading>
               <span className="caption clip">
                 Subjob {index + 1}
-                {trigger && `, on ${trigger.on} of ${trigger.source.id}`}
+                {trigger && `, on ${trigger.on} of ${captionOf(job, trigger.source).title}`}
               </span>
             </Line>
             {steps.map((step) => (
@@ -95,11 +96,11 @@ export function Outline() {
                 key={step.key}
                 job={job}
                 steps={[step]}
-                name={step.id}
+                name={captionOf(job, step).title}
                 selected={!whole && selected.has(indexOf(step))}
               >
                 <StepIcon component={step.component} />
-                <span className="clip">{step.id}</span>
+                <span className="clip">{captionOf(job, step).title}</span>
               </Line>
             ))}
           </section>

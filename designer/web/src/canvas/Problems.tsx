@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info } from "lucide-react";
 import type { Remark } from "../api/types";
 import { lineAt } from "../document/parse";
+import { captionOf } from "../graph/caption";
 import { stepAt } from "../graph/job";
 import { showText } from "../shell/preferences";
 import { openView, reveal, useDesigner, type DesignerState } from "../store/store";
@@ -22,6 +23,7 @@ function ProblemLine({ remark, isNote }: { remark: Remark; isNote?: boolean }) {
   const job = useDesigner(currentJob);
   const index = job && subjectOf(job, remark);
   const element = job?.document.root.children[index ?? -1];
+  const step = job && stepAt(job, element?.path);
   const go = () => {
     openView(null);
     if (element)
@@ -36,7 +38,7 @@ function ProblemLine({ remark, isNote }: { remark: Remark; isNote?: boolean }) {
     <li>
       <button type="button" className={isNote ? "note" : undefined} onClick={go}>
         {isNote ? <Info /> : <CircleAlert />}
-        <b className="clip">{(job && stepAt(job, element?.path)?.id) ?? element?.name ?? "job"}</b>
+        <b className="clip">{step ? captionOf(job, step).title : (element?.name ?? "job")}</b>
         <span>{remark.message}</span>
         {remark.line ? <small>line {remark.line}</small> : null}
       </button>

@@ -1,22 +1,13 @@
 /** The job as React Flow's nodes and edges. One that looks as it did is the same object as before, so that
  * React Flow draws only what has changed. */
 import { Position, type Edge, type Node, type NodeHandle } from "@xyflow/react";
-import type { Component, Param, Remark } from "../api/types";
+import type { Component, Remark } from "../api/types";
 import { attribute } from "../document/parse";
 import { placesOf } from "../graph/arrange";
 import { balanceOf, type Balance } from "../graph/balance";
+import { captionOf } from "../graph/caption";
 import { shapeOf, STEP_WIDTH, type Places, type Shape } from "../graph/geometry";
-import {
-  indexOf,
-  isStandIn,
-  REJECT,
-  stemOf,
-  tableOf,
-  type Job,
-  type Link,
-  type Step,
-  type Trigger,
-} from "../graph/job";
+import { indexOf, REJECT, type Job, type Link, type Step, type Trigger } from "../graph/job";
 import { routeLink, routeTrigger, TRIGGER_INSET, type Route } from "../graph/routes";
 import type { DesignerState } from "../store/store";
 import { formatCount } from "../ui/format";
@@ -121,28 +112,6 @@ function portsOf(job: Job, step: Step, shape: Shape): PortHandle[] {
       !job.triggers.some(({ source }) => source === step),
     ),
   ];
-}
-
-/** A step that is only called after its component shows what it works on. */
-function captionOf(job: Job, step: Step): { title: string; subtitle: string } {
-  const { element, component, id } = step;
-  const plain = { title: id, subtitle: isStandIn(step) ? "to do" : element.name };
-  if (!id.startsWith(`${stemOf(element)}_`)) return plain;
-  const first = (wanted: (param: Param) => boolean) =>
-    tableOf(job.catalogue, component)
-      .filter(wanted)
-      .map(({ name }) => attribute(element, name))
-      .find(Boolean);
-  const file = first(({ kind }) => kind === "path")
-    ?.split("/")
-    .at(-1);
-  return file
-    ? { ...plain, title: file }
-    : {
-        ...plain,
-        subtitle:
-          first(({ kind, required }) => required && kind !== "url" && kind !== "inlet") ?? element.name,
-      };
 }
 
 type Facts = Pick<DesignerState, "counts" | "countsOf"> & { problems: Remark[] | undefined };

@@ -23,6 +23,7 @@ import { attribute } from "../document/parse";
 import { isJob, nameOf, resolvePath, useFolder } from "../files/folder";
 import { openJob } from "../files/session";
 import { placesOf } from "../graph/arrange";
+import { captionOf } from "../graph/caption";
 import { boxOf, GAP, STEP_WIDTH, type Point } from "../graph/geometry";
 import {
   feeds,
@@ -108,8 +109,13 @@ function offerChoices(at: Point, label: string, choices: Choice[]): void {
   showOverlay({ at, label, find: (query) => matching(choices, query) });
 }
 
-function stepChoice(step: Step, pick: () => void): Choice {
-  return { key: step.key, title: step.id, icon: <StepIcon component={step.component} />, pick };
+function stepChoice(job: Job, step: Step, pick: () => void): Choice {
+  return {
+    key: step.key,
+    title: captionOf(job, step).title,
+    icon: <StepIcon component={step.component} />,
+    pick,
+  };
 }
 
 /** Asks for the output, if the step has several, and then goes on. */
@@ -132,9 +138,9 @@ export function offerLinks(job: Job, at: Point, source: Step): void {
   withOutput(job, at, source, (output) => {
     const choices = targets.flatMap((target) =>
       target.inlets.map((inlet) => ({
-        ...stepChoice(target, () => linkSteps(source, output, target, inlet.key)),
+        ...stepChoice(job, target, () => linkSteps(source, output, target, inlet.key)),
         key: `${target.key}/${inlet.key}`,
-        title: inlet.label ? `${target.id}: ${inlet.key}` : target.id,
+        title: captionOf(job, target).title + (inlet.label && `: ${inlet.key}`),
         aside: inlet.reference && `in place of ${inlet.reference}`,
       })),
     );
@@ -161,7 +167,7 @@ export function offerTriggers(job: Job, at: Point, source: Step): void {
   };
   const others = job.steps
     .filter((step) => !own.includes(step))
-    .map((target) => stepChoice(target, () => offerTriggerKinds(job, at, source, target)));
+    .map((target) => stepChoice(job, target, () => offerTriggerKinds(job, at, source, target)));
   offerChoices(at, "Trigger which step", [fresh, ...others]);
 }
 
@@ -169,7 +175,7 @@ export function offerSearch(job: Job, at: Point, go: (step: Step) => void): void
   offerChoices(
     at,
     "Go to a step",
-    job.steps.map((step) => ({ ...stepChoice(step, () => go(step)), aside: step.element.name })),
+    job.steps.map((step) => ({ ...stepChoice(job, step, () => go(step)), aside: step.element.name })),
   );
 }
 

@@ -1,6 +1,8 @@
 import { Play } from "lucide-react";
 import { memo } from "react";
 import type { StepCounts } from "../api/types";
+import { currentJob } from "../canvas/current";
+import { captionOf } from "../graph/caption";
 import { reveal, showDock, useDesigner } from "../store/store";
 import { Banner, Button, classes, Empty } from "../ui/controls";
 import { counted, formatCount } from "../ui/format";
@@ -48,13 +50,19 @@ function revealStep(id: string): void {
 }
 
 const StepRow = memo(function StepRow({ step }: { step: StepCounts }) {
+  const path = useRun((run) => run.path);
+  const title = useDesigner((state) => {
+    const job = state.file?.path === path ? currentJob(state) : undefined;
+    const drawn = job?.byKey.get(step.id);
+    return job && drawn ? captionOf(job, drawn).title : step.id;
+  });
   const tallies = Object.entries(step.counts).map(([what, count]) => `${formatCount(count)} ${what}`);
   const count = (value: number) => (value ? formatCount(value) : "");
   return (
     <tr className={classes(!step.runs && "muted")}>
       <th scope="row">
-        <button type="button" className="clip" title={step.component} onClick={() => revealStep(step.id)}>
-          {step.id}
+        <button type="button" className="clip" title={step.id} onClick={() => revealStep(step.id)}>
+          {title}
         </button>
       </th>
       <td className="run-number">{step.runs ? formatCount(step.NB_LINE) : "not run"}</td>
