@@ -63,6 +63,23 @@ def test_a_repeat_does_not_empty_the_table(db):
     run(watch(), db.output(source="drop", table_action="clear"), status=2).says("would be done for each")
 
 
+def test_a_repeat_does_not_take_a_dimension_back(db):
+    db.sql(CREATE + "; drop table t")
+    history = {"keys": "n", "surrogate_key": "sk", "active": "is_now", "table_action": "create-if-missing"}
+    named = '<column name="n"/><column name="seen" value="drop.name"/>'
+    job = (
+        watch(),
+        element("map", f'<output name="out">{named}</output>', id="named", source="rows"),
+        element("database-scd", source="named.out", url=db.url, table="t", **history),
+    )
+    for name in "ab":
+        drop(name, 1)
+        run(*job)
+    again("a")
+    run(*job).says("has come before")
+    db.has("select seen from t order by sk", "a", "b")
+
+
 def test_a_failure_leaves_no_id(db):
     db.sql(CREATE + "; insert into t values (2)")
     drop("a", 1, 2)
