@@ -2,7 +2,16 @@
 
 #include <string.h>
 
-G_DEFINE_QUARK (millrace, mr_error)
+/* G_DEFINE_QUARK has a plain variable, which the first errors of two threads would race for. */
+GQuark
+mr_error_quark (void)
+{
+  static _Atomic GQuark quark;
+
+  if (!quark)
+    quark = g_quark_from_static_string ("millrace");
+  return quark;
+}
 
 enum { LONGEST_COMPARED = 80, MOST_LISTED = 16 };
 
