@@ -46,8 +46,9 @@ mr_shared_end (MrRun *run)
     g_autoptr (GError) error = NULL;
     gboolean ok = !shared->kind->end || shared->kind->end (shared->thing, run->failed, &error);
 
-    if (error)
-      mr_run_log (run, ok ? MR_LOG_WARNING : MR_LOG_ERROR, "%s", error->message);
+    if (ok && !error)
+      continue;
+    mr_run_log (run, ok ? MR_LOG_WARNING : MR_LOG_ERROR, "%s", error->message);
     if (ok)
       continue;
     run->failed = TRUE;
