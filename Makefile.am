@@ -2,8 +2,9 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CORE_CFLAGS)
 # Contraction would fuse a multiply and an add, and give other results than Java does.
-AM_CFLAGS = -std=gnu11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla -Wno-unused-parameter $(WERROR)
+# The objects also make the shared library, where nothing stands in for their functions, so they may be inlined.
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -fPIC -fno-semantic-interposition \
+	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-unused-parameter $(WERROR)
 ARFLAGS = cr
 
 bin_PROGRAMS =

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/step-options.h"
 #include "cli/terminal.h"
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 typedef struct {
   int indent;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 typedef struct {
   MrRunOptions run;

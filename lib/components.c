@@ -1,5 +1,5 @@
 /* The list of components, which the build makes from component_sources. */
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 #define COMPONENT(name) extern const MrComponent mr_##name;
 #include "lib/component-list.h"

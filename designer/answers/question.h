@@ -1,7 +1,7 @@
 /* What the page asks: the members of a JSON object. All that it gives lives as long as the question. */
 #pragma once
 
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 typedef struct MrQuestion MrQuestion;
 

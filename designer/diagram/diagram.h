@@ -1,7 +1,7 @@
 /* A job as boxes and arrows, for reviews and manuals. One that has problems is drawn as far as it goes. */
 #pragma once
 
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 enum { MR_BOX_WIDTH = 176, MR_BOX_HEIGHT = 48 };
 

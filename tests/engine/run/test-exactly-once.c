@@ -3,7 +3,7 @@
 #include "engine/io/file-ops.h"
 #include "engine/io/listing.h"
 #include "engine/io/sys.h"
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 #include "tests/engine/io/scratch.h"
 
 #include <errno.h>

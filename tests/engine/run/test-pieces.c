@@ -1,6 +1,6 @@
 /* Random jobs around a step that multiplies rows. However small its pieces, and whatever the threads and
  * batches, the output, the counts and the failure are those of a run in which it makes no pieces. */
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 /* What only a program can see of a run: every file operation failing in turn, and memory over many runs. */
 #include "engine/io/sys.h"
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "lib/millrace.h"
+#include "lib/catalog.h"
 
 #include "jobs/talend/talend.h"
 #include "jobs/xml/xml.h"
