@@ -76,4 +76,5 @@ include cli/Makefile.inc
 include designer/Makefile.inc
 include designer/diagram/Makefile.inc
 include designer/web/Makefile.inc
+include python/Makefile.inc
 include tests/Makefile.inc

@@ -1,0 +1,1 @@
+"""Millrace on Spark 4."""
