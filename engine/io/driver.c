@@ -3,7 +3,9 @@
 #include "engine/data/error.h"
 #include "engine/io/driver-folder.h"
 
+#include <dlfcn.h>
 #include <gmodule.h>
+#include <link.h>
 
 static char *
 find_in (const char *folder, const char *name)
@@ -13,20 +15,37 @@ find_in (const char *folder, const char *name)
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path) : NULL;
 }
 
-/* In a build folder, or in an installation that is not where `configure` was told. */
+/* That of the program or the shared library that this code is in, or NULL. */
 static char *
-find_beside_program (const char *name)
+own_folder (void)
 {
+  static const char here;
+  struct link_map *module = NULL;
+  char folder[PATH_MAX];
+  Dl_info info;
+
+  /* The loader made the library's folder absolute as it loaded it. The program has no name there. */
+  if (dladdr1 (&here, &info, (void **) &module, RTLD_DL_LINKMAP) && *module->l_name)
+    return dlinfo (module, RTLD_DI_ORIGIN, folder) == 0 ? g_strdup (folder) : NULL;
+
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *home = program ? g_path_get_dirname (program) : NULL;
+  return program ? g_path_get_dirname (program) : NULL;
+}
+
+/* In a build folder or a Python package, or in an installation that is not where `configure` was told. */
+static char *
+find_nearby (const char *name)
+{
+  g_autofree char *home = own_folder ();
 
   if (!home)
     return NULL;
 
   g_autofree char *built = g_build_filename (home, "drivers", NULL);
-  g_autofree char *installed = g_canonicalize_filename ("../lib/millrace", home);
+  g_autofree char *installed =
+      g_canonicalize_filename (g_str_has_suffix (home, "/bin") ? "../lib/millrace" : "millrace", home);
   char *path = find_in (built, name);
-  return path || !g_str_has_suffix (home, "/bin") ? path : find_in (installed, name);
+  return path ? path : find_in (installed, name);
 }
 
 gconstpointer
@@ -34,7 +53,7 @@ mr_driver_load (const MrDriverNeed *need, GError **error)
 {
   const char *chosen = g_getenv ("MILLRACE_DRIVERS");
   const char *folder = chosen && *chosen ? chosen : MR_DRIVER_FOLDER;
-  g_autofree char *path = folder == chosen ? NULL : find_beside_program (need->name);
+  g_autofree char *path = folder == chosen ? NULL : find_nearby (need->name);
 
   if (!path && !(path = find_in (folder, need->name))) {
     mr_fail (error, MR_ERROR_INVALID,

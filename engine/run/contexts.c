@@ -288,7 +288,8 @@ set_given (MrRun *run, const Variable *variable, const MrValue *value, gboolean 
   MrText text = mr_value_format (
       value, &(MrSpelling){ .pattern = pattern, .zone = mr_env_settings (run->env)->zone }, arena);
   return set_given_text (run, variable, mr_text_to_string (text, arena),
-                         typed ? NULL : run->caller->job->file, error);
+                         typed || !run->caller->job->file ? run->options.origin : run->caller->job->file,
+                         error);
 }
 
 /* A whole context takes along what its job was given and has no variable for. Gives whether there is a value.

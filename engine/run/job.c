@@ -79,7 +79,8 @@ resolve_path (const char *path, gconstpointer data)
 {
   const MrRun *run = data;
 
-  return mr_path_resolve (path, run->job->file, run->options.path_maps);
+  return mr_path_resolve (path, run->job->file ? run->job->file : run->options.origin,
+                          run->options.path_maps);
 }
 
 void

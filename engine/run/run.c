@@ -74,9 +74,12 @@ mr_run_log (MrRun *run, MrLogLevel level, const char *format, ...)
   g_autoptr (MrArena) arena = mr_arena_new ();
   va_list args;
   va_start (args, format);
-  const char *line = mr_log_line (level, mr_arena_vprintf (arena, format, args), arena);
+  const char *message = mr_arena_vprintf (arena, format, args);
   va_end (args);
+  if (level == MR_LOG_ERROR && run->options.erred && !run->options.erred (message, run->options.erred_data))
+    return;
 
+  const char *line = mr_log_line (level, message, arena);
   mr_run_clear_console (run);
   mr_output_write (run->log, line, strlen (line), NULL);
   mr_output_flush (run->log, NULL);
@@ -300,6 +303,12 @@ MrEnd
 mr_run_end (const MrRun *run)
 {
   return run->end;
+}
+
+const MrEnv *
+mr_run_env (const MrRun *run)
+{
+  return run->env;
 }
 
 guint

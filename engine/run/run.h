@@ -32,6 +32,7 @@ typedef struct {
   const char *const *context_params; /* the same, but a job whose values are lenient reads escapes in them */
   const char *const *overrides;      /* STEP.PARAM=VALUE */
   const char *const *path_maps;      /* FROM=TO */
+  const char *origin; /* a file from whose folder paths start that would from the working folder; or NULL */
 
   const char *pid, *father_pid, *root_pid, *father_node; /* see MrIdentity; each may be NULL */
 
@@ -40,6 +41,9 @@ typedef struct {
   guint64 memory;     /* for all rows that are held at once; 0 for a share of the machine's */
 
   MrLogLevel log_level;
+  /* Hears of each error, from any one thread at a time. Gives whether it is also to be logged. */
+  gboolean (*erred) (const char *message, gpointer data);
+  gpointer erred_data;
   MrCancel *cancel;
   /* After each batch, from any one thread at a time; and with NULL before the console is written to. */
   void (*progress) (const MrProgress *progress, gpointer data);
@@ -120,6 +124,9 @@ char *mr_remark_text (const MrRemark *remark);
 /* Gives the exit code. It may be called again. */
 int mr_run_execute (MrRun *run);
 MrEnd mr_run_end (const MrRun *run);
+
+/* Its contexts and globals. */
+const MrEnv *mr_run_env (const MrRun *run);
 
 /* In the order of the job file. */
 guint mr_run_n_steps (const MrRun *run);

@@ -6,14 +6,12 @@
  *
  * Every batch meets the stages in the same order, and the oldest is never refused, so there is no deadlock.
  * The queues are bounded because a batch starts only within a window past the oldest. */
+#include "engine/io/thread.h"
 #include "engine/run/task.h"
-
-#include <uv.h>
 
 enum {
   USUAL_ROWS = 2048,
   BATCHES_PER_THREAD = 3,
-  STACK_SIZE = 8 << 20,
   /* Sleeping and waking cost more than most waits here last. */
   SPIN_NANOSECONDS = 150 * 1000,
 };
@@ -202,10 +200,8 @@ static void work (void *data);
 static void
 add_worker (Scheduler *self)
 {
-  uv_thread_options_t options = { .flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = STACK_SIZE };
-
   /* Without it the job is slower, but the same. */
-  if (uv_thread_create_ex (&self->threads[self->n_threads], &options, work, self) == 0)
+  if (mr_thread_start (&self->threads[self->n_threads], work, self))
     self->n_threads++;
 }
 

@@ -74,7 +74,7 @@ starts_typed (const MrSetting *setting)
 static const char *
 base_of (const MrSetting *setting)
 {
-  return starts_typed (setting) ? NULL : setting->node->file;
+  return starts_typed (setting) || !setting->node->file ? setting->run->options.origin : setting->node->file;
 }
 
 char *

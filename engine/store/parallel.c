@@ -1,6 +1,6 @@
 #include "engine/store/parallel.h"
 
-#include <uv.h>
+#include "engine/io/thread.h"
 
 typedef struct {
   MrTurnFunc func;
@@ -28,7 +28,7 @@ mr_parallel_for (guint threads, gsize count, MrTurnFunc func, gpointer data)
   g_autofree uv_thread_t *others = g_new (uv_thread_t, wanted);
 
   /* Threads that cannot be had only make it slower. */
-  while (started < wanted && uv_thread_create (&others[started], take_turns, &loop) == 0)
+  while (started < wanted && mr_thread_start (&others[started], take_turns, &loop))
     started++;
   take_turns (&loop);
   while (started)

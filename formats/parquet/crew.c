@@ -1,6 +1,6 @@
 #include "formats/parquet/crew.h"
 
-#include <uv.h>
+#include "engine/io/thread.h"
 
 typedef struct Ticket Ticket;
 struct Ticket {
@@ -89,7 +89,7 @@ void
 mr_crew_hire (MrCrew *crew)
 {
   while (crew->n_threads + 1 < crew->workers
-         && uv_thread_create (&crew->threads[crew->n_threads], serve, crew) == 0)
+         && mr_thread_start (&crew->threads[crew->n_threads], serve, crew))
     crew->n_threads++;
 }
 
