@@ -81,10 +81,10 @@ report (const Check *check, const char *path, const GPtrArray *problems, const G
 }
 
 static gboolean
-report_error (const Check *check, const char *path, const GError *error)
+report_error (const Check *check, const char *path, const char *message)
 {
   g_autoptr (GPtrArray) problems = g_ptr_array_new ();
-  MrRemark problem = { .message = error->message };
+  MrRemark problem = { .message = (char *) message };
 
   g_ptr_array_add (problems, &problem);
   return report (check, path, problems, NULL);
@@ -93,14 +93,14 @@ report_error (const Check *check, const char *path, const GError *error)
 static gboolean
 check_job (const Check *check, const char *path)
 {
-  g_autoptr (GError) error = NULL;
-  MrNode *job = mr_job_read (path, &error);
+  g_autoptr (MrJob) job = mr_job_open (path);
 
-  if (!job)
-    return report_error (check, path, error);
+  mr_launch_configure (check->launch, job);
+  mr_job_check (job);
 
-  g_autoptr (MrRun) run = mr_launch_bind (check->launch, job);
-  mr_run_try_ahead (run);
+  const MrRun *run = mr_job_binding (job);
+  if (!run)
+    return report_error (check, path, mr_job_error (job));
   return report (check, path, mr_run_problems (run), mr_run_notes (run));
 }
 
@@ -113,7 +113,7 @@ check_folder (const Check *check, const char *folder)
   gboolean ok = TRUE;
 
   if (!paths)
-    return report_error (check, folder, error);
+    return report_error (check, folder, error->message);
   for (char **path = paths; *path; path++)
     ok &= check_job (&(Check){ check->launch, check->as_json, migration }, *path);
 
@@ -126,20 +126,24 @@ check_folder (const Check *check, const char *folder)
 int
 mr_command_check (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options =
-      mr_options_new ("check [--json] JOB...",
-                      "Says whether the jobs would run, given their data. It reads no rows and writes "
-                      "nothing. A folder stands for the Talend jobs in it, and ends with a summary.");
-  g_autoptr (MrLaunch) launch = mr_launch_new ();
+  static const MrSyntax syntax = {
+    "check [--json] JOB...",
+    "Says whether the jobs would run, given their data. It reads no rows and writes "
+    "nothing. A folder stands for the Talend jobs in it, and ends with a summary.",
+    1, G_MAXINT
+  };
+  g_autoptr (MrOptions) options = mr_options_new ();
+  MrJob *model = mr_job_new (NULL);
   gboolean as_json = FALSE;
   int exit_code;
 
   mr_options_add_heading (options, "Output");
   mr_options_add (options,
                   (MrOption){ "json", 0, NULL, "One JSON object for each job.", mr_option_flag, &as_json });
-  mr_launch_add_job_options (launch, options);
+  mr_run_settings_add_job_options (mr_job_settings (model), mr_job_option_table (model));
 
-  for (char **path = mr_options_parse (options, argc, argv, 1, G_MAXINT, &exit_code); path && *path; path++)
+  g_autoptr (MrLaunch) launch = mr_launch_new (model, options);
+  for (char **path = mr_arguments_parse (&syntax, options, argc, argv, &exit_code); path && *path; path++)
     if (!(g_file_test (*path, G_FILE_TEST_IS_DIR) ? check_folder
                                                   : check_job) (&(Check){ launch, as_json, NULL }, *path))
       exit_code = MR_EXIT_FAILED;

@@ -1,8 +1,9 @@
 /* millrace components: the reference, straight from the descriptors. */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/step-options.h"
 #include "cli/terminal.h"
 #include "lib/catalog.h"
+#include "lib/step-options.h"
 
 typedef struct {
   int indent;
@@ -110,10 +111,10 @@ describe_by_name (const char *name)
 int
 mr_command_components (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options =
-      mr_options_new ("components [NAME]", "Lists the components, or describes one.");
+  static const MrSyntax syntax = { "components [NAME]", "Lists the components, or describes one.", 0, 1 };
+  g_autoptr (MrOptions) options = mr_options_new ();
   int exit_code;
-  char **operands = mr_options_parse (options, argc, argv, 0, 1, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
 
   if (operands && operands[0])
     return describe_by_name (operands[0]);

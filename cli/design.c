@@ -1,6 +1,6 @@
 /* millrace design */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "designer/answers/answer.h"
@@ -85,9 +85,10 @@ serve_job (const Design *design, const char *path)
 int
 mr_command_design (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options =
-      mr_options_new ("design [FOLDER|JOB] [OPTION]...",
-                      "Opens a folder of jobs in the browser, by default the working folder.");
+  static const MrSyntax syntax = { "design [FOLDER|JOB] [OPTION]...",
+                                   "Opens a folder of jobs in the browser, by default the working folder.", 0,
+                                   1 };
+  g_autoptr (MrOptions) options = mr_options_new ();
   Design design = { 0 };
   int exit_code;
 
@@ -98,7 +99,7 @@ mr_command_design (int argc, char **argv)
   mr_options_add (options, (MrOption){ "page", 0, "FOLDER", NULL, mr_option_text, &design.page });
   mr_options_add (options, (MrOption){ "answer", 0, "NAME", NULL, mr_option_text, &design.answer });
 
-  char **operands = mr_options_parse (options, argc, argv, 0, 1, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
   if (!operands)
     return exit_code;
 

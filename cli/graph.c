@@ -1,6 +1,6 @@
 /* millrace graph */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
 #include "designer/diagram/diagram.h"
 #include "engine/io/file-ops.h"
@@ -16,8 +16,9 @@ take_format (const char *name, const char *value, gpointer data, GError **error)
 int
 mr_command_graph (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options =
-      mr_options_new ("graph JOB [--to svg|mermaid] [-o FILE]", "Draws a job's steps, links and triggers.");
+  static const MrSyntax syntax = { "graph JOB [--to svg|mermaid] [-o FILE]",
+                                   "Draws a job's steps, links and triggers.", 1, 1 };
+  g_autoptr (MrOptions) options = mr_options_new ();
   const char *file = "-";
   int format = MR_UNSET, exit_code;
 
@@ -27,7 +28,7 @@ mr_command_graph (int argc, char **argv)
   mr_options_add (options,
                   (MrOption){ "output", 'o', "FILE", "In place of standard output.", mr_option_text, &file });
 
-  char **operands = mr_options_parse (options, argc, argv, 1, 1, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
   g_autoptr (GError) error = NULL;
   if (!operands)
     return exit_code;

@@ -1,10 +1,11 @@
 /* millrace import */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/launch.h"
 #include "cli/terminal.h"
 #include "engine/io/input.h"
 #include "jobs/talend/project.h"
 #include "jobs/talend/talend.h"
+#include "lib/catalog.h"
 
 #include <stdio.h>
 
@@ -176,9 +177,11 @@ import_from (const char *source, const char *output)
 int
 mr_command_import (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options =
-      mr_options_new ("import JOB.item|PROJECT -o PATH",
-                      "Writes Talend jobs as Millrace jobs, with the child jobs and routines that they use.");
+  static const MrSyntax syntax = {
+    "import JOB.item|PROJECT -o PATH",
+    "Writes Talend jobs as Millrace jobs, with the child jobs and routines that they use.", 0, 1
+  };
+  g_autoptr (MrOptions) options = mr_options_new ();
   const char *output = NULL;
   gboolean lists = FALSE;
   int exit_code;
@@ -190,7 +193,7 @@ mr_command_import (int argc, char **argv)
                                        "Lists the components that are translated, and imports nothing.",
                                        mr_option_flag, &lists });
 
-  char **source = mr_options_parse (options, argc, argv, 0, 1, &exit_code);
+  char **source = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
   if (!source)
     return exit_code;
   if (lists) {

@@ -1,16 +1,29 @@
 /* millrace inspect. It binds the step that `decode` would run, and looks through that at the file. */
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/launch.h"
-#include "cli/step-options.h"
 #include "cli/terminal.h"
 #include "components/mainframe/inspection.h"
 #include "formats/cobol/inspect/listing.h"
+#include "lib/conversion.h"
 
 static void
 print_sentences (const GPtrArray *sentences)
 {
   for (guint i = 0; i < sentences->len; i++)
     printf ("  %s\n", (const char *) sentences->pdata[i]);
+}
+
+/* Gives whether the run has problems. */
+static gboolean
+complain (const MrRun *run)
+{
+  const GPtrArray *problems = mr_run_problems (run);
+
+  for (guint i = 0; i < problems->len; i++) {
+    g_autofree char *text = mr_remark_text (problems->pdata[i]);
+    mr_complain (MR_EXIT_USAGE, "%s", text);
+  }
+  return problems->len > 0;
 }
 
 static int
@@ -20,7 +33,7 @@ inspect_data (MrInspection *inspection, const char *path, guint64 wanted, const 
   g_autoptr (GError) error = NULL;
 
   if (!patient) {
-    mr_launch_complain (mr_inspection_run (inspection));
+    complain (mr_inspection_run (inspection));
     return MR_EXIT_USAGE;
   }
   fputs (preamble->str, stdout);
@@ -51,7 +64,7 @@ inspect (const MrNode *job, const char *data, guint64 wanted)
   g_autoptr (GString) out = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
 
-  if (mr_launch_complain (mr_inspection_run (inspection)))
+  if (complain (mr_inspection_run (inspection)))
     return MR_EXIT_USAGE;
   mr_list_layout (mr_inspection_layout (inspection), out);
   if (!data) {
@@ -80,10 +93,13 @@ set_record_number (const char *option, const char *value, gpointer wanted, GErro
 int
 mr_command_inspect (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options = mr_options_new (
-      "inspect [DATA] --copybook FILE [OPTION]...",
-      "Shows a copybook's items with their offsets and sizes. With DATA, it also shows a record with its\n"
-      "bytes, and says where the file stops fitting the copybook and what the cause may be.");
+  static const MrSyntax syntax = {
+    "inspect [DATA] --copybook FILE [OPTION]...",
+    "Shows a copybook's items with their offsets and sizes. With DATA, it also shows a record with its\n"
+    "bytes, and says where the file stops fitting the copybook and what the cause may be.",
+    0, 1
+  };
+  g_autoptr (MrOptions) options = mr_options_new ();
   g_autoptr (MrNode) job = mr_node_new ("job");
   MrNode *step = mr_node_add (job, "file-input-ebcdic");
   guint64 wanted = 0;
@@ -100,7 +116,7 @@ mr_command_inspect (int argc, char **argv)
                   set_record_number, &wanted });
   mr_decode_options_add (options, step);
 
-  char **operands = mr_options_parse (options, argc, argv, 0, 1, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
   if (!operands)
     return exit_code;
   if (wanted && !operands[0])

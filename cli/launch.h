@@ -1,39 +1,32 @@
-/* What the commands that run a job share: their options, and the run from first signal to last word. */
+/* What the commands that run a job share: their options, and the run from first signal to last word.
+ *
+ * Which job is meant is known only after the options. So a model of it takes them first, and those that it
+ * has taken are then set on the real one. */
 #pragma once
 
-#include "cli/options.h"
-#include "lib/catalog.h"
+#include "cli/arguments.h"
+#include "lib/job.h"
 
 typedef struct {
-  MrRunOptions run;
-  GPtrArray *contexts, *context_params, *overrides, *path_maps;
-  const char *report;
-  const char *unused; /* where options go that change nothing */
-  gboolean quiet, watch;
-  gint64 started;
+  MrJob *model;
+  GPtrArray *settings; /* names and values in turn */
+  gboolean quiet, watch, print_job;
 } MrLaunch;
 
-MrLaunch *mr_launch_new (void);
+/* Takes over the model, and adds its options to `options`. */
+MrLaunch *mr_launch_new (MrJob *model, MrOptions *options);
 void mr_launch_free (MrLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLaunch, mr_launch_free)
 
-/* -c, --set, --map-path and Talend's spellings. */
-void mr_launch_add_job_options (MrLaunch *launch, MrOptions *options);
+/* --quiet. */
+void mr_launch_add_terminal_options (MrLaunch *launch, MrOptions *options);
 
-/* --threads, --report and the like. */
-void mr_launch_add_run_options (MrLaunch *launch, MrOptions *options);
+/* Sets the options that were given. */
+void mr_launch_configure (const MrLaunch *launch, MrJob *job);
 
-/* What a scheduler passes to the launcher of a Talend job: --watch, --pid and so on. */
-void mr_launch_add_talend_options (MrLaunch *launch, MrOptions *options);
+/* Takes over the job, configures it and runs or prints it. Gives the exit code, unless a signal or a closed
+ * pipe ends the process. */
+int mr_launch_run (MrLaunch *launch, MrJob *job);
 
-/* Takes over the job. */
-MrRun *mr_launch_bind (MrLaunch *launch, MrNode *job);
-
-/* Prints the run's problems, and gives whether it has any. */
-gboolean mr_launch_complain (const MrRun *run);
-
-/* Takes over the job and runs it. Gives the exit code, unless a signal or a closed pipe ends the process. */
-int mr_launch_run (MrLaunch *launch, MrNode *job);
-
-/* The same for a job file. */
-int mr_launch_run_file (MrLaunch *launch, const char *path);
+/* The whole of `decode` or `encode`. */
+int mr_launch_conversion (const MrSyntax *syntax, MrJob *(*open) (const char *data), int argc, char **argv);

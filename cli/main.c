@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "engine/run/run.h"
+#include "lib/guest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,6 +74,7 @@ int
 main (int argc, char **argv)
 {
   occupy_standard_streams ();
+  mr_guest_own_process ();
 
   int code = dispatch (argc, argv);
   if (fflush (stdout) != 0 || ferror (stdout))

@@ -13,16 +13,19 @@ join_with_value (char *argument)
 int
 mr_command_run (int argc, char **argv)
 {
-  g_autoptr (MrOptions) options = mr_options_new ("run JOB [OPTION]...", "Runs a job.");
-  g_autoptr (MrLaunch) launch = mr_launch_new ();
+  static const MrSyntax syntax = { "run JOB [OPTION]...", "Runs a job.", 1, 1 };
+  g_autoptr (MrOptions) options = mr_options_new ();
+  g_autoptr (MrLaunch) launch = mr_launch_new (mr_job_open (NULL), options);
   int exit_code;
 
-  mr_launch_add_job_options (launch, options);
-  mr_launch_add_run_options (launch, options);
-  mr_launch_add_talend_options (launch, options);
+  mr_launch_add_terminal_options (launch, options);
+  mr_options_add (options,
+                  (MrOption){ "watch", 0, NULL,
+                              "Prints how many milliseconds the job took, as Talend's launcher does.",
+                              mr_option_flag, &launch->watch });
   for (int i = 0; i < argc; i++)
     join_with_value (argv[i]);
 
-  char **operands = mr_options_parse (options, argc, argv, 1, 1, &exit_code);
-  return operands ? mr_launch_run_file (launch, operands[0]) : exit_code;
+  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  return operands ? mr_launch_run (launch, mr_job_open (operands[0])) : exit_code;
 }

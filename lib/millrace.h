@@ -70,7 +70,7 @@ const char *mr_job_error (const MrJob *job);
 /* An entry of globalMap as text, once the job has run. NULL if it is null or missing. */
 const char *mr_job_global (MrJob *job, const char *key);
 
-/* All the entries, as a JSON object. */
+/* All the entries, as a JSON object. Numbers and booleans are JSON's own, and the rest is text. */
 const char *mr_job_globals (MrJob *job);
 
 /* The JSON of `--report`. */

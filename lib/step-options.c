@@ -1,4 +1,4 @@
-#include "cli/step-options.h"
+#include "lib/step-options.h"
 
 typedef struct {
   MrOptions *options;

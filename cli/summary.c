@@ -1,10 +1,6 @@
-#include "cli/report.h"
+#include "cli/summary.h"
 
 #include "cli/terminal.h"
-#include "formats/json/writer.h"
-#include "lib/results.h"
-
-#include <unistd.h>
 
 enum { MOST_TALLIES_SHOWN = 20 };
 
@@ -77,40 +73,4 @@ mr_summary_print (const MrRun *run, int exit_code, double seconds)
     g_string_append_printf (text, "  note: %s\n", note);
   }
   fputs (text->str, stderr);
-}
-
-/* Not from getrusage(), which also counts what the process held before it became this program. */
-static guint64
-peak_memory (void)
-{
-  g_autofree char *status = NULL;
-  const char *line =
-      g_file_get_contents ("/proc/self/status", &status, NULL, NULL) ? strstr (status, "VmHWM:") : NULL;
-
-  return line ? g_ascii_strtoull (line + strlen ("VmHWM:"), NULL, 10) * 1024 : 0;
-}
-
-gboolean
-mr_report_write (const char *path, const MrRun *run, const char *name, int exit_code, double seconds,
-                 GError **error)
-{
-  guint n_steps = run && mr_run_problems (run)->len == 0 ? mr_run_n_steps (run) : 0;
-  g_autoptr (GString) json = g_string_new ("{\"job\": ");
-
-  mr_json_append_string (json, run ? mr_run_name (run) : name);
-  g_string_append_printf (
-      json, exit_code == MR_STILL_RUNNING ? ", \"exit_code\": null" : ", \"exit_code\": %d", exit_code);
-  g_string_append_printf (json, ", \"seconds\": %.6f, \"peak_memory\": %" G_GUINT64_FORMAT ", \"steps\": [",
-                          seconds, peak_memory ());
-  for (guint i = 0; i < n_steps; i++) {
-    g_string_append (json, i ? ",\n  " : "\n  ");
-    mr_step_result_append_json (json, mr_run_step (run, i));
-  }
-  g_string_append (json, "]}\n");
-
-  g_autoptr (MrOutput) output = strcmp (path, "-") == 0
-                                    ? mr_output_wrap (STDOUT_FILENO, "standard output", NULL)
-                                    : mr_output_open (path, NULL, error);
-  return output && mr_output_write (output, json->str, json->len, error) && mr_output_prepare (output, error)
-         && mr_output_commit (output, error);
 }

@@ -1,5 +1,5 @@
 /* The options that tell record types apart, and the others that repeat. Each adds a child to the step. */
-#include "cli/step-options.h"
+#include "lib/step-options.h"
 
 /* An option of the form FIRST, or FIRST and a mark and SECOND, whose parts become attributes. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* A command's options and their help. Add them, then parse. Of two with one name, the first counts. */
+/* Options by name, with their help. Of two with one name, the first counts. */
 #pragma once
 
 #include "engine/data/error.h"
@@ -9,7 +9,7 @@ typedef struct MrOptions MrOptions;
 typedef gboolean (*MrOptionFunc) (const char *name, const char *value, gpointer data, GError **error);
 
 typedef struct {
-  const char *name;
+  const char *name;        /* NULL for a heading */
   char letter;             /* or 0 */
   const char *placeholder; /* of its value, as in FILE; NULL for a flag */
   const char *doc;         /* NULL to leave it out of the help */
@@ -17,8 +17,7 @@ typedef struct {
   gpointer data;
 } MrOption;
 
-/* `usage` follows "millrace ", as in "run JOB [OPTION]...". */
-MrOptions *mr_options_new (const char *usage, const char *summary);
+MrOptions *mr_options_new (void);
 void mr_options_free (MrOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrOptions, mr_options_free)
 
@@ -32,6 +31,14 @@ gboolean mr_option_flag (const char *name, const char *value, gpointer data, GEr
 gboolean mr_option_text (const char *name, const char *value, gpointer data, GError **error);
 gboolean mr_option_pair (const char *name, const char *value, gpointer data, GError **error);
 
-/* Gives the other arguments, ending in NULL, if there are from `least` to `most`. Otherwise it has printed a
- * complaint, or the help if that was asked for, and gives NULL with the code to exit with. */
-char **mr_options_parse (MrOptions *options, int argc, char **argv, int least, int most, int *exit_code);
+guint mr_options_count (const MrOptions *options);
+const MrOption *mr_options_at (const MrOptions *options, guint index);
+
+/* NULL if there is none. */
+const MrOption *mr_options_find (const MrOptions *options, const char *name);
+
+/* The option's function gets a copy of the value that lasts as long as the options. */
+gboolean mr_options_set (MrOptions *options, const char *name, const char *value, GError **error);
+
+/* Fails for an unknown name, and suggests a known one with `dashes` before it. */
+gboolean mr_options_refuse (const MrOptions *options, const char *name, const char *dashes, GError **error);

@@ -1,8 +1,8 @@
 /* A step's parameters as options of a command, which sets them on the step's element. */
 #pragma once
 
-#include "cli/options.h"
 #include "engine/run/param.h"
+#include "lib/options.h"
 
 /* An option for each attribute in the table, but for those in `except`, which ends in NULL. */
 void mr_step_options_add (MrOptions *options, const MrParam *table, const char *const *except, MrNode *step);
@@ -14,6 +14,3 @@ char *mr_param_describe (const MrParam *param);
 void mr_layout_options_add (MrOptions *options, MrNode *step);
 void mr_record_options_add (MrOptions *options, MrNode *step);
 void mr_reader_options_add (MrOptions *options, MrNode *step);
-
-/* All that `decode` takes about its input, for a file-input-ebcdic step. */
-void mr_decode_options_add (MrOptions *options, MrNode *step);

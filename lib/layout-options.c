@@ -1,5 +1,5 @@
 /* The options about copybooks that may be given more than once. */
-#include "cli/step-options.h"
+#include "lib/step-options.h"
 
 static gboolean
 add_copybook (const char *option, const char *value, gpointer step, GError **error)
