@@ -27,6 +27,7 @@ libmillrace_a_SOURCES += \
 	engine/io/remote-listing.c engine/io/remote-listing.h \
 	engine/io/remote.c engine/io/remote.h \
 	engine/io/seekable.c engine/io/seekable.h \
+	engine/io/share.c engine/io/share.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \
 	engine/io/transfer.h \

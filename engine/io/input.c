@@ -141,6 +141,21 @@ mr_input_is_missing (const char *path)
   return !g_str_equal (path, "-") && !mr_is_web_url (path) && lstat (path, &status) < 0 && errno == ENOENT;
 }
 
+gboolean
+mr_input_is_pipe (const char *path)
+{
+  struct stat status;
+
+  return g_str_equal (path, "-")
+         || (stat (path, &status) == 0 && (S_ISFIFO (status.st_mode) || S_ISSOCK (status.st_mode)));
+}
+
+gboolean
+mr_input_is_stream (const char *path)
+{
+  return mr_is_web_url (path) || mr_input_is_pipe (path);
+}
+
 void
 mr_input_close (MrInput *input)
 {
@@ -445,18 +460,11 @@ compare_names (const void *a, const void *b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-GStrv
-mr_input_expand (const char *pattern, GError **error)
+static gboolean
+add_matches (GStrvBuilder *files, const char *pattern, GError **error)
 {
-  g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
   glob_t found = { 0 };
   gsize count = 0;
-
-  if (!strpbrk (pattern, "*?[") || mr_is_web_url (pattern) || g_file_test (pattern, G_FILE_TEST_EXISTS)) {
-    g_strv_builder_add (files, pattern);
-    return g_strv_builder_end (files);
-  }
-
   int status = glob (pattern, GLOB_MARK | GLOB_NOSORT, stop_at_unreadable, &found);
 
   if (status == 0)
@@ -471,5 +479,52 @@ mr_input_expand (const char *pattern, GError **error)
   else if (count == 0)
     g_set_error (error, MR_ERROR, MR_ERROR_IO, "%s: no file matches", pattern);
   globfree (&found);
-  return count ? g_strv_builder_end (files) : NULL;
+  return count > 0;
+}
+
+static gboolean
+holds_parts (const char *path)
+{
+  g_autofree char *success = g_build_filename (path, "_SUCCESS", NULL);
+
+  return *path && g_file_test (success, G_FILE_TEST_IS_REGULAR);
+}
+
+static gboolean
+add_parts (GStrvBuilder *files, const char *folder, GError **error)
+{
+  g_autoptr (GString) literal = g_string_new (NULL);
+
+  for (const char *at = folder; *at; at++)
+    g_string_append_printf (literal, strchr ("*?[\\", *at) ? "\\%c" : "%c", *at);
+
+  g_autofree char *pattern = g_build_filename (literal->str, "part-*", NULL);
+  return add_matches (files, pattern, error);
+}
+
+static gboolean
+add_files (GStrvBuilder *files, const char *pattern, GError **error)
+{
+  if (holds_parts (pattern))
+    return add_parts (files, pattern, error);
+  if (!strpbrk (pattern, "*?[\n") || mr_is_web_url (pattern) || g_file_test (pattern, G_FILE_TEST_EXISTS)) {
+    g_strv_builder_add (files, pattern);
+    return TRUE;
+  }
+  if (!strchr (pattern, '\n'))
+    return add_matches (files, pattern, error);
+
+  g_auto (GStrv) lines = g_strsplit (pattern, "\n", -1);
+  for (char **line = lines; *line; line++)
+    if (!add_files (files, *line, error))
+      return FALSE;
+  return TRUE;
+}
+
+GStrv
+mr_input_expand (const char *pattern, GError **error)
+{
+  g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
+
+  return add_files (files, pattern, error) ? g_strv_builder_end (files) : NULL;
 }

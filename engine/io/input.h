@@ -29,6 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrInput, mr_input_close)
 /* Whether nothing has that name. A broken link, or a folder that may not be searched, is something. */
 gboolean mr_input_is_missing (const char *path);
 
+/* Whether it can be read only once, as standard input or a pipe; and whether it is that or a URL. */
+gboolean mr_input_is_pipe (const char *path);
+gboolean mr_input_is_stream (const char *path);
+
 /* What messages call a path. It lasts at least as long as the path. */
 const char *mr_input_show (const char *path);
 
@@ -64,5 +68,6 @@ GString *mr_input_slurp_in (const MrFence *fence, const char *path, gsize limit,
                             GError **error);
 
 /* The files that match a pattern with `*`, `?` or `[`, by name; the path itself if it exists or is no
- * pattern. No match is an error. */
+ * pattern. No match is an error. A folder with a `_SUCCESS` file, as Spark leaves it, is its `part-*` files.
+ * Several lines are a path or pattern each. */
 GStrv mr_input_expand (const char *pattern, GError **error);

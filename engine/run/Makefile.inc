@@ -24,6 +24,7 @@ libmillrace_a_SOURCES += \
 	engine/run/ledgers.c \
 	engine/run/node.c engine/run/node.h \
 	engine/run/param.c engine/run/param.h \
+	engine/run/partition.c engine/run/partition.h \
 	engine/run/paths.c engine/run/paths.h \
 	engine/run/pieces.c \
 	engine/run/plan.c engine/run/plan.h \
@@ -46,6 +47,7 @@ libmillrace_a_SOURCES += \
 	engine/run/shared.c engine/run/shared.h \
 	engine/run/sketch.c engine/run/sketch.h \
 	engine/run/step.c \
+	engine/run/split.c engine/run/split.h \
 	engine/run/step-paths.c engine/run/step-paths.h \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \

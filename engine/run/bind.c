@@ -1,6 +1,7 @@
 /* Gives each step its input's columns, and lets its component fix its outputs. Upstream comes first. */
 #include "engine/expr/code.h"
 #include "engine/run/fill.h"
+#include "engine/run/partition.h"
 #include "engine/run/rebind.h"
 #include "engine/run/rejects.h"
 #include "engine/run/step-paths.h"
@@ -323,6 +324,7 @@ mr_run_try_ahead (MrRun *run)
                             "checked. Declare the columns to have them checked.");
     }
   }
+  mr_partition_check (run);
   if (run->children)
     mr_children_try_ahead (run);
 }

@@ -101,6 +101,11 @@ typedef struct {
   /* Follows every open, even one that failed, and undoes what was not committed. */
   void (*close) (MrStep *step);
 
+  /* Why the bound step needs all the rows in one process, or NULL; see split.h. A source that has this reads
+   * mr_step_share(), and a sink that has it writes parts. Any other step needs it only if it has `finish` or
+   * an ordered stage. */
+  const char *(*why_whole) (const MrStep *step);
+
   /* Whether the step fills this inlet itself, with mr_step_fill(). It is asked before bind. */
   gboolean (*on_demand) (const MrStep *inlet);
   /* Makes the step a catcher, whose subjob runs whenever this gives TRUE, and at no other time. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/io/ledger-key.h"
+#include "engine/io/share.h"
 #include "engine/run/child.h"
 #include "engine/run/run.h"
 
@@ -80,6 +81,8 @@ struct MrStep {
   MrFlow *flow;
   guint rank, last_rank;  /* its own in the flow, depth first, and that of the last step that it leads to */
   gboolean keeps_rejects; /* it is downstream of a `reject` output */
+  MrShare share;          /* no count if it has all the rows */
+  gboolean is_echo;       /* an earlier partition has the same rows, and tells of the bad ones */
 
   /* What bind fixes. */
   MrSchema *input;
@@ -254,6 +257,7 @@ struct MrRun {
   gboolean defers_shapers; /* its early parameters wait for the contexts that it sets */
   gboolean is_vetted;      /* so a twin that did not wait has found no problem */
   const MrStep *stdin_reader;
+  MrStep *split_source; /* of a partition */
 
   MrRun *root;           /* itself, unless it is a child job */
   const MrJobCall *call; /* of a child job, while it is being bound or runs */
@@ -477,6 +481,7 @@ gboolean mr_subjob_run (MrSubjob *subjob);
 /* The same without the triggers on `start`, for one item of an endless source, which stays open. */
 gboolean mr_subjob_pass (MrSubjob *subjob);
 gboolean mr_subjob_probe (MrSubjob *subjob, GError **error);
+gboolean mr_step_probe (MrStep *source, GError **error);
 
 /* Takes over `error`. The first failure of a run is the one that counts. Gives FALSE. */
 gboolean mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error);

@@ -207,7 +207,7 @@ mr_rejects_route (MrTask *task)
     emit_at_source (task);
   else if (step->common.die_on_error)
     mr_task_fail_at (task, step, visit->faults.items[0]);
-  else if (step->run->options.log_level >= MR_LOG_WARNING)
+  else if (step->run->options.log_level >= MR_LOG_WARNING && !step->is_echo)
     report_dropped (task, step, visit);
 }
 
@@ -233,8 +233,13 @@ mr_rejects_check_share (const MrStep *step, GError **error)
 
   if (counts->rejected == 0 || g_strcmp0 (step->common.max_rejects, "100%") == 0)
     return TRUE;
-  if ((mr_step_is_reader (step) && counts->lines == 0)
-      || (step->common.reject_at_source && counts->rejected == counts->rows_in))
+
+  gboolean all_are_bad = (mr_step_is_reader (step) && counts->lines == 0)
+                         || (step->common.reject_at_source && counts->rejected == counts->rows_in);
+  /* The good ones may be in the other shares. */
+  if (all_are_bad && step->share.count > 1)
+    mr_run_log (step->run, MR_LOG_WARNING, "%s: no record of this share is good", step->id);
+  else if (all_are_bad)
     return mr_fail (error, MR_ERROR_DATA,
                     "no record is good, and %" G_GUINT64_FORMAT " are bad. The last: %s", counts->rejected,
                     step->error_message);

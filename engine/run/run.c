@@ -1,5 +1,6 @@
 /* The life of a run. */
 #include "engine/run/fill.h"
+#include "engine/run/partition.h"
 #include "engine/run/previewer.h"
 #include "engine/run/task.h"
 
@@ -179,7 +180,9 @@ load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrR
     mr_graph_load (run);
     mr_flows_form (run);
     mr_triggers_load (run);
+    mr_partition_plan (run);
     mr_bind_steps (run);
+    mr_partition_check (run);
   }
   return run;
 }

@@ -40,6 +40,10 @@ typedef struct {
   guint32 batch_rows; /* the most rows in a batch; 0 for the usual */
   guint64 memory;     /* for all rows that are held at once; 0 for a share of the machine's */
 
+  guint partition, n_partitions; /* K of N, from 1; both 0 for a whole run */
+  GBytes *index;                 /* for those, from mr_run_make_index(); or NULL */
+  gboolean heads_every_part;     /* each part of a text file has the header, and not only the first */
+
   MrLogLevel log_level;
   /* Hears of each error, from any one thread at a time. Gives whether it is also to be logged. */
   gboolean (*erred) (const char *message, gpointer data);
@@ -138,6 +142,9 @@ void mr_run_try_ahead (MrRun *run);
 
 /* Opens and closes each source, which fills in the job with what they work out. */
 gboolean mr_run_probe (MrRun *run, GError **error);
+
+/* In place of running: the framing pass over the source that `count` partitions would split. */
+GBytes *mr_run_make_index (MrRun *run, guint count, GError **error);
 
 /* The attributes that every step has, and those of the elements that are not steps. */
 extern const MrParam mr_step_params_table[], mr_job_params[], mr_context_params[], mr_trigger_params[],

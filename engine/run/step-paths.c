@@ -2,6 +2,7 @@
 
 #include "engine/io/input.h"
 #include "engine/io/url.h"
+#include "engine/run/split.h"
 #include "engine/run/transaction.h"
 
 const MrSetting *
@@ -138,7 +139,7 @@ has_computed_path (const MrStep *step)
 static gboolean
 check_literal (const MrStep *step, const MrSetting *setting, GError **error)
 {
-  return !mr_step_is_reader (step) || !strpbrk (setting->string, "*?[") || strpbrk (setting->text, "*?[")
+  return !mr_step_is_reader (step) || !strpbrk (setting->string, "*?[\n") || strpbrk (setting->text, "*?[")
          || !mr_input_is_missing (setting->string)
          || mr_fail (error, MR_ERROR_IO, "%s: there is no such file, and a message cannot name several",
                      setting->string);
@@ -175,9 +176,23 @@ check_path (MrStep *step, const MrSetting *setting, GError **error)
   return TRUE;
 }
 
+static void
+name_parts (const MrStep *step)
+{
+  for (guint i = 0; i < step->paths->len; i++) {
+    MrSetting *setting = step->paths->pdata[i];
+    g_autofree char *written = setting->string;
+
+    if (written)
+      *(char **) setting->member = setting->string = mr_step_name_part (step, written);
+  }
+}
+
 gboolean
 mr_step_paths_check (MrStep *step, GError **error)
 {
+  if (step->component->outside_effects && step->component->why_whole)
+    name_parts (step);
   for (guint i = 0;
        i < step->paths->len && (step->common.under || step->run->root->transaction || step->fence.folder);
        i++)

@@ -3,6 +3,7 @@
 #include "engine/run/commit.h"
 #include "engine/run/event.h"
 #include "engine/run/fill.h"
+#include "engine/run/partition.h"
 #include "engine/run/previewer.h"
 #include "engine/run/rejects.h"
 #include "engine/run/transaction.h"
@@ -244,7 +245,7 @@ fire_start_triggers (MrSubjob *subjob)
 static void
 run_and_commit (MrSubjob *subjob)
 {
-  if (mr_bind_due (subjob) && run_flows (subjob))
+  if (mr_bind_due (subjob) && mr_partition_admits (subjob) && run_flows (subjob))
     mr_subjob_commit (subjob);
   else
     mr_output_discard (subjob->run->out); /* no header for rows that will never come */
@@ -368,11 +369,18 @@ mr_subjob_run (MrSubjob *subjob)
 }
 
 gboolean
-mr_subjob_probe (MrSubjob *subjob, GError **error)
+mr_step_probe (MrStep *source, GError **error)
 {
-  MrStep *source = mr_subjob_source (subjob);
-  gboolean ok = !subjob->planned || !source->component->frame || open_step (source, error);
+  gboolean ok = open_step (source, error);
 
   close_step (source);
   return ok;
+}
+
+gboolean
+mr_subjob_probe (MrSubjob *subjob, GError **error)
+{
+  MrStep *source = mr_subjob_source (subjob);
+
+  return !subjob->planned || !source->component->frame || mr_step_probe (source, error);
 }
