@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 static const struct {
@@ -74,6 +75,8 @@ int
 main (int argc, char **argv)
 {
   occupy_standard_streams ();
+  /* If the parent left it ignored, the exit codes of the programs that a job runs would be lost. */
+  signal (SIGCHLD, SIG_DFL);
   mr_guest_own_process ();
 
   int code = dispatch (argc, argv);

@@ -6,6 +6,7 @@
 #include "drivers/amqp-wire.h"
 #include "engine/data/error.h"
 #include "engine/io/driver.h"
+#include "engine/io/unique.h"
 
 #include <proton/connection_driver.h>
 #include <proton/engine.h>
@@ -398,7 +399,7 @@ static gboolean
 attach (void *connection, const MrAmqpLink *link, const MrCancel *cancel, GError **error)
 {
   g_autoptr (Locked) self = lock (connection);
-  g_autofree char *name = g_uuid_string_random ();
+  g_autofree char *name = mr_unique_uuid ();
 
   /* Each link has a session of its own, since RabbitMQ 3 refuses one by ending its session. */
   if (self->session) {
@@ -549,7 +550,7 @@ introduce (Connection *self)
   const MrAmqpSettings *settings = self->settings;
   pn_connection_t *connection = self->engine.connection;
   pn_sasl_t *sasl = pn_sasl (self->engine.transport);
-  g_autofree char *uuid = g_uuid_string_random (), *container = g_strconcat ("millrace-", uuid, NULL);
+  g_autofree char *uuid = mr_unique_uuid (), *container = g_strconcat ("millrace-", uuid, NULL);
 
   pn_connection_set_container (connection, container);
   pn_connection_set_hostname (connection, settings->virtual_host);

@@ -8,6 +8,7 @@
 #include <libxslt/transform.h>
 #include <libxslt/variables.h>
 #include <libxslt/xsltutils.h>
+#include <pthread.h>
 
 enum { LONGEST_COMPLAINT = 2000 };
 
@@ -55,13 +56,20 @@ apply (xsltStylesheet *sheet, xmlDoc *document, const char **params, GString *re
   return ok;
 }
 
-/* The library's handlers and limits are the process's. Actions run one at a time. */
+/* The library's handlers and limits are the process's. So its jobs take turns, and leave them as they were.
+ */
 static char *
 transform (xmlDoc *stylesheet, xmlDoc *document, const char **params, GString *result)
 {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   g_autoptr (GString) complaints = g_string_new (NULL);
   xsltSecurityPrefs *limits = confine ();
 
+  pthread_mutex_lock (&lock);
+
+  xsltSecurityPrefs *usual_limits = xsltGetDefaultSecurityPrefs ();
+  xmlGenericErrorFunc usual_handler = xsltGenericError;
+  void *usual_data = xsltGenericErrorContext;
   exsltRegisterAll ();
   xsltSetDefaultSecurityPrefs (limits);
   xsltSetGenericErrorFunc (complaints, note);
@@ -74,8 +82,9 @@ transform (xmlDoc *stylesheet, xmlDoc *document, const char **params, GString *r
   else
     xmlFreeDoc (stylesheet);
   xmlSetGenericErrorFunc (NULL, NULL);
-  xsltSetGenericErrorFunc (NULL, NULL);
-  xsltSetDefaultSecurityPrefs (NULL);
+  xsltSetGenericErrorFunc (usual_data, usual_handler);
+  xsltSetDefaultSecurityPrefs (usual_limits);
+  pthread_mutex_unlock (&lock);
   xsltFreeSecurityPrefs (limits);
   return ok ? NULL : g_strdup (g_strdelimit (g_strstrip (complaints->str), "\n", ' '));
 }

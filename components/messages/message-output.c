@@ -3,6 +3,7 @@
 #include "components/messages/sender.h"
 #include "engine/data/convert.h"
 #include "engine/expr/collections/text-map.h"
+#include "engine/io/unique.h"
 #include "engine/run/shared.h"
 #include "engine/run/transaction.h"
 #include "engine/store/tape.h"
@@ -337,7 +338,7 @@ output_open (MrStep *step, GError **error)
   MrWorkspace *workspace = mr_step_workspace (step);
   MrLedgerKey key;
   g_autofree char *stem =
-      mr_step_write_key (step, &key) ? g_strdup (mr_ledger_key_spell (&key).digits) : g_uuid_string_random ();
+      mr_step_write_key (step, &key) ? g_strdup (mr_ledger_key_spell (&key).digits) : mr_unique_uuid ();
 
   state->arena = mr_arena_new ();
   state->encoded = g_string_new (NULL);

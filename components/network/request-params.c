@@ -1,5 +1,6 @@
 #include "components/network/request-params.h"
 
+#include "engine/io/unique.h"
 #include "engine/io/url.h"
 
 typedef struct {
@@ -190,7 +191,7 @@ append_quoted (GString *text, const char *key, const char *name)
 static char *
 add_multipart (MrPayload *payload, const GPtrArray *fields, GError **error)
 {
-  g_autofree char *boundary = g_uuid_string_random ();
+  g_autofree char *boundary = mr_unique_uuid ();
 
   for (guint i = 0; i < fields->len; i++) {
     const Field *field = fields->pdata[i];

@@ -2,6 +2,7 @@
 #include "components/network/mail-text.h"
 #include "components/network/route-params.h"
 #include "engine/io/listing.h"
+#include "engine/io/unique.h"
 
 typedef struct {
   const MrNode *node;
@@ -88,7 +89,7 @@ add_headers (Mail *mail, const Params *params, GError **error)
   static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
   GString *text = mr_payload_text (mail->payload);
   g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
-  g_autofree char *rest = g_date_time_format (now, "%Y %T +0000"), *id = g_uuid_string_random ();
+  g_autofree char *rest = g_date_time_format (now, "%Y %T +0000"), *id = mr_unique_uuid ();
   const char *domain = strchr (mail->senders->pdata[0], '@');
 
   g_string_append_printf (text, "Date: %s, %d %.3s %s\r\nMessage-ID: <%s%s\r\nMIME-Version: 1.0\r\n",
@@ -220,7 +221,7 @@ mail_act (MrStep *step, GError **error)
   g_autoptr (MrAddress) address = mr_login_address (&params->login, params->url, error);
   g_auto (Mail) mail = { mr_payload_new (mr_step_cancel (step)), g_ptr_array_new_with_free_func (g_free),
                          g_ptr_array_new_null_terminated (1, g_free, TRUE),
-                         g_ptr_array_new_with_free_func (g_free), g_uuid_string_random () };
+                         g_ptr_array_new_with_free_func (g_free), mr_unique_uuid () };
 
   return address && check_address (address, error) && mr_client_check_address (address, error)
          && compose (&mail, params, mr_step_cancel (step), error) && deliver (step, &mail, address, error);

@@ -1,6 +1,7 @@
 #include "components/system/process.h"
 
 #include "engine/data/error.h"
+#include "engine/io/thread.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -26,6 +27,7 @@ typedef struct {
 struct MrProcess {
   GPid pid; /* 0 once it has ended */
   int status;
+  gboolean is_lost; /* its status was not there for us */
   gint64 ended;
   Pipe pipes[MR_N_STREAMS];
 };
@@ -39,8 +41,9 @@ mr_process_start (char **arguments, const char *folder, char **environment, GErr
   if (!g_spawn_async_with_pipes (folder, arguments, environment,
                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL
                                      | G_SPAWN_CLOEXEC_PIPES,
-                                 NULL, NULL, &process.pid, NULL, &process.pipes[MR_STREAM_OUTPUT].fd,
-                                 &process.pipes[MR_STREAM_ERRORS].fd, &reason)) {
+                                 mr_thread_restore_signals, NULL, &process.pid, NULL,
+                                 &process.pipes[MR_STREAM_OUTPUT].fd, &process.pipes[MR_STREAM_ERRORS].fd,
+                                 &reason)) {
     if (reason->code == G_SPAWN_ERROR_CHDIR)
       mr_fail (error, MR_ERROR_IO, "cannot run %s in the folder %s", arguments[0], folder);
     else
@@ -64,7 +67,10 @@ now_in_millis (void)
 static gboolean
 has_ended (MrProcess *process)
 {
-  if (process->pid && waitpid (process->pid, &process->status, WNOHANG) != 0) {
+  pid_t found = process->pid ? waitpid (process->pid, &process->status, WNOHANG) : 0;
+
+  if (found) {
+    process->is_lost = found < 0;
     process->pid = 0;
     process->ended = now_in_millis ();
   }
@@ -158,7 +164,10 @@ mr_process_read (MrProcess *process, const MrCancel *cancel, MrStream *stream, M
     if (!mr_cancel_check (cancel, error))
       return FALSE;
     if (is_over && !is_open)
-      return TRUE;
+      return !process->is_lost
+             || mr_fail (error, MR_ERROR_IO,
+                         "the program's exit code is unknown, since this process ignores SIGCHLD or waits "
+                         "for all its children");
 
     gboolean gives_up = is_over && now_in_millis () - process->ended > LINGER_MILLIS;
     int ready = poll (fds, MR_N_STREAMS, millis);

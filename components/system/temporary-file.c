@@ -1,6 +1,7 @@
 /* Makes an empty file under a name that nothing else has. */
 #include "components/system/operand.h"
 #include "engine/io/sys.h"
+#include "engine/io/unique.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -40,7 +41,7 @@ draw_name (const char *template)
 
   for (char *at = name; (at = strstr (at, "XXXX"));)
     for (const char *end = at + strspn (at, "X"); at < end; at++)
-      *at = letters[g_random_int_range (0, sizeof letters - 1)];
+      *at = letters[mr_unique_bits () % (sizeof letters - 1)];
   return name;
 }
 

@@ -4,6 +4,7 @@
 
 #include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
+#include <pthread.h>
 
 enum { INVALID_FAILS, INVALID_WARNS, INVALID_CONTINUES };
 
@@ -38,19 +39,23 @@ validate_close (MrStep *step)
   g_clear_pointer (&state->path, g_free);
 }
 
-/* What it includes is read from files only. */
+/* What it includes is read from files only. That is up to a loader which the whole process shares. */
 static xmlSchema *
 compile (xmlDoc *document, char **complaint)
 {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   xmlSchemaParserCtxt *parser = xmlSchemaNewDocParserCtxt (document);
-  const xmlExternalEntityLoader usual = xmlGetExternalEntityLoader ();
 
+  pthread_mutex_lock (&lock);
+
+  const xmlExternalEntityLoader usual = xmlGetExternalEntityLoader ();
   xmlSchemaSetParserStructuredErrors (parser, (xmlStructuredErrorFunc) note_first, complaint);
   xmlSetStructuredErrorFunc (complaint, (xmlStructuredErrorFunc) note_first);
   xmlSetExternalEntityLoader (xmlNoNetExternalEntityLoader);
 
   xmlSchema *schema = xmlSchemaParse (parser);
   xmlSetExternalEntityLoader (usual);
+  pthread_mutex_unlock (&lock);
   xmlSetStructuredErrorFunc (NULL, NULL);
   xmlSchemaFreeParserCtxt (parser);
   return schema;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <signal.h>
 
 enum { CONNECT_SECONDS = 30, CANCEL_SECONDS = 2 };
 
@@ -179,7 +180,12 @@ set_session (MrMaria *db, GError **error)
 static gpointer
 start_library (G_GNUC_UNUSED gpointer data)
 {
+  struct sigaction usual;
+
+  /* It would have the whole process ignore that signal. */
+  sigaction (SIGPIPE, NULL, &usual);
   mysql_library_init (0, NULL, NULL);
+  sigaction (SIGPIPE, &usual, NULL);
   return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/data/error.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
+#include "engine/io/unique.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ struct MrFileSet {
   guint64 spooled;
   char *buffer; /* the end of the spool, which is not written yet */
   gsize buffered;
-  guint32 tag[2]; /* for hidden names */
+  guint64 tag; /* for hidden names */
   guint n_prepared;
   MrOnce once;
 };
@@ -72,7 +73,7 @@ mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error)
                       .most_open = MIN (limit.rlim_cur / SHARE_OF_DESCRIPTORS, MOST_OPEN),
                       .spool = mr_staged_for (spool),
                       .buffer = g_malloc (SPOOL_BUFFER),
-                      .tag = { g_random_int (), g_random_int () } };
+                      .tag = mr_unique_bits () };
   g_array_set_clear_func (set->members, member_clear);
   if (mr_staged_aim (&set->spool, error) && mr_staged_open (&set->spool, error)) {
     fchmod (set->spool.fd, 0600);
@@ -243,7 +244,7 @@ park (const MrFileSet *set, MrStaged *staged, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (staged->target), *base = g_path_get_basename (staged->target);
   g_autofree char *hidden =
-      g_strdup_printf ("%s/.millrace-%08x%08x-%s~", folder, set->tag[0], set->tag[1], base);
+      g_strdup_printf ("%s/.millrace-%016" G_GINT64_MODIFIER "x-%s~", folder, set->tag, base);
 
   if (mr_staged_park (staged, hidden))
     return TRUE;

@@ -4,6 +4,7 @@
 #include "engine/io/known-hosts.h"
 #include "engine/io/remote-listing.h"
 #include "engine/io/sys.h"
+#include "engine/io/unique.h"
 
 enum { LONGEST_LISTING = 256 << 20, TIDYING_MS = 1000, NO_SUCH_FILE = 550 };
 
@@ -461,10 +462,10 @@ spare_name (const MrRemote *remote, const char *path)
   const char *stop = member ? member + 1 : period ? period + 1 : name + (*name == '\'');
 
   if (!is_data_set (remote, path))
-    return g_strdup_printf ("%.*s.millrace-%08x%08x.part", (int) (name - path), path, g_random_int (),
-                            g_random_int ());
-  return g_strdup_printf ("%.*sM%07X%s%s", (int) (stop - path), path, g_random_int () >> 4, member ? ")" : "",
-                          *name == '\'' ? "'" : "");
+    return g_strdup_printf ("%.*s.millrace-%016" G_GINT64_MODIFIER "x.part", (int) (name - path), path,
+                            mr_unique_bits ());
+  return g_strdup_printf ("%.*sM%07X%s%s", (int) (stop - path), path, (guint32) mr_unique_bits () >> 4,
+                          member ? ")" : "", *name == '\'' ? "'" : "");
 }
 
 /* The old file is kept until the new one has its name, and is put back if anything fails. */

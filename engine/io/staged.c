@@ -2,6 +2,7 @@
 
 #include "engine/data/error.h"
 #include "engine/io/sys.h"
+#include "engine/io/unique.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,7 +44,7 @@ mr_temporary_name (const char *target)
 {
   g_autofree char *folder = g_path_get_dirname (target);
 
-  return g_strdup_printf ("%s/.millrace-%08x%08x", folder, g_random_int (), g_random_int ());
+  return g_strdup_printf ("%s/.millrace-%016" G_GINT64_MODIFIER "x", folder, mr_unique_bits ());
 }
 
 static gboolean

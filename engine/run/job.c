@@ -1,11 +1,10 @@
 /* The job's own attributes, which make the run's MrEnv. */
 #include "engine/data/zone.h"
+#include "engine/io/unique.h"
 #include "engine/run/fill.h"
 #include "engine/run/paths.h"
 #include "engine/run/previewer.h"
 #include "engine/run/vet.h"
-
-#include <sys/random.h>
 
 enum { CURRENT_FORMAT = 1 };
 
@@ -139,11 +138,8 @@ mr_job_identify (MrRun *run, const MrStep *caller)
   static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   const MrRunOptions *options = &run->options;
   const MrIdentity *father = caller ? &caller->run->identity : NULL;
-  guint64 dice = 0;
+  guint64 dice = mr_unique_bits ();
 
-  /* The id only tells executions apart in a log, so the clock will do where the system has no randomness. */
-  if (getrandom (&dice, sizeof dice, GRND_NONBLOCK) != sizeof dice)
-    dice = (guint64) g_get_real_time ();
   for (gsize i = 0; i + 1 < sizeof run->pid; i++, dice /= sizeof letters - 1)
     run->pid[i] = letters[dice % (sizeof letters - 1)];
 

@@ -2,6 +2,7 @@
 
 #include "engine/data/error.h"
 #include "engine/io/sys.h"
+#include "engine/io/unique.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,7 +57,7 @@ create (MrSpill *spill, GError **error)
 
   /* This file system has no files without a name, so this one has one for a moment, while it is empty. */
   g_autofree char *path =
-      g_strdup_printf ("%s/.millrace-spill-%08x%08x", folder, g_random_int (), g_random_int ());
+      g_strdup_printf ("%s/.millrace-spill-%016" G_GINT64_MODIFIER "x", folder, mr_unique_bits ());
   spill->fd = mr_sys_open (path, O_RDWR | O_CREAT | O_EXCL, 0600);
   return (spill->fd >= 0 && unlink (path) == 0) || fail (spill, "create", error);
 }
