@@ -3,3 +3,10 @@ noinst_PROGRAMS = python/glue.so
 python_glue_so_SOURCES = python/glue.c
 python_glue_so_LDFLAGS = -shared -pthread
 python_glue_so_LDADD = libmillrace.so.0 $(CORE_LIBS)
+
+EXTRA_DIST += pyproject.toml python/backend python/millrace python/pyproject.toml python/pyspark_millrace.py
+
+# What a wheel holds. The program and its designer are left out.
+.PHONY: python-native
+python-native: $(filter-out designer/%,$(BUILT_SOURCES))
+	$(MAKE) $(AM_MAKEFLAGS) python/glue.so $(filter-out %/web-server.so,$(driverexec_PROGRAMS))

@@ -8,6 +8,7 @@
 #include <glib.h>
 #include <pthread.h>
 #include <signal.h>
+#include <unistd.h>
 
 #define CAPSULE_NAME "arrow_array_stream"
 
@@ -29,6 +30,8 @@ typedef struct {
   MrJob *job;         /* kept alive by `rows` */
   gboolean is_heeded; /* whether Ctrl-C raises KeyboardInterrupt on `maker` */
   pthread_t maker;
+  int descriptor; /* of a file that the job needs for as long as the stream lasts; or -1 */
+  gboolean is_under_way;
 } Wrapper;
 
 /* Only Python's main thread heeds Ctrl-C, and only it may set Python's handlers. */
@@ -120,6 +123,7 @@ get_next (struct ArrowArrayStream *stream, struct ArrowArray *batch)
   int status = self->rows.get_next (&self->rows, batch);
 
   end_wait (self, thread);
+  self->is_under_way = status == 0 && batch->release;
   return status;
 }
 
@@ -137,7 +141,12 @@ release (struct ArrowArrayStream *stream)
   g_autofree Wrapper *self = stream->private_data;
   void *thread = leave_python ();
 
+  /* A reader that stops early, as for a LIMIT, is not to wait for the job's other outputs. */
+  if (self->is_under_way)
+    mr_job_cancel (self->job);
   self->rows.release (&self->rows);
+  if (self->descriptor >= 0)
+    close (self->descriptor);
   return_to_python (thread);
   stream->release = NULL;
 }
@@ -151,16 +160,16 @@ destroy_capsule (PyObject *capsule)
     stream->release (stream);
 }
 
-PyObject *mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded);
+PyObject *mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int descriptor);
 
-/* Takes over `rows`. To be called with the GIL. */
+/* Takes over `rows` and `descriptor`. To be called with the GIL. */
 PyObject *
-mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded)
+mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int descriptor)
 {
   struct ArrowArrayStream *stream = g_new (struct ArrowArrayStream, 1);
   Wrapper *self = g_new (Wrapper, 1);
 
-  *self = (Wrapper){ *rows, job, is_heeded, pthread_self () };
+  *self = (Wrapper){ *rows, job, is_heeded, pthread_self (), descriptor, FALSE };
   *stream = (struct ArrowArrayStream){ get_schema, get_next, get_last_error, release, self };
   rows->release = NULL;
   return PyCapsule_New (stream, CAPSULE_NAME, destroy_capsule);

@@ -29,8 +29,8 @@ class ArrowStream(Protocol):
 class Taken:
     """An output of one run. It can be read once."""
 
-    def __init__(self, capsule: object) -> None:
-        self._capsule = capsule
+    def __init__(self, job: Job, capsule: object) -> None:
+        self.job, self._capsule = job, capsule
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._capsule
@@ -124,12 +124,15 @@ class Job:
         capsule = rows.__arrow_c_stream__()
         self.raise_for(library().mr_job_feed(self.handle, to_c(step), stream_in(capsule)))
 
-    def take(self, output: str) -> Taken:
-        """Reading it starts the job."""
+    def take(self, output: str, descriptor: int = -1) -> Taken:
+        """Reading it starts the job, and dropping it halfway cancels the job. It closes `descriptor` at last."""
         rows = ArrowArrayStream()
         self.raise_for(library().mr_job_take(self.handle, to_c(output), rows))
         _flush_console()
-        return Taken(glue().mr_python_wrap(self.handle, rows, _is_ctrl_c_heeded()))
+        return Taken(self, glue().mr_python_wrap(self.handle, rows, _is_ctrl_c_heeded(), descriptor))
+
+    def check(self) -> None:
+        self.raise_for(library().mr_job_check(self.handle))
 
     def run(self) -> None:
         """Runs the job, or waits for the run that a stream has started."""

@@ -27,6 +27,7 @@ _CALLS: dict[str, tuple[Any, ...]] = {
     "mr_job_set_option": (c_int, c_void_p, c_char_p, c_char_p),
     "mr_job_feed": (c_int, c_void_p, c_char_p, c_void_p),
     "mr_job_take": (c_int, c_void_p, c_char_p, POINTER(ArrowArrayStream)),
+    "mr_job_check": (c_int, c_void_p),
     "mr_job_run": (c_int, c_void_p),
     "mr_job_cancel": (None, c_void_p),
     "mr_job_make_index": (c_int, c_void_p, c_uint, POINTER(c_void_p), POINTER(c_size_t)),
@@ -37,7 +38,7 @@ _CALLS: dict[str, tuple[Any, ...]] = {
 }
 
 _GLUE_CALLS: dict[str, tuple[Any, ...]] = {
-    "mr_python_wrap": (py_object, c_void_p, POINTER(ArrowArrayStream), c_int),
+    "mr_python_wrap": (py_object, c_void_p, POINTER(ArrowArrayStream), c_int, c_int),
 }
 
 

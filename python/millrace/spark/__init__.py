@@ -1,1 +1,5 @@
-"""Millrace on Spark 4."""
+"""Millrace on Spark 4: the data source "millrace", and whole jobs."""
+
+from .source import register
+
+__all__ = ["register"]
