@@ -14,7 +14,8 @@ enum { READ, WRITE }; /* the places of the first steps */
 
 typedef struct {
   MrJob *job;
-  char *data;
+  char *first;
+  GPtrArray *more; /* further files of data */
   const char *output, *rejects, *format;
   GPtrArray *write; /* PARAM=VALUE */
   /* While the job is being shaped. */
@@ -36,14 +37,32 @@ static const char *const foreign_extensions[] = {
   "xlsx", "xls", "xml", "gz", "zst", "bz2", "xz", "zip", NULL
 };
 
+/* As the reader's `file` has them: a line for each. */
+static char *
+list_inputs (const Conversion *self)
+{
+  const MrRunSettings *settings = mr_job_settings (self->job);
+  g_autofree char *first = mr_run_settings_resolve (settings, self->first);
+  GString *list = g_string_new (first);
+
+  for (guint i = 0; i < self->more->len; i++) {
+    g_autofree char *path = mr_run_settings_resolve (settings, self->more->pdata[i]);
+
+    g_string_append_printf (list, "\n%s", path);
+  }
+  return g_string_free (list, FALSE);
+}
+
+/* Gives the reader its files, unless an output would replace one. */
 static gboolean
-spares_input (const Conversion *self, GError **error)
+set_input (const Conversion *self, GError **error)
 {
   const MrRunSettings *settings = mr_job_settings (self->job);
   const char *const outputs[] = { self->output, self->rejects, settings->report };
-  g_autofree char *data = mr_run_settings_resolve (settings, self->data);
+  g_autofree char *data = list_inputs (self);
   g_auto (GStrv) inputs = mr_input_expand (data, NULL);
 
+  mr_node_set_literal (self->copy->children->pdata[READ], "file", data);
   for (gsize k = 0; k < G_N_ELEMENTS (outputs); k++) {
     g_autofree char *output = mr_run_settings_resolve (settings, outputs[k]);
 
@@ -160,7 +179,7 @@ shape_decoder (gpointer data, MrNode *copy, gboolean runs, GError **error)
 
   self->copy = copy;
   self->runs = runs;
-  return spares_input (self, error) && add_row_writers (self, error) && add_rejects_writer (self, error);
+  return set_input (self, error) && add_row_writers (self, error) && add_rejects_writer (self, error);
 }
 
 static gboolean
@@ -179,7 +198,7 @@ shape_encoder (gpointer data, MrNode *copy, gboolean runs, GError **error)
     mr_node_set (write, "max-rejects", max_rejects);
   if (self->rejects)
     mr_node_set (write, "reject-at-source", "true");
-  return spares_input (self, error) && add_rejects_writer (self, error);
+  return set_input (self, error) && add_rejects_writer (self, error);
 }
 
 static void
@@ -188,7 +207,8 @@ conversion_free (gpointer data)
   Conversion *self = data;
 
   g_ptr_array_unref (self->write);
-  g_free (self->data);
+  g_ptr_array_unref (self->more);
+  g_free (self->first);
   g_free (self);
 }
 
@@ -198,13 +218,12 @@ conversion_new (const char *name, const char *reader, const char *data)
   Conversion *self = g_new (Conversion, 1);
   MrNode *root = mr_node_new ("job"), *read = mr_node_add (root, reader);
 
-  *self = (Conversion){ mr_job_new (root), g_strdup (data), .write = g_ptr_array_new () };
+  *self = (Conversion){ mr_job_new (root), g_strdup (data), g_ptr_array_new (), .write = g_ptr_array_new () };
   mr_node_set (root, "name", name);
   mr_node_set (root, "format", "1");
   mr_node_set (read, "id", "read");
-  if (data)
-    mr_node_set_literal (read, "file", data);
-  else
+  mr_node_set (read, "file", "-");
+  if (!data)
     mr_job_fail (self->job, MR_EXIT_USAGE, "no data was given");
   return self;
 }
@@ -244,6 +263,13 @@ mr_decode_options_add (MrOptions *options, MrNode *step)
   mr_reader_options_add (options, step);
 }
 
+static gboolean
+add_data (const char *name, const char *value, gpointer more, GError **error)
+{
+  g_ptr_array_add (more, (char *) value);
+  return TRUE;
+}
+
 MrJob *
 mr_job_open_decoder (const char *data)
 {
@@ -252,6 +278,7 @@ mr_job_open_decoder (const char *data)
 
   mr_job_add_shaper (self->job, (MrJobShaper){ shape_decoder, self, conversion_free });
   mr_decode_options_add (options, reader_of (self));
+  mr_options_add (options, (MrOption){ "data", 0, "FILE", NULL, add_data, self->more });
   mr_options_add_heading (options, "Writing");
   mr_options_add (options, (MrOption){ "to", 0, "FORMAT",
                                        "csv, tsv, jsonl, json or parquet. By default it follows the name "

@@ -16,6 +16,7 @@ include tests/formats/excel/Makefile.inc
 include tests/formats/parquet/Makefile.inc
 include tests/jobs/talend/Makefile.inc
 include tests/components/Makefile.inc
+include tests/lib/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/designer/Makefile.inc
 include tests/conformance/Makefile.inc

@@ -32,6 +32,7 @@ libmillrace_a_SOURCES += \
 	engine/io/sys.c engine/io/sys.h \
 	engine/io/transfer.h \
 	engine/io/thread.c engine/io/thread.h \
+	engine/io/unique.h \
 	engine/io/url.c engine/io/url.h \
 	engine/io/watcher.c engine/io/watcher.h \
 	engine/io/web-server.h \
