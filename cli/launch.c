@@ -135,8 +135,12 @@ say_last_words (const MrRun *run, int exit_code, double seconds, gpointer data)
 }
 
 int
-mr_launch_run (MrLaunch *launch, MrJob *job)
+mr_launch_run (MrLaunch *launch, MrJobOpener open, const char *path)
 {
+  /* The job gets its memory, since fresh pages are most of what a small one costs. */
+  g_clear_pointer (&launch->model, mr_job_free);
+
+  MrJob *job = open (path);
   MrRunOptions *options = mr_job_options (job);
   MrProgressBar bar;
 
@@ -160,7 +164,7 @@ mr_launch_run (MrLaunch *launch, MrJob *job)
 }
 
 int
-mr_launch_conversion (const MrSyntax *syntax, MrJob *(*open) (const char *data), int argc, char **argv)
+mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, int argc, char **argv)
 {
   g_autoptr (MrOptions) options = mr_options_new ();
   g_autoptr (MrLaunch) launch = mr_launch_new (open ("-"), options);
@@ -174,5 +178,6 @@ mr_launch_conversion (const MrSyntax *syntax, MrJob *(*open) (const char *data),
                               mr_option_flag, &launch->print_job });
 
   char **operands = mr_arguments_parse (syntax, options, argc, argv, &exit_code);
-  return operands ? mr_launch_run (launch, open (operands[0])) : exit_code;
+  g_clear_pointer (&options, mr_options_free);
+  return operands ? mr_launch_run (launch, open, operands[0]) : exit_code;
 }

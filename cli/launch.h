@@ -7,6 +7,8 @@
 #include "cli/arguments.h"
 #include "lib/job.h"
 
+typedef MrJob *(*MrJobOpener) (const char *path);
+
 typedef struct {
   MrJob *model;
   GPtrArray *settings; /* names and values in turn */
@@ -24,9 +26,9 @@ void mr_launch_add_terminal_options (MrLaunch *launch, MrOptions *options);
 /* Sets the options that were given. */
 void mr_launch_configure (const MrLaunch *launch, MrJob *job);
 
-/* Takes over the job, configures it and runs or prints it. Gives the exit code, unless a signal or a closed
- * pipe ends the process. */
-int mr_launch_run (MrLaunch *launch, MrJob *job);
+/* Opens the job, configures it and runs or prints it. Gives the exit code, unless a signal or a closed pipe
+ * ends the process. */
+int mr_launch_run (MrLaunch *launch, MrJobOpener open, const char *path);
 
 /* The whole of `decode` or `encode`. */
-int mr_launch_conversion (const MrSyntax *syntax, MrJob *(*open) (const char *data), int argc, char **argv);
+int mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, int argc, char **argv);

@@ -27,5 +27,5 @@ mr_command_run (int argc, char **argv)
     join_with_value (argv[i]);
 
   char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
-  return operands ? mr_launch_run (launch, mr_job_open (operands[0])) : exit_code;
+  return operands ? mr_launch_run (launch, mr_job_open, operands[0]) : exit_code;
 }
