@@ -57,6 +57,7 @@ include engine/store/Makefile.inc
 include engine/expr/Makefile.inc
 include engine/run/Makefile.inc
 include formats/amqp/Makefile.inc
+include formats/arrow/Makefile.inc
 include formats/cobol/Makefile.inc
 include formats/text/Makefile.inc
 include formats/delimited/Makefile.inc

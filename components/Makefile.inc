@@ -2,6 +2,7 @@
 component_sources =
 libmillrace_a_SOURCES += $(component_sources)
 
+include components/arrow/Makefile.inc
 include components/changes/Makefile.inc
 include components/code/Makefile.inc
 include components/context/Makefile.inc

@@ -5,13 +5,15 @@ libmillrace_a_SOURCES += \
 	lib/globals.c lib/globals.h \
 	lib/guest.c lib/guest.h \
 	lib/job.c lib/job.h lib/job-results.c lib/job-run.c lib/job-state.h \
+	lib/job-streams.c \
 	lib/layout-options.c \
 	lib/millrace.h formats/arrow/abi.h \
 	lib/options.c lib/options.h \
 	lib/record-options.c \
 	lib/results.c lib/results.h \
 	lib/run-options.c lib/run-options.h \
-	lib/step-options.c lib/step-options.h
+	lib/step-options.c lib/step-options.h \
+	lib/streams.c lib/streams.h
 
 BUILT_SOURCES += lib/component-list.h
 CLEANFILES += lib/component-list.h

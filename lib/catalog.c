@@ -45,7 +45,7 @@ mr_job_bind (MrNode *job, const MrRunOptions *options)
 {
   MrRunOptions complete = *options;
 
-  complete.components = mr_components;
+  complete.components = options->components ? options->components : mr_components;
   complete.buffer = mr_component_find ("unite");
   complete.read_file = mr_xml_read;
   complete.read_job = mr_job_read;

@@ -17,5 +17,5 @@ MrNode *mr_job_parse (const char *path, const char *text, GError **error);
 /* A job in Millrace's own format. */
 char *mr_job_write (const MrNode *job);
 
-/* mr_run_new() with the components and the readers filled in. */
+/* mr_run_new() with the readers filled in, and the components unless the options have some. */
 MrRun *mr_job_bind (MrNode *job, const MrRunOptions *options);

@@ -74,7 +74,7 @@ pulse (const MrRun *run, gpointer data)
 }
 
 static gboolean
-shape (MrJob *job, MrNode *copy, GError **error)
+shape (MrJob *job, MrNode *copy, MrRunOptions *options, GError **error)
 {
   gboolean runs = mr_job_phase (job) == MR_JOB_RUNNING;
 
@@ -84,7 +84,8 @@ shape (MrJob *job, MrNode *copy, GError **error)
     if (!shaper->shape (shaper->data, copy, runs, error))
       return FALSE;
   }
-  return TRUE;
+  options->components = mr_components;
+  return !job->streams || mr_streams_attach (job->streams, copy, &options->components, error);
 }
 
 static void
@@ -100,12 +101,11 @@ bind_job (void *data)
   job->is_trial = FALSE;
 
   g_autoptr (MrNode) copy = mr_node_copy (job->node);
-  if (!shape (job, copy, &error)) {
+  MrRunOptions options = job->settings->run;
+  if (!shape (job, copy, &options, &error)) {
     mr_job_fail (job, MR_EXIT_USAGE, "%s", error->message);
     return;
   }
-
-  MrRunOptions options = job->settings->run;
   options.erred = job->watcher.complain ? NULL : hold_error;
   options.pulse = pulse;
   options.erred_data = options.pulse_data = job;
@@ -211,10 +211,12 @@ run_to_end (void *data)
     mr_job_fail (job, MR_EXIT_FAILED, "--report: %s", error->message);
   job->seconds = seconds_so_far (job);
   set_phase (job, MR_JOB_ENDED);
+  if (job->streams)
+    mr_streams_end (job->streams, mr_job_error (job));
 }
 
-static void
-start (MrJob *job)
+void
+mr_job_start (MrJob *job)
 {
   uv_mutex_lock (&job->turn);
   if (mr_job_phase (job) == MR_JOB_OPEN) {
@@ -242,11 +244,13 @@ mr_job_join (MrJob *job)
 int
 mr_job_run (MrJob *job)
 {
+  if (job->streams)
+    mr_streams_await (job->streams);
   if (mr_guest_owns_process () && mr_job_phase (job) == MR_JOB_OPEN) {
     set_phase (job, MR_JOB_RUNNING);
     run_to_end (job);
   }
-  start (job);
+  mr_job_start (job);
   mr_job_join (job);
   return mr_job_code (job);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/job.h"
+#include "lib/streams.h"
 
 #include <uv.h>
 
@@ -16,6 +17,7 @@ struct MrJob {
   GArray *shapers; /* of MrJobShaper */
   MrJobWatcher watcher;
   MrCancel *cancel;
+  MrStreams *streams;    /* or NULL */
   GStringChunk *answers; /* the text that calls have given back */
 
   /* The run's own while it is under way. */
@@ -41,6 +43,9 @@ int mr_job_code (MrJob *job);
 
 /* As mr_job_fail(), but it tells no watcher. */
 int mr_job_set_failure (MrJob *job, int code, const char *message);
+
+/* Starts the run on a thread of its own, unless it has started. */
+void mr_job_start (MrJob *job);
 
 /* Waits for the job's thread, if it has one. */
 void mr_job_join (MrJob *job);

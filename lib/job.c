@@ -111,6 +111,7 @@ mr_job_free (MrJob *job)
     return;
   mr_job_join (job);
   mr_guest_call (drop_trees, job);
+  g_clear_pointer (&job->streams, mr_streams_free);
   g_array_unref (job->shapers);
   mr_run_settings_free (job->settings);
   mr_options_free (job->options);

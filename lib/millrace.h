@@ -46,8 +46,9 @@ int mr_job_set_option (MrJob *job, const char *name, const char *value);
 /* Puts these rows in the place of the source `step`. It takes over the stream, even if it fails. */
 int mr_job_feed (MrJob *job, const char *step, struct ArrowArrayStream *rows);
 
-/* Fills in a stream of the rows of `output`, which is STEP or STEP.OUTPUT. The first use of any of a job's
- * streams starts the job, so take them all before that. Rows count only if their stream ends well. */
+/* Fills in a stream of the rows of `output`, which is STEP or STEP.OUTPUT. The first get_next on any of
+ * a job's streams starts the job, so take them all before that. Rows count only if their stream ends well. If
+ * the call fails, the stream is left released. */
 int mr_job_take (MrJob *job, const char *output, struct ArrowArrayStream *rows);
 
 /* Says whether the job would run, as `millrace check` does. */

@@ -99,10 +99,9 @@ bind_without_text (MrStep *step, MrRecast *recast, const MrField *input, Route r
   return route == ROUTE_SAME || recast->formula;
 }
 
-static gboolean
-bind_recast (MrStep *step, MrRecast *recast, const MrCellSyntax *style, GError **error)
+gboolean
+mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style, GError **error)
 {
-  const MrField *input = mr_step_input (step)->fields[recast->column];
   const MrDeclared *declared = &recast->cell.declared;
   MrType type = declared->type == MR_UNSET ? input->type : (MrType) declared->type;
   Route route = choose_route (input->type, type, declared->pattern != NULL);
@@ -153,7 +152,7 @@ mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellSyntax *sty
     MrRecast *recast = recasts->pdata[i];
 
     if (!find_column (mr_step_input (step), recast, taken, error)
-        || !bind_recast (step, recast, style, error))
+        || !mr_recast_bind (step, recast, mr_step_input (step)->fields[recast->column], style, error))
       return mr_step_blame (step, recast->cell.node);
   }
   return TRUE;

@@ -23,6 +23,9 @@ typedef struct {
 /* Binds a list of structs that start with an MrRecast. `style` is the step's. */
 gboolean mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellSyntax *style, GError **error);
 
+/* Binds one, for a column that `input` describes and that need not be one of the step's input. */
+gboolean mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style, GError **error);
+
 /* If not, a result that nothing needs may be left out. */
 gboolean mr_recast_can_fail (const MrRecast *recast);
 

@@ -160,3 +160,11 @@ mr_step_job_has_failed (const MrStep *step)
 {
   return step->run->failed;
 }
+
+char *
+mr_step_subjob_failure (const MrStep *step)
+{
+  const MrFailure *failure = &step->subjob->failure;
+
+  return failure->error ? g_strconcat (failure->step->id, ": ", failure->error->message, NULL) : NULL;
+}

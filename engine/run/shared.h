@@ -43,3 +43,6 @@ const MrCancel *mr_step_run_cancel (const MrStep *step);
 
 /* Whether a subjob has failed in this execution of the step's job, and no handler has made up for it. */
 gboolean mr_step_job_has_failed (const MrStep *step);
+
+/* In close, for g_free(): why the step's subjob has failed, or NULL if it has committed. */
+char *mr_step_subjob_failure (const MrStep *step);

@@ -6,6 +6,7 @@ libmillrace_a_SOURCES += \
 	formats/parquet/dictionary.c formats/parquet/dictionary.h \
 	formats/parquet/group.c formats/parquet/group.h \
 	formats/parquet/hybrid.c formats/parquet/hybrid.h \
+	formats/parquet/leaf.c formats/parquet/leaf.h \
 	formats/parquet/metadata.c formats/parquet/metadata.h \
 	formats/parquet/plain.c formats/parquet/plain.h \
 	formats/parquet/schema.c formats/parquet/schema.h \

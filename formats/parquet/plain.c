@@ -3,8 +3,9 @@
 #include "engine/data/convert.h"
 #include "formats/parquet/bytes.h"
 #include "formats/parquet/decimals.h"
+#include "formats/parquet/leaf.h"
 
-enum { BLOCK = 32, SURROGATE_LEAD = 0xED };
+enum { BLOCK = 32 };
 
 static void
 refuse (MrParquetValues *values, guint32 i, const char *reason)
@@ -51,18 +52,14 @@ plain_wholes (const MrParquetValues *values)
 
 /* Text */
 
-/* Readers refuse a whole file for one string that is not UTF-8. */
 static void
 refuse_surrogates (MrParquetValues *values, const MrText *texts, MrRows rows)
 {
   for (guint32 i = 0; i < rows.count; i++) {
-    MrText text = texts[mr_rows_at (rows, i)];
+    const char *reason = mr_parquet_vet_text (texts[mr_rows_at (rows, i)]);
 
-    for (const char *at = text.data; (at = memchr (at, SURROGATE_LEAD, text.data + text.size - at)); at++)
-      if (mr_text_surrogate_at (text, at - text.data)) {
-        refuse (values, i, "the text holds half of a surrogate pair, which UTF-8 cannot hold");
-        break;
-      }
+    if (reason)
+      refuse (values, i, reason);
   }
 }
 
@@ -93,7 +90,7 @@ plain_texts (MrParquetValues *values, const MrText *texts, MrRows rows)
     }
     out += text.size;
   }
-  if (values->leaf->type == MR_TYPE_STRING && memchr (start, SURROGATE_LEAD, total))
+  if (values->leaf->type == MR_TYPE_STRING && mr_parquet_vet_text (between (start, out)))
     refuse_surrogates (values, texts, rows);
   values->sizes = sizes;
   return between (start, out);
@@ -157,17 +154,12 @@ is_ready (const MrParquetValues *values)
 static char *
 put_fitted (MrParquetValues *values, guint32 i, char *out)
 {
-  const MrParquetNode *leaf = values->leaf;
-  MrDecimal given = mr_column_decimal (values->column, mr_rows_at (values->rows, i)), value = given;
+  MrDecimal value = mr_column_decimal (values->column, mr_rows_at (values->rows, i));
+  const char *reason = mr_parquet_fit_decimal (values->leaf, &value, values->arena);
 
-  if ((given.scale == leaf->scale || mr_decimal_rescale (given, leaf->scale, values->arena, &value))
-      && mr_decimal_precision (value) <= leaf->precision)
-    return mr_parquet_put_decimal (leaf, value, out);
-  refuse (values, i,
-          mr_arena_printf (values->arena,
-                           "%s does not fit decimal(%d,%d); give the column a length and scale that hold it",
-                           mr_text_show (mr_decimal_format (given, values->arena), values->arena),
-                           leaf->precision, leaf->scale));
+  if (!reason)
+    return mr_parquet_put_decimal (values->leaf, value, out);
+  refuse (values, i, reason);
   return out;
 }
 

@@ -232,7 +232,7 @@ mr_parquet_schema_new (const MrSchema *rows, gint32 most_digits, GError **error)
   MrParquetNode *root = node_new (NULL, &(MrField){ .type = MR_TYPE_STRUCT, .members = (MrSchema *) rows });
 
   if (!root) {
-    mr_fail (error, MR_ERROR_INVALID, "the rows have no columns, and a Parquet file needs one");
+    mr_fail (error, MR_ERROR_INVALID, "the rows have no columns, and Parquet and Arrow need one");
     return NULL;
   }
   root->name = g_strdup ("schema");

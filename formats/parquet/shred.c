@@ -1,6 +1,7 @@
 #include "formats/parquet/shred.h"
 
 #include "formats/parquet/bytes.h"
+#include "formats/parquet/leaf.h"
 #include "formats/parquet/plain.h"
 
 enum { HEAVIEST_ROW = 1 << 30 }; /* a page has a signed 32-bit size, and holds whole rows */
@@ -147,29 +148,6 @@ typedef struct {
   Slots slots;
 } Holder;
 
-static void
-fill_gaps (MrColumn *merged, const MrColumn *column, Slots slots, MrArena *arena)
-{
-  gboolean alike = merged->wide == column->wide && merged->scale == column->scale;
-  MrStorage storage = mr_column_storage (merged);
-
-  for (guint32 i = 0; i < slots.count; i++) {
-    guint32 row = number_at (slots.at, i);
-
-    if (row == MR_NO_ROW || mr_column_is_null (column, row) || !mr_column_is_null (merged, i))
-      continue;
-    merged->nulls[i] = FALSE;
-    if (storage == MR_STORAGE_TEXT) {
-      merged->texts[i] = column->texts[row];
-    } else if (alike && storage == MR_STORAGE_INT) {
-      merged->ints[i] = column->ints[row];
-    } else {
-      MrValue value = mr_column_get (column, row);
-      mr_column_set (merged, i, &value, arena);
-    }
-  }
-}
-
 /* A leaf of several variants, as a column with a row for each slot. */
 static MrColumn
 merge (const Shredder *self, const MrParquetNode *leaf, const Holder *holders)
@@ -181,11 +159,7 @@ merge (const Shredder *self, const MrParquetNode *leaf, const Holder *holders)
     const MrColumn *column = &holders[source.holder].members[source.member];
     Slots slots = holders[source.holder].slots;
 
-    if (i == 0)
-      merged = mr_column_take (column, mr_rows_index ((MrRows){ slots.at, slots.count }, self->arena),
-                               slots.count, self->arena);
-    else
-      fill_gaps (&merged, column, slots, self->arena);
+    mr_parquet_merge (&merged, column, (MrRows){ slots.at, slots.count }, self->arena);
   }
   return merged;
 }
