@@ -34,7 +34,8 @@ MrJob *mr_job_open_text (const char *xml, const char *path);
 /* The job of `millrace decode DATA`. Take "read" and "read.reject" from it, or set the option "output". */
 MrJob *mr_job_open_decoder (const char *data);
 
-/* It does nothing to NULL. Streams that were taken stay valid, and keep the job going. */
+/* It does nothing to NULL. Streams that were taken stay valid. Whichever goes last, the job or one of those,
+ * waits for a run that is under way. */
 void mr_job_free (MrJob *job);
 
 int mr_job_set_context (MrJob *job, const char *name, const char *value);

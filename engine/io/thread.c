@@ -12,14 +12,14 @@ typedef struct {
 
 /* The system sends these to the thread that wrote, and forgets them when it ends. */
 static void
-mask_write_signals (int how)
+block_write_signals (void)
 {
   sigset_t signals;
 
   sigemptyset (&signals);
   sigaddset (&signals, SIGPIPE);
   sigaddset (&signals, SIGXFSZ);
-  pthread_sigmask (how, &signals, NULL);
+  pthread_sigmask (SIG_BLOCK, &signals, NULL);
 }
 
 static void
@@ -28,7 +28,7 @@ begin (void *data)
   g_autofree Errand *errand = data;
   locale_t plain = newlocale (LC_ALL_MASK, "C", NULL);
 
-  mask_write_signals (SIG_BLOCK);
+  block_write_signals ();
   uselocale (plain);
   errand->work (errand->data);
   uselocale (LC_GLOBAL_LOCALE);
@@ -50,5 +50,8 @@ mr_thread_start (uv_thread_t *thread, void (*work) (void *data), void *data)
 void
 mr_thread_restore_signals (gpointer unused)
 {
-  mask_write_signals (SIG_UNBLOCK);
+  sigset_t none;
+
+  sigemptyset (&none);
+  pthread_sigmask (SIG_SETMASK, &none, NULL);
 }

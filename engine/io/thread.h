@@ -9,5 +9,5 @@
 /* FALSE if the system has none to give. Otherwise end with uv_thread_join(). */
 gboolean mr_thread_start (uv_thread_t *thread, void (*work) (void *data), void *data);
 
-/* Between fork() and exec() on such a thread, so that the new program gets those signals as usual. */
+/* Between fork() and exec() on such a thread, so that the new program gets every signal as usual. */
 void mr_thread_restore_signals (gpointer unused);

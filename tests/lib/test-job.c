@@ -206,6 +206,58 @@ test_decoder (void)
   assert_failure (aimless, 2, "need an `output`");
 }
 
+static gint64
+count_rows (struct ArrowArrayStream *rows)
+{
+  for (gint64 count = 0;;) {
+    struct ArrowArray batch;
+
+    if (rows->get_next (rows, &batch) != 0)
+      return -1;
+    if (!batch.release)
+      return count;
+    count += batch.length;
+    batch.release (&batch);
+  }
+}
+
+static void
+test_streams_outlive_their_job (void)
+{
+  MrJob *giver = open_steps (NUMBERS ("5000"));
+  g_autoptr (MrJob) taker = open_steps ("<file-input-json id='read' file='none.jsonl'/>" WRITE ("read"));
+  struct ArrowArrayStream between, rows;
+
+  g_assert_cmpint (mr_job_take (giver, "make", &between), ==, 0);
+  mr_job_free (giver);
+  g_assert_cmpint (mr_job_feed (taker, "read", &between), ==, 0);
+  g_assert_cmpint (mr_job_take (taker, "read", &rows), ==, 0);
+  g_assert_cmpint (count_rows (&rows), ==, 5000);
+  g_assert_true (g_file_test ("out.csv", G_FILE_TEST_EXISTS));
+  g_assert_cmpstr (mr_job_global (taker, "write_NB_LINE"), ==, "5000");
+  rows.release (&rows);
+  g_assert_cmpint (mr_job_run (taker), ==, 0);
+}
+
+static void
+test_streams_of_a_failed_job (void)
+{
+  g_autoptr (MrJob) job = open_steps (NUMBERS ("3") DIVIDE ("")), giver = open_steps (NUMBERS ("1"));
+  struct ArrowArrayStream rows;
+
+  mr_job_take (job, "keep", &rows);
+  g_assert_cmpint (count_rows (&rows), ==, -1);
+  g_assert_cmpstr (rows.get_last_error (&rows), ==, mr_job_error (job));
+  rows.release (&rows);
+
+  g_assert_cmpint (mr_job_take (job, "make", &rows), ==, 1);
+  g_assert_null (rows.release);
+  mr_job_take (giver, "make", &rows);
+  g_assert_cmpint (mr_job_feed (job, "make", &rows), ==, 1);
+  g_assert_null (rows.release);
+  assert_failure (job, 1, "keep: ");
+}
+
 static MrJob *running;
 
 static void
@@ -255,6 +307,8 @@ main (int argc, char **argv)
   add_test ("/job/failures-are-not-printed", test_failures_are_not_printed);
   add_test ("/job/what-a-job-outlives-is-printed", test_what_a_job_outlives_is_printed);
   add_test ("/job/decoder", test_decoder);
+  add_test ("/job/streams-outlive-their-job", test_streams_outlive_their_job);
+  add_test ("/job/streams-of-a-failed-job", test_streams_of_a_failed_job);
   add_test ("/job/cancel", test_cancel);
   return g_test_run ();
 }
