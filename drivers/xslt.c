@@ -63,11 +63,10 @@ transform (xmlDoc *stylesheet, xmlDoc *document, const char **params, GString *r
 {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   g_autoptr (GString) complaints = g_string_new (NULL);
-  xsltSecurityPrefs *limits = confine ();
 
   pthread_mutex_lock (&lock);
 
-  xsltSecurityPrefs *usual_limits = xsltGetDefaultSecurityPrefs ();
+  xsltSecurityPrefs *limits = confine (), *usual_limits = xsltGetDefaultSecurityPrefs ();
   xmlGenericErrorFunc usual_handler = xsltGenericError;
   void *usual_data = xsltGenericErrorContext;
   exsltRegisterAll ();

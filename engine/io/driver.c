@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <gmodule.h>
 #include <link.h>
+#include <pthread.h>
 
 static char *
 find_in (const char *folder, const char *name)
@@ -48,8 +49,8 @@ find_nearby (const char *name)
   return path ? path : find_in (installed, name);
 }
 
-gconstpointer
-mr_driver_load (const MrDriverNeed *need, GError **error)
+static gconstpointer
+load (const MrDriverNeed *need, GError **error)
 {
   const char *chosen = g_getenv ("MILLRACE_DRIVERS");
   const char *folder = chosen && *chosen ? chosen : MR_DRIVER_FOLDER;
@@ -76,4 +77,16 @@ mr_driver_load (const MrDriverNeed *need, GError **error)
   else
     return driver->table;
   return NULL;
+}
+
+/* GModule has a lock too, but makes it in a way that TSan cannot follow. */
+gconstpointer
+mr_driver_load (const MrDriverNeed *need, GError **error)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+  pthread_mutex_lock (&lock);
+  gconstpointer table = load (need, error);
+  pthread_mutex_unlock (&lock);
+  return table;
 }

@@ -34,10 +34,11 @@ mr_sys_open_at (int folder, const char *path, int flags, int mode)
              : (int) TEMP_FAILURE_RETRY (openat (folder, path, flags | O_CLOEXEC, mode));
 }
 
+/* Not by openat(): TSan misses that, and takes a descriptor whose number was once another's for a race. */
 int
 mr_sys_open (const char *path, int flags, int mode)
 {
-  return mr_sys_open_at (AT_FDCWD, path, flags, mode);
+  return refused (MR_SYS_OPEN, NULL) ? -1 : (int) TEMP_FAILURE_RETRY (open (path, flags | O_CLOEXEC, mode));
 }
 
 gssize

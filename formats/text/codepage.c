@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <pthread.h>
 
 enum { SUBSTITUTE = 0x1A, NOT_ASCII = 0x80, LENGTH = 3, EBCDIC_NEW_LINE = 0x15, NEXT_LINE = 0x85 };
 
@@ -228,20 +229,21 @@ page_open (const char *name, GError **error)
   return NULL;
 }
 
-static GMutex lock;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 const MrCodePage *
 mr_code_page (const char *name, GError **error)
 {
   static GHashTable *pages;
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
   g_autofree char *upper = g_ascii_strup (name, -1);
 
+  pthread_mutex_lock (&lock);
   if (!pages)
     pages = g_hash_table_new (g_str_hash, g_str_equal);
   Page *page = g_hash_table_lookup (pages, upper);
   if (!page && (page = page_open (upper, error)))
     g_hash_table_insert (pages, g_steal_pointer (&upper), page);
+  pthread_mutex_unlock (&lock);
   return page ? &page->public : NULL;
 }
 
@@ -291,13 +293,14 @@ page_of_java_new (const MrCodePage *page)
 const MrCodePage *
 mr_code_page_of_java (const MrCodePage *page)
 {
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
   Page *self = (Page *) page;
 
   if (!page->ebcdic || !page->single_byte)
     return page;
+  pthread_mutex_lock (&lock);
   if (!self->of_java)
     self->of_java = page_of_java_new (page);
+  pthread_mutex_unlock (&lock);
   return &self->of_java->public;
 }
 

@@ -137,6 +137,8 @@ test_small_stack (void)
   pthread_attr_destroy (&attributes);
 }
 
+static const char *accounts, *copybook;
+
 static void *
 run_some (void *data)
 {
@@ -148,8 +150,13 @@ run_some (void *data)
       name, name, name, name);
 
   for (int i = 0; i < 5; i++) {
-    g_autoptr (MrJob) job = run_steps (steps);
+    g_autoptr (MrJob) decoder = mr_job_open_decoder (accounts);
 
+    mr_job_set_option (decoder, "copybook", copybook);
+    g_assert_cmpint (mr_job_run (decoder), ==, 0);
+    g_assert_cmpstr (mr_job_global (decoder, "read_NB_LINE"), ==, "6");
+
+    g_autoptr (MrJob) job = run_steps (steps);
     g_assert_cmpstr (mr_job_global (job, "make_NB_LINE"), ==, "20000");
     assert_file (name, "200010000");
   }
@@ -162,6 +169,8 @@ test_jobs_at_once (void)
   static char names[][2] = { "a", "b", "c", "d" };
   pthread_t threads[G_N_ELEMENTS (names)];
 
+  accounts = example_file ("accounts.dat");
+  copybook = example_file ("accounts.cpy");
   write_file ("any.xsd", "<schema xmlns='http://www.w3.org/2001/XMLSchema'><element name='rows'/></schema>");
   write_file (
       "text.xsl",
@@ -189,8 +198,6 @@ enum { JOBS = 200 };
 static void *
 run_many (void *unused)
 {
-  const char *copybook = example_file ("accounts.cpy");
-
   for (int i = 0; i < JOBS; i++) {
     g_autoptr (MrJob) good = run_steps (EVENTFUL), bad = mr_job_open_decoder ("missing.dat");
 
@@ -208,6 +215,7 @@ bytes_after_many (void)
 {
   pthread_t thread;
 
+  copybook = example_file ("accounts.cpy");
   pthread_create (&thread, NULL, run_many, NULL);
   pthread_join (thread, NULL);
   return mallinfo2 ().uordblks;

@@ -2,6 +2,8 @@
 
 #include "formats/cobol/layout/codec.h"
 
+#include <pthread.h>
+
 enum { WORD = 8, PIECE_DIGITS = 16, MOST_DIGITS = 38 };
 
 static guint64
@@ -50,11 +52,11 @@ static const guint8 *
 punches_for (const MrItem *item)
 {
   static GHashTable *known;
-  static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   g_autofree char *key =
       g_strdup_printf ("%s %d %d", item->code_page->name, sign_is_separate (item), item->overpunch);
 
+  pthread_mutex_lock (&lock);
   if (!known)
     known = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -63,6 +65,7 @@ punches_for (const MrItem *item)
     punches = punches_new (item);
     g_hash_table_insert (known, g_steal_pointer (&key), punches);
   }
+  pthread_mutex_unlock (&lock);
   return punches;
 }
 
