@@ -25,6 +25,13 @@ void PyEval_RestoreThread (void *thread);
 int PyOS_InterruptOccurred (void);
 void PyErr_SetInterrupt (void);
 
+/* Each is called with the GIL, and gives a capsule. A __del__ would not do for an owner: a KeyboardInterrupt
+ * that is raised in one is lost. */
+PyObject *mr_python_own_job (MrJob *job);
+PyObject *mr_python_own_descriptor (int descriptor);
+/* Takes over `rows` and `descriptor`. */
+PyObject *mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int descriptor);
+
 typedef struct {
   struct ArrowArrayStream rows;
   MrJob *job;         /* kept alive by `rows` */
@@ -152,7 +159,7 @@ release (struct ArrowArrayStream *stream)
 }
 
 static void
-destroy_capsule (PyObject *capsule)
+destroy_stream (PyObject *capsule)
 {
   g_autofree struct ArrowArrayStream *stream = PyCapsule_GetPointer (capsule, CAPSULE_NAME);
 
@@ -160,9 +167,6 @@ destroy_capsule (PyObject *capsule)
     stream->release (stream);
 }
 
-PyObject *mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int descriptor);
-
-/* Takes over `rows` and `descriptor`. To be called with the GIL. */
 PyObject *
 mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int descriptor)
 {
@@ -172,5 +176,35 @@ mr_python_wrap (MrJob *job, struct ArrowArrayStream *rows, int is_heeded, int de
   *self = (Wrapper){ *rows, job, is_heeded, pthread_self (), descriptor, FALSE };
   *stream = (struct ArrowArrayStream){ get_schema, get_next, get_last_error, release, self };
   rows->release = NULL;
-  return PyCapsule_New (stream, CAPSULE_NAME, destroy_capsule);
+  return PyCapsule_New (stream, CAPSULE_NAME, destroy_stream);
+}
+
+static void
+destroy_job (PyObject *capsule)
+{
+  MrJob *job = PyCapsule_GetPointer (capsule, NULL);
+  void *thread = leave_python ();
+
+  mr_job_free (job);
+  return_to_python (thread);
+}
+
+PyObject *
+mr_python_own_job (MrJob *job)
+{
+  return PyCapsule_New (job, NULL, destroy_job);
+}
+
+static void
+destroy_descriptor (PyObject *capsule)
+{
+  g_autofree int *descriptor = PyCapsule_GetPointer (capsule, NULL);
+
+  close (*descriptor);
+}
+
+PyObject *
+mr_python_own_descriptor (int descriptor)
+{
+  return PyCapsule_New (g_memdup2 (&descriptor, sizeof descriptor), NULL, destroy_descriptor);
 }

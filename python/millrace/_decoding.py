@@ -5,11 +5,11 @@ from __future__ import annotations
 import io
 import os
 import stat
-import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any, Union
 
 from ._job import Job, Taken
+from ._library import glue
 from ._rows import Rows
 from ._values import to_options, to_text
 
@@ -50,7 +50,7 @@ class _NamelessFile:
             self._descriptor = os.dup(data.fileno())
         else:
             self._descriptor = _copy_to_file(data)
-        weakref.finalize(self, os.close, self._descriptor)
+        self._owner = glue().mr_python_own_descriptor(self._descriptor)
 
     def take(self, options: Iterable[tuple[str, str]]) -> Taken:
         """The stream may outlive this object, so it gets a descriptor of its own."""

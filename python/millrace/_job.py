@@ -50,25 +50,12 @@ def _flush_console() -> None:
             stream.flush()
 
 
-class _Owner:
-    """Frees an MrJob once no thread can be using it."""
-
-    def __init__(self, handle: int) -> None:
-        self.handle, self._free = handle, library().mr_job_free
-
-    def __del__(self) -> None:
-        self._free(self.handle)
-
-
 class Job:
     """Every method raises JobError once the job has failed."""
 
     def __init__(self, handle: int) -> None:
-        self._owner = _Owner(handle)
-
-    @property
-    def handle(self) -> int:
-        return self._owner.handle
+        self.handle = handle
+        self._owner = glue().mr_python_own_job(handle)
 
     @classmethod
     def open(cls, path: object) -> Job:
@@ -84,7 +71,7 @@ class Job:
 
     def close(self) -> None:
         """What was taken can still be read."""
-        del self._owner
+        del self.handle, self._owner
 
     def __enter__(self) -> Job:  # noqa: PYI034 (Python 3.9 has no Self)
         return self
@@ -167,14 +154,15 @@ class Job:
         statuses: list[int] = []
         ended = threading.Event()
 
-        def work(owner: _Owner) -> None:
+        def work(handle: int, owner: object) -> None:
+            """It holds the owner, in case a second signal ends the wait for it."""
             try:
-                statuses.append(call(owner.handle))
+                statuses.append(call(handle))
             finally:
                 ended.set()
 
         # Thread.join() would not do: once it is interrupted, it no longer waits.
-        thread = threading.Thread(target=work, args=(self._owner,), daemon=True)
+        thread = threading.Thread(target=work, args=(self.handle, self._owner), daemon=True)
         try:
             thread.start()
             ended.wait()

@@ -38,6 +38,8 @@ _CALLS: dict[str, tuple[Any, ...]] = {
 }
 
 _GLUE_CALLS: dict[str, tuple[Any, ...]] = {
+    "mr_python_own_job": (py_object, c_void_p),
+    "mr_python_own_descriptor": (py_object, c_int),
     "mr_python_wrap": (py_object, c_void_p, POINTER(ArrowArrayStream), c_int, c_int),
 }
 
