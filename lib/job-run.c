@@ -102,7 +102,7 @@ bind_job (void *data)
 
   g_autoptr (MrNode) copy = mr_node_copy (job->node);
   MrRunOptions options = job->settings->run;
-  if (!shape (job, copy, &options, &error)) {
+  if (!mr_run_settings_load_index (job->settings, &error) || !shape (job, copy, &options, &error)) {
     mr_job_fail (job, MR_EXIT_USAGE, "%s", error->message);
     return;
   }

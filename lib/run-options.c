@@ -1,9 +1,11 @@
 #include "lib/run-options.h"
 
 #include "engine/io/file-ops.h"
+#include "engine/io/input.h"
+#include "engine/io/share.h"
 #include "engine/run/paths.h"
 
-enum { MOST_THREADS = 1024, MOST_BATCH_ROWS = 1 << 16 };
+enum { MOST_THREADS = 1024, MOST_BATCH_ROWS = 1 << 16, LARGEST_INDEX = 256 << 20 };
 
 MrRunSettings *
 mr_run_settings_new (void)
@@ -25,6 +27,7 @@ mr_run_settings_free (MrRunSettings *settings)
   g_ptr_array_unref (settings->context_params);
   g_ptr_array_unref (settings->overrides);
   g_ptr_array_unref (settings->path_maps);
+  g_clear_pointer (&settings->run.index, g_bytes_unref);
   g_free (settings->origin);
   g_free (settings);
 }
@@ -120,6 +123,52 @@ take_folder (const char *name, const char *value, gpointer data, GError **error)
 }
 
 void
+mr_run_settings_take_index (MrRunSettings *settings, GBytes *index)
+{
+  g_clear_pointer (&settings->run.index, g_bytes_unref);
+  settings->run.index = index;
+  settings->index_file = NULL;
+}
+
+gboolean
+mr_run_settings_load_index (MrRunSettings *settings, GError **error)
+{
+  g_autofree char *path = mr_run_settings_resolve (settings, settings->index_file);
+
+  if (!path)
+    return TRUE;
+  if (!settings->run.n_partitions)
+    return mr_fail (error, MR_ERROR_INVALID, "an index is for partitions; give --partition K/N too");
+
+  GString *bytes = mr_input_slurp (path, LARGEST_INDEX, error);
+  if (bytes)
+    mr_run_settings_take_index (settings, g_string_free_to_bytes (bytes));
+  return bytes != NULL;
+}
+
+static gboolean
+take_partition (const char *name, const char *value, gpointer data, GError **error)
+{
+  MrRunOptions *run = data;
+
+  return mr_share_parse (value, &run->partition, &run->n_partitions, error);
+}
+
+void
+mr_run_settings_add_partition_options (MrRunSettings *settings, MrOptions *options)
+{
+  mr_options_add_heading (options, "Partitions");
+  mr_options_add (options, (MrOption){ "partition", 0, "K/N",
+                                       "Reads only the Kth of N shares of the input. K counts from 1, and "
+                                       "stands for {partition} in the name of an output.",
+                                       take_partition, &settings->run });
+  mr_options_add (options,
+                  (MrOption){ "index", 0, "FILE",
+                              "What --write-index has made, by which a partition goes straight to its share.",
+                              mr_option_text, &settings->index_file });
+}
+
+void
 mr_run_settings_add_run_options (MrRunSettings *settings, MrOptions *options)
 {
   MrRunOptions *run = &settings->run;
@@ -141,6 +190,7 @@ mr_run_settings_add_run_options (MrRunSettings *settings, MrOptions *options)
                                        take_log_level, &run->log_level });
   /* A command has its working folder for this, which a library must not change. */
   mr_options_add (options, (MrOption){ "folder", 0, "FOLDER", NULL, take_folder, settings });
+  mr_run_settings_add_partition_options (settings, options);
 }
 
 static gboolean

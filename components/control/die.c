@@ -2,6 +2,7 @@
  * batches, so it can guard a large one at no cost. */
 #include "components/control/values.h"
 #include "engine/run/event.h"
+#include "engine/run/split.h"
 
 typedef struct {
   char *message;
@@ -91,4 +92,5 @@ const MrComponent mr_die = {
   .bind = die_bind,
   .need = die_need,
   .close = die_close,
+  .why_whole = mr_splits_freely,
 };

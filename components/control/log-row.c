@@ -1,6 +1,7 @@
 /* Prints rows on standard output, and passes them on. */
 #include "engine/data/flatten.h"
 #include "engine/run/component.h"
+#include "engine/run/split.h"
 #include "formats/delimited/writer.h"
 #include "formats/text/table.h"
 
@@ -170,7 +171,9 @@ log_row_open (MrStep *step, GError **error)
   state->writer = mr_delimited_writer_new (
       params->shown, &(MrDelimitedStyle){ params->separator, "\n", MR_QUOTE_NEVER, name, .zone = zone },
       error);
-  return state->writer && (!params->header || print_header (params, state->console, error));
+  return state->writer
+         && (!params->header || !mr_step_writes_header (step)
+             || print_header (params, state->console, error));
 }
 
 static gboolean
@@ -189,6 +192,14 @@ log_row_close (MrStep *step)
 
   g_clear_pointer (&state->writer, mr_delimited_writer_free);
   g_clear_pointer (&state->table, mr_table_free);
+}
+
+static const char *
+log_row_why_whole (const MrStep *step)
+{
+  return ((const LogRowParams *) mr_step_params (step))->mode == MODE_BASIC
+             ? NULL
+             : "it lays out or numbers all the rows together";
 }
 
 static const MrParam log_row_params[] = {
@@ -254,4 +265,5 @@ const MrComponent mr_log_row = {
   .open = log_row_open,
   .finish = log_row_finish,
   .close = log_row_close,
+  .why_whole = log_row_why_whole,
 };

@@ -1,6 +1,7 @@
 /* Writes rows to a table. They are converted in parallel, and written in order. */
 #include "components/changes/codes.h"
 #include "components/database/table-writer.h"
+#include "engine/run/split.h"
 #include "formats/sql/clauses.h"
 #include "formats/sql/loader.h"
 
@@ -214,6 +215,19 @@ output_close (MrStep *step)
   mr_link_close (&state->writer.link);
 }
 
+static const char *
+output_why_whole (const MrStep *step)
+{
+  const Params *params = mr_step_params (step);
+  int table_action = params->writer.table.table_action;
+
+  if (table_action != MR_SQL_TABLE_NONE && table_action != MR_SQL_TABLE_CREATE_IF_MISSING)
+    return "each share would repeat its table-action. Prepare the table in a job of its own";
+  return params->action != MR_SQL_INSERT || params->on_duplicate > 0
+             ? "what becomes of rows with the same key depends on their order, which shares do not keep"
+             : NULL;
+}
+
 const MrComponent mr_database_output = {
   .name = "database-output",
   .summary = "Insert, update or delete rows of a table.",
@@ -261,4 +275,5 @@ const MrComponent mr_database_output = {
   .open = output_open,
   MR_WRITER_CALLBACKS,
   .close = output_close,
+  .why_whole = output_why_whole,
 };

@@ -2,6 +2,7 @@
  * them to finish writes. */
 #include "engine/data/flatten.h"
 #include "engine/run/component.h"
+#include "engine/run/split.h"
 #include "formats/excel/writer.h"
 
 /* The cells of one batch. Each takes some 50 bytes of XML. */
@@ -266,6 +267,16 @@ static const MrParam column_params[] = {
   { .name = NULL },
 };
 
+static const char *
+excel_why_whole (const MrStep *step)
+{
+  const Params *params = mr_step_params (step);
+
+  return params->append || params->replace > MR_REPLACE_WORKBOOK
+             ? "it changes a workbook that is there already"
+             : NULL;
+}
+
 static const MrParam excel_params[] = {
   { .name = "file",
     MR_PATH (Params, file),
@@ -339,4 +350,5 @@ const MrComponent mr_file_output_excel = {
   .open = excel_open,
   .finish = excel_finish,
   .close = excel_close,
+  .why_whole = excel_why_whole,
 };

@@ -2,6 +2,7 @@
 #include "components/files/cell-params.h"
 #include "components/files/sample-table.h"
 #include "components/files/source-params.h"
+#include "engine/run/split.h"
 #include "engine/run/trace.h"
 #include "formats/delimited/reader.h"
 
@@ -80,6 +81,8 @@ delimited_open (MrStep *step, GError **error)
   State *state = mr_step_state (step);
   MrTextOptions text = mr_source_options (step, &params->text);
 
+  if (text.share && params->opened)
+    g_clear_pointer (params->opened, mr_delimited_reader_close);
   state->reader = params->opened && *params->opened
                       ? g_steal_pointer (params->opened)
                       : mr_delimited_reader_open (&params->delimited, &text, params->headings,
@@ -260,6 +263,7 @@ const MrComponent mr_file_input_delimited = {
   .push = delimited_push,
   .finish = delimited_finish,
   .close = delimited_close,
+  .why_whole = mr_splits_freely,
   .propose = delimited_propose,
   .locate = delimited_locate,
 };

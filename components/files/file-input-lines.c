@@ -1,5 +1,6 @@
 /* Reads each line of a text file as one value. */
 #include "components/files/source-params.h"
+#include "engine/run/split.h"
 
 typedef struct {
   MrTextOptions text;
@@ -91,4 +92,5 @@ const MrComponent mr_file_input_lines = {
   .frame = lines_frame,
   .push = lines_push,
   .close = lines_close,
+  .why_whole = mr_splits_freely,
 };

@@ -2,6 +2,7 @@
 #include "components/files/source-params.h"
 #include "components/files/span-params.h"
 #include "engine/expr/utf16.h"
+#include "engine/run/split.h"
 #include "engine/run/trace.h"
 
 /* The cells of one batch, which bounds its memory however many columns there are. */
@@ -110,6 +111,15 @@ cut_records (void *data, MrText text, MrTextCuts *cuts)
   }
 }
 
+static void
+describe (void *data, GString *framing)
+{
+  const PositionalParams *params = data;
+
+  g_string_append_printf (framing, " %" G_GINT64_FORMAT " %d %d", params->record_length, params->cut.unit,
+                          params->empty_rows);
+}
+
 static gboolean
 positional_open (MrStep *step, GError **error)
 {
@@ -118,6 +128,7 @@ positional_open (MrStep *step, GError **error)
   gboolean unended = params->record_length != MR_UNSET;
   MrTextCutter cutter = { .cut = unended ? cut_records : NULL,
                           .is_blank = is_blank,
+                          .describe = describe,
                           .data = params,
                           .needs_utf8 = unended,
                           .unended = unended };
@@ -218,5 +229,6 @@ const MrComponent mr_file_input_positional = {
   .frame = positional_frame,
   .push = positional_push,
   .close = positional_close,
+  .why_whole = mr_splits_freely,
   .locate = positional_locate,
 };

@@ -1,5 +1,6 @@
 /* Writes rows as CSV and its like. */
 #include "components/files/sink.h"
+#include "engine/run/split.h"
 #include "formats/delimited/split.h"
 #include "formats/delimited/writer.h"
 
@@ -69,6 +70,7 @@ delimited_open (MrStep *step, GError **error)
   state->writer = state->sink ? make_writer (step, mr_sink_line_end (state->sink), error) : NULL;
   if (!state->writer)
     return FALSE;
+  mr_sink_join_parts (state->sink);
   if (!params->header)
     return mr_sink_begin (state->sink, mr_text_empty, NULL, NULL, error);
   return mr_sink_begin (state->sink, mr_delimited_writer_header (state->writer),
@@ -102,6 +104,12 @@ delimited_close (MrStep *step)
 
   g_clear_pointer (&state->sink, mr_sink_free);
   g_clear_pointer (&state->writer, mr_delimited_writer_free);
+}
+
+static const char *
+delimited_why_whole (const MrStep *step)
+{
+  return mr_sink_why_whole (&((const DelimitedParams *) mr_step_params (step))->sink);
 }
 
 static const MrParam delimited_params[] = {
@@ -158,4 +166,5 @@ const MrComponent mr_file_output_delimited = {
   .push = delimited_push,
   .finish = delimited_finish,
   .close = delimited_close,
+  .why_whole = delimited_why_whole,
 };

@@ -2,6 +2,7 @@
 #include "components/files/sink.h"
 #include "components/files/span-params.h"
 #include "engine/data/flatten.h"
+#include "engine/run/split.h"
 #include "formats/positional/writer.h"
 #include "formats/text/line-writer.h"
 
@@ -156,6 +157,7 @@ positional_open (MrStep *step, GError **error)
   g_autoptr (MrArena) arena = mr_arena_new ();
   MrText header =
       params->header ? make_header (params, mr_sink_line_end (state->sink), arena) : mr_text_empty;
+  mr_sink_join_parts (state->sink);
   return mr_sink_begin (state->sink, header, NULL, NULL, error);
 }
 
@@ -205,6 +207,12 @@ static const MrParam column_params[] = {
   { .name = NULL },
 };
 
+static const char *
+positional_why_whole (const MrStep *step)
+{
+  return mr_sink_why_whole (&((const PositionalParams *) mr_step_params (step))->sink);
+}
+
 static const MrParam positional_params[] = {
   { MR_INCLUDE (PositionalParams, sink, mr_sink_params) },
   { .name = "unit",
@@ -247,4 +255,5 @@ const MrComponent mr_file_output_positional = {
   .push = positional_push,
   .finish = positional_finish,
   .close = positional_close,
+  .why_whole = positional_why_whole,
 };

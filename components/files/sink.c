@@ -1,6 +1,7 @@
 #include "components/files/sink.h"
 
 #include "components/files/file-names.h"
+#include "engine/run/split.h"
 #include "engine/run/transaction.h"
 #include "engine/store/key-table.h"
 #include "formats/text/encoder.h"
@@ -82,7 +83,8 @@ struct MrSink {
   const char *line_end;
   MrStartCheck check;
   void *check_data;
-  MrSinkRelay relay; /* or zero */
+  MrSinkRelay relay;  /* or zero */
+  gboolean continues; /* its file follows that of another share */
 
   /* Encoded. */
   MrArena *arena;
@@ -132,7 +134,7 @@ set_up (MrSink *sink, GError **error)
 {
   const MrSinkParams *params = sink->params;
   /* Until the step opens, a path that the job computes is not known. */
-  const char *file = params->file ? params->file : "";
+  g_autofree char *file = mr_step_name_part (sink->step, params->file ? params->file : "");
 
   if (is_split (sink) && params->append)
     return mr_fail (error, MR_ERROR_INVALID,
@@ -434,7 +436,11 @@ mr_sink_put (MrSink *sink, guint series, MrText text, GError **error)
 static gboolean
 waits_for_rows (const MrSink *sink)
 {
-  return sink->keys || (sink->params->drops_empty && strcmp (sink->params->file, "-") != 0);
+  const MrShare *share = mr_step_share (sink->step);
+  /* Other shares may have rows, and leave the header to the first. */
+  gboolean leads = share && share->number == 1 && share->count > 1;
+
+  return sink->keys || (sink->params->drops_empty && !leads && strcmp (sink->params->file, "-") != 0);
 }
 
 static gboolean
@@ -471,6 +477,19 @@ mr_sink_line_end (const MrSink *sink)
   return sink->line_end;
 }
 
+const char *
+mr_sink_why_whole (const MrSinkParams *params)
+{
+  return params->split_rows != MR_UNSET ? "split-rows counts the rows of all shares" : NULL;
+}
+
+/* No share knows whether it is the first to have a key, and ZIP files cannot be joined. */
+void
+mr_sink_join_parts (MrSink *sink)
+{
+  sink->continues = !mr_step_writes_header (sink->step) && !sink->keys && !sink->params->zip_entry;
+}
+
 gboolean
 mr_sink_begin (MrSink *sink, MrText header, MrStartCheck check, void *data, GError **error)
 {
@@ -480,7 +499,7 @@ mr_sink_begin (MrSink *sink, MrText header, MrStartCheck check, void *data, GErr
 
   sink->check = check;
   sink->check_data = data;
-  if (!encode (sink, opening, &sink->opening, error)) {
+  if (!encode (sink, sink->continues ? "" : opening, &sink->opening, error)) {
     g_prefix_error (error, "the header: ");
     return FALSE;
   }

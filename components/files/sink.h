@@ -39,6 +39,13 @@ const char *mr_sink_line_end (const MrSink *sink);
 /* May refuse to append to a file that starts so. The text is UTF-8 without a mark, and not empty. */
 typedef gboolean (*MrStartCheck) (void *data, MrText start, GError **error);
 
+/* For the `why_whole` of a component. */
+const char *mr_sink_why_whole (const MrSinkParams *params);
+
+/* Before mr_sink_begin(), for a format whose parts are to be joined end to end: of several shares, only the
+ * first gets the header and the byte order mark. */
+void mr_sink_join_parts (MrSink *sink);
+
 /* `header` starts each file. `check` may be NULL. */
 gboolean mr_sink_begin (MrSink *sink, MrText header, MrStartCheck check, void *data, GError **error);
 

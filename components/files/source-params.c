@@ -1,5 +1,6 @@
 #include "components/files/source-params.h"
 
+#include "engine/run/split.h"
 #include "engine/run/trace.h"
 #include "engine/run/transaction.h"
 #include "formats/text/codepage.h"
@@ -95,6 +96,7 @@ mr_source_options (MrStep *step, const MrTextOptions *given)
   MrTextOptions options = *given;
 
   options.fence = mr_step_fence (step);
+  options.share = mr_step_share (step);
   options.is_absent = mr_source_is_absent (step, given->file, given->if_missing);
   return options;
 }

@@ -22,7 +22,7 @@ gboolean mr_source_may_peek (const MrStep *step, const char *path);
 /* In open: whether that lets the step do without its file, which is not there. */
 gboolean mr_source_is_absent (MrStep *step, const char *path, int if_missing);
 
-/* In open: the options with `is_absent` set. */
+/* In open: the options with `is_absent` and `share` set. */
 MrTextOptions mr_source_options (MrStep *step, const MrTextOptions *given);
 
 /* Reports progress, and leaves the MrTextChunk in the task's slot. */

@@ -1,6 +1,7 @@
 /* Makes columns of the JSON in a column. With a loop, a row becomes one for each match, in pieces. */
 #include "components/json/unfound.h"
 #include "components/rows/extract.h"
+#include "engine/run/split.h"
 
 enum { IF_NONE_NULL, IF_NONE_DROP, IF_NONE_REJECT_MISSING };
 
@@ -297,4 +298,5 @@ const MrComponent mr_extract_json_fields = {
   .push = extract_push,
   .finish = extract_finish,
   .close = extract_close,
+  .why_whole = mr_splits_freely,
 };

@@ -5,6 +5,7 @@
 #include "components/files/source-params.h"
 #include "components/json/proposal.h"
 #include "components/json/unfound.h"
+#include "engine/run/split.h"
 #include "formats/json/framer.h"
 #include "formats/json/reader.h"
 
@@ -23,6 +24,8 @@ typedef struct {
 } Params;
 
 typedef struct {
+  MrJsonOptions options;
+  char *finding;
   MrJsonFramer *framer;
   MrUnfound *unfound;
 } State;
@@ -124,7 +127,12 @@ json_open (MrStep *step, GError **error)
   if (mr_source_is_absent (step, params->options.file, params->if_missing))
     return TRUE;
   state->unfound = mr_unfound_new (&params->queries, params->columns->len);
-  state->framer = mr_json_framer_open (&params->options, &params->queries.loop, mr_step_cancel (step), error);
+  state->options = params->options;
+  state->options.share = mr_step_share (step);
+  state->options.finding = state->finding =
+      g_strdup_printf ("%s %d %u", params->queries.loop_source ? params->queries.loop_source : "",
+                       params->queries.loop.aligns, params->queries.loop.n_outer);
+  state->framer = mr_json_framer_open (&state->options, &params->queries.loop, mr_step_cancel (step), error);
   return state->framer != NULL;
 }
 
@@ -267,7 +275,9 @@ json_finish (MrStep *step, GError **error)
     mr_step_note (step, "%s", mr_json_framer_remark (state->framer));
 
   g_autofree char *why = mr_step_lines (step) ? mr_unfound_explain (state->unfound, &is_mistake) : NULL;
-  if (is_mistake && !params->options.allow_no_match)
+  /* The rows of other shares may have the columns. */
+  if (is_mistake && !params->options.allow_no_match
+      && !(mr_step_share (step) && mr_step_share (step)->count > 1))
     return mr_fail (error, MR_ERROR_DATA, "%s: %s", mr_input_show (params->options.file), why);
   if (why)
     mr_step_note (step, "%s", why);
@@ -281,6 +291,7 @@ json_close (MrStep *step)
 
   g_clear_pointer (&state->framer, mr_json_framer_close);
   g_clear_pointer (&state->unfound, mr_unfound_free);
+  g_free (state->finding);
 }
 
 static gboolean
@@ -358,5 +369,6 @@ const MrComponent mr_file_input_json = {
   .push = json_push,
   .finish = json_finish,
   .close = json_close,
+  .why_whole = mr_splits_freely,
   .propose = json_propose,
 };

@@ -1,6 +1,7 @@
 /* Writes rows as JSON objects: one on each line, all in one array, or as one document. */
 #include "components/json/member-params.h"
 #include "components/nested/woven-sink.h"
+#include "engine/run/split.h"
 #include "formats/json/writer.h"
 
 typedef enum { FORMAT_LINES, FORMAT_ARRAY, FORMAT_DOCUMENT } Format;
@@ -92,6 +93,8 @@ json_open (MrStep *step, GError **error)
   state->nesting.document_joiner = state->format == FORMAT_ARRAY ? "," : "";
   state->writer = make_writer (step, params, state);
   state->sink = mr_sink_new (step, &params->sink, error);
+  if (state->sink && state->format == FORMAT_LINES)
+    mr_sink_join_parts (state->sink);
   return state->sink
          && (!state->nesting.depth
              || mr_sink_weave (state->sink, step, &state->nesting, state->writer, error))
@@ -136,6 +139,15 @@ json_close (MrStep *step)
   g_clear_pointer (&state->writer, mr_tree_writer_free);
 }
 
+static const char *
+json_why_whole (const MrStep *step)
+{
+  const JsonParams *params = mr_step_params (step);
+  const char *why = mr_outline_why_whole (params->outline);
+
+  return why ? why : mr_sink_why_whole (&params->sink);
+}
+
 static const MrParam json_params[] = {
   { MR_INCLUDE (JsonParams, sink, mr_sink_params) },
   { .name = "format",
@@ -172,4 +184,5 @@ const MrComponent mr_file_output_json = {
   .push = json_push,
   .finish = json_finish,
   .close = json_close,
+  .why_whole = json_why_whole,
 };

@@ -5,8 +5,10 @@
 #include "components/mainframe/findings.h"
 #include "components/mainframe/framing-params.h"
 #include "components/mainframe/reader-params.h"
+#include "engine/run/split.h"
 #include "engine/run/trace.h"
 #include "engine/run/transaction.h"
+#include "formats/cobol/decode/files.h"
 #include "formats/cobol/decode/guide.h"
 #include "formats/cobol/decode/visit.h"
 
@@ -25,17 +27,10 @@ typedef struct {
 } InputParams;
 
 typedef struct {
-  GStrv paths;
-  guint n_opened;
   MrRecordGuide *guide;
   MrReaderState *reader;
-  guint64 records_before; /* in all the files */
-
-  /* The current file. */
-  MrInput *input;
-  MrFramer *framer;
-  guint32 most_records;
-  gboolean had_records;
+  GString *measuring;
+  MrRecordFiles *files; /* NULL if the step does without */
 } InputState;
 
 static gboolean
@@ -125,29 +120,10 @@ input_bind (MrStep *step, GError **error)
   return TRUE;
 }
 
-static void
-close_file (InputState *state)
+static const char *
+input_why_whole (const MrStep *step)
 {
-  g_clear_pointer (&state->framer, mr_framer_free);
-  g_clear_pointer (&state->input, mr_input_close);
-}
-
-static gboolean
-open_next_file (MrStep *step, GError **error)
-{
-  const InputParams *params = mr_step_params (step);
-  InputState *state = mr_step_state (step);
-
-  close_file (state);
-  state->input = mr_input_open_in (mr_step_fence (step), state->paths[state->n_opened++], params->compression,
-                                   mr_step_cancel (step), error);
-  state->framer = state->input ? mr_framer_new (state->input, &params->implied, state->guide, error) : NULL;
-  if (!state->framer)
-    return FALSE;
-  state->most_records =
-      mr_reader_most_records (params->bound.reader, mr_ending_of (mr_framer_framing (state->framer)));
-  state->had_records = FALSE;
-  return TRUE;
+  return mr_reader_why_whole (((const InputParams *) mr_step_params (step))->bound.reader);
 }
 
 static MrRecordGuide *
@@ -187,6 +163,51 @@ mr_file_input_ebcdic_source (MrStep *step, const char *path)
                            mr_step_own (step, guide_new (params), (GDestroyNotify) mr_guide_free) };
 }
 
+static void
+describe_items (const GPtrArray *items, GString *text)
+{
+  for (guint i = 0; i < items->len; i++) {
+    const MrItem *item = items->pdata[i];
+
+    g_string_append_printf (text, "(%s %u %u %u %d", item->name, item->offset, item->size, item->most_entries,
+                            item->coding);
+    describe_items (item->children, text);
+    g_string_append_c (text, ')');
+  }
+}
+
+static void
+describe_elements (const GPtrArray *elements, GString *text)
+{
+  for (guint i = 0; i < elements->len; i++) {
+    const GPtrArray *attributes = (*(const MrNode *const *) elements->pdata[i])->attributes;
+
+    for (guint k = 0; k < attributes->len; k++) {
+      const MrAttribute *attribute = attributes->pdata[k];
+
+      g_string_append_printf (text, " %s=%s", attribute->name, attribute->value);
+    }
+  }
+}
+
+/* What a record's own length depends on: the layouts, and what chooses among them. */
+static GString *
+describe_measuring (const InputParams *params, const MrRecordGuide *guide)
+{
+  const MrRecordParams *records = &params->reader.records;
+  GString *text = g_string_new (params->length_field);
+
+  g_string_append_printf (text, " %" G_GINT64_FORMAT " %s %s %d", params->framing.length_adjustment,
+                          guide->code_page->name, records->type_field ? records->type_field : "",
+                          records->tables);
+  describe_items (mr_rules_records (params->bound.rules), text);
+  describe_elements (records->records, text);
+  describe_elements (records->skips, text);
+  describe_elements (records->counts, text);
+  describe_elements (params->reader.outputs, text);
+  return text;
+}
+
 static gboolean
 input_open (MrStep *step, GError **error)
 {
@@ -196,59 +217,41 @@ input_open (MrStep *step, GError **error)
 
   state->guide = guide_new (params);
   state->reader = mr_reader_state_new (bound->reader);
+  state->measuring = mr_step_share (step) ? describe_measuring (params, state->guide) : g_string_new (NULL);
   if (mr_input_is_missing (params->file) && mr_step_is_redone (step))
     return TRUE;
-  state->paths = mr_input_expand (params->file, error);
-  if (!state->paths || !open_next_file (step, error))
-    return FALSE;
-  if (!state->paths[1] && mr_framer_is_decided (state->framer))
-    mr_framing_params_worked_out (step, &params->implied, mr_framer_framing (state->framer));
-  return TRUE;
-}
 
-static gboolean
-check_not_empty (const InputParams *params, const InputState *state, GError **error)
-{
-  const MrItem *required = mr_reader_required (params->bound.reader);
-
-  return state->had_records || !required
-         || mr_fail (error, MR_ERROR_DATA, "%s: has no records, so %s is missing",
-                     mr_input_name (state->input), required->name);
+  MrRecordFilesOptions options = { .pattern = params->file,
+                                   .fence = mr_step_fence (step),
+                                   .compression = params->compression,
+                                   .share = mr_step_share (step),
+                                   .cancel = mr_step_cancel (step),
+                                   .framing = &params->implied,
+                                   .guide = state->guide,
+                                   .rules = bound->rules,
+                                   .families = bound->families,
+                                   .reader = bound->reader,
+                                   .measuring = state->measuring->str };
+  state->files = mr_record_files_open (&options, error);
+  if (state->files && mr_record_files_framing (state->files))
+    mr_framing_params_worked_out (step, &params->implied, mr_record_files_framing (state->files));
+  return state->files != NULL;
 }
 
 static gboolean
 input_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GError **error)
 {
-  const InputParams *params = mr_step_params (step);
-  InputState *state = mr_step_state (step);
-  MrArena *arena = mr_task_arena (task);
-  gboolean ends_file;
+  MrRecordFiles *files = ((InputState *) mr_step_state (step))->files;
+  MrReading *reading = NULL;
+  guint64 done, total;
 
-  if (!state->paths)
+  if (files && !mr_record_files_next (files, most, mr_task_arena (task), origin, &reading, error))
+    return FALSE;
+  if (!reading)
     return TRUE;
-  for (;;) {
-    if (!mr_framer_next (state->framer, MIN (most, state->most_records), arena, origin, &ends_file, error))
-      return FALSE;
-    if (origin->count)
-      break;
-    if (!check_not_empty (params, state, error))
-      return FALSE;
-    if (!state->paths[state->n_opened])
-      return TRUE;
-    if (!open_next_file (step, error))
-      return FALSE;
-  }
-  /* The batch may outlive its file. */
-  origin->file = mr_arena_printf (arena, "%s", origin->file);
-
-  MrReading *reading =
-      mr_reading_new (params->bound.rules, origin, mr_framer_framing (state->framer), ends_file, arena);
-  reading->first_key = state->records_before + 1;
   *mr_task_slot (task) = reading;
-  state->records_before += origin->count;
-  state->had_records = TRUE;
-  mr_step_progress (step, mr_input_position (state->input),
-                    state->paths[1] ? 0 : mr_input_size (state->input));
+  mr_record_files_progress (files, &done, &total);
+  mr_step_progress (step, done, total);
   return TRUE;
 }
 
@@ -257,8 +260,8 @@ input_close (MrStep *step)
 {
   InputState *state = mr_step_state (step);
 
-  close_file (state);
-  g_strfreev (state->paths);
+  g_clear_pointer (&state->files, mr_record_files_close);
+  g_string_free (state->measuring, TRUE);
   mr_guide_free (state->guide);
   mr_reader_state_free (state->reader);
 }
@@ -326,5 +329,6 @@ const MrComponent mr_file_input_ebcdic = {
   .open = input_open,
   .frame = input_frame,
   .close = input_close,
+  .why_whole = input_why_whole,
   .locate = input_locate,
 };

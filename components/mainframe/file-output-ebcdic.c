@@ -2,6 +2,7 @@
  * blocks, or to see that a header and a trailer stand where they must. */
 #include "components/mainframe/column-params.h"
 #include "components/mainframe/framing-params.h"
+#include "engine/run/split.h"
 #include "formats/cobol/decode/measure.h"
 #include "formats/cobol/encode/encoder.h"
 #include "formats/cobol/framing/frame-writer.h"
@@ -280,7 +281,8 @@ output_open (MrStep *step, GError **error)
 
   state->writer = frame_writer_new (params, error);
   state->output = state->writer ? mr_step_open_output (step, params->file, error) : NULL;
-  return state->output && put (state, mr_frame_writer_start (state->writer), error);
+  return state->output
+         && (!mr_step_writes_header (step) || put (state, mr_frame_writer_start (state->writer), error));
 }
 
 static gboolean
@@ -303,6 +305,14 @@ output_close (MrStep *step)
 
   mr_frame_writer_free (state->writer);
   g_free (state->not_last);
+}
+
+static const char *
+output_why_whole (const MrStep *step)
+{
+  return ((const OutputParams *) mr_step_params (step))->required
+             ? "it checks which records are the file's first and last"
+             : NULL;
 }
 
 static const MrParam output_params[] = {
@@ -350,4 +360,5 @@ const MrComponent mr_file_output_ebcdic = {
   .open = output_open,
   .finish = output_finish,
   .close = output_close,
+  .why_whole = output_why_whole,
 };

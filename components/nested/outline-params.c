@@ -166,3 +166,13 @@ mr_outline_nesting (const MrOutline *outline, const MrGroupParams *params, gbool
           || (nesting.depth && nesting.outer == MR_OUTER_SPLITS && mr_outline_varies (outline)));
   return nesting;
 }
+
+const char *
+mr_outline_why_whole (const MrOutline *outline)
+{
+  guint depth = mr_outline_depth (outline);
+
+  return depth > 1 || (depth && mr_outline_varies (outline))
+             ? "it groups rows, and those of one group may be in several shares"
+             : NULL;
+}

@@ -31,6 +31,9 @@ gboolean mr_parts_repeat (const GPtrArray *parts);
 /* The step owns the result. An error points at the element. */
 const MrOutline *mr_outline_bind (MrStep *step, const MrPartParams *root, GError **error);
 
+/* Why its rows cannot be split among several documents, or NULL. */
+const char *mr_outline_why_whole (const MrOutline *outline);
+
 /* Needs the columns that it holds. */
 void mr_outline_need (MrStep *step, const MrOutline *outline);
 

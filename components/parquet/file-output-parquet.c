@@ -1,6 +1,7 @@
 /* Writes rows as a Parquet file. Batches are taken apart in parallel, and join their row group in order. */
 #include "components/files/file-names.h"
 #include "engine/run/component.h"
+#include "engine/run/split.h"
 #include "formats/parquet/writer.h"
 
 enum { COMPRESSION_ZSTD, COMPRESSION_NONE };
@@ -36,8 +37,8 @@ static char *
 find_path (const MrStep *step, GError **error)
 {
   const ParquetParams *params = mr_step_params (step);
-  g_autoptr (MrFileNames) names =
-      mr_file_names_new (params->file ? params->file : "", mr_step_input (step), FALSE, NULL, error);
+  g_autofree char *file = mr_step_name_part (step, params->file ? params->file : "");
+  g_autoptr (MrFileNames) names = mr_file_names_new (file, mr_step_input (step), FALSE, NULL, error);
 
   if (!names)
     return NULL;
@@ -182,4 +183,5 @@ const MrComponent mr_file_output_parquet = {
   .push = parquet_push,
   .finish = parquet_finish,
   .close = parquet_close,
+  .why_whole = mr_splits_freely,
 };

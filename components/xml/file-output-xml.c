@@ -2,6 +2,7 @@
  * that is the sink's header and footer; otherwise the sink weaves them into their groups. */
 #include "components/nested/woven-sink.h"
 #include "components/xml/element-params.h"
+#include "engine/run/split.h"
 #include "formats/text/encoder.h"
 
 typedef struct {
@@ -196,6 +197,16 @@ xml_close (MrStep *step)
     g_string_free (state->footer, TRUE);
 }
 
+static const char *
+xml_why_whole (const MrStep *step)
+{
+  const XmlParams *params = mr_step_params (step);
+  const char *why =
+      params->outline ? mr_outline_why_whole (params->outline) : "it joins the documents of all rows";
+
+  return why ? why : mr_sink_why_whole (&params->sink);
+}
+
 static const MrParam xml_params[] = {
   { MR_INCLUDE (XmlParams, sink, mr_sink_params) },
   { MR_INCLUDE (XmlParams, sink, mr_sink_encoding_params) },
@@ -253,4 +264,5 @@ const MrComponent mr_file_output_xml = {
   .push = xml_push,
   .finish = xml_finish,
   .close = xml_close,
+  .why_whole = xml_why_whole,
 };

@@ -104,7 +104,7 @@ read_marks (MrBench *self)
       g_array_append_vals (
           self->marks,
           &(MrFramerMark){ numbers[0], numbers[1], numbers[2],
-                           numbers[3] ? (int) MIN (numbers[3] - 1, MR_FORMAT_CONTENT) : MR_UNSET },
+                           .format = numbers[3] ? (int) MIN (numbers[3] - 1, MR_FORMAT_CONTENT) : MR_UNSET },
           1);
   }
   self->n_marks_said = self->marks->len;

@@ -11,6 +11,7 @@ libmillrace_a_SOURCES += \
 	engine/io/fence.c engine/io/fence.h \
 	engine/io/file-ops.c engine/io/file-ops.h \
 	engine/io/file-set.c engine/io/file-set.h \
+	engine/io/file-walk.c engine/io/file-walk.h \
 	engine/io/flate.c engine/io/flate.h \
 	engine/io/http.c engine/io/http.h \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
@@ -23,10 +24,12 @@ libmillrace_a_SOURCES += \
 	engine/io/listing.c engine/io/listing.h \
 	engine/io/once.c engine/io/once.h \
 	engine/io/output.c engine/io/output.h \
+	engine/io/part-claims.c engine/io/part-claims.h \
 	engine/io/payload.c engine/io/payload.h \
 	engine/io/remote-listing.c engine/io/remote-listing.h \
 	engine/io/remote.c engine/io/remote.h \
 	engine/io/seekable.c engine/io/seekable.h \
+	engine/io/share-index.c engine/io/share-index.h \
 	engine/io/share.c engine/io/share.h \
 	engine/io/staged.c engine/io/staged.h \
 	engine/io/sys.c engine/io/sys.h \

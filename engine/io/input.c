@@ -289,6 +289,14 @@ start (MrInput *input, GError **error)
   return TRUE;
 }
 
+gboolean
+mr_input_is_compressed (MrInput *input)
+{
+  if (!input->unzipper && !input->buffer)
+    start (input, &input->failure);
+  return input->unzipper || input->inflater;
+}
+
 static gboolean
 read_plain (MrInput *input, MrWindow *to, GError **error)
 {

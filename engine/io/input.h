@@ -55,6 +55,9 @@ gboolean mr_input_go_on (MrInput *input);
 /* Whether a read is sure not to wait for a pipe's writer. */
 gboolean mr_input_is_ready (const MrInput *input);
 
+/* It may read the first bytes to tell. A failure of that shows at the next read. */
+gboolean mr_input_is_compressed (MrInput *input);
+
 /* After the first read: the bytes that all reads will give together, or 0 if that cannot be known. */
 guint64 mr_input_length (const MrInput *input);
 

@@ -1,5 +1,7 @@
 #include "engine/run/commit.h"
 
+#include "engine/io/part-claims.h"
+#include "engine/run/step-paths.h"
 #include "engine/run/transaction.h"
 
 static void
@@ -44,6 +46,38 @@ staged_file_compare (gconstpointer a, gconstpointer b)
   return x && y ? mr_output_compare (x, y) : !y - !x;
 }
 
+static guint
+count_targets (const MrStagedFile *file)
+{
+  return file->set ? mr_file_set_count (file->set) : !mr_output_is_direct (file->output);
+}
+
+static const char *
+target_of (const MrStagedFile *file, guint number)
+{
+  return file->set ? mr_file_set_target (file->set, number) : mr_output_target (file->output);
+}
+
+/* Of a prepared file that other partitions might write too. A set's folder is the one before its {column}. */
+static void
+add_claims (MrPartClaims *claims, const MrStagedFile *file)
+{
+  if (file->step->share.count < 2 || file->step->names_parts || count_targets (file) == 0)
+    return;
+
+  const char *path = file->set ? mr_step_main_path (file->step)->string : target_of (file, 0);
+  g_autofree char *start = g_strndup (path, strcspn (path, file->set ? "{" : ""));
+  g_autofree char *folder = g_path_get_dirname (start);
+  for (guint i = 0; i < count_targets (file); i++)
+    mr_part_claims_add (claims, folder, target_of (file, i), file->step);
+}
+
+static MrPartClaims *
+claims_new (const MrRun *run)
+{
+  return mr_part_claims_new (run->options.partition, run->options.n_partitions);
+}
+
 static gboolean
 claim (GHashTable *writers, const char *target, MrStep *step)
 {
@@ -65,11 +99,9 @@ check_targets (const GArray *files)
 
   for (guint i = 0; i < files->len; i++) {
     const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
-    guint count = file->set ? mr_file_set_count (file->set) : !mr_output_is_direct (file->output);
 
-    for (guint k = 0; k < count; k++)
-      if (!claim (writers, file->set ? mr_file_set_target (file->set, k) : mr_output_target (file->output),
-                  file->step))
+    for (guint k = 0; k < count_targets (file); k++)
+      if (!claim (writers, target_of (file, k), file->step))
         return FALSE;
   }
   return TRUE;
@@ -106,7 +138,9 @@ gboolean
 mr_subjob_commit (MrSubjob *subjob)
 {
   GArray *files = subjob->files;
+  g_autoptr (MrPartClaims) claims = claims_new (subjob->run);
   GError *error = NULL;
+  void *blamed = NULL;
 
   if (!settle_steps (subjob, FALSE))
     return FALSE;
@@ -116,9 +150,12 @@ mr_subjob_commit (MrSubjob *subjob)
 
     if (!check_locks (files, i, file->output, &error) || !staged_file_prepare (file, &error))
       return mr_subjob_fail (subjob, file->step, error);
+    add_claims (claims, file);
   }
   if (!check_targets (files))
     return FALSE;
+  if (!mr_part_claims_take (claims, subjob->run->options.cancel, &blamed, &error))
+    return mr_subjob_fail (subjob, blamed, error);
   /* The last moment at which a stop leaves everything as it was. */
   if (!mr_cancel_check (subjob->run->options.cancel, &error)
       || !mr_transaction_may_commit (subjob->run->root->transaction, &error))
@@ -132,7 +169,20 @@ mr_subjob_commit (MrSubjob *subjob)
     if (!staged_file_commit (file, &error))
       return mr_subjob_fail (subjob, file->step, error);
   }
-  return TRUE;
+  return mr_part_claims_mark (claims, &blamed, &error) || mr_subjob_fail (subjob, blamed, error);
+}
+
+static gboolean
+commit_alone (const MrStagedFile *file, GError **error)
+{
+  g_autoptr (MrPartClaims) claims = claims_new (file->step->run);
+  void *blamed;
+
+  if (!staged_file_prepare (file, error))
+    return FALSE;
+  add_claims (claims, file);
+  return mr_part_claims_take (claims, file->step->run->options.cancel, &blamed, error)
+         && staged_file_commit (file, error) && mr_part_claims_mark (claims, &blamed, error);
 }
 
 gboolean
@@ -144,8 +194,7 @@ mr_step_commit_files (const MrStep *step, GError **error)
     const MrStagedFile *file = &g_array_index (files, MrStagedFile, i);
 
     if (file->step == step && !file->committed
-        && !(check_locks (files, i, file->output, error) && staged_file_prepare (file, error)
-             && staged_file_commit (file, error)))
+        && !(check_locks (files, i, file->output, error) && commit_alone (file, error)))
       return FALSE;
   }
   return TRUE;

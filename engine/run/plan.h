@@ -82,6 +82,7 @@ struct MrStep {
   guint rank, last_rank;  /* its own in the flow, depth first, and that of the last step that it leads to */
   gboolean keeps_rejects; /* it is downstream of a `reject` output */
   MrShare share;          /* no count if it has all the rows */
+  gboolean names_parts;   /* its path has {partition} */
   gboolean is_echo;       /* an earlier partition has the same rows, and tells of the bad ones */
 
   /* What bind fixes. */

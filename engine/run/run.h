@@ -42,7 +42,6 @@ typedef struct {
 
   guint partition, n_partitions; /* K of N, from 1; both 0 for a whole run */
   GBytes *index;                 /* for those, from mr_run_make_index(); or NULL */
-  gboolean heads_every_part;     /* each part of a text file has the header, and not only the first */
 
   MrLogLevel log_level;
   /* Hears of each error, from any one thread at a time. Gives whether it is also to be logged. */

@@ -21,7 +21,7 @@ mr_step_share (const MrStep *step)
 gboolean
 mr_step_writes_header (const MrStep *step)
 {
-  return step->share.number <= 1 || step->run->options.heads_every_part;
+  return step->share.number <= 1;
 }
 
 static gboolean
@@ -38,7 +38,7 @@ mr_step_name_part (const MrStep *step, const char *path)
   GString *named = g_string_new (path);
 
   if (strstr (path, MR_PARTITION_MARK) && !names_files_by_partition_column (step)) {
-    g_autofree char *count = g_strdup_printf ("%u", step->share.count);
+    g_autofree char *count = g_strdup_printf ("%u", MAX (step->share.count, step->run->options.n_partitions));
     g_autofree char *number = g_strdup_printf ("%0*u", (int) strlen (count), MAX (step->share.number, 1));
 
     g_string_replace (named, MR_PARTITION_MARK, number, 0);

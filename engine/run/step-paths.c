@@ -177,14 +177,16 @@ check_path (MrStep *step, const MrSetting *setting, GError **error)
 }
 
 static void
-name_parts (const MrStep *step)
+name_parts (MrStep *step)
 {
   for (guint i = 0; i < step->paths->len; i++) {
     MrSetting *setting = step->paths->pdata[i];
     g_autofree char *written = setting->string;
 
-    if (written)
-      *(char **) setting->member = setting->string = mr_step_name_part (step, written);
+    if (!written)
+      continue;
+    *(char **) setting->member = setting->string = mr_step_name_part (step, written);
+    step->names_parts |= strcmp (setting->string, written) != 0;
   }
 }
 

@@ -72,6 +72,17 @@ is_blank (void *data, MrText record)
   return is_skipped (&self->options, &self->header, record);
 }
 
+static void
+describe (void *data, GString *framing)
+{
+  const MrDelimitedReader *self = data;
+  const MrDialect *dialect = &self->header.dialect;
+
+  g_string_append_len (framing, dialect->separator.data, (gssize) dialect->separator.size);
+  g_string_append_printf (framing, " %d %d %d %u", dialect->quote, dialect->escape, self->options.empty_rows,
+                          self->header.width);
+}
+
 static gboolean
 make_dialect (const MrDelimitedOptions *options, const MrTextOptions *text, char **separator,
               MrDialect *dialect, GError **error)
@@ -124,6 +135,7 @@ mr_delimited_reader_open (const MrDelimitedOptions *options, const MrTextOptions
     MrTextCutter cutter = { .begin = begin_file,
                             .cut = cut,
                             .is_blank = is_blank,
+                            .describe = describe,
                             .data = self,
                             .needs_utf8 = !g_str_is_ascii (self->separator),
                             .quote = self->query.dialect.quote };

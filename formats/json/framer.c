@@ -6,21 +6,23 @@
 #include "formats/text/separator.h"
 
 /* A batch grows past the usual size to hold a few rows, since each has to learn the order of keys. */
-enum { USUAL_BATCH = 256 << 10, LARGEST_BATCH = 4 << 20, LEAST_ROWS = 32 };
+enum { USUAL_BATCH = 256 << 10, LARGEST_BATCH = 4 << 20, LEAST_ROWS = 32, ROWS_PASSED_AT_ONCE = 4096 };
 
 struct MrJsonFramer {
   const MrJsonOptions *options;
   const MrJsonLoop *loop;
   const MrCancel *cancel;
-  GStrv paths;
-  guint n_opened;
-  guint64 left;         /* of `limit` */
+  MrFileWalk *walk;
+  guint64 n_rows;       /* so far, towards `limit` */
   guint64 bytes_before; /* in earlier files */
   gsize batch_size;
   char *remark;
   GError *failure; /* held back until the rows before it are taken */
 
   MrJsonStream *stream; /* NULL between files */
+  const char *name;
+  MrFileRange range;
+  gboolean has_ended; /* the rows of the yield are the last in the range */
   MrJsonYield yield;
   guint32 taken;       /* of its rows */
   const char *counted; /* the byte of its text that `line` is for */
@@ -112,57 +114,147 @@ take_row (MrJsonFramer *self, Draft *draft)
 
 /* Files */
 
+static guint64
+rows_left (const MrJsonFramer *self)
+{
+  guint64 limit = self->options->limit < 0 ? G_MAXUINT64 : (guint64) self->options->limit;
+
+  return limit - MIN (limit, self->n_rows);
+}
+
+static gboolean
+find_range (MrJsonFramer *self, GError **error)
+{
+  const MrJsonOptions *options = self->options;
+  const MrJsonWindow *window = mr_json_stream_window (self->stream);
+  g_autofree char *framing = g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                                              mr_decoding_encoding (window->decoding).name, options->limit,
+                                              options->longest, options->share ? options->finding : "");
+
+  return mr_file_walk_begin (self->walk, window->input, mr_decoding_unit (window->decoding), framing,
+                             &self->range, error);
+}
+
+/* Leaves no stream after the last. */
 static gboolean
 open_next_file (MrJsonFramer *self, GError **error)
 {
-  self->stream =
-      mr_json_stream_open (self->paths[self->n_opened++], self->options, self->loop, self->cancel, error);
-  return self->stream != NULL;
+  const char *path = mr_file_walk_next (self->walk, &self->n_rows);
+
+  if (!path || (self->n_rows && !rows_left (self)))
+    return TRUE;
+  /* Batches name the file after it is closed. */
+  self->name = mr_input_show (path);
+  self->stream = mr_json_stream_open (path, self->options, self->loop, self->cancel, error);
+  if (!self->stream || !find_range (self, error))
+    return FALSE;
+  self->has_ended = self->range.end == 0;
+  return TRUE;
 }
 
-/* Batches name the file after it is closed. */
 static void
-end_file (MrJsonFramer *self)
+close_file (MrJsonFramer *self)
 {
-  gboolean is_mistake = FALSE;
-  g_autofree char *why = mr_json_stream_remark (self->stream, &is_mistake);
-
-  if (why && is_mistake && !self->options->allow_no_match) {
-    g_set_error (&self->failure, MR_ERROR, MR_ERROR_DATA, "%s: %s",
-                 mr_input_show (self->paths[self->n_opened - 1]), why);
-  } else if (why) {
-    g_free (self->remark);
-    self->remark = g_strdup_printf ("%s: %s", mr_input_show (self->paths[self->n_opened - 1]), why);
-  }
   self->bytes_before += mr_input_position (mr_json_stream_window (self->stream)->input);
   g_clear_pointer (&self->stream, mr_json_stream_close);
+}
+
+/* Of several shares, the one that has the end of the file speaks for all of it. */
+static void
+judge_file (MrJsonFramer *self)
+{
+  gboolean is_mistake = FALSE, speaks = self->range.start != MR_NEVER && self->range.end == MR_NEVER;
+  g_autofree char *why = speaks ? mr_json_stream_remark (self->stream, &is_mistake) : NULL;
+
+  if (why && is_mistake && !self->options->allow_no_match) {
+    g_set_error (&self->failure, MR_ERROR, MR_ERROR_DATA, "%s: %s", self->name, why);
+  } else if (why) {
+    g_free (self->remark);
+    self->remark = g_strdup_printf ("%s: %s", self->name, why);
+  }
+}
+
+/* Shares */
+
+/* The rows of a value that is held whole stay together, since they need not be in the order of the text. */
+static guint32
+count_before (const MrJsonYield *yield, guint64 offset)
+{
+  guint32 count = yield->count;
+
+  while (count && yield->offset + (yield->spans ? yield->spans[count - 1].start : 0) >= offset)
+    count--;
+  return count;
+}
+
+static void
+keep_share (MrJsonFramer *self)
+{
+  MrJsonYield *yield = &self->yield;
+  guint32 end = count_before (yield, self->range.end),
+          first = yield->offset < self->range.start ? count_before (yield, self->range.start) : 0;
+
+  self->has_ended = end < yield->count;
+  first = MIN (first, end);
+  self->n_rows += first;
+  yield->spans = yield->spans ? yield->spans + first : NULL;
+  yield->count = end - first;
+}
+
+static void
+hurry (MrJsonFramer *self)
+{
+  const MrFrameMark *mark = mr_file_walk_mark (self->walk, mr_json_stream_window (self->stream)->offset);
+  MrFrameMark here;
+
+  if (mark && mr_json_stream_jump (self->stream, mark))
+    self->n_rows = mark->count;
+  if (mr_json_stream_mark (self->stream, &here)) {
+    here.count = self->n_rows;
+    mr_file_walk_note (self->walk, here);
+  }
+}
+
+/* Has the stream yield at most `most` spans, or a list. */
+static void
+step (MrJsonFramer *self, guint32 most)
+{
+  const MrJsonWindow *window = mr_json_stream_window (self->stream);
+
+  if (!mr_json_stream_step (self->stream, most, &self->yield, &self->has_ended, &self->failure)) {
+    self->yield.count = 0;
+    self->has_ended = mr_file_range_disowns (self->range, window->offset, &self->failure);
+  } else if (self->has_ended) {
+    judge_file (self);
+  } else {
+    keep_share (self);
+  }
+  self->taken = self->yield.spans ? self->yield.count : 0;
+  self->counted = self->yield.text.data;
+  self->line = self->yield.line;
+  if (window->offset < self->range.start && !self->has_ended && !self->failure)
+    hurry (self);
 }
 
 /* A batch does not wait for a pipe once it has a row. */
 static void
 fill (MrJsonFramer *self, Draft *draft, guint32 most)
 {
-  while (draft->count < most && draft->size < self->batch_size) {
-    gboolean ended;
-
+  while (draft->count < MIN (most, rows_left (self)) && draft->size < self->batch_size) {
     if (self->taken < self->yield.count) {
       take_row (self, draft);
       self->taken++;
       continue;
     }
-    if (draft->count && mr_json_stream_is_drained (self->stream))
-      return;
-    if (!mr_json_stream_step (self->stream, most - draft->count, &self->yield, &ended, &self->failure))
-      return;
-    self->taken = self->yield.spans ? self->yield.count : 0;
-    self->counted = self->yield.text.data;
-    self->line = self->yield.line;
-    if (self->yield.spans)
-      take_spans (self, draft);
-    if (ended) {
-      end_file (self);
+    if (self->has_ended) {
+      close_file (self);
       return;
     }
+    if (self->failure || (draft->count && mr_json_stream_is_drained (self->stream)))
+      return;
+    step (self, MIN (most, rows_left (self)) - draft->count);
+    if (self->yield.spans && self->yield.count)
+      take_spans (self, draft);
   }
 }
 
@@ -172,28 +264,36 @@ mr_json_framer_next (MrJsonFramer *self, guint32 most, MrArena *arena, MrOrigin 
   MrJsonChunk *chunk = mr_arena_array (arena, MrJsonChunk, 1);
   Draft draft = { arena, chunk, mr_arena_array (arena, MrText, most),
                   .offsets = mr_arena_array (arena, guint64, most) };
-  const char *name = NULL;
 
   *chunk =
       (MrJsonChunk){ mr_arena_array (arena, guint8, most), mr_arena_array (arena, guint64, most),
                      .outer = self->loop->n_outer ? mr_arena_array (arena, const MrText *, most) : NULL };
-  while (draft.count == 0 && self->left && !self->failure
-         && (self->stream || (self->paths[self->n_opened] && open_next_file (self, &self->failure)))) {
-    name = mr_input_show (self->paths[self->n_opened - 1]);
-    fill (self, &draft, MIN (most, self->left));
-  }
+  while (draft.count == 0 && rows_left (self) && !self->failure
+         && (self->stream || (open_next_file (self, &self->failure) && self->stream)))
+    fill (self, &draft, most);
   if (draft.count == 0 && self->failure) {
     g_propagate_error (error, g_error_copy (self->failure));
     return NULL;
   }
-  self->left -= draft.count;
+  self->n_rows += draft.count;
   self->batch_size = CLAMP (draft.size / MAX (draft.count, 1) * LEAST_ROWS, USUAL_BATCH, LARGEST_BATCH);
   if (self->stream)
     mr_json_stream_window (self->stream)->read_size = self->batch_size;
   *origin =
-      (MrOrigin){ name,        draft.count ? *chunk->lines : 0, draft.count, draft.records, draft.offsets,
+      (MrOrigin){ self->name,  draft.count ? *chunk->lines : 0, draft.count, draft.records, draft.offsets,
                   chunk->lines };
   return chunk;
+}
+
+static gboolean
+make_index (MrJsonFramer *self, GError **error)
+{
+  g_autoptr (MrArena) arena = mr_arena_new ();
+
+  if (!mr_json_framer_next (self, ROWS_PASSED_AT_ONCE, arena, &(MrOrigin){ 0 }, error))
+    return FALSE;
+  mr_file_walk_end (self->walk, self->n_rows);
+  return TRUE;
 }
 
 MrJsonFramer *
@@ -202,13 +302,11 @@ mr_json_framer_open (const MrJsonOptions *options, const MrJsonLoop *loop, const
 {
   MrJsonFramer *self = g_new (MrJsonFramer, 1);
 
-  *self = (MrJsonFramer){ options,
-                          loop,
-                          cancel,
-                          mr_input_expand (options->file, error),
-                          .left = options->limit < 0 ? G_MAXUINT64 : (guint64) options->limit,
+  *self = (MrJsonFramer){ options, loop, cancel,
+                          mr_file_walk_new (options->file, options->share, options->limit >= 0, error),
                           .batch_size = USUAL_BATCH };
-  if (self->paths && open_next_file (self, error))
+  if (self->walk && open_next_file (self, error)
+      && (!mr_file_walk_makes_index (self->walk) || make_index (self, error)))
     return self;
   mr_json_framer_close (self);
   return NULL;
@@ -219,7 +317,7 @@ mr_json_framer_close (MrJsonFramer *self)
 {
   g_clear_pointer (&self->stream, mr_json_stream_close);
   g_clear_error (&self->failure);
-  g_strfreev (self->paths);
+  g_clear_pointer (&self->walk, mr_file_walk_free);
   g_free (self->remark);
   g_free (self);
 }
@@ -230,7 +328,7 @@ mr_json_framer_progress (const MrJsonFramer *self, guint64 *done, guint64 *total
   const MrInput *input = self->stream ? mr_json_stream_window (self->stream)->input : NULL;
 
   *done = self->bytes_before + (input ? mr_input_position (input) : 0);
-  *total = input && !self->paths[1] ? mr_input_size (input) : 0;
+  *total = input && !mr_file_walk_has_several (self->walk) ? mr_input_size (input) : 0;
 }
 
 const char *

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/data/batch.h"
-#include "engine/io/fence.h"
+#include "engine/io/file-walk.h"
 #include "formats/json/loop.h"
 
 /* A reason and its place, which a line does not tell where a file has but one. */
@@ -15,6 +15,8 @@ typedef struct MrJsonFramer MrJsonFramer;
 typedef struct {
   char *file;           /* a path, a pattern or "-" */
   const MrFence *fence; /* or NULL */
+  const MrShare *share; /* or NULL */
+  const char *finding;  /* with a share: spells the loop, for an index */
   int compression;
   char *encoding;     /* NULL for UTF-8 */
   gint64 limit;       /* of rows in all files, or MR_UNSET */

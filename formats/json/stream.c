@@ -398,6 +398,41 @@ mr_json_stream_is_drained (MrJsonStream *self)
   return self->starved || mr_json_window_peek (&self->window, FALSE) < 0;
 }
 
+enum { MARK_LEVEL, MARK_INDEX, MARK_LAST_DOCUMENT };
+
+/* Tells the innermost level from any other, and is 0 for none. */
+static guint64
+name_level (const MrJsonStream *self)
+{
+  return self->depth ? self->levels[self->depth - 1].offset + 1 : 0;
+}
+
+gboolean
+mr_json_stream_mark (const MrJsonStream *self, MrFrameMark *mark)
+{
+  const MrJsonCursor *cursor = self->depth ? &self->levels[self->depth - 1].cursor : NULL;
+
+  *mark = (MrFrameMark){ self->window.offset, self->window.line,
+                         .state = { [MARK_LEVEL] = name_level (self),
+                                    [MARK_INDEX] = cursor ? cursor->index : 0,
+                                    [MARK_LAST_DOCUMENT] = self->last_document } };
+  return !self->finder.trail && (!cursor || (!cursor->is_object && self->loop->n_outer == 0));
+}
+
+gboolean
+mr_json_stream_jump (MrJsonStream *self, const MrFrameMark *mark)
+{
+  if (mark->state[MARK_LEVEL] != name_level (self))
+    return FALSE;
+  if (self->depth)
+    self->levels[self->depth - 1].cursor.index = (gint64) mark->state[MARK_INDEX];
+  self->last_document = mark->state[MARK_LAST_DOCUMENT];
+  self->finder.trail = NULL;
+  self->document_line = 0;
+  mr_json_window_jump (&self->window, mark->offset, mark->number);
+  return TRUE;
+}
+
 MrJsonWindow *
 mr_json_stream_window (MrJsonStream *self)
 {

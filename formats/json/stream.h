@@ -38,5 +38,12 @@ gboolean mr_json_stream_step (MrJsonStream *stream, guint32 most, MrJsonYield *y
 /* Whether the next step is likely to read. */
 gboolean mr_json_stream_is_drained (MrJsonStream *stream);
 
+/* Between steps: the place, if another stream could go on from there. That is so after the first row, between
+ * documents and in an array whose rows need nothing from around them. */
+gboolean mr_json_stream_mark (const MrJsonStream *stream, MrFrameMark *mark);
+
+/* Goes on from a later mark, if it is between documents or in the same array. */
+gboolean mr_json_stream_jump (MrJsonStream *stream, const MrFrameMark *mark);
+
 /* At the end: why there was no row, as mr_json_trail_explain(), or which documents had none; or NULL. */
 char *mr_json_stream_remark (const MrJsonStream *stream, gboolean *is_mistake);

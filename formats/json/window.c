@@ -67,6 +67,17 @@ mr_json_window_skip (MrJsonWindow *window, const char *to, gint64 n_lines)
   window->at = to;
 }
 
+void
+mr_json_window_jump (MrJsonWindow *window, guint64 offset, guint64 line)
+{
+  guint64 distance = offset - window->offset, held = MIN (distance, mr_json_window_text (window).size);
+
+  window->at += held;
+  window->offset = offset;
+  window->line = line;
+  window->ended = window->ended || !mr_decoding_skip (window->decoding, distance - held, &window->failure);
+}
+
 int
 mr_json_window_peek (MrJsonWindow *window, gboolean may_read)
 {

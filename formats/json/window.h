@@ -36,6 +36,9 @@ gboolean mr_json_window_read (MrJsonWindow *window);
 /* Moves forward, over `n_lines` line feeds, or if that is negative over as many as it finds. */
 void mr_json_window_skip (MrJsonWindow *window, const char *to, gint64 n_lines);
 
+/* Moves forward to a byte that need not be in the window. */
+void mr_json_window_jump (MrJsonWindow *window, guint64 offset, guint64 line);
+
 /* Skips white space, and gives the next byte or -1. Without `may_read`, that is also for the window's end. */
 int mr_json_window_peek (MrJsonWindow *window, gboolean may_read);
 

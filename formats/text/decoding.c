@@ -223,3 +223,24 @@ mr_decoding_read (MrDecoding *self, char *buffer, gsize size, GError **error)
   ready->next += size;
   return (gssize) size;
 }
+
+gboolean
+mr_decoding_skip (MrDecoding *self, guint64 size, GError **error)
+{
+  char scrap[RAW_SIZE];
+
+  while (size && (self->converter || self->raw.next < self->raw.end)) {
+    gssize got = mr_decoding_read (self, scrap, MIN (size, sizeof scrap), error);
+
+    if (got <= 0)
+      return got == 0;
+    size -= got;
+  }
+  return mr_input_skip (self->input, size, error);
+}
+
+guint
+mr_decoding_unit (const MrDecoding *self)
+{
+  return self->converter ? self->unit : 1;
+}

@@ -31,3 +31,9 @@ gsize mr_decoding_mark_size (const MrDecoding *decoding);
 
 /* As mr_input_read(). */
 gssize mr_decoding_read (MrDecoding *decoding, char *buffer, gsize size, GError **error);
+
+/* Passes over bytes that reads would give. Only text that needs no converting is not read for this. */
+gboolean mr_decoding_skip (MrDecoding *decoding, guint64 size, GError **error);
+
+/* The bytes that an ASCII character takes in the file. */
+guint mr_decoding_unit (const MrDecoding *decoding);

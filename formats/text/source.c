@@ -14,14 +14,14 @@ enum {
   LEAST_RECORDS = 256,
   LINE_END_SEARCH = 64 << 10,
   LARGEST_BUFFER = 1 << 30,
+  RECORDS_PASSED_AT_ONCE = 4096,
 };
 
 struct MrTextSource {
   MrTextOptions options; /* its strings are copies */
   MrTextCutter cutter;
   const MrCancel *cancel;
-  GStrv paths;
-  guint n_opened;
+  MrFileWalk *walk;
   guint64 left;         /* of `limit` */
   guint64 bytes_before; /* in earlier files */
   gsize record_size;    /* the last batch's average, or 0 */
@@ -30,6 +30,7 @@ struct MrTextSource {
   MrInput *input;
   MrDecoding *decoding;
   const char *name;
+  MrFileRange range;
   MrText line_end;
   GString *held; /* read, but from `given` on not yet given out */
   gsize given;
@@ -205,7 +206,7 @@ static gboolean
 begin_text (MrTextSource *self, GError **error)
 {
   const MrTextOptions *options = &self->options;
-  const char *path = self->paths[self->n_opened - 1], *separator = options->row_separator;
+  const char *separator = options->row_separator;
 
   g_clear_pointer (&self->decoding, mr_decoding_free);
   self->decoding =
@@ -213,8 +214,6 @@ begin_text (MrTextSource *self, GError **error)
                        self->cutter.needs_utf8 || (separator && !g_str_is_ascii (separator)), error);
   if (!self->decoding)
     return FALSE;
-  /* Batches name the file after it is closed. */
-  self->name = mr_input_show (path);
   g_string_truncate (self->held, self->given = 0);
   self->offset = mr_decoding_mark_size (self->decoding);
   self->line = 1;
@@ -228,15 +227,54 @@ begin_text (MrTextSource *self, GError **error)
   return TRUE;
 }
 
+/* The records that have gone towards `limit`. */
+static guint64
+counted (const MrTextSource *self)
+{
+  return self->options.limit < 0 ? 0 : self->options.limit - self->left;
+}
+
+static void
+set_counted (MrTextSource *self, guint64 count)
+{
+  if (self->options.limit >= 0)
+    self->left = self->options.limit - MIN (count, (guint64) self->options.limit);
+}
+
+static gboolean
+find_range (MrTextSource *self, GError **error)
+{
+  const MrTextOptions *options = &self->options;
+  g_autoptr (GString) framing = g_string_new_len (self->line_end.data, (gssize) self->line_end.size);
+  const gint64 numbers[] = { (gint64) self->offset, options->footer,         options->limit,
+                             options->longest,      self->cutter.needs_utf8, self->cutter.is_blank != NULL };
+
+  g_string_append (framing, mr_text_source_encoding (self));
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    g_string_append_printf (framing, " %" G_GINT64_FORMAT, numbers[i]);
+  if (self->cutter.describe)
+    self->cutter.describe (self->cutter.data, framing);
+  return mr_file_walk_begin (self->walk, self->input, mr_decoding_unit (self->decoding), framing->str,
+                             &self->range, error);
+}
+
+/* Leaves no input after the last. */
 static gboolean
 open_next_file (MrTextSource *self, GError **error)
 {
+  guint64 count = counted (self);
+  const char *path = mr_file_walk_next (self->walk, &count);
+
   close_file (self);
-  self->input = mr_input_open_in (self->options.fence, self->paths[self->n_opened++],
-                                  self->options.compression, self->cancel, error);
+  set_counted (self, count);
+  if (!path || (count && !self->left))
+    return TRUE;
+  /* Batches name the file after it is closed. */
+  self->name = mr_input_show (path);
+  self->input = mr_input_open_in (self->options.fence, path, self->options.compression, self->cancel, error);
   if (self->input)
     mr_input_take_members (self->input);
-  return self->input && begin_text (self, error);
+  return self->input && begin_text (self, error) && find_range (self, error);
 }
 
 /* Records */
@@ -364,6 +402,18 @@ choose_records (MrTextSource *self, const Draft *draft, guint32 count, guint32 m
   return taken;
 }
 
+/* At most `most`: the records before the next end of the range, which the first one is. */
+static guint32
+before_border (const MrTextSource *self, const Draft *draft, guint32 most)
+{
+  guint64 border = self->offset < self->range.start ? self->range.start : self->range.end;
+  guint32 count = MIN (most, draft->cuts.count);
+
+  while (count > 1 && self->offset + start_of (draft, count - 1) >= border)
+    count--;
+  return count;
+}
+
 /* Says why nothing more comes of a file, which is an error unless only its footer is left. */
 static gboolean
 check_rest (MrTextSource *self, const Draft *draft, guint32 too_long, GError **error)
@@ -425,7 +475,8 @@ draft_records (MrTextSource *self, guint32 most, MrArena *arena, Draft *draft, G
       cut_last (self, draft);
 
     guint32 too_long = find_too_long (self, draft);
-    draft->taken = choose_records (self, draft, MIN (draft->cuts.count, too_long), most);
+    draft->taken =
+        choose_records (self, draft, MIN (draft->cuts.count, too_long), before_border (self, draft, most));
     may_wait = draft->cuts.count < draft->cuts.most;
     if (draft->taken)
       return TRUE;
@@ -467,6 +518,55 @@ finish_chunk (MrTextSource *self, const Draft *draft, MrArena *arena, MrTextChun
   self->record_size = (text.size + count / 2) / count;
 }
 
+/* Shares */
+
+static gboolean
+jump (MrTextSource *self, const MrFrameMark *mark, GError **error)
+{
+  guint64 distance = mark->offset - self->offset, held = MIN (distance, held_text (self).size);
+
+  self->given += held;
+  self->offset = mark->offset;
+  self->line = mark->number;
+  set_counted (self, mark->count);
+  return mr_decoding_skip (self->decoding, distance - held, error);
+}
+
+/* Comes as near to the range as the current text goes. */
+static gboolean
+pass_over (MrTextSource *self, MrArena *arena, GError **error)
+{
+  const MrFrameMark *mark = mr_file_walk_mark (self->walk, self->offset);
+  MrArenaMark start = mr_arena_mark (arena);
+  GError *failure = NULL;
+
+  if (mark && !jump (self, mark, error))
+    return FALSE;
+  while (self->left && self->offset < MIN (self->range.start, self->range.end)) {
+    Draft draft = { 0 };
+
+    if (!mr_cancel_check (self->cancel, &failure)
+        || !draft_records (self, RECORDS_PASSED_AT_ONCE, arena, &draft, &failure))
+      break;
+    if (!draft.taken)
+      return TRUE;
+    finish_chunk (self, &draft, arena, &(MrTextChunk){ 0 });
+    mr_file_walk_note (self->walk, (MrFrameMark){ self->offset, self->line, .count = counted (self) });
+    mr_arena_rewind (arena, start);
+  }
+  if (failure && mr_file_range_disowns (self->range, self->offset, &failure))
+    self->range.end = 0;
+  if (failure)
+    g_propagate_error (error, failure);
+  return !failure;
+}
+
+static gboolean
+is_in_range (const MrTextSource *self)
+{
+  return self->left && self->offset >= self->range.start && self->offset < self->range.end;
+}
+
 MrTextChunk *
 mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin *origin, GError **error)
 {
@@ -474,10 +574,11 @@ mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin 
   MrArenaMark mark = mr_arena_mark (arena);
 
   *origin = (MrOrigin){ 0 };
-  while (self->left) {
+  while (self->left && self->input) {
     Draft draft = { 0 };
 
-    if (!draft_records (self, most, arena, &draft, error))
+    if ((self->offset < self->range.start && !pass_over (self, arena, error))
+        || (is_in_range (self) && !draft_records (self, most, arena, &draft, error)))
       return NULL;
     if (draft.taken) {
       finish_chunk (self, &draft, arena, chunk);
@@ -485,10 +586,10 @@ mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin 
           (MrOrigin){ self->name, chunk->line, chunk->count, chunk->records, chunk->offsets, chunk->lines };
       break;
     }
-
-    const gboolean goes_on = mr_input_go_on (self->input);
-    if (!goes_on && !self->paths[self->n_opened])
+    if (!self->left)
       break;
+
+    const gboolean goes_on = self->range.end == MR_NEVER && mr_input_go_on (self->input);
     mr_arena_rewind (arena, mark);
     if (!(goes_on ? begin_text : open_next_file) (self, error))
       return NULL;
@@ -507,6 +608,17 @@ gboolean
 mr_text_options_check (const MrTextOptions *options, GError **error)
 {
   return mr_encoding_check (options->encoding, error);
+}
+
+static gboolean
+make_index (MrTextSource *self, GError **error)
+{
+  g_autoptr (MrArena) arena = mr_arena_new ();
+
+  if (!mr_text_source_next (self, 1, arena, &(MrOrigin){ 0 }, error))
+    return FALSE;
+  mr_file_walk_end (self->walk, counted (self));
+  return TRUE;
 }
 
 MrTextSource *
@@ -531,12 +643,12 @@ mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter, c
   }
   if (!mr_text_options_check (options, error))
     return NULL;
-  if (options->is_absent) {
-    self->left = 0;
+  if (options->is_absent)
     return g_steal_pointer (&self);
-  }
-  self->paths = mr_input_expand (options->file, error);
-  return self->paths && open_next_file (self, error) ? g_steal_pointer (&self) : NULL;
+  self->walk = mr_file_walk_new (options->file, options->share, options->limit >= 0, error);
+  if (!self->walk || !open_next_file (self, error))
+    return NULL;
+  return !mr_file_walk_makes_index (self->walk) || make_index (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -544,7 +656,7 @@ mr_text_source_close (MrTextSource *self)
 {
   close_file (self);
   g_string_free (self->held, TRUE);
-  g_strfreev (self->paths);
+  g_clear_pointer (&self->walk, mr_file_walk_free);
   g_free (self->options.encoding);
   g_free (self->options.row_separator);
   g_free (self);
@@ -554,7 +666,7 @@ void
 mr_text_source_progress (const MrTextSource *self, guint64 *done, guint64 *total)
 {
   *done = self->bytes_before + (self->input ? mr_input_position (self->input) : 0);
-  *total = self->input && !self->paths[1] ? mr_input_size (self->input) : 0;
+  *total = self->input && !mr_file_walk_has_several (self->walk) ? mr_input_size (self->input) : 0;
 }
 
 const char *

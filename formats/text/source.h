@@ -6,6 +6,7 @@
  * what the encoding is. */
 #pragma once
 
+#include "engine/io/file-walk.h"
 #include "formats/text/chunk.h"
 
 typedef struct MrTextSource MrTextSource;
@@ -13,6 +14,7 @@ typedef struct MrTextSource MrTextSource;
 typedef struct {
   char *file;           /* a path, a pattern or "-" */
   const MrFence *fence; /* or NULL */
+  const MrShare *share; /* or NULL */
   int compression;
   char *encoding;      /* NULL for UTF-8 */
   int replaces;        /* whether bytes that are no character become U+FFFD, where they would be a fault */
@@ -39,6 +41,8 @@ typedef struct {
   void (*cut) (void *data, MrText text, MrTextCuts *cuts);
   /* Whether a record does not count for `footer` and `limit`. */
   gboolean (*is_blank) (void *data, MrText record);
+  /* After `begin`: adds whatever those two go by, for an index. */
+  void (*describe) (void *data, GString *framing);
   void *data;
   gboolean needs_utf8; /* else it looks only for ASCII, and may be given text in a single-byte encoding */
   gboolean unended;    /* records have no line ends, and what is left of a file is its last record */
@@ -48,7 +52,8 @@ typedef struct {
 /* Whether iconv has the encoding. */
 gboolean mr_text_options_check (const MrTextOptions *options, GError **error);
 
-/* Opens the first file and begins it. Copies what it needs of its arguments. `cutter` may be NULL. */
+/* Opens the first file, if its share has one, and begins it. Copies what it needs of its arguments. `cutter`
+ * may be NULL. */
 MrTextSource *mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter,
                                    const MrCancel *cancel, GError **error);
 void mr_text_source_close (MrTextSource *source);

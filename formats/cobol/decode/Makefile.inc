@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/decode/decoder.c formats/cobol/decode/decoder.h \
 	formats/cobol/decode/extras.c formats/cobol/decode/extras.h \
 	formats/cobol/decode/family.c formats/cobol/decode/family.h \
+	formats/cobol/decode/files.c formats/cobol/decode/files.h \
 	formats/cobol/decode/guide.c formats/cobol/decode/guide.h \
 	formats/cobol/decode/length.c formats/cobol/decode/length.h \
 	formats/cobol/decode/measure.c formats/cobol/decode/measure.h \

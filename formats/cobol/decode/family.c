@@ -241,6 +241,27 @@ mr_families_disown (const MrFamilies *families, MrReading *reading)
   }
 }
 
+gboolean
+mr_families_are_apart (const MrFamilies *families)
+{
+  guint n_roots = 0;
+
+  for (guint i = 0; i < families->members->len; i++)
+    n_roots += !((const Member *) families->members->pdata[i])->parent;
+  return n_roots <= 1 || !mr_families_have (families, FALSE);
+}
+
+guint32
+mr_families_find_start (const MrFamilies *families, MrReading *reading, guint32 from)
+{
+  const guint32 *types = families->members->len ? mr_rules_sort (families->rules, reading->pass) : NULL;
+
+  for (; types && from < reading->pass->count; from++)
+    if (families->by_type[types[from]] && !families->by_type[types[from]]->parent)
+      break;
+  return from;
+}
+
 /* Nothing else can go on meanwhile, so it looks from the end, and at no more records than it must. */
 guint32
 mr_families_count_whole (const MrFamilies *families, const MrOrigin *records, const MrFraming *framing,

@@ -38,6 +38,13 @@ void mr_families_link (const MrFamilies *families, MrFamilyState *state, MrReadi
 /* Once all is decoded: a child that would be nested in a bad record is bad too. */
 void mr_families_disown (const MrFamilies *families, MrReading *reading);
 
+/* Whether no record looks for its parent beyond one that has none itself. */
+gboolean mr_families_are_apart (const MrFamilies *families);
+
+/* Of such families, in a new reading: the first record from number `from` on with which one starts, or the
+ * count. If no type has a parent, that is any record. */
+guint32 mr_families_find_start (const MrFamilies *families, MrReading *reading, guint32 from);
+
 /* How many of the records come before the last one that has children nested in it; all if none has. */
 guint32 mr_families_count_whole (const MrFamilies *families, const MrOrigin *records,
                                  const MrFraming *framing, MrArena *arena);

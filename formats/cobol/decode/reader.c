@@ -10,6 +10,7 @@ struct MrReader {
   GPtrArray *validators; /* of MrDecoder, for each 01 level in use */
   GPtrArray *streams, *carries, *totals;
   gboolean takes_all; /* its one stream has a row for every record that has a type */
+  gboolean gives_keys;
 };
 
 struct MrReaderState {
@@ -54,6 +55,7 @@ mr_reader_add_stream (MrReader *reader, const MrStreamOptions *options, GError *
 
   if (stream)
     g_ptr_array_add (reader->streams, stream);
+  reader->gives_keys |= options->extras[MR_EXTRA_KEY] || options->extras[MR_EXTRA_PARENT_KEY];
   reader->takes_all = reader->streams->len == 1 && !options->type && !options->table
                       && !mr_families_have (reader->families, TRUE);
   return stream;
@@ -86,6 +88,24 @@ gboolean
 mr_reader_is_ordered (const MrReader *reader)
 {
   return has_families (reader) || reader->carries->len || reader->totals->len;
+}
+
+gboolean
+mr_reader_gives_keys (const MrReader *reader)
+{
+  return reader->gives_keys;
+}
+
+const char *
+mr_reader_why_whole (const MrReader *reader)
+{
+  if (reader->totals->len)
+    return "a control total is checked over the whole file";
+  if (reader->carries->len)
+    return "it carries an item to later records, which may be in another share";
+  return mr_families_are_apart (reader->families)
+             ? NULL
+             : "it has several kinds of family with keys, so a parent may be in another share";
 }
 
 const MrItem *

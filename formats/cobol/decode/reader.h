@@ -23,6 +23,12 @@ void mr_reader_add_total (MrReader *reader, MrTotal *total);
 
 gboolean mr_reader_is_ordered (const MrReader *reader);
 
+/* Whether a stream has keys, which count the records of all files. */
+gboolean mr_reader_gives_keys (const MrReader *reader);
+
+/* Why a file cannot be read in shares, or NULL. */
+const char *mr_reader_why_whole (const MrReader *reader);
+
 /* A type of record that every file must have, or NULL. */
 const MrItem *mr_reader_required (const MrReader *reader);
 

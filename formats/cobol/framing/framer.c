@@ -418,6 +418,35 @@ mr_framer_next (MrFramer *framer, guint32 most, MrArena *arena, MrOrigin *record
   return FALSE;
 }
 
+gboolean
+mr_framer_failed_at (const MrFramer *framer, guint64 *offset)
+{
+  *offset = framer->cutter.damage ? framer->cutter.damage_offset : framer->offset;
+  return framer->failure != NULL;
+}
+
+char *
+mr_framer_describe (const MrFramer *framer)
+{
+  const MrFraming *framing = &framer->cutter.framing;
+  const gint64 numbers[] = { framing->format,
+                             framing->format == MR_FORMAT_FIXED ? framing->record_length : 0,
+                             framing->record_prefix,
+                             framing->record_suffix,
+                             framing->file_prefix,
+                             framing->file_suffix,
+                             framing->line_end,
+                             framing->length_counts,
+                             framing->length_adjustment,
+                             framing->keeps_word,
+                             framer->has_twin };
+  GString *text = g_string_new (framing->length_word);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    g_string_append_printf (text, " %" G_GINT64_FORMAT, numbers[i]);
+  return g_string_free (text, FALSE);
+}
+
 guint
 mr_framer_word_size (const MrFramer *framer)
 {
@@ -430,7 +459,7 @@ gboolean
 mr_framer_mark (const MrFramer *framer, MrFramerMark *mark)
 {
   *mark = (MrFramerMark){ framer->given + framer->held.count, framer->offset, framer->cutter.block_left,
-                          framer->has_twin ? MR_UNSET : framer->cutter.framing.format };
+                          framer->has_twin ? MR_UNSET : framer->cutter.framing.format, framer->cutter.marks };
   return !framer->finished;
 }
 
@@ -447,9 +476,32 @@ mr_framer_jump (MrFramer *framer, const MrFramerMark *mark, GError **error)
   framer->twin.parted = FALSE;
   mr_cutter_resume (&framer->cutter);
   framer->cutter.block_left = mark->block_left;
+  framer->cutter.marks = mark->marks;
   framer->backlog_start += at_hand;
   framer->offset = mark->offset;
   framer->given = mark->records;
   framer->held.count = 0;
   return mr_input_skip (framer->input, distance - at_hand, error);
+}
+
+gboolean
+mr_framer_leap (MrFramer *framer, guint64 offset, GError **error)
+{
+  const MrFraming *framing = &framer->cutter.framing;
+  guint64 length = framing->record_length, size = mr_input_length (framer->input);
+  MrFramerMark mark;
+
+  if (framing->format != MR_FORMAT_FIXED || framing->line_end != MR_LINE_END_NONE || framer->has_twin
+      || !mr_framer_mark (framer, &mark))
+    return TRUE;
+
+  /* The last whole record is left to be cut, since it shows how the file ends. */
+  guint64 goal = MIN (offset, size - MIN (size, framer->file_suffix + length));
+  if (goal <= mark.offset + length)
+    return TRUE;
+
+  guint64 count = (goal - mark.offset - 1) / length;
+  mark.records += count;
+  mark.offset += count * length;
+  return mr_framer_jump (framer, &mark, error);
 }

@@ -26,6 +26,12 @@ gboolean mr_framer_is_decided (const MrFramer *framer);
 gboolean mr_framer_next (MrFramer *framer, guint32 most, MrArena *arena, MrOrigin *records,
                          gboolean *ends_file, GError **error);
 
+/* After a failure: where the framing is broken. FALSE if the failure is of another kind. */
+gboolean mr_framer_failed_at (const MrFramer *framer, guint64 *offset);
+
+/* For g_free(): text that is the same for two framers that cut a file alike, given the same measures. */
+char *mr_framer_describe (const MrFramer *framer);
+
 /* The bytes of each length word, once records were given; 0 if the format has none. */
 guint mr_framer_word_size (const MrFramer *framer);
 
@@ -34,6 +40,7 @@ typedef struct {
   guint64 records, offset; /* how many records and bytes come before it */
   guint64 block_left;
   int format; /* MR_UNSET if that was not decided yet */
+  guint64 marks;
 } MrFramerMark;
 
 /* Where the framer is, which is a little after the records that it gave last. FALSE near the end. */
@@ -41,3 +48,7 @@ gboolean mr_framer_mark (const MrFramer *framer, MrFramerMark *mark);
 
 /* Goes on from a mark that lies after its own, and that a framer with the same arguments has made. */
 gboolean mr_framer_jump (MrFramer *framer, const MrFramerMark *mark, GError **error);
+
+/* Once records were given: goes on from just before `offset`, or the end of the file, if arithmetic alone
+ * tells where the records are. Otherwise it stays. */
+gboolean mr_framer_leap (MrFramer *framer, guint64 offset, GError **error);
