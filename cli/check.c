@@ -141,6 +141,7 @@ mr_command_check (int argc, char **argv)
   mr_options_add (options,
                   (MrOption){ "json", 0, NULL, "One JSON object for each job.", mr_option_flag, &as_json });
   mr_run_settings_add_job_options (mr_job_settings (model), mr_job_option_table (model));
+  mr_run_settings_add_partition_options (mr_job_settings (model), mr_job_option_table (model));
 
   g_autoptr (MrLaunch) launch = mr_launch_new (model, options);
   for (char **path = mr_arguments_parse (&syntax, options, argc, argv, &exit_code); path && *path; path++)

@@ -4,6 +4,8 @@
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
+#include "engine/io/file-ops.h"
+#include "engine/io/share.h"
 
 #include <signal.h>
 
@@ -51,9 +53,21 @@ mr_launch_free (MrLaunch *launch)
   g_free (launch);
 }
 
+static gboolean
+take_n_partitions (const char *name, const char *value, gpointer data, GError **error)
+{
+  return mr_share_parse_count (value, data, error);
+}
+
 void
 mr_launch_add_terminal_options (MrLaunch *launch, MrOptions *options)
 {
+  mr_options_add_heading (options, "In place of running");
+  mr_options_add (options, (MrOption){ "write-index", 0, "FILE",
+                                       "Frames the input once, and writes an index for --index.",
+                                       mr_option_text, &launch->index_file });
+  mr_options_add (options, (MrOption){ "partitions", 0, "N", "How many partitions that index is for.",
+                                       take_n_partitions, &launch->n_partitions });
   mr_options_add_heading (options, "The terminal");
   mr_options_add (options, (MrOption){ "quiet", 'q', NULL,
                                        "No progress bar and no summary. Warnings and errors remain.",
@@ -106,6 +120,27 @@ print_job (MrJob *job)
   return MR_EXIT_DONE;
 }
 
+/* What its partitions would refuse is refused now, before they are queued. */
+static int
+write_index (const MrLaunch *launch, MrJob *job)
+{
+  g_autoptr (GError) error = NULL;
+  const void *index = NULL;
+  size_t size = 0;
+
+  if (!launch->index_file || !launch->n_partitions)
+    return mr_complain (
+        MR_EXIT_USAGE,
+        "--write-index FILE and --partitions N go together. To run one partition, give --partition K/N");
+  mr_job_options (job)->partition = 1;
+  mr_job_options (job)->n_partitions = launch->n_partitions;
+
+  int code = mr_job_make_index (job, launch->n_partitions, &index, &size);
+  if (code || mr_write_whole_file (launch->index_file, (MrText){ index, size }, &error))
+    return code;
+  return mr_complain (MR_EXIT_FAILED, "%s", error->message);
+}
+
 typedef struct {
   gboolean talks, watch;
   int fatal; /* the signal that is to end the process, or 0 */
@@ -150,12 +185,13 @@ mr_launch_run (MrLaunch *launch, MrJobOpener open, const char *path)
 
   Ending ending = { !launch->quiet && options->log_level >= MR_LOG_INFO, launch->watch, 0 };
   mr_job_watch (job, (MrJobWatcher){ complain, say_last_words, &ending });
-  if (ending.talks && !launch->print_job)
+  gboolean indexes = launch->index_file || launch->n_partitions, runs = !indexes && !launch->print_job;
+  if (ending.talks && runs)
     mr_progress_bar_attach (&bar, options);
-  if (!launch->print_job)
+  if (runs)
     options->cancel = mr_signals_catch ();
 
-  int exit_code = launch->print_job ? print_job (job) : mr_job_run (job);
+  int exit_code = runs ? mr_job_run (job) : indexes ? write_index (launch, job) : print_job (job);
   /* Steps remove their temporary files as the job is freed. */
   mr_job_free (job);
   if (ending.fatal)

@@ -13,6 +13,8 @@ typedef struct {
   MrJob *model;
   GPtrArray *settings; /* names and values in turn */
   gboolean quiet, watch, print_job;
+  const char *index_file; /* to write, in place of running */
+  guint n_partitions;     /* for that */
 } MrLaunch;
 
 /* Takes over the model, and adds its options to `options`. */
@@ -20,7 +22,7 @@ MrLaunch *mr_launch_new (MrJob *model, MrOptions *options);
 void mr_launch_free (MrLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrLaunch, mr_launch_free)
 
-/* --quiet. */
+/* --write-index, --partitions and --quiet. */
 void mr_launch_add_terminal_options (MrLaunch *launch, MrOptions *options);
 
 /* Sets the options that were given. */

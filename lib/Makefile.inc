@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += \
 	lib/globals.c lib/globals.h \
 	lib/guest.c lib/guest.h \
 	lib/job.c lib/job.h lib/job-results.c lib/job-run.c lib/job-state.h \
+	lib/job-index.c \
 	lib/job-streams.c \
 	lib/layout-options.c \
 	lib/millrace.h formats/arrow/abi.h \

@@ -1,4 +1,5 @@
 /* The index by which partitions go straight to their shares. */
+#include "engine/io/share.h"
 #include "lib/guest.h"
 #include "lib/job-state.h"
 

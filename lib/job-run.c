@@ -101,8 +101,9 @@ bind_job (void *data)
   job->is_trial = FALSE;
 
   g_autoptr (MrNode) copy = mr_node_copy (job->node);
+  gboolean ok = mr_run_settings_load_index (job->settings, &error);
   MrRunOptions options = job->settings->run;
-  if (!mr_run_settings_load_index (job->settings, &error) || !shape (job, copy, &options, &error)) {
+  if (!ok || !shape (job, copy, &options, &error)) {
     mr_job_fail (job, MR_EXIT_USAGE, "%s", error->message);
     return;
   }
