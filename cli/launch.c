@@ -50,7 +50,18 @@ mr_launch_free (MrLaunch *launch)
 {
   mr_job_free (launch->model);
   g_ptr_array_unref (launch->settings);
+  g_free (launch->index_file);
   g_free (launch);
+}
+
+static gboolean
+take_index_file (const char *name, const char *value, gpointer data, GError **error)
+{
+  MrLaunch *launch = data;
+
+  g_free (launch->index_file);
+  launch->index_file = g_strdup (value);
+  return TRUE;
 }
 
 static gboolean
@@ -65,7 +76,7 @@ mr_launch_add_terminal_options (MrLaunch *launch, MrOptions *options)
   mr_options_add_heading (options, "In place of running");
   mr_options_add (options, (MrOption){ "write-index", 0, "FILE",
                                        "Frames the input once, and writes an index for --index.",
-                                       mr_option_text, &launch->index_file });
+                                       take_index_file, launch });
   mr_options_add (options, (MrOption){ "partitions", 0, "N", "How many partitions that index is for.",
                                        take_n_partitions, &launch->n_partitions });
   mr_options_add_heading (options, "The terminal");

@@ -13,8 +13,8 @@ typedef struct {
   MrJob *model;
   GPtrArray *settings; /* names and values in turn */
   gboolean quiet, watch, print_job;
-  const char *index_file; /* to write, in place of running */
-  guint n_partitions;     /* for that */
+  char *index_file;   /* to write, in place of running */
+  guint n_partitions; /* for that */
 } MrLaunch;
 
 /* Takes over the model, and adds its options to `options`. */
