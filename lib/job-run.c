@@ -208,7 +208,9 @@ run_to_end (void *data)
   bind_job (job);
   if (!mr_job_code (job))
     execute (job);
-  if (job->settings->report && !write_report (job, mr_job_code (job), &error))
+  /* Until its shapers have passed the job, the report might replace the input. */
+  if (job->settings->report && (job->run || !job->shapers->len)
+      && !write_report (job, mr_job_code (job), &error))
     mr_job_fail (job, MR_EXIT_FAILED, "--report: %s", error->message);
   job->seconds = seconds_so_far (job);
   set_phase (job, MR_JOB_ENDED);

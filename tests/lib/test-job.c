@@ -185,13 +185,14 @@ open_accounts (const char *data)
 static void
 test_decoder (void)
 {
+  const char *row = "100021,van der Berg,Nadia,-12800.33,10000.00,30,61,92\n";
   g_autoptr (MrJob) job = open_accounts (example_file ("accounts.dat"));
 
   mr_job_set_option (job, "output", "out.txt");
   mr_job_set_option (job, "to", "csv");
   mr_job_set_option (job, "write", "header=false");
   g_assert_cmpint (mr_job_run (job), ==, 0);
-  assert_file ("out.txt", "100021,van der Berg,Nadia,-12800.33,10000.00,30,61,92\n");
+  assert_file ("out.txt", row);
 
   g_autoptr (MrJob) twice = open_accounts ("accounts.dat");
   mr_job_set_option (twice, "data", "accounts.dat");
@@ -200,8 +201,9 @@ test_decoder (void)
   g_assert_cmpstr (mr_job_global (twice, "read_NB_LINE"), ==, "2");
 
   g_autoptr (MrJob) destroyer = open_accounts ("out.txt"), aimless = open_accounts ("out.txt");
-  mr_job_set_option (destroyer, "rejects", "./out.txt");
+  mr_job_set_option (destroyer, "report", "./out.txt");
   assert_failure (destroyer, 2, "is the input");
+  assert_file ("out.txt", row);
   mr_job_set_option (aimless, "to", "csv");
   assert_failure (aimless, 2, "need an `output`");
 }
