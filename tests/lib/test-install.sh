@@ -6,11 +6,14 @@
 BUILD=$(dirname "$MILLRACE")
 ACCOUNTS=$SOURCE/examples/overdrawn-accounts/accounts
 
-# in_build TARGET...: `make install` itself would first see whether anything is to be built, beside other tests.
-in_build() { env -u MAKEFLAGS make -s -C "$BUILD" -o Makefile "$@" prefix="$PWD/usr"; }
+# in_build TARGET...: every folder is named, since `configure` may have been given one outside its prefix.
+in_build() {
+  env -u MAKEFLAGS make -s -C "$BUILD" -o Makefile "$@" DESTDIR= prefix="$PWD/usr" bindir="$PWD/usr/bin" \
+    libdir="$PWD/usr/lib" includedir="$PWD/usr/include"
+}
 
 install_here() {
-  in_build install-exec-am install-data-am
+  in_build install
   export PKG_CONFIG_PATH=$PWD/usr/lib/pkgconfig LD_LIBRARY_PATH=$PWD/usr/lib
   unset MILLRACE_DRIVERS
 }
