@@ -19,6 +19,9 @@ from ._library import ArrowArrayStream, glue, library, stream_in
 from ._result import JobError, Result
 from ._values import to_c, to_options, to_parameter
 
+# A signal that another thread receives does not wake a waiting one, so waits end after these seconds.
+SIGNAL_PAUSE = 0.05
+
 
 class ArrowStream(Protocol):
     """Rows in Arrow's PyCapsule interface, as pyarrow, Polars, pandas and DuckDB have them."""
@@ -165,7 +168,8 @@ class Job:
         thread = threading.Thread(target=work, args=(self.handle, self._owner), daemon=True)
         try:
             thread.start()
-            ended.wait()
+            while not ended.wait(SIGNAL_PAUSE):
+                pass
         except BaseException:
             self.cancel()
             if thread.ident:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._job import ArrowStream, Job, Taken
+from ._job import SIGNAL_PAUSE, ArrowStream, Job, Taken
 from ._result import Result
 from ._rows import Rows
 
@@ -47,7 +47,8 @@ def _collect(job: Job, outputs: list[str]) -> dict[str, Any]:
     with ThreadPoolExecutor(len(streams)) as pool:
         try:
             tables = [pool.submit(pyarrow.table, rows) for rows in streams]
-            wait(tables)
+            while wait(tables, SIGNAL_PAUSE).not_done:
+                pass
         except BaseException:
             job.cancel()
             raise
