@@ -118,8 +118,7 @@ release (struct ArrowArrayStream *rows)
   MrStreams *streams = taken->streams;
 
   rows->release = NULL;
-  if (mr_arrow_queue_abandon (taken->queue) && streams->started && !streams->has_effects)
-    streams->host.stop (streams->host.job);
+  mr_arrow_queue_abandon (taken->queue, streams->started && !streams->has_effects ? streams->host.stop : NULL, streams->host.job);
   streams->host.release (streams->host.job);
 }
 

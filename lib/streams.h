@@ -9,14 +9,14 @@
 
 typedef struct MrStreams MrStreams;
 
-/* What a taken stream asks of its job, on the consumer's thread and with no lock held. */
+/* What a taken stream asks of its job, on the consumer's thread. */
 typedef struct {
   gpointer job;
   /* Binds the job as a check does, unless it is bound. If that fails, it calls mr_streams_end(). */
   void (*check) (gpointer job);
   /* Starts the run, unless it has started, and does not wait. Likewise if it fails. */
   void (*start) (gpointer job);
-  /* Nobody wants the rest of the run. */
+  /* Nobody wants the rest of the run. It is called under a lock, and must only ask for the stop. */
   void (*stop) (gpointer job);
   /* Once for each taken stream, as the last thing that it does. It may free the streams. */
   void (*release) (gpointer job);

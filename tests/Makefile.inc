@@ -14,6 +14,7 @@ include tests/formats/json/Makefile.inc
 include tests/formats/xml/Makefile.inc
 include tests/formats/excel/Makefile.inc
 include tests/formats/parquet/Makefile.inc
+include tests/formats/arrow/Makefile.inc
 include tests/jobs/talend/Makefile.inc
 include tests/components/Makefile.inc
 include tests/lib/Makefile.inc

@@ -75,6 +75,15 @@ taken_bind (MrStep *step, GError **error)
   return mr_arrow_queue_offer (params->queue, layout, mr_step_lasting_workspace (step), error);
 }
 
+/* An endless source forgets its item once this has committed, so the rows must not be left in the queue. */
+static gboolean
+taken_prepare (MrStep *step, GError **error)
+{
+  const TakenParams *params = mr_step_params (step);
+
+  return !MR_ARROW_STEPS (step, taken)->is_endless || mr_arrow_queue_flush (params->queue, mr_step_cancel (step), error);
+}
+
 /* Rows cannot be taken back, so a failure counts even if the job makes up for it. */
 static void
 taken_close (MrStep *step)
@@ -94,5 +103,6 @@ const MrComponent mr_arrow_taken = {
   .params = MR_PARAMS ({ .name = "stream", MR_INTEGER (TakenParams, stream, 0, G_MAXINT32), .early = TRUE }),
   .why_whole = mr_splits_freely,
   .bind = taken_bind,
+  .prepare = taken_prepare,
   .close = taken_close,
 };

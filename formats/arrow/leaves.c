@@ -236,52 +236,64 @@ read_timestamps (const MrArrowSlots *slots)
 
 /* Text */
 
-static inline MrText
-view_at (const struct ArrowArray *array, gint64 place)
-{
-  enum { VIEW_SIZE = 16, MOST_INLINE = 12 };
-  const char *view = (const char *) array->buffers[1] + place * VIEW_SIZE;
-  gsize size = MR_ARROW_LOAD (guint32, view, 0);
+enum { VIEW_SIZE = 16, MOST_INLINE = 12 };
 
-  if (size <= MOST_INLINE)
-    return (MrText){ view + sizeof (guint32), size };
-  return (MrText){ (const char *) array->buffers[2 + MR_ARROW_LOAD (gint32, view, 2)] + MR_ARROW_LOAD (gint32, view, 3),
-                   size };
+/* Which texts are inline is hard to foretell, so there is no branch on it. */
+static inline MrText
+view_at (const void **buffers, gint64 place)
+{
+  const char *view = (const char *) buffers[1] + place * VIEW_SIZE;
+  gsize size = MR_ARROW_LOAD (guint32, view, 0);
+  guintptr apart = -(guintptr) (size > MOST_INLINE);
+  const char *bases[] = { view + sizeof (guint32), buffers[2 + (MR_ARROW_LOAD (guint32, view, 2) & apart)] };
+
+  return (MrText){ bases[apart & 1] + (MR_ARROW_LOAD (guint32, view, 3) & apart), size };
 }
 
-/* It is not padded, and has no data if it is empty. */
+/* It is not padded. An empty one may have no buffer to point into. */
 static inline MrText
-text_at (const MrArrowSlots *slots, gint64 place)
+text_at (const void **buffers, MrArrowKind kind, guint width, gint64 place)
 {
-  const void **buffers = slots->array->buffers;
-  guint width = slots->type->width;
-
-  if (slots->type->kind == MR_ARROW_TEXT_VIEW)
-    return view_at (slots->array, place);
-  if (slots->type->kind == MR_ARROW_FIXED_TEXT)
-    return (MrText){ width ? (const char *) buffers[1] + place * width : NULL, width };
+  if (kind == MR_ARROW_TEXT_VIEW)
+    return view_at (buffers, place);
+  if (kind == MR_ARROW_FIXED_TEXT)
+    return width ? (MrText){ (const char *) buffers[1] + place * width, width } : mr_text_empty;
 
   gint64 start = mr_arrow_offset (buffers[1], width, place), end = mr_arrow_offset (buffers[1], width, place + 1);
-  return (MrText){ end > start ? (const char *) buffers[2] + start : NULL, MAX (end - start, 0) };
+  return end > start ? (MrText){ (const char *) buffers[2] + start, end - start } : mr_text_empty;
 }
 
 /* Each of these sets `texts`, and gives them all together. */
-static MrText
-copy_each (const MrArrowSlots *slots, MrText *texts)
+static inline MrText
+copy_each (const MrArrowSlots *given, MrArrowKind kind, MrText *texts)
 {
+  const MrArrowSlots slots = *given;
+  const void **buffers = slots.array->buffers;
+  guint width = slots.type->width;
   gsize total = 0;
 
-  for (guint32 i = 0; i < slots->count; i++) {
-    texts[i] = mr_arrow_slot_is_null (slots, i) ? mr_text_empty : text_at (slots, mr_arrow_place (slots, i));
-    total += texts[i].size;
+  for (guint32 i = 0; i < slots.count; i++) {
+    MrText text = mr_arrow_slot_is_null (&slots, i) ? mr_text_empty : text_at (buffers, kind, width, mr_arrow_place (&slots, i));
+
+    __builtin_prefetch (text.data);
+    texts[i] = text;
+    total += text.size;
   }
 
-  char *start = mr_arena_alloc (slots->reader->arena, total), *out = start;
-  for (guint32 i = 0; i < slots->count; i++) {
-    if (texts[i].size)
-      memcpy (out, texts[i].data, texts[i].size);
+  char *start = mr_arena_alloc (slots.reader->arena, total), *out = start;
+  for (guint32 i = 0; i < slots.count; i++) {
+    MrText text = texts[i];
+
+    if (kind == MR_ARROW_TEXT_VIEW && text.size <= 2 * (gsize) MOST_INLINE) {
+      gsize tail = MAX (text.size, MOST_INLINE) - MOST_INLINE;
+
+      memcpy (out, text.data, MOST_INLINE);
+      memcpy (out + tail, text.data + tail, MOST_INLINE);
+    } else {
+      memcpy (out, text.data, text.size);
+    }
     texts[i].data = out;
-    out += texts[i].size;
+    out += text.size;
   }
   return (MrText){ start, total };
 }
@@ -322,15 +334,18 @@ check_utf8 (const MrArrowSlots *slots, MrText *texts, MrText all)
     }
 }
 
-static void
-read_texts (const MrArrowSlots *slots, MrText *texts)
+/* The arguments are spelled out, so that each case gets loops of its own. */
+static __attribute__ ((flatten)) MrText
+copy_texts (const MrArrowSlots *slots, MrText *texts)
 {
-  MrText all = slots->at || slots->type->kind != MR_ARROW_TEXT ? copy_each (slots, texts)
-               : slots->type->width == sizeof (gint32)         ? copy_run (slots, sizeof (gint32), texts)
-                                                               : copy_run (slots, sizeof (gint64), texts);
+  MrArrowKind kind = slots->type->kind;
 
-  if (slots->type->field->type == MR_TYPE_STRING)
-    check_utf8 (slots, texts, all);
+  if (kind == MR_ARROW_TEXT_VIEW)
+    return copy_each (slots, MR_ARROW_TEXT_VIEW, texts);
+  if (kind != MR_ARROW_TEXT || slots->at)
+    return copy_each (slots, kind, texts);
+  return slots->type->width == sizeof (gint32) ? copy_run (slots, sizeof (gint32), texts)
+                                               : copy_run (slots, sizeof (gint64), texts);
 }
 
 MrColumn
@@ -354,7 +369,9 @@ mr_arrow_read_leaf (const MrArrowSlots *slots)
           !mr_arrow_slot_is_null (slots, i) && mr_arrow_bit (slots->array->buffers[1], mr_arrow_place (slots, i));
   else if (mr_type_storage (type) == MR_STORAGE_REAL)
     read_reals (slots, column.reals);
+  else if (type == MR_TYPE_BYTES)
+    copy_texts (slots, column.texts);
   else
-    read_texts (slots, column.texts);
+    check_utf8 (slots, column.texts, copy_texts (slots, column.texts));
   return column;
 }

@@ -275,6 +275,19 @@ mr_arrow_queue_settle (MrArrowQueue *queue, gsize count, const MrCancel *cancel,
   return ok;
 }
 
+gboolean
+mr_arrow_queue_flush (MrArrowQueue *queue, const MrCancel *cancel, GError **error)
+{
+  gboolean ok = TRUE;
+
+  uv_mutex_lock (&queue->hub->lock);
+  close_entry (queue);
+  while (queue->first && !is_left_for_later (queue) && (ok = mr_cancel_check (cancel, error)))
+    uv_cond_timedwait (&queue->hub->changed, &queue->hub->lock, RECHECK);
+  uv_mutex_unlock (&queue->hub->lock);
+  return ok;
+}
+
 void
 mr_arrow_queue_fail (MrArrowQueue *queue, const char *failure, gboolean at_once)
 {
@@ -388,8 +401,8 @@ mr_arrow_queue_next (MrArrowQueue *queue, struct ArrowArray *array)
   return failure;
 }
 
-gboolean
-mr_arrow_queue_abandon (MrArrowQueue *queue)
+void
+mr_arrow_queue_abandon (MrArrowQueue *queue, void (*stop) (gpointer data), gpointer data)
 {
   MrArrowHub *hub = queue->hub;
 
@@ -397,8 +410,7 @@ mr_arrow_queue_abandon (MrArrowQueue *queue)
   queue->abandoned = TRUE;
   close_entry (queue);
   g_clear_pointer (&queue->pool, mr_arrow_pool_close);
-
-  gboolean is_unwanted = --hub->n_wanted == 0 && !hub->awaited && !hub->ended;
+  if (--hub->n_wanted == 0 && !hub->awaited && !hub->ended && stop)
+    stop (data);
   announce_and_unlock (hub);
-  return is_unwanted;
 }

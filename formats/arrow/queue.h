@@ -38,6 +38,9 @@ gboolean mr_arrow_queue_place (MrArrowQueue *queue, MrArrowPart *first, MrArena 
 /* The next `count` rows have taken effect. It waits while the queue is full. */
 gboolean mr_arrow_queue_settle (MrArrowQueue *queue, gsize count, const MrCancel *cancel, GError **error);
 
+/* Waits until the consumer has been given all the rows so far. */
+gboolean mr_arrow_queue_flush (MrArrowQueue *queue, const MrCancel *cancel, GError **error);
+
 /* Once nothing is being written: the rows are not whole, even if the job should end well. The queue takes no
  * more. The consumer learns of it `at_once`, or else at the job's end. */
 void mr_arrow_queue_fail (MrArrowQueue *queue, const char *failure, gboolean at_once);
@@ -52,5 +55,6 @@ const char *mr_arrow_queue_schema (MrArrowQueue *queue, struct ArrowSchema *sche
 /* At the end, `array` is a released one. */
 const char *mr_arrow_queue_next (MrArrowQueue *queue, struct ArrowArray *array);
 
-/* Drops all rows, now and later. Gives whether nothing is left that reads a stream of the hub or awaits it. */
-gboolean mr_arrow_queue_abandon (MrArrowQueue *queue);
+/* Drops all rows, now and later. If nothing is left that reads a stream of the hub or awaits it, it calls `stop`,
+ * which may be NULL, before the job can take the rows for delivered. */
+void mr_arrow_queue_abandon (MrArrowQueue *queue, void (*stop) (gpointer data), gpointer data);
