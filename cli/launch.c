@@ -5,6 +5,7 @@
 #include "cli/summary.h"
 #include "cli/terminal.h"
 #include "engine/io/file-ops.h"
+#include "engine/io/input.h"
 #include "engine/io/share.h"
 
 #include <signal.h>
@@ -131,6 +132,19 @@ print_job (MrJob *job)
   return MR_EXIT_DONE;
 }
 
+/* The name is easily given in the place of the data's or the job's. */
+static gboolean
+holds_something_else (const char *path)
+{
+  g_autoptr (MrInput) input = g_file_test (path, G_FILE_TEST_IS_REGULAR)
+                                  ? mr_input_open (path, MR_COMPRESSION_NONE, NULL, NULL)
+                                  : NULL;
+  char start[sizeof MR_INDEX_START] = "";
+
+  return input && mr_input_read (input, start, sizeof start - 1, NULL) != 0
+         && strcmp (start, MR_INDEX_START) != 0;
+}
+
 /* What its partitions would refuse is refused now, before they are queued. */
 static int
 write_index (const MrLaunch *launch, MrJob *job)
@@ -143,6 +157,9 @@ write_index (const MrLaunch *launch, MrJob *job)
     return mr_complain (
         MR_EXIT_USAGE,
         "--write-index FILE and --partitions N go together. To run one partition, give --partition K/N");
+  if (holds_something_else (launch->index_file))
+    return mr_complain (MR_EXIT_USAGE, "%s: is no index, and writing one there would destroy it",
+                        launch->index_file);
   mr_job_options (job)->partition = 1;
   mr_job_options (job)->n_partitions = launch->n_partitions;
 

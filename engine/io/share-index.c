@@ -2,8 +2,7 @@
 
 #include "engine/data/error.h"
 
-#define KIND "millrace index "
-#define FIRST_LINE KIND "1\n"
+#define FIRST_LINE MR_INDEX_START "1\n"
 
 enum { WORD = sizeof (guint64), HEAD = sizeof FIRST_LINE - 1, LEAST_SIZE = HEAD + 3 * WORD };
 
@@ -80,7 +79,7 @@ mr_share_index_write (const MrShareIndex *index)
 static const char *
 find_flaw (const char *bytes, gsize size)
 {
-  if (size < HEAD || memcmp (bytes, KIND, strlen (KIND)) != 0)
+  if (size < HEAD || memcmp (bytes, MR_INDEX_START, strlen (MR_INDEX_START)) != 0)
     return "is not one that Millrace has made of these files";
   if (memcmp (bytes, FIRST_LINE, HEAD) != 0)
     return "is in the format of another version of Millrace";

@@ -10,6 +10,9 @@
 
 enum { MR_MOST_SHARES = 1000000 };
 
+/* What an index starts with, before the version of its format. */
+#define MR_INDEX_START "millrace index "
+
 typedef struct {
   guint number, count; /* the former is from 1 */
   GBytes *index;       /* or NULL */
