@@ -41,6 +41,7 @@ MR_DRIVER([XSLT], [libexslt libxslt])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AM_CONDITIONAL([SANITIZED], [case $CFLAGS in *-fsanitize*) ;; *) false ;; esac])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_CONFIG_FILES([Makefile])

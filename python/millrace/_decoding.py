@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any, Union
@@ -87,6 +88,11 @@ def _copy_to_file(data: Any) -> int:
         return os.dup(file.fileno())
 
 
+def _keep_braces(path: str) -> str:
+    """A writer would take them for the name of a column."""
+    return re.sub(r"\{partition\}|([{}])", lambda found: found[0] + (found[1] or ""), path)
+
+
 def open_decoder(paths: Sequence[str], options: Iterable[tuple[str, str]]) -> Job:
     if not paths:
         raise ValueError("there is no file to decode")
@@ -94,6 +100,6 @@ def open_decoder(paths: Sequence[str], options: Iterable[tuple[str, str]]) -> Jo
     for name, value in options:
         if name in _NOT_FOR_ROWS:
             raise TypeError(f"the option {name} is only for the command `millrace decode`")
-        job.set_options([(name, value)])
+        job.set_options([(name, _keep_braces(value) if name == "rejects" else value)])
     job.set_options(("data", path) for path in paths[1:])
     return job

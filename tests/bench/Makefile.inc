@@ -1,5 +1,5 @@
 # `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
-# Without any, it ends with `make bench-real-time bench-designer`.
+# Without any, it ends with `make bench-real-time bench-python bench-designer`.
 EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
 CLEANFILES += tests/bench/gen tests/bench/measure
 tests_bench_gen_LDADD =
@@ -17,16 +17,22 @@ EXTRA_DIST += tests/bench/excel_files.py tests/bench/peers/from_excel.py tests/b
 EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/transfers.py
 EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/proton_sender.py
 
+EXTRA_DIST += tests/bench/python_calls.py tests/bench/to_pyarrow.py
+
 PYTHON = python3
 
-.PHONY: bench bench-real-time bench-designer
+.PHONY: bench bench-python bench-real-time bench-designer
 bench: all tests/bench/gen tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
-	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) -j1 bench-real-time bench-designer
+	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) -j1 bench-real-time bench-python bench-designer
 
 bench-real-time: all tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/latency.py --build .
 	$(PYTHON) -B $(srcdir)/tests/bench/messages.py --build .
+
+# It needs a PYTHON with pyarrow and pyspark, and Java.
+bench-python: all tests/bench/gen
+	$(python_environment) $(PYTHON) -B $(srcdir)/tests/bench/python_calls.py --build .
 
 # It needs `make designer-deps` and Chromium.
 bench-designer: all

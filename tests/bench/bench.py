@@ -94,7 +94,7 @@ def run_once(timing: Timing, at: Places) -> None:
             raise BenchError(f"{program.name} gave {found} for {name}, not {expected}")
     timing.written = sum((at.out / name).stat().st_size for name in timing.outputs)
     seconds, kib = map(float, report.read_text().split())
-    timing.seconds.append(seconds)
+    timing.seconds.append(float((at.out / "seconds").read_text()) if program.is_self_timed else seconds)
     timing.peak_mib = max(timing.peak_mib, kib / 1024)
 
 

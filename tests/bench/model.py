@@ -61,6 +61,7 @@ class Program:
     most_memory: int | None = None  # in MiB
     leaner: bool = False  # it should peak at less memory than any rival
     largest: float | None = None  # most bytes of output, as a multiple of the least that a rival writes
+    is_self_timed: bool = False  # it writes the time that counts to the output file `seconds`
     read_back: Callable[[Path], Checksum] = checksum_file  # for an output whose bytes are not fixed
 
 

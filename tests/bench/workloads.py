@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import databases
@@ -61,11 +62,15 @@ def gnucobol(at: Places, output: str) -> Program:
     return replace(on_accounts("GnuCOBOL", command, output), prepare=prepare)
 
 
-def numpy_polars(at: Places, output: str) -> Program:
-    def prepare() -> str | None:
-        probe = subprocess.run([at.python, "-c", "import numpy, polars"], check=False, capture_output=True)
-        return "give --python an interpreter that has numpy and polars" if probe.returncode else None
+def find_modules(at: Places, *modules: str) -> str | None:
+    probe = subprocess.run(
+        [at.python, "-c", f"import {', '.join(modules)}"], check=False, capture_output=True
+    )
+    return f"give --python an interpreter that has {' and '.join(modules)}" if probe.returncode else None
 
+
+def numpy_polars(at: Places, output: str) -> Program:
+    prepare = partial(find_modules, at, "numpy", "polars")
     command: Command = [at.python, "-B", PEERS / "numpy_polars.py", at.cache / ACCOUNTS.name]
     return replace(on_accounts("NumPy and Polars", [*command, at.out / output], output), prepare=prepare)
 
@@ -108,6 +113,19 @@ def accounts_to_parquet(at: Places) -> Workload:
     way = replace(to_csv, command=[*to_csv.command[:-1], at.out / "accounts.parquet"])
     checked = parquet_files.checked(at, way, "accounts.parquet", EXPECTED["w1.csv"])
     return beside_w1(at, "accounts-parquet", "EBCDIC to Parquet", checked)
+
+
+def accounts_to_pyarrow(at: Places) -> Workload:
+    script = SOURCE / "tests/bench/to_pyarrow.py"
+    command: Command = [at.python, "-B", script, at.cache / ACCOUNTS.name, JOBS / "accounts.cpy", at.out]
+    way = replace(
+        on_accounts("millrace.decode", command, "w1.csv"),
+        environment={"MILLRACE_BUILD": str(at.build), "PYTHONPATH": str(SOURCE / "python")},
+        prepare=partial(find_modules, at, "pyarrow"),
+        is_self_timed=True,
+        target=1,
+    )
+    return beside_w1(at, "accounts-pyarrow", "EBCDIC to a pyarrow table, imports aside", way)
 
 
 def routing(at: Places) -> Workload:
@@ -165,6 +183,7 @@ def workloads(at: Places) -> list[Workload]:
         *excel_files.workloads(at),
         *parquet_files.workloads(at),
         accounts_to_parquet(at),
+        accounts_to_pyarrow(at),
         *databases.workloads(at),
         *transfers.workloads(at, EXPECTED[ACCOUNTS.name]),
     ]

@@ -95,11 +95,11 @@ def test_a_bad_record_fails_every_reader_unless_rejects_are_kept():
     for reader in READERS.values():
         with raises(Exception, "a.dat: record 15000", "AMOUNT"):
             reader(decode("a.dat"))
-    rows = decode("a.dat", rejects=Path("bad.jsonl"))
+    rows = decode("a.dat", rejects=Path("${bad}.jsonl"))
     for name, reader in READERS.items():
         assert reader(rows) == expected, name
-        assert len(Path("bad.jsonl").read_text().splitlines()) == rows.result.steps["read"].rejected == 1
-        os.remove("bad.jsonl")
+        assert len(Path("${bad}.jsonl").read_text().splitlines()) == rows.result.steps["read"].rejected == 1
+        os.remove("${bad}.jsonl")
 
 
 SPLIT = '<fixed-rows id="in"/><filter id="split" from="in" condition="n % 3 == 0"/>'

@@ -1,30 +1,11 @@
-"""Arrow's schemas as Spark's, and a user's schema against a copybook's."""
+"""The engine's batches in the schema that Spark wants, which may be a user's own."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import pyarrow
-from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type, to_arrow_schema
-
-MOST_DIGITS = 38
-
-
-def _check_digits(field: Any) -> None:
-    if pyarrow.types.is_decimal(field.type) and field.type.precision > MOST_DIGITS:
-        raise ValueError(
-            f"{field.name} has {field.type.precision} digits, and Spark's decimals hold {MOST_DIGITS}. "
-            f"Read it as text, with the option field='{field.name}: string'"
-        )
-    for number in range(field.type.num_fields):
-        child = field.type.field(number)
-        _check_digits(child if pyarrow.types.is_struct(field.type) else child.with_name(field.name))
-
-
-def to_spark(schema: Any) -> Any:
-    for field in schema:
-        _check_digits(field)
-    return from_arrow_schema(schema)
+from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 
 
 class Conversion:

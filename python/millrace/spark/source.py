@@ -100,9 +100,9 @@ class MillraceSource(DataSource):  # type: ignore[misc]
         return "millrace"
 
     def schema(self) -> Any:
-        from .schemas import to_spark
+        from pyspark.sql.pandas.types import from_arrow_schema
 
-        return to_spark(self._request.arrow_schema())
+        return from_arrow_schema(self._request.arrow_schema())
 
     def reader(self, schema: Any) -> Reader:
         return Reader(self._request, schema, self.cores or len(os.sched_getaffinity(0)))
