@@ -37,10 +37,11 @@ mr_arrow_refuse (const MrArrowSlots *slots, guint32 i, const char *format, ...)
                                                                                                              \
     if (own.at || own.nulls)                                                                                 \
       for (guint32 i = 0; i < own.count; i++)                                                                \
-        (out)[i] = mr_arrow_slot_is_null (&own, i) ? 0 : MR_ARROW_LOAD (Type, values, mr_arrow_place (&own, i)); \
+        (out)[i] =                                                                                           \
+            mr_arrow_slot_is_null (&own, i) ? 0 : MR_ARROW_LOAD (Type, values, mr_arrow_place (&own, i));    \
     else                                                                                                     \
       for (guint32 i = 0; i < own.count; i++)                                                                \
-        (out)[i] = MR_ARROW_LOAD (Type, values, own.first + i);                                              \
+        (out)[i] = (typeof (*(out))) MR_ARROW_LOAD (Type, values, own.first + i);                            \
   } while (0)
 
 gint64 *
@@ -131,7 +132,8 @@ read_narrow (const MrArrowSlots *given)
   const MrArrowSlots slots = *given;
   const void *values = slots.array->buffers[1];
   gint64 words = slots.type->width / sizeof (gint64), lost = 0;
-  gint64 *ints = words > 1 ? mr_arena_array (slots.reader->arena, gint64, slots.count) : mr_arrow_read_wholes (given);
+  gint64 *ints =
+      words > 1 ? mr_arena_array (slots.reader->arena, gint64, slots.count) : mr_arrow_read_wholes (given);
 
   for (guint32 i = 0; words > 1 && i < slots.count; i++) {
     ints[i] = 0;
@@ -160,9 +162,9 @@ read_decimals (const MrArrowSlots *slots)
   gint64 *ints = slots->type->scale == field->scale ? read_narrow (slots) : NULL;
 
   if (ints
-      && mr_arrow_kernels ()->are_within (ints, NULL, slots->count,
-                                          field->length > NARROW_DIGITS ? G_MAXINT64
-                                                                        : (guint64) mr_powers_of_ten[field->length] - 1)) {
+      && mr_arrow_kernels ()->are_within (
+          ints, NULL, slots->count,
+          field->length > NARROW_DIGITS ? G_MAXINT64 : (guint64) mr_powers_of_ten[field->length] - 1)) {
     column.ints = ints;
     return column;
   }
@@ -171,7 +173,8 @@ read_decimals (const MrArrowSlots *slots)
   for (guint32 i = 0; i < slots->count; i++) {
     MrDecimal *value = &column.decimals[i];
 
-    *value = mr_arrow_slot_is_null (slots, i) ? mr_decimal_of (0, 0) : decimal_at (slots, mr_arrow_place (slots, i));
+    *value = mr_arrow_slot_is_null (slots, i) ? mr_decimal_of (0, 0)
+                                              : decimal_at (slots, mr_arrow_place (slots, i));
     if (value->scale != field->scale)
       mr_decimal_rescale (*value, field->scale, arena, value);
     if (mr_decimal_precision (*value) > field->length)
@@ -190,7 +193,8 @@ refuse_beyond (const MrArrowSlots *slots, gint64 *ints, gint64 most)
     return;
   for (guint32 i = 0; i < slots->count; i++)
     if (ints[i] < -most || ints[i] > most) {
-      mr_arrow_refuse (slots, i, "it is too far from 1970 to be a %s", mr_type_name (slots->type->field->type));
+      mr_arrow_refuse (slots, i, "it is too far from 1970 to be a %s",
+                       mr_type_name (slots->type->field->type));
       ints[i] = 0;
     }
 }
@@ -211,7 +215,8 @@ read_dates (const MrArrowSlots *slots)
   gint64 *days = mr_arrow_read_wholes (slots);
 
   if (slots->type->ticks > 1)
-    divide_exactly (slots, days, slots->type->ticks, "the date has a time of day; cast the column to a timestamp");
+    divide_exactly (slots, days, slots->type->ticks,
+                    "the date has a time of day; cast the column to a timestamp");
   refuse_beyond (slots, days, most_days);
   return days;
 }
@@ -230,7 +235,8 @@ read_timestamps (const MrArrowSlots *slots)
   for (guint32 i = 0; factor > 1 && i < slots->count; i++)
     times[i] *= factor;
   for (guint32 i = 0; zone && i < slots->count; i++)
-    times[i] -= (gint64) mr_zone_offset_of_clock (zone, mr_floor_divide (times[i], MICROSECONDS)) * MICROSECONDS;
+    times[i] -=
+        (gint64) mr_zone_offset_of_clock (zone, mr_floor_divide (times[i], MICROSECONDS)) * MICROSECONDS;
   return times;
 }
 
@@ -259,7 +265,8 @@ text_at (const void **buffers, MrArrowKind kind, guint width, gint64 place)
   if (kind == MR_ARROW_FIXED_TEXT)
     return width ? (MrText){ (const char *) buffers[1] + place * width, width } : mr_text_empty;
 
-  gint64 start = mr_arrow_offset (buffers[1], width, place), end = mr_arrow_offset (buffers[1], width, place + 1);
+  gint64 start = mr_arrow_offset (buffers[1], width, place),
+         end = mr_arrow_offset (buffers[1], width, place + 1);
   return end > start ? (MrText){ (const char *) buffers[2] + start, end - start } : mr_text_empty;
 }
 
@@ -273,7 +280,9 @@ copy_each (const MrArrowSlots *given, MrArrowKind kind, MrText *texts)
   gsize total = 0;
 
   for (guint32 i = 0; i < slots.count; i++) {
-    MrText text = mr_arrow_slot_is_null (&slots, i) ? mr_text_empty : text_at (buffers, kind, width, mr_arrow_place (&slots, i));
+    MrText text = mr_arrow_slot_is_null (&slots, i)
+                      ? mr_text_empty
+                      : text_at (buffers, kind, width, mr_arrow_place (&slots, i));
 
     __builtin_prefetch (text.data);
     texts[i] = text;
@@ -365,8 +374,8 @@ mr_arrow_read_leaf (const MrArrowSlots *slots)
   MrColumn column = mr_column_new (type, slots->count, slots->reader->arena);
   if (type == MR_TYPE_BOOLEAN)
     for (guint32 i = 0; i < slots->count; i++)
-      column.flags[i] =
-          !mr_arrow_slot_is_null (slots, i) && mr_arrow_bit (slots->array->buffers[1], mr_arrow_place (slots, i));
+      column.flags[i] = !mr_arrow_slot_is_null (slots, i)
+                        && mr_arrow_bit (slots->array->buffers[1], mr_arrow_place (slots, i));
   else if (mr_type_storage (type) == MR_STORAGE_REAL)
     read_reals (slots, column.reals);
   else if (type == MR_TYPE_BYTES)
