@@ -1,4 +1,5 @@
 /* Binding a job and running it. */
+#include "engine/io/share.h"
 #include "engine/io/thread.h"
 #include "lib/guest.h"
 #include "lib/job-state.h"
@@ -55,7 +56,9 @@ seconds_so_far (const MrJob *job)
 static gboolean
 write_report (const MrJob *job, int exit_code, GError **error)
 {
-  g_autofree char *path = mr_run_settings_resolve (job->settings, job->settings->report);
+  const MrRunOptions *options = &job->settings->run;
+  g_autofree char *name = mr_share_name (job->settings->report, options->partition, options->n_partitions);
+  g_autofree char *path = mr_run_settings_resolve (job->settings, name);
   g_autofree char *json = mr_report_json (job->run, job->path, exit_code, seconds_so_far (job));
 
   /* A stream gets only the last report. */

@@ -2,6 +2,17 @@
 
 #include "engine/data/error.h"
 
+char *
+mr_share_name (const char *path, guint number, guint count)
+{
+  g_autofree char *widest = g_strdup_printf ("%u", count);
+  g_autofree char *digits = g_strdup_printf ("%0*u", (int) strlen (widest), MAX (number, 1));
+  GString *named = g_string_new (path);
+
+  g_string_replace (named, "{partition}", digits, 0);
+  return g_string_free (named, FALSE);
+}
+
 static gboolean
 read_number (const char *text, guint most, guint *number)
 {

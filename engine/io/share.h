@@ -20,6 +20,9 @@ typedef struct {
   GBytes **made;
 } MrShare;
 
+/* For g_free(): the path with `number` for each {partition}, as wide as `count`. Both are 0 for the whole. */
+char *mr_share_name (const char *path, guint number, guint count);
+
 /* Reads K/N. */
 gboolean mr_share_parse (const char *text, guint *number, guint *count, GError **error);
 

@@ -1,11 +1,12 @@
 #include "engine/run/partition.h"
 
+#include "engine/io/file-ops.h"
 #include "engine/io/input.h"
 #include "engine/run/fill.h"
 #include "engine/run/split.h"
 #include "engine/run/step-paths.h"
 
-#include <sys/stat.h>
+#include <fnmatch.h>
 
 #define REFUSAL "the job cannot run in partitions: %s"
 
@@ -235,38 +236,44 @@ reads_a_stream (const MrStep *step)
   return mr_step_is_reader (step) && path_of (step) && mr_input_is_pipe (path_of (step));
 }
 
+/* A new file that matches the pattern would move the shares of the partitions that start later. */
 static gboolean
-reads_file (const MrStep *step, const struct stat *file)
+would_read (const char *patterns, const char *path)
 {
-  g_auto (GStrv) paths =
-      mr_step_is_reader (step) && path_of (step) ? mr_input_expand (path_of (step), NULL) : NULL;
-  struct stat status;
+  g_auto (GStrv) lines = g_strsplit (patterns, "\n", -1), files = mr_input_expand (patterns, NULL);
+  g_autofree char *full = g_canonicalize_filename (path, NULL);
 
-  for (char **path = paths; path && *path; path++)
-    if (stat (*path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino)
+  for (char **line = lines; *line; line++) {
+    g_autofree char *pattern = g_canonicalize_filename (*line, NULL);
+
+    if (strpbrk (*line, "*?[") && fnmatch (pattern, full, FNM_PATHNAME | FNM_PERIOD) == 0)
+      return TRUE;
+  }
+  for (char **file = files; file && *file; file++)
+    if (mr_path_is_same_file (*file, path) && g_file_test (path, G_FILE_TEST_IS_REGULAR))
       return TRUE;
   return FALSE;
 }
 
 static gboolean
-replaces_an_input (const MrStep *sink)
+writes_an_input (const MrStep *sink)
 {
   g_autofree char *path = path_of (sink) ? mr_step_name_part (sink, path_of (sink)) : NULL;
-  struct stat file;
 
-  if (!path || stat (path, &file) != 0 || !S_ISREG (file.st_mode))
-    return FALSE;
-  for (guint i = 0; i < sink->run->steps->len; i++)
-    if (reads_file (sink->run->steps->pdata[i], &file))
+  for (guint i = 0; path && strcmp (path, "-") != 0 && i < sink->run->steps->len; i++) {
+    const MrStep *step = sink->run->steps->pdata[i];
+
+    if (mr_step_is_reader (step) && path_of (step) && would_read (path_of (step), path))
       return TRUE;
+  }
   return FALSE;
 }
 
 static const char *
 why_whole (const MrStep *step)
 {
-  if (has_effects (step) && replaces_an_input (step))
-    return "it replaces a file that the other partitions still have to read";
+  if (has_effects (step) && writes_an_input (step))
+    return "it writes among the files that the other partitions still have to read";
   if (!mr_step_share (step))
     return NULL;
   if (step->common.max_rejects && strcmp (step->common.max_rejects, "100%") != 0
@@ -309,6 +316,18 @@ mr_partition_check (MrRun *run)
     add_problem (run, check_steps (run->split_source->subjob));
 }
 
+static gboolean
+may_be_filled_twice (const MrStep *step)
+{
+  for (guint i = 0; i < step->pending->len; i++) {
+    const MrSetting *setting = step->pending->pdata[i];
+
+    if (setting->template && mr_expr_effects (setting->template) & ~MR_EXPR_READS_STATE)
+      return FALSE;
+  }
+  return !mr_step_is_inlet (step);
+}
+
 gboolean
 mr_partition_admits (MrSubjob *subjob)
 {
@@ -319,7 +338,8 @@ mr_partition_admits (MrSubjob *subjob)
     return TRUE;
   /* One that cannot be filled in fails when it opens. */
   for (guint i = 0; i < subjob->steps->len; i++)
-    mr_fill_open (((MrStep *) subjob->steps->pdata[i])->owner, NULL);
+    if (may_be_filled_twice (subjob->steps->pdata[i]))
+      mr_fill_open (subjob->steps->pdata[i], NULL);
 
   Refusal refusal = check_steps (subjob);
   if (!refusal.why)

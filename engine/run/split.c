@@ -35,15 +35,9 @@ names_files_by_partition_column (const MrStep *step)
 char *
 mr_step_name_part (const MrStep *step, const char *path)
 {
-  GString *named = g_string_new (path);
-
-  if (strstr (path, MR_PARTITION_MARK) && !names_files_by_partition_column (step)) {
-    g_autofree char *count = g_strdup_printf ("%u", MAX (step->share.count, step->run->options.n_partitions));
-    g_autofree char *number = g_strdup_printf ("%0*u", (int) strlen (count), MAX (step->share.number, 1));
-
-    g_string_replace (named, MR_PARTITION_MARK, number, 0);
-  }
-  return g_string_free (named, FALSE);
+  if (names_files_by_partition_column (step))
+    return g_strdup (path);
+  return mr_share_name (path, step->share.number, MAX (step->share.count, step->run->options.n_partitions));
 }
 
 void

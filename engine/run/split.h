@@ -7,8 +7,6 @@
 #include "engine/io/share.h"
 #include "engine/run/component.h"
 
-#define MR_PARTITION_MARK "{partition}"
-
 /* For components */
 
 /* For `why_whole`, where there never is a reason. */

@@ -27,7 +27,8 @@ refused() {
 test_parts_sort_by_name_and_join() {
   numbers 7
   job <<<"$READ ${WRITE/\/>/ encoding=\"UTF-16\"\/>}"
-  parts 12
+  parts 12 --report 'report-{partition}'
+  has report-02 '"exit_code": 0'
   cat out/* >joined
   [ "$(cd out && echo *)" = "$(seq -f %02g.csv 12 | xargs)" ]
   run 0 millrace run job.xml
@@ -128,6 +129,7 @@ test_effects_that_cannot_be_split_are_refused() {
   refused write append <<<"$READ ${WRITE/\/>/ append=\"true\"\/>}"
   refused write split-rows <<<"$READ ${WRITE/\/>/ split-rows=\"2\"\/>}"
   refused write 'still have to read' <<<"$READ ${WRITE/out\/\{partition\}/in}"
+  refused write 'still have to read' <<<"${READ/in.csv/*.csv} ${WRITE/out\//}"
   refused load table-action <<E
 $READ <database-output id="load" from="read" url="sqlite:out" table="t" table-action="truncate"/>
 E

@@ -143,6 +143,21 @@ def test_variable_records():
         check_sizes(decode(f"--record-format={name}"), make)
 
 
+def test_other_framings():
+    copybook(*PLAIN)
+    Path("rows").write_text(
+        "".join(f'{{"NUM": {i % 10000}, "REST": "{"x" * (i % 17)}"}}\n' for i in range(LARGE))
+    )
+    for framing in [
+        ["--record-format=rdw", "--length-word=microfocus"],
+        ["--record-format=rdw", "--length-word=fujitsu"],
+        ["--record-format=fixed", "--line-end=crlf"],
+    ]:
+        encode = ["encode", "rows", "--copybook=r.cpy", "--encoding=ASCII", *framing]
+        write([check(encode, [3])[0]])
+        check(decode("--encoding=ASCII", *framing), [3])
+
+
 def test_text_records():
     copybook(*PLAIN)
 
