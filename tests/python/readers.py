@@ -155,10 +155,11 @@ def test_ctrl_c_ends_a_reading():
         "millrace.run('job.xml', take='read')",
     ):
         code = f"""
-import millrace, polars, pyarrow, time
+import millrace, polars, pyarrow
 try:
     try: {call}
-    except Exception: time.sleep(60)
+    except Exception:
+        while True: pass
 except KeyboardInterrupt: print("interrupted")"""
         with start_python(code) as python, open("pipe", "wb", buffering=0) as pipe:
             pipe.write(entries(range(1, 20_000), bad=[5]))
