@@ -1,5 +1,6 @@
 libmillrace_a_SOURCES += \
 	lib/catalog.c lib/catalog.h \
+	lib/cluster.c lib/cluster.h \
 	lib/components.c \
 	lib/conversion.c lib/conversion.h \
 	lib/globals.c lib/globals.h \

@@ -40,8 +40,8 @@ mr_job_write (const MrNode *job)
   return mr_xml_write (job);
 }
 
-MrRun *
-mr_job_bind (MrNode *job, const MrRunOptions *options)
+MrRunOptions
+mr_catalog_options (const MrRunOptions *options)
 {
   MrRunOptions complete = *options;
 
@@ -49,5 +49,13 @@ mr_job_bind (MrNode *job, const MrRunOptions *options)
   complete.buffer = mr_component_find ("unite");
   complete.read_file = mr_xml_read;
   complete.read_job = mr_job_read;
+  return complete;
+}
+
+MrRun *
+mr_job_bind (MrNode *job, const MrRunOptions *options)
+{
+  const MrRunOptions complete = mr_catalog_options (options);
+
   return mr_run_new (job, &complete);
 }

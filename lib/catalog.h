@@ -17,5 +17,6 @@ MrNode *mr_job_parse (const char *path, const char *text, GError **error);
 /* A job in Millrace's own format. */
 char *mr_job_write (const MrNode *job);
 
-/* mr_run_new() with the readers filled in, and the components unless the options have some. */
+/* A copy with the components and the readers filled in; and mr_run_new() with that. */
+MrRunOptions mr_catalog_options (const MrRunOptions *options);
 MrRun *mr_job_bind (MrNode *job, const MrRunOptions *options);

@@ -19,29 +19,35 @@ typedef struct {
   const char *mismatch; /* why the change does not fit the old rows, or NULL */
 } Outcome;
 
-static void
-add_before (MrStep *inlet, MrTask *task, const MrBatch *batch)
-{
-  mr_comparison_add (inlet, task, batch, NULL);
-}
-
-static void
-add_changes (MrStep *inlet, MrTask *task, const MrBatch *batch)
+static MrPacked
+pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const ApplyParams *params = mr_step_params (inlet);
+
+  if (inlet == params->comparison.inlets[MR_SIDE_BEFORE])
+    return mr_comparison_pack (inlet, task, batch);
+
   MrArena *arena = mr_task_arena (task);
   MrRows rows = batch->rows;
   MrFaults faults = { 0 };
   const guint8 *by_row = mr_change_codes_read (&params->codes, batch, &rows, arena, &faults);
-  guint8 *changes = mr_arena_alloc (arena, rows.count);
-
   if (faults.count) {
     mr_task_fail (task, faults.items[0].row, 0, faults.items[0].reason);
-    return;
+    return (MrPacked){ 0 };
   }
+
+  MrPacked packed = mr_comparison_pack (inlet, task, batch);
+  guint8 *changes = mr_arena_alloc (arena, rows.count);
   MR_EACH_ROW (row, rows)
     changes[row_i] = by_row[row];
-  mr_comparison_add (inlet, task, batch, changes);
+  packed.tags = changes;
+  return packed;
+}
+
+static void
+add_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  mr_comparison_keep (inlet, task, batch, pack_rows (inlet, task, batch));
 }
 
 static gboolean
@@ -68,8 +74,8 @@ apply_bind (MrStep *step, GError **error)
   memcpy (params->codes.codes, comparison->codes, sizeof comparison->codes);
   params->mismatches = mr_step_add_tally (step, "changes did not fit the old rows");
   mr_step_set_schema (step, PORT_OUT, schema);
-  mr_step_add_stage (changes, MR_STAGE_PARALLEL, add_changes);
-  mr_step_add_stage (comparison->inlets[MR_SIDE_BEFORE], MR_STAGE_PARALLEL, add_before);
+  for (guint side = 0; side < MR_N_SIDES; side++)
+    mr_step_add_stage (comparison->inlets[side], MR_STAGE_PARALLEL, add_rows);
   return TRUE;
 }
 
@@ -213,4 +219,5 @@ const MrComponent mr_change_apply = {
   .frame = mr_comparison_frame,
   .push = apply_push,
   .close = mr_comparison_close,
+  .exchange = &(const MrExchange){ MR_COMPARISON_EXCHANGE, .pack = pack_rows },
 };

@@ -24,7 +24,7 @@ enum { PORT_OUT };
 static void
 add_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
-  mr_comparison_add (inlet, task, batch, NULL);
+  mr_comparison_keep (inlet, task, batch, mr_comparison_pack (inlet, task, batch));
 }
 
 static gboolean
@@ -83,11 +83,11 @@ capture_open (MrStep *step, GError **error)
 
 /* A row that is missing means a delete, so what looks like a broken extract must not pass for one. */
 static gboolean
-check_after (const CaptureParams *params, const CaptureState *state, GError **error)
+check_after (const CaptureParams *params, GError **error)
 {
   const MrStep *after = params->comparison.inlets[MR_SIDE_NEWER];
   guint64 rejected = mr_step_rejected_upstream (after);
-  guint64 n_before = mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE);
+  guint64 n_before = mr_step_rows_collected (params->comparison.inlets[MR_SIDE_BEFORE]);
 
   if (rejected && !params->allow_rejects)
     return mr_fail (error, MR_ERROR_DATA,
@@ -95,7 +95,7 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
                     " %s to a reject, which would be taken for deleted. Mend the "
                     "data, or set allow-rejects=\"true\".",
                     mr_step_from (after), rejected, rejected == 1 ? "row" : "rows");
-  if (n_before && !mr_pairing_count (state->comparing.pairing, MR_SIDE_NEWER) && !params->allow_empty)
+  if (n_before && !mr_step_rows_collected (after) && !params->allow_empty)
     return mr_fail (
         error, MR_ERROR_DATA,
         "%s is empty, so every row of %s would be deleted. If that is right, set allow-empty=\"true\".",
@@ -104,11 +104,32 @@ check_after (const CaptureParams *params, const CaptureState *state, GError **er
 }
 
 static guint64
-deletes_allowed (const CaptureParams *params, const CaptureState *state)
+deletes_allowed (const CaptureParams *params)
 {
-  double n_before = (double) mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE);
+  double n_before = (double) mr_step_rows_collected (params->comparison.inlets[MR_SIDE_BEFORE]);
 
   return MIN (params->most_deletes, (guint64) (n_before * params->most_share * (1 + 4 * DBL_EPSILON)));
+}
+
+static gboolean
+check_deletes (const CaptureParams *params, guint64 deletes, GError **error)
+{
+  const MrStep *before = params->comparison.inlets[MR_SIDE_BEFORE];
+
+  return deletes <= deletes_allowed (params)
+         || mr_fail (error, MR_ERROR_DATA,
+                     "more than %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
+                     " rows of %s would be deleted, which max-deletes=\"%s\" does not allow. Is %s complete?",
+                     deletes_allowed (params), mr_step_rows_collected (before), mr_step_from (before),
+                     params->max_deletes, mr_step_from (params->comparison.inlets[MR_SIDE_NEWER]));
+}
+
+static gboolean
+judge (MrStep *step, const guint64 *tallies, GError **error)
+{
+  const CaptureParams *params = mr_step_params (step);
+
+  return check_deletes (params, tallies[params->tallies[MR_CHANGE_DELETE]], error);
 }
 
 /* The batch ends before the delete that is one too many, and the next one fails. */
@@ -117,9 +138,9 @@ capture_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GErro
 {
   const CaptureParams *params = mr_step_params (step);
   CaptureState *state = mr_step_state (step);
-  guint64 allowed = deletes_allowed (params, state);
+  guint64 allowed = deletes_allowed (params);
 
-  if (!state->started && !check_after (params, state, error))
+  if (!state->started && !check_after (params, error))
     return FALSE;
   state->started = TRUE;
   if (state->deletes <= allowed) {
@@ -131,13 +152,7 @@ capture_frame (MrStep *step, MrTask *task, guint32 most, MrOrigin *origin, GErro
       if (!pairs[i].sides[MR_SIDE_NEWER] && ++state->deletes > allowed)
         origin->count = i;
   }
-  return origin->count || state->deletes <= allowed
-         || mr_fail (error, MR_ERROR_DATA,
-                     "more than %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
-                     " rows of %s would be deleted, which max-deletes=\"%s\" does not allow. Is %s complete?",
-                     allowed, mr_pairing_count (state->comparing.pairing, MR_SIDE_BEFORE),
-                     mr_step_from (params->comparison.inlets[MR_SIDE_BEFORE]), params->max_deletes,
-                     mr_step_from (params->comparison.inlets[MR_SIDE_NEWER]));
+  return origin->count || check_deletes (params, state->deletes, error);
 }
 
 /* The pairs that must be opened. One whose sides are one record is a copy. */
@@ -256,4 +271,5 @@ const MrComponent mr_change_capture = {
   .frame = capture_frame,
   .push = capture_push,
   .close = mr_comparison_close,
+  .exchange = &(const MrExchange){ MR_COMPARISON_EXCHANGE, .pack = mr_comparison_pack, .judge = judge },
 };

@@ -150,23 +150,33 @@ side_of (const MrStep *inlet)
   return inlet == comparison->inlets[MR_SIDE_BEFORE] ? MR_SIDE_BEFORE : MR_SIDE_NEWER;
 }
 
-/* A record's sequence number is its row's, with its change as one more digit. */
-void
-mr_comparison_add (MrStep *inlet, MrTask *task, const MrBatch *batch, const guint8 *changes)
+MrPacked
+mr_comparison_pack (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const MrComparison *comparison = mr_step_params (inlet);
-  const MrComparing *state = mr_step_state (inlet);
   MrArena *arena = mr_task_arena (task);
   const MrColumn *columns = mr_alignment_columns (comparison->alignment, side_of (inlet), batch, arena);
-  const MrText *keys = mr_keys_encode (comparison->keys, columns, batch->rows, arena);
-  const MrText *rows = mr_pack (comparison->packer, columns, batch->rows, arena);
-  MrRecord *records = mr_arena_array (arena, MrRecord, batch->rows.count);
-  guint64 first = mr_task_rows_before (task);
+
+  return (MrPacked){ batch->rows, mr_keys_encode (comparison->keys, columns, batch->rows, arena),
+                     .payloads = mr_pack (comparison->packer, columns, batch->rows, arena) };
+}
+
+gboolean
+mr_comparison_add (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  const MrComparing *state = mr_step_state (inlet);
+
+  return mr_pairing_add (state->pairing, side_of (inlet), records, count, error);
+}
+
+void
+mr_comparison_keep (MrStep *inlet, MrTask *task, const MrBatch *batch, MrPacked packed)
+{
+  MrRecord *records = mr_task_records (task, batch, packed, MR_N_CHANGES);
   GError *error = NULL;
 
-  for (guint32 i = 0; i < batch->rows.count; i++)
-    records[i] = (MrRecord){ keys[i], (first + i) * MR_N_CHANGES + (changes ? changes[i] : 0), rows[i] };
-  if (!mr_pairing_add (state->pairing, side_of (inlet), records, batch->rows.count, &error))
+  if (packed.rows.count
+      && !mr_comparison_add (inlet, records, packed.rows.count, mr_task_arena (task), &error))
     mr_task_fail_with (task, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "components/changes/codes.h"
 #include "components/rows/alignment.h"
+#include "engine/run/exchange.h"
 #include "engine/store/keys.h"
 #include "engine/store/pack.h"
 #include "engine/store/pairing.h"
@@ -43,9 +44,12 @@ gboolean mr_comparison_open (MrStep *step, gboolean share, GError **error);
 gboolean mr_comparison_collected (MrStep *inlet, GError **error);
 void mr_comparison_close (MrStep *step);
 
-/* From an inlet's stage. `changes` is NULL, or has for each row of the selection the MrChange to keep with
- * it. */
-void mr_comparison_add (MrStep *inlet, MrTask *task, const MrBatch *batch, const guint8 *changes);
+/* An inlet's stage packs its rows and keeps them. A row's tag, if it has one, is its MrChange. */
+MrPacked mr_comparison_pack (MrStep *inlet, MrTask *task, const MrBatch *batch);
+void mr_comparison_keep (MrStep *inlet, MrTask *task, const MrBatch *batch, MrPacked packed);
+
+#define MR_COMPARISON_EXCHANGE MR_BY_RANGE, .n_tags = MR_N_CHANGES, .add = mr_comparison_add
+gboolean mr_comparison_add (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error);
 
 /* The change that was kept with a record. */
 MrChange mr_comparison_change (const char *record);

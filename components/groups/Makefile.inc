@@ -12,5 +12,6 @@ libmillrace_a_SOURCES += \
 	components/groups/groups.c components/groups/groups.h \
 	components/groups/hash-order.c components/groups/hash-order.h \
 	components/groups/measure.c components/groups/measure.h \
+	components/groups/summary-inlet.c \
 	components/groups/summary.c components/groups/summary.h \
 	components/groups/unique-key.c components/groups/unique-key.h

@@ -377,6 +377,14 @@ reorder (MrGrouping *grouping, GError **error)
 }
 
 gboolean
+mr_grouping_restore (MrGrouping *grouping, const MrRecord *saved, guint32 count, GError **error)
+{
+  if (!grouping->finished)
+    grouping->finished = mr_sorter_new (grouping->workspace, grouping->half, error);
+  return grouping->finished && mr_sorter_add (grouping->finished, saved, count, error);
+}
+
+gboolean
 mr_grouping_finish (MrGrouping *grouping, GError **error)
 {
   gboolean ok = TRUE;

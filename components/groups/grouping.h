@@ -61,6 +61,10 @@ gboolean mr_grouping_defer (MrGrouping *grouping, const MrGroupRows *rows, MrAre
 /* Between batches: saves the held groups, so that all further rows are left, and may come in any order. */
 gboolean mr_grouping_evict (MrGrouping *grouping, GError **error);
 
+/* In place of all that: takes groups that were finished elsewhere and saved, which its sequence numbers
+ * order. */
+gboolean mr_grouping_restore (MrGrouping *grouping, const MrRecord *saved, guint32 count, GError **error);
+
 gboolean mr_grouping_finish (MrGrouping *grouping, GError **error);
 
 /* The next groups: at most `most`, fewer if they are large, and none at the end. */

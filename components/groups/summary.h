@@ -6,6 +6,7 @@
 
 #include "components/groups/grouping.h"
 #include "components/groups/measure.h"
+#include "engine/run/exchange.h"
 #include "engine/store/sieve.h"
 
 /* For each of `rows` in turn, the one measure that takes its value, by the order of adding, or MR_NO_ROW. */
@@ -18,9 +19,10 @@ typedef struct {
   MrGroupPlan plan;
   GPtrArray *measures; /* of MrMeasure */
   MrSchema *output;
-  GArray *sources;  /* where each column of the output stems from */
-  MrSchema *rows;   /* the plan's */
-  gboolean *needed; /* of the input */
+  GArray *sources;               /* where each column of the output stems from */
+  MrSchema *rows;                /* the plan's */
+  gboolean *needed;              /* of the input */
+  const MrPacker *travel_packer; /* in a cluster's task */
 } MrSummary;
 
 typedef struct {
@@ -46,6 +48,19 @@ gboolean mr_summary_add_measure (MrStep *step, MrMeasure *measure, GError **erro
 
 gboolean mr_summary_end (MrStep *step, GError **error);
 
+static inline const MrMeasure *
+mr_summary_measure (const MrSummary *summary, guint i)
+{
+  return summary->measures->pdata[i];
+}
+
+/* Whether a measure leaves out repeats; with `in_order`, one whose result depends on the order of the rest.
+ */
+gboolean mr_summary_has_distinct (const MrSummary *summary, gboolean in_order);
+
+void mr_summary_add_stages (MrStep *inlet);
+extern const MrExchange mr_summary_exchange;
+
 void mr_summary_need (MrStep *step);
 gboolean mr_summary_open (MrStep *step, GError **error);
 gboolean mr_summary_collected (MrStep *inlet, GError **error);
@@ -58,4 +73,4 @@ void mr_summary_close (MrStep *step);
   .outputs = MR_PORTS ({ .name = "out", .doc = "A row for each group." }),                                   \
   .state_size = sizeof (MrSummaryState), .need = mr_summary_need, .open = mr_summary_open,                   \
   .collected = mr_summary_collected, .frame = mr_summary_frame, .push = mr_summary_push,                     \
-  .close = mr_summary_close
+  .close = mr_summary_close, .exchange = &mr_summary_exchange

@@ -3,6 +3,7 @@
  * Rows are sifted in order and then wait in a sorter, by their number. Those that the sieve had to defer join
  * them there at the end. Duplicates that nothing takes are only counted. */
 #include "components/groups/unique-key.h"
+#include "engine/run/exchange.h"
 #include "engine/store/pack.h"
 #include "engine/store/sieve.h"
 
@@ -14,7 +15,7 @@ typedef struct {
   guint64 n_rows, n_given;
 } UniqueState;
 
-enum { UNSURE = MR_UNIQUE_DUPLICATES + 1 };
+enum { N_PORTS = MR_UNIQUE_DUPLICATES + 1, UNSURE = N_PORTS };
 enum { LATE_ROWS = 2048 };
 
 typedef struct {
@@ -35,13 +36,9 @@ make_keys (MrStep *inlet, MrTask *task, const MrBatch *batch)
 }
 
 static void
-sift (MrStep *inlet, MrTask *task, const MrBatch *batch)
+judge_keys (UniqueState *state, Work work, guint32 count, MrArena *arena)
 {
-  UniqueState *state = mr_step_state (inlet);
-  const Work work = *(Work *) *mr_task_slot (task);
-  const guint32 count = batch->rows.count;
-  guint32 *numbers = mr_arena_array (mr_task_arena (task), guint32, count),
-          next = mr_sieve_count (state->sieve);
+  guint32 *numbers = mr_arena_array (arena, guint32, count), next = mr_sieve_count (state->sieve);
 
   mr_sieve_number (state->sieve, work.keys, count, numbers);
   for (guint32 i = 0; i < count; i++) {
@@ -49,6 +46,33 @@ sift (MrStep *inlet, MrTask *task, const MrBatch *batch)
     next += numbers[i] == next;
   }
   state->n_rows += count;
+}
+
+static void
+sift (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  judge_keys (mr_step_state (inlet), *(Work *) *mr_task_slot (task), batch->rows.count, mr_task_arena (task));
+}
+
+static MrRecord
+record_of (MrText key, guint64 number, MrText payload, guint8 verdict)
+{
+  return verdict == UNSURE ? (MrRecord){ key, number, payload }
+                           : (MrRecord){ mr_text_empty, N_PORTS * number + verdict, payload };
+}
+
+static gboolean
+keep_records (const UniqueState *state, const MrRecord *records, guint32 count, guint8 verdict,
+              GError **error)
+{
+  return verdict == UNSURE ? mr_sieve_defer (state->sieve, records, count, error)
+                           : mr_sorter_add (state->rows, records, count, error);
+}
+
+static gboolean
+is_kept (const UniqueState *state, guint8 verdict)
+{
+  return verdict != MR_UNIQUE_DUPLICATES || state->keeps_duplicates;
 }
 
 static gboolean
@@ -71,11 +95,8 @@ keep_rows (const UniqueState *state, MrTask *task, const MrBatch *batch, guint8 
   MrRecord *records = mr_arena_array (arena, MrRecord, count);
   const guint64 first = mr_task_rows_before (task);
   for (guint32 i = 0; i < count; i++)
-    records[i] = verdict == UNSURE
-                     ? (MrRecord){ work->keys[places[i]], first + places[i], packed[i] }
-                     : (MrRecord){ mr_text_empty, 2 * (first + places[i]) + verdict, packed[i] };
-  return verdict == UNSURE ? mr_sieve_defer (state->sieve, records, count, error)
-                           : mr_sorter_add (state->rows, records, count, error);
+    records[i] = record_of (work->keys[places[i]], first + places[i], packed[i], verdict);
+  return keep_records (state, records, count, verdict, error);
 }
 
 static void
@@ -84,10 +105,9 @@ keep (MrStep *inlet, MrTask *task, const MrBatch *batch)
   const UniqueState *state = mr_step_state (inlet);
   GError *error = NULL;
 
-  if (!keep_rows (state, task, batch, MR_UNIQUE_OUT, &error)
-      || !keep_rows (state, task, batch, UNSURE, &error)
-      || (state->keeps_duplicates && !keep_rows (state, task, batch, MR_UNIQUE_DUPLICATES, &error)))
-    mr_task_fail_with (task, error);
+  for (guint8 verdict = 0; verdict <= UNSURE && !error; verdict++)
+    if (is_kept (state, verdict) && !keep_rows (state, task, batch, verdict, &error))
+      mr_task_fail_with (task, error);
 }
 
 static gboolean
@@ -126,8 +146,8 @@ keep_late_rows (const UniqueState *state, MrSifted sifted, MrArena *arena, GErro
   for (guint32 i = 0; i < sifted.count; i++) {
     const MrRecord *late = &sifted.records[i];
 
-    records[count] = (MrRecord){ mr_text_empty, 2 * late->sequence + !sifted.firsts[i], late->payload };
-    count += sifted.firsts[i] || state->keeps_duplicates;
+    records[count] = record_of (late->key, late->sequence, late->payload, !sifted.firsts[i]);
+    count += is_kept (state, !sifted.firsts[i]);
   }
   return mr_sorter_add (state->rows, records, count, error);
 }
@@ -188,7 +208,7 @@ unique_push (MrStep *step, MrTask *task, const MrBatch *batch)
   guint8 *ports = mr_arena_array (arena, guint8, slice->count);
   for (guint32 i = 0; i < slice->count; i++) {
     packed[i] = records[i].payload;
-    ports[i] = records[i].sequence % 2;
+    ports[i] = records[i].sequence % N_PORTS;
   }
 
   MrBatch all = { mr_unpack (state->packer, packed, slice->count, arena), slice->count, .rows = batch->rows };
@@ -210,6 +230,70 @@ unique_close (MrStep *step)
   g_clear_pointer (&state->packer, mr_packer_free);
 }
 
+static MrPacked
+pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const MrUniqueKey *params = mr_step_params (inlet);
+  const UniqueState *state = mr_step_state (inlet);
+  MrArena *arena = mr_task_arena (task);
+
+  return (MrPacked){ batch->rows, mr_keys_encode (params->keys, batch->columns, batch->rows, arena),
+                     .payloads = mr_pack (state->packer, batch->columns, batch->rows, arena) };
+}
+
+static gboolean
+add_records (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  UniqueState *state = mr_step_state (inlet);
+  const Work work = { mr_records_keys (records, count, arena), mr_arena_array (arena, guint8, count) };
+  MrRecord *alike = mr_arena_array (arena, MrRecord, count);
+
+  judge_keys (state, work, count, arena);
+  for (guint8 verdict = 0; verdict <= UNSURE; verdict++) {
+    guint32 n = 0;
+
+    for (guint32 i = 0; i < count && is_kept (state, verdict); i++)
+      if (work.verdicts[i] == verdict)
+        alike[n++] = record_of (records[i].key, records[i].sequence / N_PORTS, records[i].payload, verdict);
+    if (n && !keep_records (state, alike, n, verdict, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+drain (MrStep *inlet, MrOutbox *outbox, GError **error)
+{
+  const UniqueState *state = mr_step_state (inlet);
+  g_autoptr (MrArena) arena = mr_arena_new ();
+
+  mr_step_count_filtered (inlet, state->n_rows - mr_sorter_count (state->rows));
+  for (MrSlice slice; mr_sorter_read (state->rows, LATE_ROWS, arena, &slice, error); mr_arena_reset (arena)) {
+    if (slice.count == 0)
+      return TRUE;
+
+    const MrRecord *records = mr_slice_records (slice, arena);
+    for (guint32 i = 0; i < slice.count; i++)
+      if (!mr_outbox_put (outbox, records[i].sequence, &records[i], error))
+        return FALSE;
+  }
+  return FALSE;
+}
+
+static gboolean
+restore (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  UniqueState *state = mr_step_state (inlet);
+
+  state->n_rows += count;
+  return mr_sorter_add (state->rows, records, count, error);
+}
+
+static const MrExchange unique_exchange = {
+  MR_BY_KEY_AND_BACK, .n_tags = N_PORTS, .pack = pack_rows,
+  .add = add_records, .drain = drain,    .restore = restore,
+};
+
 const MrComponent mr_unique = {
   .name = "unique",
   .summary = "Keep the first row of each key.",
@@ -226,4 +310,5 @@ const MrComponent mr_unique = {
   .frame = unique_frame,
   .push = unique_push,
   .close = unique_close,
+  .exchange = &unique_exchange,
 };

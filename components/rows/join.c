@@ -90,6 +90,11 @@ probe (const Join *join, MrLookup *lookup, Rows *rows, GError **error)
   if (keys && lookup->reload && !mr_lookup_reload (lookup, &frame, &asking, *keys, error))
     return NULL;
   note_faults (lookup, rows, &faults);
+  if (!mr_task_ask (join->task, lookup->inlet, keys, asking.count)) {
+    MR_EACH_ROW (row, rows->batch.rows)
+      rows->fates[row] = rows->fates[row] == MATCHED ? DROPPED : rows->fates[row];
+    asking.count = 0;
+  }
   if (asking.count && !mr_index_find (lookup->index, keys, asking.count, matches, arena, error))
     return NULL;
 

@@ -29,8 +29,8 @@ mr_lookup_matchable (const MrLookup *lookup, const MrKeys *keys, const MrColumn 
   return rows;
 }
 
-static void
-pack_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
+static MrPacked
+pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const MrLookup *lookup = mr_step_element (inlet);
   MrArena *arena = mr_task_arena (task);
@@ -39,29 +39,80 @@ pack_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
                     : batch->rows;
 
   rows = mr_lookup_matchable (lookup, lookup->own_keys, batch->columns, rows, arena);
+  return (MrPacked){ rows, mr_keys_encode (lookup->own_keys, batch->columns, rows, arena),
+                     .payloads = mr_pack (lookup->packer, batch->columns, rows, arena) };
+}
 
-  const MrText *keys = mr_keys_encode (lookup->own_keys, batch->columns, rows, arena);
-  const MrText *payloads = mr_pack (lookup->packer, batch->columns, rows, arena);
-  Load *load = *mr_task_slot (task) = mr_arena_array (arena, Load, 1);
-  *load = (Load){ mr_arena_array (arena, MrRecord, rows.count), 0 };
-  MR_EACH_ROW (row, batch->rows)
-    if (load->count < rows.count && row == mr_rows_at (rows, load->count)) {
-      load->records[load->count] =
-          (MrRecord){ keys[load->count], mr_task_rows_before (task) + row_i, payloads[load->count] };
-      load->count++;
-    }
+static gboolean
+add_records (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+
+  return mr_index_add (lookup->index, records, count, arena, error);
+}
+
+static void
+pack_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  MrPacked packed = pack_rows (inlet, task, batch);
+  Load *load = *mr_task_slot (task) = mr_arena_array (mr_task_arena (task), Load, 1);
+
+  *load = (Load){ mr_task_records (task, batch, packed, 1), packed.rows.count };
 }
 
 static void
 add_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
-  const MrLookup *lookup = mr_step_element (inlet);
   const Load *load = *mr_task_slot (task);
   GError *error = NULL;
 
-  if (!mr_index_add (lookup->index, load->records, load->count, mr_task_arena (task), &error))
+  if (!add_records (inlet, load->records, load->count, mr_task_arena (task), &error))
     mr_task_fail_with (task, error);
 }
+
+static gboolean
+has_no_key (const MrStep *inlet)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+
+  return lookup->keys->len == 0;
+}
+
+static gboolean
+answer_one (const MrLookup *lookup, const MrRecord *ask, MrMatch match, MrOutbox *outbox, MrArena *arena,
+            GError **error)
+{
+  MrArenaMark mark = mr_arena_mark (arena);
+
+  for (guint64 number = 0; match.payload.data; number++) {
+    if (!mr_outbox_put (outbox, ask->sequence, &(MrRecord){ ask->key, number, match.payload }, error))
+      return FALSE;
+    mr_arena_rewind (arena, mark);
+    if (!match.next)
+      break;
+    if (!mr_index_advance (lookup->index, match.next, 1, MR_PIECE_BYTES, &match, arena, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+answer (MrStep *inlet, const MrRecord *asks, guint32 count, MrOutbox *outbox, MrArena *arena, GError **error)
+{
+  const MrLookup *lookup = mr_step_element (inlet);
+  MrMatch *matches = mr_arena_array (arena, MrMatch, count);
+
+  if (!mr_index_find (lookup->index, mr_records_keys (asks, count, arena), count, matches, arena, error))
+    return FALSE;
+  for (guint32 i = 0; i < count; i++)
+    if (!answer_one (lookup, &asks[i], matches[i], outbox, arena, error))
+      return FALSE;
+  return TRUE;
+}
+
+const MrExchange mr_lookup_exchange = {
+  MR_ON_REQUEST, .n_tags = 1, .pack = pack_rows, .add = add_records, .is_whole = has_no_key, .answer = answer,
+};
 
 static gboolean
 bind_key (MrStep *map, MrLookup *lookup, guint part, const MrScope *scope, GError **error)

@@ -4,7 +4,7 @@
  * the engine fill the inlet. */
 #pragma once
 
-#include "engine/run/component.h"
+#include "engine/run/exchange.h"
 #include "engine/store/index.h"
 #include "engine/store/keys.h"
 #include "engine/store/pack.h"
@@ -47,6 +47,7 @@ typedef struct {
 } MrLookup;
 
 extern const MrParam mr_lookup_params[];
+extern const MrExchange mr_lookup_exchange;
 
 /* Compiles the keys' values in `scope`, and then adds the lookup's row to it. */
 gboolean mr_lookup_bind (MrStep *map, MrLookup *lookup, MrScope *scope, GError **error);

@@ -326,5 +326,6 @@ const MrComponent mr_map = {
   .open = map_open,
   .collected = mr_lookup_collected,
   .close = map_close,
+  .exchange = &mr_lookup_exchange,
   .trace = map_trace,
 };

@@ -1,5 +1,6 @@
 /* Orders rows by some of their columns. Rows with equal keys keep their order. */
 #include "components/rows/computed.h"
+#include "engine/run/exchange.h"
 #include "engine/store/pack.h"
 #include "engine/store/sorter.h"
 
@@ -38,27 +39,47 @@ key_columns (const SortParams *params, MrTask *task, const MrBatch *batch, MrRow
   return params->by ? batch->columns : columns;
 }
 
-static void
-add_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
+static MrPacked
+pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const SortParams *params = mr_step_params (inlet);
   const SortState *state = mr_step_state (inlet);
   MrArena *arena = mr_task_arena (task);
   MrRows good = batch->rows;
   const MrColumn *columns = key_columns (params, task, batch, &good);
-  GError *error = NULL;
 
   if (good.count == 0)
-    return;
+    return (MrPacked){ .rows = good };
+  return (MrPacked){ good, mr_keys_encode (params->keys, columns, good, arena),
+                     .payloads = mr_pack (state->packer, batch->columns, good, arena) };
+}
 
+static void
+add_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  const SortParams *params = mr_step_params (inlet);
+  const SortState *state = mr_step_state (inlet);
+  MrArena *arena = mr_task_arena (task);
   MrArenaMark mark = mr_arena_mark (arena);
-  const MrText *keys = mr_keys_encode (params->keys, columns, good, arena);
-  const MrText *rows = mr_pack (state->packer, batch->columns, good, arena);
-  gboolean added =
-      mr_sorter_add_rows (state->sorter, keys, rows, good.count, mr_task_rows_before (task), arena, &error);
-  mr_arena_rewind (arena, mark);
+  MrPacked packed = pack_rows (inlet, task, batch);
+  GError *error = NULL;
+  gboolean added = packed.rows.count == 0
+                   || mr_sorter_add_rows (state->sorter, packed.keys, packed.payloads, packed.rows.count,
+                                          mr_task_rows_before (task), arena, &error);
+
+  /* Expressions leave their faults and prints in the arena. */
+  if (params->by)
+    mr_arena_rewind (arena, mark);
   if (!added)
     mr_task_fail_with (task, error);
+}
+
+static gboolean
+add_records (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  const SortState *state = mr_step_state (inlet);
+
+  return mr_sorter_add (state->sorter, records, count, error);
 }
 
 static gboolean
@@ -203,4 +224,5 @@ const MrComponent mr_sort = {
   .frame = sort_frame,
   .push = sort_push,
   .close = sort_close,
+  .exchange = &(const MrExchange){ MR_BY_RANGE, .n_tags = 1, .pack = pack_rows, .add = add_records },
 };

@@ -1,6 +1,7 @@
 /* Gives the rows of several inputs, one input after another. Each waits on a tape of its own, so they may be
  * read in any order, and several may come from one source. */
 #include "components/rows/alignment.h"
+#include "engine/run/exchange.h"
 #include "engine/store/pack.h"
 #include "engine/store/tape.h"
 
@@ -46,7 +47,7 @@ number_of (const MrStep *inlet)
   return mr_step_element (inlet) == mr_step_params (inlet) ? 0 : input->number;
 }
 
-static void
+static MrPacked
 pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
 {
   const UniteParams *params = mr_step_params (inlet);
@@ -54,7 +55,22 @@ pack_rows (MrStep *inlet, MrTask *task, const MrBatch *batch)
   MrArena *arena = mr_task_arena (task);
   const MrColumn *columns = mr_alignment_columns (params->alignment, number_of (inlet), batch, arena);
 
-  *mr_task_slot (task) = mr_pack (state->packer, columns, batch->rows, arena);
+  return (MrPacked){ batch->rows, .payloads = mr_pack (state->packer, columns, batch->rows, arena) };
+}
+
+static void
+pack_stage (MrStep *inlet, MrTask *task, const MrBatch *batch)
+{
+  *mr_task_slot (task) = (MrText *) pack_rows (inlet, task, batch).payloads;
+}
+
+static gboolean
+add_records (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GError **error)
+{
+  const UniteState *state = mr_step_state (inlet);
+
+  return mr_tape_append (state->tapes[number_of (inlet)], mr_records_payloads (records, count, arena), count,
+                         error);
 }
 
 static void
@@ -80,7 +96,7 @@ unite_bind (MrStep *step, GError **error)
       ((UniteInput *) params->further->pdata[number - 1])->number = number;
     if (!mr_alignment_add (params->alignment, inlet, MR_UNSET, error))
       return FALSE;
-    mr_step_add_stage (inlet, MR_STAGE_PARALLEL, pack_rows);
+    mr_step_add_stage (inlet, MR_STAGE_PARALLEL, pack_stage);
     mr_step_add_stage (inlet, MR_STAGE_ORDERED, keep_rows);
   }
 
@@ -200,4 +216,5 @@ const MrComponent mr_unite = {
   .frame = unite_frame,
   .push = unite_push,
   .close = unite_close,
+  .exchange = &(const MrExchange){ MR_IN_TURN, .n_tags = 1, .pack = pack_rows, .add = add_records },
 };

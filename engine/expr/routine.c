@@ -72,3 +72,16 @@ mr_routines_add (MrRoutines *routines, MrText source, GError **error)
   }
   return enter (routines, routine, error);
 }
+
+const char *
+mr_routines_find_changed_field (const MrRoutines *routines)
+{
+  for (guint i = 0; routines && i < routines->fields->all->len; i++) {
+    const MrVariable *field = routines->fields->all->pdata[i];
+
+    if (field->is_final ? field->value.type == MR_TYPE_OBJECT && !field->value.null
+                        : !field->routine->pending)
+      return field->name;
+  }
+  return NULL;
+}

@@ -7,6 +7,7 @@
 
 typedef struct MrVariables MrVariables;
 typedef struct MrRoutine MrRoutine;
+struct MrRoutines;
 
 typedef struct {
   char *name;
@@ -51,6 +52,9 @@ void mr_variables_reset (MrVariables *variables);
 
 /* The value is copied. */
 void mr_variable_set (MrVariable *variable, const MrValue *value);
+
+/* The name of a static field that may no longer be as its initialiser made it; or NULL, also for NULL. */
+const char *mr_routines_find_changed_field (const struct MrRoutines *routines);
 
 /* Whether it has more than its own bytes. */
 static inline gboolean

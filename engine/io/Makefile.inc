@@ -25,6 +25,7 @@ libmillrace_a_SOURCES += \
 	engine/io/once.c engine/io/once.h \
 	engine/io/output.c engine/io/output.h \
 	engine/io/part-claims.c engine/io/part-claims.h \
+	engine/io/part-folder.c engine/io/part-folder.h \
 	engine/io/payload.c engine/io/payload.h \
 	engine/io/remote-listing.c engine/io/remote-listing.h \
 	engine/io/remote.c engine/io/remote.h \

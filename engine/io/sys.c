@@ -148,6 +148,12 @@ mr_sys_rename_anew (const char *from, const char *to)
 }
 
 int
+mr_sys_swap (const char *a, const char *b)
+{
+  return refused (MR_SYS_RENAME, NULL) ? -1 : renameat2 (AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE);
+}
+
+int
 mr_sys_close (int fd)
 {
   int result = close (fd);

@@ -45,6 +45,10 @@ int mr_sys_rename (const char *from, const char *to);
 /* Fails with EEXIST if anything has the name. */
 int mr_sys_rename_anew (const char *from, const char *to);
 
+/* Gives each of two files or folders the other's name, at once. Fails with EINVAL where that cannot be done.
+ */
+int mr_sys_swap (const char *a, const char *b);
+
 /* The descriptor is gone even after a failure. */
 int mr_sys_close (int fd);
 

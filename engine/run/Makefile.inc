@@ -5,6 +5,17 @@ libmillrace_a_SOURCES += \
 	engine/run/bind.c \
 	engine/run/chain.c \
 	engine/run/child.c engine/run/child.h \
+	engine/run/cluster/assignment.c \
+	engine/run/cluster/bounds.c engine/run/cluster/bounds.h \
+	engine/run/cluster/cluster.h \
+	engine/run/cluster/hooks.h \
+	engine/run/cluster/parcels.c engine/run/cluster/parcels.h \
+	engine/run/cluster/pass.c engine/run/cluster/pass.h \
+	engine/run/cluster/post.c engine/run/cluster/post.h \
+	engine/run/cluster/refusals.c \
+	engine/run/cluster/snapshot.c engine/run/cluster/snapshot.h \
+	engine/run/cluster/spread.c \
+	engine/run/cluster/wire.c engine/run/cluster/wire.h \
 	engine/run/commit.c engine/run/commit.h \
 	engine/run/component.h \
 	engine/run/contexts.c \
@@ -15,6 +26,7 @@ libmillrace_a_SOURCES += \
 	engine/run/endless.c engine/run/endless.h \
 	engine/run/endless-check.c \
 	engine/run/event.h \
+	engine/run/exchange.c engine/run/exchange.h \
 	engine/run/fill.c engine/run/fill.h \
 	engine/run/finding.c engine/run/finding.h \
 	engine/run/flows.c \

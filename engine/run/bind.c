@@ -1,5 +1,6 @@
 /* Gives each step its input's columns, and lets its component fix its outputs. Upstream comes first. */
 #include "engine/expr/code.h"
+#include "engine/run/cluster/hooks.h"
 #include "engine/run/fill.h"
 #include "engine/run/partition.h"
 #include "engine/run/rebind.h"
@@ -234,6 +235,19 @@ bind_members (MrSubjob *subjob)
   return obstacle;
 }
 
+/* One that is due is looked at as it begins. */
+static void
+check_for_cluster (const MrSubjob *subjob)
+{
+  g_autoptr (GError) error = NULL;
+  const MrStep *refused = subjob->planned && subjob->time != MR_BIND_DUE && mr_subjob_is_spread (subjob)
+                              ? mr_subjob_find_refusal (subjob, &error)
+                              : NULL;
+
+  if (refused)
+    mr_run_remark (subjob->run->problems, refused->node, refused->node->line, refused, "%s", error->message);
+}
+
 /* Plans the subjob too, if it can. */
 static MrStep *
 bind_subjob (MrSubjob *subjob)
@@ -242,6 +256,7 @@ bind_subjob (MrSubjob *subjob)
 
   if (!obstacle && subjob->run->problems->len == 0)
     mr_plan_subjob (subjob);
+  check_for_cluster (subjob);
   return obstacle;
 }
 

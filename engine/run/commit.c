@@ -11,6 +11,7 @@ staged_file_clear (gpointer data)
 
   g_clear_pointer (&file->output, mr_output_close);
   g_clear_pointer (&file->set, mr_file_set_close);
+  g_clear_pointer (&file->parts, mr_part_folder_close);
 }
 
 GArray *
@@ -25,6 +26,8 @@ mr_staged_files_new (void)
 static gboolean
 staged_file_prepare (const MrStagedFile *file, GError **error)
 {
+  if (file->parts)
+    return mr_part_folder_prepare (file->parts, error);
   mr_staged_file_key (file, file->step->subjob->failure.error != NULL);
   return file->set ? mr_file_set_prepare (file->set, error) : mr_output_prepare (file->output, error);
 }
@@ -32,6 +35,9 @@ staged_file_prepare (const MrStagedFile *file, GError **error)
 static gboolean
 staged_file_commit (const MrStagedFile *file, GError **error)
 {
+  if (file->parts)
+    return mr_part_folder_commit (file->parts, error);
+
   gboolean ok = file->set ? mr_file_set_commit (file->set, error) : mr_output_commit (file->output, error);
 
   mr_staged_file_note_commit (file);
@@ -49,13 +55,15 @@ staged_file_compare (gconstpointer a, gconstpointer b)
 static guint
 count_targets (const MrStagedFile *file)
 {
-  return file->set ? mr_file_set_count (file->set) : !mr_output_is_direct (file->output);
+  return file->set ? mr_file_set_count (file->set) : file->parts || !mr_output_is_direct (file->output);
 }
 
 static const char *
 target_of (const MrStagedFile *file, guint number)
 {
-  return file->set ? mr_file_set_target (file->set, number) : mr_output_target (file->output);
+  return file->set     ? mr_file_set_target (file->set, number)
+         : file->parts ? mr_part_folder_target (file->parts)
+                       : mr_output_target (file->output);
 }
 
 /* Of a prepared file that other partitions might write too. A set's folder is the one before its {column}. */
@@ -128,7 +136,7 @@ settle_steps (MrSubjob *subjob, gboolean commits)
     MrStep *step = subjob->steps->pdata[i];
     gboolean (*settle) (MrStep *, GError **) = commits ? step->component->commit : step->component->prepare;
 
-    if (settle && !mr_step_is_inlet (step) && !settle (step, &error))
+    if (settle && step->opened && !settle (step, &error))
       return mr_subjob_fail (subjob, step, error);
   }
   return TRUE;

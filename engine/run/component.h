@@ -31,6 +31,7 @@ typedef struct MrRecordPlace MrRecordPlace; /* see trace.h */
 typedef struct MrReads MrReads;             /* likewise */
 typedef struct MrEvent MrEvent;             /* see event.h */
 typedef struct MrEndlessKind MrEndlessKind; /* see endless.h */
+typedef struct MrExchange MrExchange;       /* see exchange.h */
 typedef struct MrProposal MrProposal;       /* see proposal.h */
 
 typedef struct {
@@ -105,6 +106,9 @@ typedef struct {
    * mr_step_share(), and a sink that has it writes parts. Any other step needs it only if it has `finish` or
    * an ordered stage. */
   const char *(*why_whole) (const MrStep *step);
+
+  /* For a step with inlets: how their rows travel on a cluster, which refuses the step without it. */
+  const MrExchange *exchange;
 
   /* Whether the step fills this inlet itself, with mr_step_fill(). It is asked before bind. */
   gboolean (*on_demand) (const MrStep *inlet);
@@ -270,6 +274,9 @@ void mr_step_look_ahead (MrStep *step, guint batches);
 
 /* An inlet's share of the run's memory, and where to put the rest. Any other step has only the latter. */
 MrWorkspace *mr_step_workspace (MrStep *inlet);
+
+/* The rows that have come to an inlet. On a cluster, those of all its tasks. */
+guint64 mr_step_rows_collected (const MrStep *inlet);
 
 /* The rows that the steps which lead to an inlet have rejected so far. */
 guint64 mr_step_rejected_upstream (const MrStep *inlet);

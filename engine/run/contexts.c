@@ -1,6 +1,7 @@
 /* Context variables: their declarations, and the values that a job starts with. */
 #include "engine/data/convert.h"
 #include "engine/data/real.h"
+#include "engine/run/cluster/hooks.h"
 #include "engine/run/fill.h"
 #include "engine/run/paths.h"
 #include "engine/run/setting.h"
@@ -416,6 +417,13 @@ declare (MrRun *run, Variable *variable, GError **error)
   return set_null (run, variable) && (pattern || !variable->pattern);
 }
 
+/* A cluster's task has the values that its driver has come to. */
+static gboolean
+inherits (const MrRun *run)
+{
+  return run->options.assignment && !run->caller;
+}
+
 static void
 load_variable (MrRun *run, const MrNode *node)
 {
@@ -427,7 +435,7 @@ load_variable (MrRun *run, const MrNode *node)
     return;
   if (!declare (run, variable, &error))
     g_prefix_error (&error, "context variable %s: ", variable->name);
-  if (error || !assign (run, variable, &error))
+  if (error || (!inherits (run) && !assign (run, variable, &error)))
     mr_run_remark (run->problems, node, node->line, NULL, "%s", error->message);
 }
 
@@ -481,6 +489,8 @@ mr_contexts_load (MrRun *run)
     if (strcmp (node->name, "context") == 0)
       load_variable (run, node);
   }
+  if (inherits (run))
+    mr_assignment_set_contexts (run);
   check_pairs (run, run->options.contexts);
   check_pairs (run, run->options.context_params);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/io/ledger-key.h"
+#include "engine/io/part-folder.h"
 #include "engine/io/share.h"
 #include "engine/run/child.h"
 #include "engine/run/run.h"
@@ -117,6 +118,8 @@ struct MrStep {
   guint64 rows_seen;   /* framed by a source, or come to an inlet; ahead of what is settled */
   gboolean holds_rows; /* so it needs a workspace, though it is no inlet */
   MrWorkspace workspace;
+  struct MrPost *post;        /* of an inlet in a cluster's task, or NULL */
+  guint64 rejected_elsewhere; /* there: on its way, by the tasks before */
 
   gboolean has_committed; /* a file, in any run */
   MrStepResult result;
@@ -150,8 +153,9 @@ typedef struct {
 /* A file that the current run of a subjob writes. */
 typedef struct {
   MrStep *step;
-  MrOutput *output; /* or else */
+  MrOutput *output; /* or one of these: */
   MrFileSet *set;
+  MrPartFolder *parts;
   gboolean committed;
 } MrStagedFile;
 
@@ -222,13 +226,14 @@ struct MrSubjob {
   MrBindTime time;
 
   /* The current run. */
-  gboolean running; /* it, or something that it has triggered */
-  gboolean listens; /* its endless source is open, and it runs once for each item */
-  MrSubjob *taker;  /* the one in whose turn it runs, or NULL */
-  GArray *kept;     /* of MrOwned: what its turns keep from one to the next; or NULL */
-  GArray *sequels;  /* of sequels.c's; NULL unless the subjob is under way and has not committed */
-  GArray *files;    /* of MrStagedFile */
-  MrLedgerKey key;  /* within a transaction */
+  gboolean running;        /* it, or something that it has triggered */
+  gboolean listens;        /* its endless source is open, and it runs once for each item */
+  MrSubjob *taker;         /* the one in whose turn it runs, or NULL */
+  GArray *kept;            /* of MrOwned: what its turns keep from one to the next; or NULL */
+  GArray *sequels;         /* of sequels.c's; NULL unless the subjob is under way and has not committed */
+  GArray *files;           /* of MrStagedFile */
+  struct MrSpread *spread; /* while a cluster has its rows */
+  MrLedgerKey key;         /* within a transaction */
   MrFailure failure;
 };
 
@@ -334,6 +339,7 @@ mr_run_batch_memory (const MrRun *run)
 }
 
 /* run.c */
+guint64 mr_run_usual_memory (void);
 void *mr_run_own (MrRun *run, void *data, GDestroyNotify destroy);
 void mr_run_remark (GPtrArray *list, const MrNode *node, guint line, const MrStep *step, const char *format,
                     ...) G_GNUC_PRINTF (5, 6);
@@ -481,6 +487,9 @@ void mr_subjob_free (MrSubjob *subjob);
 gboolean mr_subjob_run (MrSubjob *subjob);
 /* The same without the triggers on `start`, for one item of an endless source, which stays open. */
 gboolean mr_subjob_pass (MrSubjob *subjob);
+/* For a cluster's task: opens only from `start` on, and calls `load`. If `start` is a source, its flow then
+ * runs. */
+gboolean mr_subjob_run_part (MrStep *start, gboolean (*load) (MrSubjob *subjob));
 gboolean mr_subjob_probe (MrSubjob *subjob, GError **error);
 gboolean mr_step_probe (MrStep *source, GError **error);
 

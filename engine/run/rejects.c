@@ -53,6 +53,8 @@ mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault)
   /* Without a file, a row can be named only by its place among those that the source gave. */
   if (!origin->file && (!source->component->frame || task->visits->outputs->lineage))
     return fault->reason;
+  if (!origin->file && source->inlets->len && source->run->options.assignment)
+    return mr_arena_printf (task->arena, "a row of %s: %s", source->id, fault->reason);
   if (!origin->file)
     return mr_arena_printf (task->arena, "row %" G_GUINT64_FORMAT " of %s: %s", origin->first + record,
                             source->id, fault->reason);
@@ -226,12 +228,29 @@ mr_rejects_enforce_count (MrTask *task, MrStep *step)
   mr_task_fail_at (task, step, fault);
 }
 
+static gboolean
+fail_too_many (const MrStep *step, GError **error)
+{
+  return mr_fail (error, MR_ERROR_DATA,
+                  "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
+                  " rows are bad, more than max-rejects=\"%s\" allows. The last: %s",
+                  step->counts.rejected, step->counts.rows_in, step->common.max_rejects, step->error_message);
+}
+
+gboolean
+mr_rejects_check_count (const MrStep *step, GError **error)
+{
+  return step->counts.rejected <= step->most_rejects || fail_too_many (step, error);
+}
+
 gboolean
 mr_rejects_check_share (const MrStep *step, GError **error)
 {
   const MrCounts *counts = &step->counts;
 
-  if (counts->rejected == 0 || g_strcmp0 (step->common.max_rejects, "100%") == 0)
+  /* A cluster's driver has the sums of all the tasks. */
+  if (counts->rejected == 0 || g_strcmp0 (step->common.max_rejects, "100%") == 0
+      || step->run->options.assignment)
     return TRUE;
 
   gboolean all_are_bad = (mr_step_is_reader (step) && counts->lines == 0)
@@ -243,10 +262,7 @@ mr_rejects_check_share (const MrStep *step, GError **error)
     return mr_fail (error, MR_ERROR_DATA,
                     "no record is good, and %" G_GUINT64_FORMAT " are bad. The last: %s", counts->rejected,
                     step->error_message);
-  if ((double) counts->rejected / (double) counts->rows_in > step->most_reject_share * (1 + 4 * DBL_EPSILON))
-    return mr_fail (error, MR_ERROR_DATA,
-                    "%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
-                    " rows are bad, more than max-rejects=\"%s\" allows. The last: %s",
-                    counts->rejected, counts->rows_in, step->common.max_rejects, step->error_message);
-  return TRUE;
+  return (double) counts->rejected / (double) counts->rows_in
+             <= step->most_reject_share * (1 + 4 * DBL_EPSILON)
+         || fail_too_many (step, error);
 }

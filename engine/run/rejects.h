@@ -20,3 +20,6 @@ gboolean mr_rejects_check_share (const MrStep *step, GError **error);
 
 /* `accounts.dat: record 7, byte 1326: reason`, for a fault at the step's input. */
 const char *mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault);
+
+/* For counts that were summed over the tasks of a cluster. */
+gboolean mr_rejects_check_count (const MrStep *step, GError **error);

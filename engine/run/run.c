@@ -86,6 +86,14 @@ mr_run_log (MrRun *run, MrLogLevel level, const char *format, ...)
   mr_output_flush (run->log, NULL);
 }
 
+guint64
+mr_run_usual_memory (void)
+{
+  guint64 machine = uv_get_total_memory (), container = uv_get_constrained_memory ();
+
+  return (container && container < machine ? container : machine) / MEMORY_SHARE;
+}
+
 static void
 settle_options (MrRun *run)
 {
@@ -97,10 +105,8 @@ settle_options (MrRun *run)
   run->cores = uv_available_parallelism ();
   if (!options->threads)
     options->threads = run->cores;
-  if (!options->memory) {
-    guint64 machine = uv_get_total_memory (), container = uv_get_constrained_memory ();
-    options->memory = (container && container < machine ? container : machine) / MEMORY_SHARE;
-  }
+  if (!options->memory)
+    options->memory = mr_run_usual_memory ();
 }
 
 static void

@@ -58,6 +58,8 @@ typedef struct {
    * for trace.h. FALSE passes over the rest of those that the step has in this batch. */
   gboolean (*rejected) (const MrStep *step, MrTask *task, const MrFault *fault, gpointer data);
   gpointer rejected_data;
+  struct MrCluster *cluster;          /* see cluster/cluster.h; or NULL */
+  struct MrAssignment *assignment;    /* of a task of one */
   struct MrPreviewer *previewer;      /* preview.c's own */
   struct MrCodeWatcher *code_watcher; /* see code.h; or NULL */
 } MrRunOptions;

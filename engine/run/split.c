@@ -115,8 +115,8 @@ mr_source_make_index (MrStep *source, guint count, GError **error)
 
 /* Other steps */
 
-static const char *
-why_code_is_whole (const MrStep *step)
+const char *
+mr_step_why_code_is_whole (const MrStep *step)
 {
   MrExprEffects effects = 0;
 
@@ -141,7 +141,7 @@ const char *
 mr_step_why_whole (const MrStep *step)
 {
   const MrComponent *component = step->component;
-  const char *why = why_code_is_whole (step);
+  const char *why = mr_step_why_code_is_whole (step);
 
   if (why)
     return why;

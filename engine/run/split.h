@@ -41,3 +41,6 @@ void mr_step_set_share (MrStep *step, guint number, guint count, GBytes *index);
  * were split. It is silent on max-rejects, on collecting the input, and on whether effects may be repeated.
  */
 const char *mr_step_why_whole (const MrStep *step);
+
+/* The part of that which concerns its expressions, for any step. */
+const char *mr_step_why_code_is_whole (const MrStep *step);

@@ -163,12 +163,18 @@ mr_step_workspace (MrStep *inlet)
 }
 
 guint64
+mr_step_rows_collected (const MrStep *inlet)
+{
+  return inlet->rows_seen;
+}
+
+guint64
 mr_step_rejected_upstream (const MrStep *inlet)
 {
   const MrStep *upstream = inlet->upstream;
 
-  if (!upstream)
-    return 0;
+  if (!upstream || inlet->rejected_elsewhere)
+    return inlet->rejected_elsewhere;
 
   guint64 count = mr_step_rejected_upstream (upstream);
   /* Rows that came this way because they were rejected are not lost. */

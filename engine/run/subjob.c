@@ -1,5 +1,6 @@
 /* One run of a subjob: open, rows, finish, commit, close. A failure before the commit publishes nothing but
  * the rejects. */
+#include "engine/run/cluster/hooks.h"
 #include "engine/run/commit.h"
 #include "engine/run/event.h"
 #include "engine/run/fill.h"
@@ -58,7 +59,7 @@ mr_subjob_fail (MrSubjob *subjob, MrStep *step, GError *error)
 static gboolean
 announce_begin (MrStep *step, GError **error)
 {
-  if (!step->common.statistics)
+  if (!step->common.statistics || step->began)
     return TRUE;
   step->began = g_get_monotonic_time ();
   return mr_step_announce (step, (MrEvent){ .kind = MR_EVENT_BEGIN }, error);
@@ -105,13 +106,19 @@ open_from (MrStep *step)
   for (guint i = 0; i < step->consumers->len; i++)
     if (!open_from (step->consumers->pdata[i]))
       return FALSE;
-  return step->owner->opened || open_step (step->owner, &error) || mr_subjob_fail (step->subjob, step, error);
+  if (step->subjob->spread
+          ? mr_step_is_inlet (step) || (announce_begin (step, &error) && mr_spread_open (step, &error))
+          : step->owner->opened || open_step (step->owner, &error))
+    return TRUE;
+  return mr_subjob_fail (step->subjob, step, error);
 }
 
 static gboolean
 finish_step (MrStep *step, GError **error)
 {
   step->finished = TRUE;
+  if (!step->owner->opened)
+    return TRUE;
   if (mr_step_is_inlet (step))
     return !step->component->collected || step->component->collected (step, error);
   return !step->component->finish || mr_preview_has_cut (step) || step->component->finish (step, error);
@@ -124,7 +131,9 @@ run_flow (MrFlow *flow)
   GError *error = NULL;
 
   flow->bytes_done = flow->bytes_total = 0;
-  if (flow->row_by_row)
+  if (subjob->spread)
+    mr_spread_flow (flow);
+  else if (flow->row_by_row)
     mr_run_row_by_row (flow);
   else
     mr_run_in_batches (flow);
@@ -245,10 +254,12 @@ fire_start_triggers (MrSubjob *subjob)
 static void
 run_and_commit (MrSubjob *subjob)
 {
-  if (mr_bind_due (subjob) && mr_partition_admits (subjob) && run_flows (subjob))
+  if (mr_bind_due (subjob) && mr_partition_admits (subjob)
+      && (!mr_subjob_is_spread (subjob) || mr_spread_begin (subjob)) && run_flows (subjob))
     mr_subjob_commit (subjob);
   else
     mr_output_discard (subjob->run->out); /* no header for rows that will never come */
+  mr_spread_end (subjob);
   mr_sequels_end (subjob);
 }
 
@@ -298,6 +309,17 @@ mr_subjob_pass (MrSubjob *subjob)
 {
   begin (subjob);
   run_and_commit (subjob);
+  return wind_up (subjob);
+}
+
+gboolean
+mr_subjob_run_part (MrStep *start, gboolean (*load) (MrSubjob *subjob))
+{
+  MrSubjob *subjob = start->subjob;
+
+  begin (subjob);
+  if (open_from (start) && load (subjob) && (mr_step_is_inlet (start) || run_flow (start->flow)))
+    mr_subjob_commit (subjob);
   return wind_up (subjob);
 }
 

@@ -82,12 +82,6 @@ mr_pairing_finish (MrPairing *pairing, guint side, GError **error)
   return TRUE;
 }
 
-guint64
-mr_pairing_count (const MrPairing *pairing, guint side)
-{
-  return pairing->sides[side].count;
-}
-
 static inline gboolean
 refill (Side *side, GError **error)
 {

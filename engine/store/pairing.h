@@ -31,9 +31,6 @@ gboolean mr_pairing_add (MrPairing *pairing, guint side, MrRecord *records, guin
 /* Not while records are added to either side. */
 gboolean mr_pairing_finish (MrPairing *pairing, guint side, GError **error);
 
-/* How many records were added. */
-guint64 mr_pairing_count (const MrPairing *pairing, guint side);
-
 /* The next pairs in the order of their keys: at most `most`, and fewer if they are large. There are none at
  * the end, which comes early at a key with twins. They last as long as both the pairing and the arena. NULL
  * after an error. */

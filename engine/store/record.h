@@ -159,3 +159,23 @@ mr_record_read (const char *from)
                      (word & G_MAXUINT64 >> 8) >> (56 - 8 * size),
                      { key.data + key.size + 1 + size, mr_record_payload_size (from) } };
 }
+
+static inline MrText *
+mr_records_keys (const MrRecord *records, guint32 count, MrArena *arena)
+{
+  MrText *keys = mr_arena_array (arena, MrText, count);
+
+  for (guint32 i = 0; i < count; i++)
+    keys[i] = records[i].key;
+  return keys;
+}
+
+static inline MrText *
+mr_records_payloads (const MrRecord *records, guint32 count, MrArena *arena)
+{
+  MrText *payloads = mr_arena_array (arena, MrText, count);
+
+  for (guint32 i = 0; i < count; i++)
+    payloads[i] = records[i].payload;
+  return payloads;
+}

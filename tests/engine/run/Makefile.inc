@@ -9,3 +9,7 @@ check_PROGRAMS += \
 	tests/engine/run/test-pieces \
 	tests/engine/run/test-run
 script_tests += tests/engine/run/test-triggers.sh
+
+EXTRA_PROGRAMS += tests/engine/run/small-cluster
+check_SCRIPTS = tests/engine/run/small-cluster
+script_tests += tests/engine/run/test-cluster.py
