@@ -16,6 +16,7 @@ libmillrace_a_SOURCES += \
 	engine/io/http.c engine/io/http.h \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/inflate.c engine/io/inflate.h \
+	engine/io/input-names.c \
 	engine/io/input.c engine/io/input.h \
 	engine/io/journal.c engine/io/journal.h \
 	engine/io/ledger.c engine/io/ledger.h \

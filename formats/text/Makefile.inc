@@ -10,6 +10,7 @@ libmillrace_a_SOURCES += \
 	formats/text/java-cells.c formats/text/java-cells.h \
 	formats/text/line-writer.c formats/text/line-writer.h \
 	formats/text/separator.c formats/text/separator.h \
+	formats/text/source-file.c formats/text/source-private.h \
 	formats/text/source.c formats/text/source.h \
 	formats/text/table.c formats/text/table.h
 

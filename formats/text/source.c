@@ -1,42 +1,17 @@
 /* Text is read straight into the batch's arena, about as much as a batch takes, and what is left over after
  * its last record is held for the next. Where a file is cut never depends on how its bytes arrive. */
-#include "formats/text/source.h"
-
 #include "engine/data/error.h"
 #include "formats/text/scan-kernels.h"
 #include "formats/text/separator.h"
+#include "formats/text/source-private.h"
 
 enum {
   LEAST_READ = 1 << 10,
-  FIRST_READ = 16 << 10,
   USUAL_READ = 256 << 10,
   LARGEST_READ = 1 << 20, /* for long records, of which a batch should have LEAST_RECORDS */
   LEAST_RECORDS = 256,
-  LINE_END_SEARCH = 64 << 10,
   LARGEST_BUFFER = 1 << 30,
   RECORDS_PASSED_AT_ONCE = 4096,
-};
-
-struct MrTextSource {
-  MrTextOptions options; /* its strings are copies */
-  MrTextCutter cutter;
-  const MrCancel *cancel;
-  MrFileWalk *walk;
-  guint64 left;         /* of `limit` */
-  guint64 bytes_before; /* in earlier files */
-  gsize record_size;    /* the last batch's average, or 0 */
-
-  /* The current file. */
-  MrInput *input;
-  MrDecoding *decoding;
-  const char *name;
-  MrFileRange range;
-  MrText line_end;
-  GString *held; /* read, but from `given` on not yet given out */
-  gsize given;
-  guint64 offset, line; /* of the next record */
-  gboolean ended;
-  GError *failure; /* held back until the records before it are taken */
 };
 
 /* Text on its way to being a chunk. */
@@ -46,236 +21,6 @@ typedef struct {
   MrTextCuts cuts;
   guint32 taken; /* of the cuts */
 } Draft;
-
-static MrText
-held_text (const MrTextSource *self)
-{
-  return (MrText){ self->held->str + self->given, self->held->len - self->given };
-}
-
-static gsize
-read_some (MrTextSource *self, char *buffer, gsize size)
-{
-  gssize got = self->ended ? 0 : mr_decoding_read (self->decoding, buffer, size, &self->failure);
-
-  self->ended = got <= 0;
-  return MAX (got, 0);
-}
-
-static gboolean
-check_reading (const MrTextSource *self, GError **error)
-{
-  if (self->failure)
-    g_propagate_error (error, g_error_copy (self->failure));
-  return !self->failure;
-}
-
-/* FALSE at the end of the file. */
-static gboolean
-hold_more (MrTextSource *self)
-{
-  gsize size = held_text (self).size, step = MAX (size, FIRST_READ);
-
-  g_string_erase (self->held, 0, (gssize) self->given);
-  self->given = 0;
-  g_string_set_size (self->held, size + step);
-  g_string_truncate (self->held, size + read_some (self, self->held->str + size, step));
-  return self->held->len > size;
-}
-
-/* The start of a file */
-
-/* The byte at an offset in the file's first lines, or -1. */
-static int
-byte_at (MrTextSource *self, gsize at)
-{
-  return at < LINE_END_SEARCH && (at < held_text (self).size || hold_more (self))
-             ? (guint8) held_text (self).data[at]
-             : -1;
-}
-
-static const char *
-find_line_end (MrTextSource *self)
-{
-  gboolean quoted = FALSE;
-  int byte, before = ' ';
-  gsize at = 0;
-
-  for (; (byte = byte_at (self, at)) >= 0 && (quoted || (byte != '\n' && byte != '\r')); before = byte, at++)
-    if (byte && byte == self->cutter.quote)
-      quoted = !quoted && !g_ascii_isalnum (before);
-  if (byte != '\r')
-    return "\n";
-  while (byte == '\r')
-    byte = byte_at (self, ++at);
-  return byte == '\n' ? "\n" : "\r";
-}
-
-/* Holds the next `count` lines and gives their size; fewer if the file ends or they pass `most` bytes. */
-static gsize
-hold_lines (MrTextSource *self, guint count, gsize most)
-{
-  gsize size = 0, searched = 0;
-
-  while (count > 0 && searched <= most) {
-    MrText held = held_text (self);
-    const char *found = mr_separator_find (held.data + searched, held.data + held.size, self->line_end);
-
-    if (found) {
-      searched = found + self->line_end.size - held.data;
-      size = searched <= most ? searched : size;
-      count--;
-      continue;
-    }
-    searched = MAX (searched, held.size - MIN (held.size, self->line_end.size - 1));
-    if (!hold_more (self))
-      return held.size <= most ? held.size : size;
-  }
-  return size;
-}
-
-static gboolean
-fail_too_long (const MrTextSource *self, MrText start, GError **error)
-{
-  gboolean spans =
-      self->line_end.size && mr_separator_find (start.data, start.data + start.size - 1, self->line_end);
-
-  return mr_fail (error, MR_ERROR_DATA,
-                  "%s: line %" G_GUINT64_FORMAT ": %s %" G_GINT64_FORMAT
-                  " bytes. %s, or raise max-record-size",
-                  self->name, self->line,
-                  spans ? "a quote is not closed within" : "the record is longer than", self->options.longest,
-                  spans ? "Mend the file, set quote=\"\" if quotes are plain text"
-                        : "Check `row-separator` and `encoding`");
-}
-
-static gboolean
-hold_whole_lines (MrTextSource *self, guint count, MrText *lines, GError **error)
-{
-  gsize size = hold_lines (self, count, self->options.longest);
-  MrText held = held_text (self);
-
-  *lines = (MrText){ held.data, size };
-  if (size == 0 && held.size)
-    return fail_too_long (self, (MrText){ held.data, 1 }, error);
-  return size < held.size || check_reading (self, error);
-}
-
-gboolean
-mr_text_source_peek (MrTextSource *self, guint count, MrArena *arena, MrText *text, GError **error)
-{
-  MrEncoding encoding = mr_decoding_encoding (self->decoding);
-
-  if (!hold_whole_lines (self, count, text, error))
-    return FALSE;
-  *text = mr_text_copy (*text, arena);
-  if (encoding.table) {
-    char *wide = mr_arena_alloc (arena, 3 * text->size);
-
-    *text = (MrText){
-      wide, MR_KERNELS (mr_scan_kernels)->widen (*text, encoding.table, &(guint32){ text->size }, 1, wide)
-    };
-  }
-  return TRUE;
-}
-
-gboolean
-mr_text_source_drop (MrTextSource *self, guint64 count, GError **error)
-{
-  for (MrText line = { .size = 1 }; count > 0 && line.size; count--) {
-    if (!hold_whole_lines (self, 1, &line, error))
-      return FALSE;
-    self->given += line.size;
-    self->offset += line.size;
-    self->line++;
-  }
-  return TRUE;
-}
-
-static void
-close_file (MrTextSource *self)
-{
-  self->bytes_before += self->input ? mr_input_position (self->input) : 0;
-  g_clear_pointer (&self->decoding, mr_decoding_free);
-  g_clear_pointer (&self->input, mr_input_close);
-  g_clear_error (&self->failure);
-}
-
-/* Of the input, or of the next of the files that it holds. */
-static gboolean
-begin_text (MrTextSource *self, GError **error)
-{
-  const MrTextOptions *options = &self->options;
-  const char *separator = options->row_separator;
-
-  g_clear_pointer (&self->decoding, mr_decoding_free);
-  self->decoding =
-      mr_decoding_new (self->input, options->encoding,
-                       self->cutter.needs_utf8 || (separator && !g_str_is_ascii (separator)), error);
-  if (!self->decoding)
-    return FALSE;
-  g_string_truncate (self->held, self->given = 0);
-  self->offset = mr_decoding_mark_size (self->decoding);
-  self->line = 1;
-  self->ended = FALSE;
-  self->line_end = mr_text_of (separator ? separator : self->cutter.unended ? "\n" : find_line_end (self));
-  if (!mr_text_source_drop (self, MAX (options->skip, 0), error)
-      || (self->cutter.begin && !self->cutter.begin (self->cutter.data, self, error)))
-    return FALSE;
-  if (self->cutter.unended)
-    self->line_end.size = 0;
-  return TRUE;
-}
-
-/* The records that have gone towards `limit`. */
-static guint64
-counted (const MrTextSource *self)
-{
-  return self->options.limit < 0 ? 0 : self->options.limit - self->left;
-}
-
-static void
-set_counted (MrTextSource *self, guint64 count)
-{
-  if (self->options.limit >= 0)
-    self->left = self->options.limit - MIN (count, (guint64) self->options.limit);
-}
-
-static gboolean
-find_range (MrTextSource *self, GError **error)
-{
-  const MrTextOptions *options = &self->options;
-  g_autoptr (GString) framing = g_string_new_len (self->line_end.data, (gssize) self->line_end.size);
-  const gint64 numbers[] = { (gint64) self->offset, options->footer,         options->limit,
-                             options->longest,      self->cutter.needs_utf8, self->cutter.is_blank != NULL };
-
-  g_string_append (framing, mr_text_source_encoding (self));
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    g_string_append_printf (framing, " %" G_GINT64_FORMAT, numbers[i]);
-  if (self->cutter.describe)
-    self->cutter.describe (self->cutter.data, framing);
-  return mr_file_walk_begin (self->walk, self->input, mr_decoding_unit (self->decoding), framing->str,
-                             &self->range, error);
-}
-
-/* Leaves no input after the last. */
-static gboolean
-open_next_file (MrTextSource *self, GError **error)
-{
-  guint64 count = counted (self);
-  const char *path = mr_file_walk_next (self->walk, &count);
-
-  close_file (self);
-  set_counted (self, count);
-  if (!path || (count && !self->left))
-    return TRUE;
-  /* Batches name the file after it is closed. */
-  self->name = mr_input_show (path);
-  self->input = mr_input_open_in (self->options.fence, path, self->options.compression, self->cancel, error);
-  if (self->input)
-    mr_input_take_members (self->input);
-  return self->input && begin_text (self, error) && find_range (self, error);
-}
 
 /* Records */
 
@@ -291,7 +36,7 @@ fill (MrTextSource *self, Draft *draft, gboolean may_wait)
   for (may_wait &= held == 0;
        draft->size < draft->room && !self->ended && (may_wait || mr_input_is_ready (self->input));
        may_wait = FALSE)
-    draft->size += read_some (self, draft->data + draft->size, draft->room - draft->size);
+    draft->size += mr_text_file_read (self, draft->data + draft->size, draft->room - draft->size);
 }
 
 static void
@@ -425,8 +170,8 @@ check_rest (MrTextSource *self, const Draft *draft, guint32 too_long, GError **e
                     ? mr_separator_count ((MrText){ draft->data, start_of (draft, stuck) }, self->line_end)
                     : stuck;
   if (too_long != G_MAXUINT32)
-    return fail_too_long (self, (MrText){ rest.data, self->options.longest }, error);
-  return check_reading (self, error)
+    return mr_text_file_fail_too_long (self, (MrText){ rest.data, self->options.longest }, error);
+  return mr_text_file_check (self, error)
          && (rest.size == 0
              || mr_fail (error, MR_ERROR_DATA,
                          "%s: line %" G_GUINT64_FORMAT ": a quote is not closed before the file ends. Mend "
@@ -528,7 +273,7 @@ jump (MrTextSource *self, const MrFrameMark *mark, GError **error)
   self->given += held;
   self->offset = mark->offset;
   self->line = mark->number;
-  set_counted (self, mark->count);
+  mr_text_source_set_counted (self, mark->count);
   return mr_decoding_skip (self->decoding, distance - held, error);
 }
 
@@ -551,7 +296,8 @@ pass_over (MrTextSource *self, MrArena *arena, GError **error)
     if (!draft.taken)
       return TRUE;
     finish_chunk (self, &draft, arena, &(MrTextChunk){ 0 });
-    mr_file_walk_note (self->walk, (MrFrameMark){ self->offset, self->line, .count = counted (self) });
+    mr_file_walk_note (self->walk,
+                       (MrFrameMark){ self->offset, self->line, .count = mr_text_source_counted (self) });
     mr_arena_rewind (arena, start);
   }
   if (failure && mr_file_range_disowns (self->range, self->offset, &failure))
@@ -591,7 +337,7 @@ mr_text_source_next (MrTextSource *self, guint32 most, MrArena *arena, MrOrigin 
 
     const gboolean goes_on = self->range.end == MR_NEVER && mr_input_go_on (self->input);
     mr_arena_rewind (arena, mark);
-    if (!(goes_on ? begin_text : open_next_file) (self, error))
+    if (!(goes_on ? mr_text_file_begin : mr_text_file_open_next) (self, error))
       return NULL;
   }
   return chunk;
@@ -617,7 +363,7 @@ make_index (MrTextSource *self, GError **error)
 
   if (!mr_text_source_next (self, 1, arena, &(MrOrigin){ 0 }, error))
     return FALSE;
-  mr_file_walk_end (self->walk, counted (self));
+  mr_file_walk_end (self->walk, mr_text_source_counted (self));
   return TRUE;
 }
 
@@ -646,7 +392,7 @@ mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter, c
   if (options->is_absent)
     return g_steal_pointer (&self);
   self->walk = mr_file_walk_new (options->file, options->share, options->limit >= 0, error);
-  if (!self->walk || !open_next_file (self, error))
+  if (!self->walk || !mr_text_file_open_next (self, error))
     return NULL;
   return !mr_file_walk_makes_index (self->walk) || make_index (self, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -654,7 +400,7 @@ mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter, c
 void
 mr_text_source_close (MrTextSource *self)
 {
-  close_file (self);
+  mr_text_file_close (self);
   g_string_free (self->held, TRUE);
   g_clear_pointer (&self->walk, mr_file_walk_free);
   g_free (self->options.encoding);

@@ -15,6 +15,7 @@ EXTRA_DIST += \
 
 EXTRA_DIST += tests/bench/excel_files.py tests/bench/peers/from_excel.py tests/bench/peers/to-excel.c
 EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/transfers.py
+EXTRA_DIST += tests/bench/partitions.py
 EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/proton_sender.py
 
 EXTRA_DIST += tests/bench/python_calls.py tests/bench/to_pyarrow.py

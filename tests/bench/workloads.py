@@ -14,6 +14,7 @@ import excel_files
 import flat_files
 import layouts
 import parquet_files
+import partitions
 import talend_jobs
 import transfers
 import xml_files
@@ -177,6 +178,7 @@ def workloads(at: Places) -> list[Workload]:
         routing(at),
         encoding(at),
         *flat_files.workloads(at),
+        *partitions.workloads(at),
         *talend_jobs.workloads(at, flat_files.workloads(at)[0].ours[0]),
         *xml_files.workloads(at),
         *documents.workloads(at),

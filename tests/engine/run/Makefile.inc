@@ -1,6 +1,8 @@
 script_tests += \
 	tests/engine/run/test-loading.sh \
 	tests/engine/run/test-order.sh \
+	tests/engine/run/test-partition-jobs.sh \
+	tests/engine/run/test-partitions.py \
 	tests/engine/run/test-rejects.sh \
 	tests/engine/run/test-subjobs.sh
 
