@@ -40,7 +40,7 @@ def compare(spark, workload, **settings):
     path = BENCH / f"{workload}.xml"
     alone = millrace.run(path, context={"in": ".", "out": "alone"})
     spread = millrace.spark.run(
-        spark, path, context={"in": ".", "out": "spread"}, partition_size="1M", **settings
+        spark, path, context={"in": ".", "out": "spread"}, partition_size="500K", **settings
     )
     assert_same_files("spread", "alone", workload)
     assert counts(spread) == counts(alone)

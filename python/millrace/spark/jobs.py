@@ -6,12 +6,11 @@ import contextlib
 import ctypes
 import functools
 import os
-import queue
-import threading
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_size_t, c_uint, c_void_p
 
+from pyspark import inheritable_thread_target
 from pyspark.sql import SparkSession
 
 from .._job import Job
@@ -32,78 +31,46 @@ def _library() -> ctypes.CDLL:
     return declare(library(), _CALLS)
 
 
-@contextlib.contextmanager
-def _spark_job(spark: SparkSession, title: str) -> Iterator[None]:
-    """Names what runs within it in Spark's UI, and stops that on Ctrl-C."""
-    context, tag = spark.sparkContext, f"millrace-{uuid.uuid4()}"
-    before = context.getLocalProperty("spark.job.description")
-    context.setJobDescription(title)
-    context.addJobTag(tag)
-    try:
-        yield
-    except KeyboardInterrupt:
-        context.cancelJobsWithTag(tag)
-        raise
-    finally:
-        context.removeJobTag(tag)
-        context.setLocalProperty("spark.job.description", before)  # type: ignore[arg-type]
+class _Driver(Job):
+    """Passes are run on the engine's thread, with the caller's settings of Spark. The caller only waits."""
 
-
-class _Driver:
-    """The job has a thread of its own, and hands each pass to the caller's, which has Spark's settings."""
-
-    def __init__(self, spark: SparkSession, job: Job) -> None:
-        self._spark, self._job, self._passes = spark, job, Passes(spark)
-        self._asked: queue.SimpleQueue[Pass | None] = queue.SimpleQueue()
-        self._answered: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    def run_on(self, spark: SparkSession, partition_size: int | str, broadcast_size: int | str) -> None:
+        self._context, self._passes = spark.sparkContext, Passes(spark)
+        self._tag = f"millrace-{uuid.uuid4()}"
         self._trouble = ctypes.create_string_buffer(0)
-        self._cause: Exception | None = None
-        self._error: JobError | None = None
-        self._ended = threading.Event()
-        self.run_pass = _RunPass(self._hand_over)
-
-    def _hand_over(self, plan: ctypes._Pointer[Pass]) -> int | None:
-        self._asked.put(plan.contents)
-        trouble = self._answered.get()
-        if trouble is None:
-            return None
-        self._trouble = ctypes.create_string_buffer(trouble)
-        return ctypes.addressof(self._trouble)
-
-    def _work(self) -> None:
+        self._cause: BaseException | None = None
+        self._run_pass = inheritable_thread_target(spark)(self._run_stage)
+        callback, cores = _RunPass(self._answer), self._context.defaultParallelism
+        sizes = to_c(partition_size), to_c(broadcast_size)
+        self.raise_for(_library().mr_cluster_take_job(self.handle, cores, *sizes, callback))
         try:
-            self._job.run()
+            self.run()
         except JobError as error:
-            self._error = error
+            raise error from self._cause
         finally:
-            self._ended.set()
-            self._asked.put(None)
-
-    def _answer(self, plan: Pass) -> bytes | None:
-        try:
-            with _spark_job(self._spark, plan.title.decode(errors="replace")):
-                for task, report in self._passes.run(plan):
-                    _library().mr_cluster_set_report(plan, task, report, len(report))
-        except Exception as error:  # noqa: BLE001 (it fails the subjob, whose handlers may still run)
-            self._cause = error
-            return f"Spark has failed: {str(error).strip()}".encode(errors="replace")
-        return None
-
-    def run(self) -> None:
-        threading.Thread(target=self._work, daemon=True).start()
-        try:
-            for plan in iter(self._asked.get, None):
-                self._answered.put(self._answer(plan))
-        except BaseException:
-            self._job.cancel()
-            self._answered.put(b"stopped")
-            self._ended.wait()
-            raise
-        finally:
+            # Spark may be gone, which the job's own error says.
             with contextlib.suppress(Exception):
                 self._passes.forget()
-        if self._error:
-            raise self._error from self._cause
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._context.cancelJobsWithTag(self._tag)
+
+    def _run_stage(self, plan: Pass) -> None:
+        self._context.setJobDescription(plan.title.decode(errors="replace"))
+        self._context.addJobTag(self._tag)
+        for task, report in self._passes.run(plan):
+            _library().mr_cluster_set_report(plan, task, report, len(report))
+
+    def _answer(self, plan: ctypes._Pointer[Pass]) -> int | None:
+        try:
+            self._run_pass(plan.contents)
+        except BaseException as error:  # noqa: BLE001 (it fails the subjob, whose handlers may still run)
+            self._cause = error
+            message = f"Spark has failed: {str(error).strip()}"
+            self._trouble = ctypes.create_string_buffer(message.encode(errors="replace"))
+            return ctypes.addressof(self._trouble)
+        return None
 
 
 def run(
@@ -123,11 +90,8 @@ def run(
     gets whole, and `memory` what each task may use. A job that would give another result here, or whose tasks
     cannot safely be tried again, raises JobError with the step's name.
     """
-    with Job.open(job) as opened:
-        opened.configure(context, set, options)
-        driver = _Driver(spark, opened)
-        cores = spark.sparkContext.defaultParallelism
-        sizes = to_c(partition_size), to_c(broadcast_size)
-        opened.raise_for(_library().mr_cluster_take_job(opened.handle, cores, *sizes, driver.run_pass))
-        driver.run()
-        return opened.result()
+    driver = _Driver(library().mr_job_open(to_c(job)))
+    with driver:
+        driver.configure(context, set, options)
+        driver.run_on(spark, partition_size, broadcast_size)
+        return driver.result()

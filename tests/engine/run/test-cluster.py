@@ -253,7 +253,7 @@ def test_what_a_retry_would_double_or_a_split_would_change_is_refused():
         '<java-row id="bad" from="in">new java.io.File(input_row.text).delete();</java-row>',
         '<first-seen id="bad" from="in" by="n"/>',
         '<die id="bad" from="in"/>',
-        '<store-output id="bad" from="in" name="s"/>',
+        '<store-output id="bad" from="in" store="s"/>',
         '<map id="bad" from="in">' + columns.format('Numeric.sequence("s", 1, 1)') + "</map>",
         '<map id="m" from="in">'
         + columns.format("(Object) n")
