@@ -46,6 +46,7 @@ struct MrXmlParser {
   MrArena *arena;
   gint64 growth_left;
   gboolean has_dtd;
+  guint32 end; /* how far the source was read */
 };
 
 /* An entity's text is parsed in a context of its own. */
@@ -385,6 +386,13 @@ on_error (void *context, const xmlError *error)
 
 /* Parsing */
 
+/* Since version 2.13, libxml2 frees its input before it returns. */
+static void
+on_document_end (void *context)
+{
+  parser_of (context)->end = position (parser_of (context));
+}
+
 static void
 forget_context (MrXmlParser *self)
 {
@@ -401,6 +409,7 @@ make_context (MrXmlParser *self)
     g_error ("cannot make an XML parser");
   self->context->_private = self;
   *self->context->sax = (xmlSAXHandler){ .initialized = XML_SAX2_MAGIC,
+                                         .endDocument = on_document_end,
                                          .internalSubset = on_doctype,
                                          .entityDecl = on_entity,
                                          .getEntity = find_entity,
@@ -467,6 +476,7 @@ start_tree (MrXmlParser *self, MrText source, MrArena *arena)
   }
   self->arena = arena;
   self->has_dtd = FALSE;
+  self->end = 0;
   self->next_check = NODES_BETWEEN_CHECKS;
   self->growth_left = MIN (FREE_GROWTH + GROWTH * (gint64) source.size, MOST_GROWTH);
 }
@@ -497,8 +507,9 @@ mr_xml_parse (MrXmlParser *self, MrText source, MrArena *arena)
     tree->blames_open = FALSE;
   } else if (!tree->error && size == 0) {
     tree->error = "there is no XML: the document is empty";
-  } else if (!tree->error && position (self) < size) {
-    refuse (self->context, "not well-formed XML: there is a NUL character");
+  } else if (!tree->error && self->end < size) {
+    tree->error = "not well-formed XML: there is a NUL character";
+    tree->error_at = self->end;
   }
   return tree;
 }
