@@ -12,7 +12,7 @@ EXTRA_DIST += tests/python/install.py tests/python/readers.py tests/python/sampl
 check-readers: all
 	$(python_environment) $(PYTHON) -B $(srcdir)/tests/python/readers.py
 
-check-spark: all
+check-spark: all tests/bench/gen
 	$(python_environment) $(PYTHON) -B $(srcdir)/tests/spark/run.py
 
 # It needs git and ccache.
