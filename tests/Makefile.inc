@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/brokers.py tests/control.py tests/databases.py tests/jobs.sh tests/mapper.py tests/servers.py tests/tables.py tests/talend.py tests/tap.py tests/tap.sh
+EXTRA_DIST += tests/brokers.py tests/control.py tests/databases.py tests/jobs.sh tests/mapper.py tests/servers.py tests/spread.py tests/tables.py tests/talend.py tests/tap.py tests/tap.sh
 
 include tests/engine/data/Makefile.inc
 include tests/engine/io/Makefile.inc
