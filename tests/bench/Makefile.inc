@@ -18,7 +18,7 @@ EXTRA_DIST += tests/bench/talend_jobs.py tests/bench/databases.py tests/bench/tr
 EXTRA_DIST += tests/bench/partitions.py
 EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/proton_sender.py
 
-EXTRA_DIST += tests/bench/python_calls.py tests/bench/to_pyarrow.py
+EXTRA_DIST += tests/bench/python_calls.py tests/bench/spark_jobs.py tests/bench/to_pyarrow.py
 
 PYTHON = python3
 
@@ -34,6 +34,7 @@ bench-real-time: all tests/bench/measure
 # It needs a PYTHON with pyarrow and pyspark, and Java.
 bench-python: all tests/bench/gen
 	$(python_environment) $(PYTHON) -B $(srcdir)/tests/bench/python_calls.py --build .
+	$(python_environment) $(PYTHON) -B $(srcdir)/tests/bench/spark_jobs.py --build .
 
 # It needs `make designer-deps` and Chromium.
 bench-designer: all

@@ -15,6 +15,8 @@
 enum {
   MOST_TASKS = 99999,
   MOST_BUCKETS = 1024,
+  /* How many tasks will share them is known only once they are full. */
+  BUCKETS_PER_TASK = 4,
   /* Less than that is not worth a task of its own, even for an idle core. */
   LEAST_TASK_BYTES = 16 << 20,
 };
@@ -150,7 +152,7 @@ count_tasks (const MrStep *step, guint64 bytes, guint most)
 static guint
 count_buckets (const MrStep *step, guint n_senders)
 {
-  return MIN (MAX (n_senders, step->subjob->spread->cluster->cores), MOST_BUCKETS);
+  return MIN (BUCKETS_PER_TASK * MAX (n_senders, step->subjob->spread->cluster->cores), MOST_BUCKETS);
 }
 
 /* Passes between flows */
