@@ -3,9 +3,11 @@
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import millrace
-import pyarrow.csv
+import pyarrow
+from pyarrow import compute
 
 data, copybook, folder = map(Path, sys.argv[1:])
 
@@ -13,7 +15,20 @@ started = time.perf_counter()
 table = pyarrow.table(millrace.decode(data, copybook=copybook, names="snake"))
 (folder / "seconds").write_text(str(time.perf_counter() - started))
 
-# No value of W1 needs quotes.
-with (folder / "w1.csv").open("wb") as file:
-    file.write(",".join(table.column_names).encode() + b"\n")
-    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+
+def as_cells(column: Any) -> Any:
+    """pyarrow's own writer would quote all text."""
+    text = column.cast("string")
+    if column.type != text.type:
+        return text
+    quoted = compute.binary_join_element_wise('"', compute.replace_substring(text, '"', '""'), '"', "")
+    return compute.if_else(
+        compute.or_(compute.match_substring(text, ","), compute.match_substring(text, '"')), quoted, text
+    )
+
+
+with (folder / "w1.csv").open("w", encoding="utf-8") as file:
+    print(*table.column_names, sep=",", file=file)
+    for batch in table.to_batches():
+        lines = compute.binary_join_element_wise(*map(as_cells, batch.columns), ",")
+        print("\n".join(lines.to_pylist()), file=file)
