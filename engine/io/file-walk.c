@@ -34,11 +34,12 @@ static gboolean
 examine (const char *path, MrIndexedFile *file, GError **error)
 {
   g_autofree char *name = g_path_get_basename (path);
+  gboolean is_stream = mr_input_is_stream (path);
   struct stat status;
 
-  if (!mr_input_is_stream (path) && stat (path, &status) != 0)
+  if (!is_stream && stat (path, &status) != 0)
     return mr_sys_fail (error, path, "open it");
-  if (mr_input_is_stream (path) || !S_ISREG (status.st_mode))
+  if (is_stream || !S_ISREG (status.st_mode))
     return mr_fail (error, MR_ERROR_INVALID, "%s: is not a plain file, so it cannot be read in shares",
                     mr_input_show (path));
   *file = (MrIndexedFile){ mr_share_index_hash (name, strlen (name)), status.st_size,

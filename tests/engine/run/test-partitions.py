@@ -285,7 +285,7 @@ def test_compressed_files_go_whole_to_one_share():
 
 def test_lines_and_positions():
     def make(count, end="\n"):
-        return "".join(f"{random.choice([i % 1000, 'x']):>3}é{end}" for i in range(count)).encode()
+        return "".join(f"{'x' if i % 3 == 1 else i % 1000:>3}é{end}" for i in range(count)).encode()
 
     columns = '<column name="n" type="int" width="3"/><column name="text" width="1"/>'
     check_sizes(job("lines"), make)
