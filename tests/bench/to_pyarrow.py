@@ -11,6 +11,9 @@ from pyarrow import compute
 
 data, copybook, folder = map(Path, sys.argv[1:])
 
+# The first call imports pandas, if that is installed.
+pyarrow.table(pyarrow.record_batch([]))
+
 started = time.perf_counter()
 table = pyarrow.table(millrace.decode(data, copybook=copybook, names="snake"))
 (folder / "seconds").write_text(str(time.perf_counter() - started))

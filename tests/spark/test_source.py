@@ -77,7 +77,7 @@ def test_rejects_are_kept_once_through_retries_and_readings(spark):
         yield from batches
         assert TaskContext.get().attemptNumber() > 0
 
-    for partitions in (3, 2):
+    for partitions in (4, 2):
         frame = load(spark, "a.dat", partitions=partitions, rejects=os.path.abspath("bad"))
         assert (
             rows_of(frame.mapInArrow(fail_at_first, frame.schema) if partitions == 2 else frame) == expected
