@@ -7,7 +7,7 @@ import ctypes
 import functools
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_size_t, c_uint, c_void_p
 
 from pyspark import inheritable_thread_target
@@ -39,8 +39,10 @@ class _Driver(Job):
         self._tag = f"millrace-{uuid.uuid4()}"
         self._trouble = ctypes.create_string_buffer(0)
         self._cause: BaseException | None = None
-        self._run_pass = inheritable_thread_target(spark)(self._run_stage)
-        callback, cores = _RunPass(self._answer), self._context.defaultParallelism
+        callback = _RunPass(
+            functools.partial(self._answer, inheritable_thread_target(spark)(self._run_stage))
+        )
+        cores = self._context.defaultParallelism
         sizes = to_c(partition_size), to_c(broadcast_size)
         self.raise_for(_library().mr_cluster_take_job(self.handle, cores, *sizes, callback))
         try:
@@ -62,9 +64,9 @@ class _Driver(Job):
         for task, report in self._passes.run(plan):
             _library().mr_cluster_set_report(plan, task, report, len(report))
 
-    def _answer(self, plan: ctypes._Pointer[Pass]) -> int | None:
+    def _answer(self, run_stage: Callable[[Pass], None], plan: ctypes._Pointer[Pass]) -> int | None:
         try:
-            self._run_pass(plan.contents)
+            run_stage(plan.contents)
         except BaseException as error:  # noqa: BLE001 (it fails the subjob, whose handlers may still run)
             self._cause = error
             message = f"Spark has failed: {str(error).strip()}"
@@ -79,7 +81,7 @@ def run(
     *,
     context: Mapping[str, object] | None = None,
     set: Mapping[str, object] | None = None,
-    partition_size: int | str = "512M",
+    partition_size: int | str = "1G",
     broadcast_size: int | str = "32M",
     **options: object,
 ) -> Result:
