@@ -58,7 +58,8 @@ class Timing:
 def set_up(program: Program, at: Places) -> Timing:
     outputs = dict(program.outputs)
     for needed in program.inputs:
-        outputs.update(provide(needed, at))
+        expected = provide(needed, at)
+        outputs.update({} if program.only_reads else expected)
         checksum_file(at.cache / needed.name)  # brings it into the page cache
     size = program.size or sum((at.cache / needed.name).stat().st_size for needed in program.inputs)
     return Timing(program, outputs, size)

@@ -53,6 +53,7 @@ class Program:
     command: Command
     inputs: Sequence[Input]
     outputs: Mapping[str, Checksum] = field(default_factory=dict)  # if empty, those that its input expects
+    only_reads: bool = False  # it writes none of those
     size: int | None = None  # the bytes that its speed is counted in; by default those of its inputs
     environment: Mapping[str, str] = field(default_factory=dict)
     prepare: Callable[[], str | None] = lambda: None  # gives what to install, if it cannot run

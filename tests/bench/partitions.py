@@ -44,14 +44,13 @@ def pair(
         )
 
     # The shares that use the index are what checks it.
-    silent = {"stdout": checksum_pieces([])}
     count_lines: Command = ["sh", "-c", 'wc -l "$0" >&2', at.cache / data.name]
     return [
         Workload(
             f"{name}-index",
             f"the framing pass over {data.name}",
-            [Program("millrace --write-index", indexing, [data], silent, target=0.6)],
-            [Program("wc -l", count_lines, [data], silent)],
+            [Program("millrace --write-index", indexing, [data], only_reads=True, target=0.6)],
+            [Program("wc -l", count_lines, [data], only_reads=True)],
         ),
         Workload(
             f"{name}-shares",
