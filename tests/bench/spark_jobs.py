@@ -68,7 +68,7 @@ def compare(
         raise BenchError(f"{title} has other rows on Spark")
 
     local, ours = zip(*((timed(alone, out), timed(spread, out)) for _ in range(runs)))
-    ratio = statistics.median(ours) / statistics.median(local)
+    ratio: float = statistics.median(ours) / statistics.median(local)
     print(
         f"| {title} | {min(local):.2f} | {min(ours):.2f} | {min(ours) / min(local):.2f} | {ratio:.2f} |",
         flush=True,
