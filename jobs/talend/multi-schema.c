@@ -69,9 +69,31 @@ find_row (MrTalendTable table, const char *cell, const char *value)
   return row;
 }
 
+/* Talend passes over lines of a kind that is not in the table. Here they are bad rows, which are dropped. */
+static void
+report_strangers (MrTalendStep *step, MrNode *map, MrTalendTable schemas, const char *kind_cell)
+{
+  g_autoptr (GString) filter = g_string_new (NULL);
+  MrNode *output = mr_node_add (map, "output"), *column = mr_node_add (output, "column");
+  MrNode *reporter =
+      mr_talend_add_helper (step, "java-row", "unknown_kinds",
+                            mr_talend_printf (step, "%s.unknown_kinds", mr_node_get (map, "id")));
+
+  for (guint row = 0; row < schemas.count; row++)
+    if (*mr_talend_cell (schemas, row, kind_cell))
+      g_string_append_printf (filter, "%s!%s", filter->len ? " && " : "",
+                              is_kind (step, mr_talend_cell (schemas, row, kind_cell)));
+  mr_talend_set (output, "name", "unknown_kinds", NULL);
+  mr_talend_set (output, "filter", filter->str, "");
+  mr_talend_set (column, "name", "kind", NULL);
+  mr_talend_set (reporter, "die-on-error", "false", NULL);
+  reporter->text = g_strdup (
+      "throw new IllegalArgumentException(\"no schema is for lines of the kind '\" + kind.trim() + \"'\");");
+}
+
 /* Gives each link that has a row in the table to `cut`. */
 static void
-cut_each (MrTalendStep *step, MrNode *map,
+cut_each (MrTalendStep *step, MrNode *map, const char *kind_cell,
           void (*cut) (MrTalendStep *, MrNode *, MrTalendLink *, MrTalendTable, guint))
 {
   const MrTalendTable schemas = mr_talend_table (step, "SCHEMAS");
@@ -87,8 +109,7 @@ cut_each (MrTalendStep *step, MrNode *map,
     else if (mr_talend_carries_rows (link))
       cut (step, map, link, schemas, row);
   }
-  if (!mr_talend_child (map, "output"))
-    mr_talend_set (mr_node_add (map, "output"), "name", "out", NULL);
+  report_strangers (step, map, schemas, kind_cell);
 }
 
 /* A cell that may have quotes around it, without them. */
@@ -169,7 +190,7 @@ tFileInputMSDelimited (MrTalendStep *step)
     if (*bare_cell (step, schemas, row, "CARDINALITY"))
       mr_talend_problem (step, "checking a cardinality is not supported");
   cut_each (step, add_router (step, "FILENAME", field_at (step, mr_talend_fixed (step, "COLUMNINDEX", "0"))),
-            cut_delimited);
+            "RECORD", cut_delimited);
 }
 
 /* Positional */
@@ -209,15 +230,15 @@ tFileInputMSPositional (MrTalendStep *step)
   cut_each (step,
             add_router (step, "FILE_NAME",
                         mr_talend_printf (step, LINE ".length() < %s ? \"\\n\" : %s", place[1], header)),
-            cut_positional);
+            "HEADER", cut_positional);
 }
 
 const MrTalendTranslator mr_talend_multi_schema[] = {
   { "tFileInputMSDelimited", tFileInputMSDelimited,
-    .becomes = "file-input-lines map extract-delimited-fields",
+    .becomes = "file-input-lines map extract-delimited-fields java-row",
     .limits = "CSV options, several separators, cardinalities", .ignores = "DIE_ON_ERROR CHECK_DATE" },
   { "tFileInputMSPositional", tFileInputMSPositional,
-    .becomes = "file-input-lines map extract-positional-fields",
+    .becomes = "file-input-lines map extract-positional-fields java-row",
     .limits = "parent rows, rejects, checks of sizes and headers",
     .ignores = "DIE_ON_ERROR CHECK_DATE PROCESS_LONG_ROW" },
   { .kind = NULL },

@@ -1,5 +1,7 @@
 """Talend's delimited, positional and other flat files, and tLogRow."""
 
+import re
+
 from talend import column, in_projects, quoted, same
 from tap import run_tests
 
@@ -279,7 +281,10 @@ def kinds_of_lines(project, kind, schemas, **settings):
     for name, schema in schemas.items():
         read.schema(schema, name=name)
         job.link(read, job.step("tLogRow", schema), name=name)
-    return job.run().out.splitlines()
+    done = job.run()
+    assert "no schema is for lines of the kind" in done.err, done.err
+    assert re.search(r"in.txt: line [34]", done.err), done.err
+    return done.out.splitlines()
 
 
 def test_delimited_lines_of_several_kinds_get_the_keys_of_their_parents(project):
