@@ -56,11 +56,13 @@ gboolean
 mr_server_check (const MrStep *step, const MrServer *server, GError **error)
 {
   const char *written = mr_step_written (step, "url");
-  /* Contexts may yet change, so only what stands before them is sure. */
+  g_autofree char *start = mr_step_fixed_start (step, "url");
+  gboolean may_change = strstr (written, "${") && (start || !mr_step_contexts_are_final (step));
+  /* Then only what stands before the first expression is sure. */
   g_autofree char *sure =
-      strstr (written, "${") ? g_strndup (written, strcspn (written, ":$") + 1) : g_strdup (server->url);
+      may_change ? g_strndup (written, strcspn (written, ":$") + 1) : g_strdup (server->url);
 
-  if (strstr (written, "${") && (!g_str_has_suffix (sure, ":") || g_str_equal (sure, "jdbc:")))
+  if (may_change && (!g_str_has_suffix (sure, ":") || g_str_equal (sure, "jdbc:")))
     return TRUE;
 
   g_autofree char *zone = NULL, *url = own_url (sure, &zone, error);

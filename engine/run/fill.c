@@ -337,13 +337,21 @@ mr_fill_sets_contexts (const MrRun *run)
   return loads_contexts (run) || mr_node_assigns_context (run->job);
 }
 
+/* Other than as ${context.NAME}, which only reads one. */
+static gboolean
+has_context (const char *text)
+{
+  return text && strstr (text, "context")
+         && g_regex_match_simple ("context(?!\\.\\w+\\s*\\})", text, G_REGEX_RAW, 0);
+}
+
 static gboolean
 mentions_context (const MrNode *node)
 {
-  gboolean found = node->text && strstr (node->text, "context");
+  gboolean found = has_context (node->text);
 
   for (guint i = 0; i < node->attributes->len && !found; i++)
-    found = strstr (((const MrAttribute *) node->attributes->pdata[i])->value, "context") != NULL;
+    found = has_context (((const MrAttribute *) node->attributes->pdata[i])->value);
   for (guint i = 0; i < node->children->len && !found; i++)
     found = mentions_context (node->children->pdata[i]);
   return found;

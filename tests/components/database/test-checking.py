@@ -22,6 +22,14 @@ def test_check_opens_nothing():
     assert not Path("a.db").exists()
 
 
+def test_check_finds_a_url_that_is_a_blank_context_variable():
+    blank = element("context", name="u", default="")
+    for url in "${u}", "${context.u}":
+        for step in DB.statement("select 1", url=url), element("http-request", url=url):
+            assert "url: it is empty" in problems(blank, step)
+            same(problems(blank, element("java", 'context.u = "x";'), step), "")
+
+
 def test_check_finds_mistakes():
     source = rows("id:int v")
     for said, *steps in (
