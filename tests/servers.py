@@ -136,10 +136,9 @@ class PostgreSQL(Server):
 
     @property
     def odbc_url(self) -> str:
-        # Debian's settings of the driver would leave a log in /tmp.
         return (
             f"odbc:Driver={{PostgreSQL Unicode}};Server={HOST};Port={self.port};Database={DATABASE};"
-            f"Uid={USER};Pwd={self.password};CommLog=0"
+            f"Uid={USER};Pwd={self.password}"
         )
 
     def client(self, database: str = DATABASE) -> list[str | Path]:

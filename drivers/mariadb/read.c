@@ -8,6 +8,7 @@
 enum {
   BINARY_CHARSET = 63,
   MOST_SCALE = 38,
+  MOST_REAL_SCALE = 30,       /* more stands for none */
   ROWS_WORTH_PASSING = 20000, /* fewer cost less than a second connection to cancel them */
 };
 
@@ -83,9 +84,10 @@ column_of (const MYSQL_FIELD *field)
     set_integer (&column, field->length < 32 ? 4 : field->length < 64 ? 8 : 16);
   else if (integer_bytes (field->type))
     set_integer (&column, (gint32) integer_bytes (field->type) << needs_more);
-  else if (column.kind == MR_SQL_REAL)
+  else if (column.kind == MR_SQL_REAL) {
     column.size = field->type == MYSQL_TYPE_FLOAT ? 4 : 8;
-  else if (column.kind == MR_SQL_DECIMAL && decimals <= MOST_SCALE) {
+    column.scale = decimals <= MOST_REAL_SCALE ? decimals : MR_UNSET;
+  } else if (column.kind == MR_SQL_DECIMAL && decimals <= MOST_SCALE) {
     column.size = MAX ((gint32) field->length - (decimals > 0) - !is_unsigned, MAX (decimals, 1));
     column.scale = decimals;
   } else if (column.kind == MR_SQL_TIME || column.kind == MR_SQL_TIMESTAMP || column.kind == MR_SQL_INSTANT)

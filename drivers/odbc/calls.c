@@ -167,22 +167,6 @@ classify (MrOdbc *db, const char *state, SQLINTEGER number)
   return g_str_has_prefix (state, "57P0") ? MR_SQL_LOST : mr_sql_classify (state);
 }
 
-/* Not within a longer word, where the gap would tell what a short password is. */
-static void
-hide (GString *text, const char *secret)
-{
-  gssize size = (gssize) strlen (secret);
-
-  for (const char *found = text->str; (found = strstr (found, secret));) {
-    gssize at = found - text->str;
-    gboolean is_part = (at > 0 && g_ascii_isalnum (found[-1])) || g_ascii_isalnum (found[size]);
-
-    if (!is_part)
-      g_string_insert (g_string_erase (text, at, size), at, "***");
-    found = text->str + at + (is_part ? 1 : strlen ("***"));
-  }
-}
-
 /* Without the [names] of the layers that it has passed. */
 static GString *
 tidy_message (const MrOdbc *db, const char *message)
@@ -193,7 +177,7 @@ tidy_message (const MrOdbc *db, const char *message)
   GString *text = g_string_new (*message ? message : "the ODBC driver failed, and does not say why");
   g_string_replace (text, ";\nError while executing the query", "", 0);
   for (char **secret = db->secrets; *secret; secret++)
-    hide (text, *secret);
+    mr_hide_word (text, *secret);
   return text;
 }
 

@@ -88,11 +88,12 @@ static const Source sources[] = {
 };
 
 /* Keywords for drivers of such a name, unless the URL has them. Without them, results are read whole, errors
- * end transactions, values change, or an update that changes nothing seems to have found no row. */
+ * end transactions, values change, an update that changes nothing seems to have found no row, or a log of
+ * every statement and value is left in /tmp. */
 static const struct {
   const char *driver, *keywords;
 } habits[] = {
-#define PSQLODBC "UseDeclareFetch=0|Protocol=7.4-0|BoolsAsChar=0|LFConversion=0|BatchSize=1000"
+#define PSQLODBC "UseDeclareFetch=0|Protocol=7.4-0|BoolsAsChar=0|LFConversion=0|BatchSize=1000|CommLog=0"
   { "PostgreSQL", PSQLODBC },
   { "psqlodbc", PSQLODBC },
   { "Maria", "Option=70254594|Charset=utf8mb4" }, /* the bits for those of MySQL */
@@ -329,6 +330,12 @@ mr_odbc_connection_string (const MrSqlLogin *login, GStrv *secrets, GError **err
   Builder builder = { login, g_string_new (NULL), values, found };
   gboolean is_built = build (&builder, error);
 
+  g_auto (GStrv) passwords = g_strv_builder_end (found);
+  const char *user = value_of (&builder, "UID");
+
+  /* A server names the user whom it refuses. */
+  for (char **password = passwords; *password; password++)
+    g_strv_builder_add_many (found, has_part (user, *password) ? user : "", *password, NULL);
   *secrets = g_strv_builder_end (found);
   return g_string_free (builder.text, !is_built);
 }

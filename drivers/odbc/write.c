@@ -116,6 +116,13 @@ shape_decimals (const MrSqlValues *values, const guint32 *rows, guint32 count, g
   return (Shape){ SQL_C_CHAR, SQL_DECIMAL, width, MAX (whole + scale, 1), scale };
 }
 
+/* As binary data, bytes for a column of text would arrive in hexadecimal. */
+static gboolean
+goes_as_text (const Parameter *parameter, const MrSqlValues *values)
+{
+  return values->kind == MR_SQL_TEXT || (values->kind == MR_SQL_BYTES && parameter->target == MR_SQL_TEXT);
+}
+
 static Shape
 shape_of (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *values, const guint32 *rows,
           guint32 count)
@@ -123,7 +130,7 @@ shape_of (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *value
   gsize width = parameter->longest + SPARE_BYTES, size = MAX (parameter->longest, SHORT_SIZE);
   gboolean is_long = size > SHORT_SIZE;
 
-  switch (values->kind) {
+  switch (goes_as_text (parameter, values) ? MR_SQL_TEXT : values->kind) {
   case MR_SQL_BOOLEAN:
   case MR_SQL_INTEGER:
     if (values->kind == MR_SQL_BOOLEAN && (parameter->target == MR_SQL_BOOLEAN || !parameter->target))
@@ -189,11 +196,25 @@ put_value (const MrSqlValues *values, guint32 row, Shape shape, guint8 *cell)
 }
 
 static gboolean
-check_value (const MrOdbc *db, const MrSqlValues *values, guint32 row, GError **error)
+is_utf8 (MrText text)
+{
+  const char *at = text.data, *end = at + text.size;
+
+  while (!g_utf8_validate_len (at, end - at, &at))
+    if (*at++ != '\0')
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+check_value (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *values, guint32 row,
+             GError **error)
 {
   MrText text = values->texts[row];
 
-  if (values->kind == MR_SQL_TEXT && db->product->no_nul && memchr (text.data, '\0', text.size))
+  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && !is_utf8 (text))
+    return mr_sql_fail (error, MR_SQL_REFUSED, "a column of text cannot hold bytes that are not UTF-8", NULL);
+  if (goes_as_text (parameter, values) && db->product->no_nul && memchr (text.data, '\0', text.size))
     return mr_sql_fail (error, MR_SQL_REFUSED, "the database cannot hold text with a NUL", NULL);
   return mr_sql_check_year (values, row, error);
 }
@@ -209,7 +230,7 @@ bind_one (MrOdbcParameters *self, guint index, SQLHSTMT statement, const MrSqlVa
   for (guint32 i = 0; i < count; i++)
     if (mr_sql_is_null (values, rows[i]))
       parameter->sizes[i] = SQL_NULL_DATA;
-    else if (check_value (self->db, values, rows[i], error))
+    else if (check_value (self->db, parameter, values, rows[i], error))
       parameter->sizes[i] = (SQLLEN) put_value (values, rows[i], shape, cells + i * shape.width);
     else
       return FALSE;

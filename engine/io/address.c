@@ -43,6 +43,8 @@ mr_address_parse (const char *url, GError **error)
 {
   g_autoptr (MrAddress) address = g_new0 (MrAddress, 1);
 
+  if (!url[strspn (url, " \t")])
+    return mr_fail (error, MR_ERROR_INVALID, "it is empty"), NULL;
   address->scheme = g_strdup (g_uri_peek_scheme (url));
 
   const char *rest = address->scheme ? strchr (url, ':') + 1 : NULL;
@@ -65,13 +67,56 @@ mr_address_free (MrAddress *address)
   g_free (address);
 }
 
+/* The first option of the query that is a password, and all that follow it; NULL if there is none. */
+static char **
+from_password (char **options)
+{
+  while (options && *options && !strcasestr (*options, "password") && !strcasestr (*options, "pwd"))
+    options += 2;
+  return options && *options ? options : NULL;
+}
+
+static gboolean
+has_password_in (const MrAddress *address, char **options, const char *user)
+{
+  char **option = from_password (options);
+  const char *password = address->password ? address->password : option ? option[1] : "";
+
+  return user && *password && strcasestr (user, password);
+}
+
 char *
 mr_address_show (const MrAddress *address)
 {
   if (!address->host)
     return g_strconcat (address->scheme, ":", NULL);
-  return g_uri_join_with_user (G_URI_FLAGS_ENCODED_PATH, address->scheme, address->user, NULL, NULL,
-                               address->host, address->port ? address->port : -1, address->path, NULL, NULL);
+
+  g_auto (GStrv) options = mr_address_options (address, NULL);
+  const char *user = has_password_in (address, options, address->user) ? NULL : address->user;
+  return g_uri_join_with_user (G_URI_FLAGS_ENCODED_PATH, address->scheme, user, NULL, NULL, address->host,
+                               address->port ? address->port : -1, address->path, NULL, NULL);
+}
+
+void
+mr_address_censor (const MrAddress *address, GError *error)
+{
+  g_auto (GStrv) options = mr_address_options (address, NULL);
+  GString *text = g_string_new (error->message);
+  gboolean has_hidden = FALSE;
+
+  if (has_password_in (address, options, address->user))
+    mr_hide_word (text, address->user);
+  for (char **option = options; option && *option; option += 2)
+    if (has_password_in (address, options, option[1]))
+      mr_hide_word (text, option[1]);
+  for (char **password = from_password (options), **word = password ? password + 2 : NULL; word && *word;
+       word++)
+    has_hidden |= mr_hide_word (text, *word);
+  if (has_hidden)
+    g_string_append (text,
+                     ". What follows the password in the URL is not shown: write & in a password as %26");
+  g_free (error->message);
+  error->message = g_string_free (text, FALSE);
 }
 
 GStrv

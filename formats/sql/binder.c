@@ -129,30 +129,68 @@ check_fractions (const MrSqlBinder *self, const MrColumn *column, MrRows rows, M
           arena, faults);
 }
 
-/* A number fits a real if it reads back as it was. */
+/* Whether it is the real written out further than it need be, as 0.10000000000000001 is. */
+static gboolean
+spells_real (MrDecimal given, double real, MrArena *arena)
+{
+  enum { MOST_DIGITS = 60 };
+  char text[2 * MOST_DIGITS];
+  const char *format = mr_arena_printf (arena, "%%.%de", MIN (mr_decimal_precision (given), MOST_DIGITS) - 1);
+  MrDecimal stored;
+
+  return mr_decimal_parse (mr_text_of (g_ascii_formatd (text, sizeof text, format, real)), arena, &stored)
+         && mr_decimal_compare (given, stored) == 0;
+}
+
+/* A number fits a real if it reads back as it was. One that may have been a real before also fits if it
+ * spells the one that is stored. */
+static gboolean
+fits_real (const MrSqlColumn *target, MrText text, gboolean may_be_real, MrArena *arena)
+{
+  gboolean is_single = target->size == (gint32) sizeof (float);
+  MrDecimal given, stored;
+  MrValue real;
+
+  if (target->scale == MR_UNSET && text.size <= (is_single ? FLT_DIG : DBL_DIG)
+      && !memchr (text.data, 'E', text.size) && !memchr (text.data, 'e', text.size))
+    return TRUE;
+  /* NaN and the infinities. */
+  if (!mr_decimal_parse (text, arena, &given))
+    return TRUE;
+  if ((target->scale != MR_UNSET && !mr_decimal_rescale (given, target->scale, arena, &stored))
+      || mr_value_parse (is_single ? MR_TYPE_FLOAT : MR_TYPE_DOUBLE, text, NULL, arena, &real))
+    return FALSE;
+  return (mr_decimal_parse (mr_value_format (&real, NULL, arena), arena, &stored)
+          && mr_decimal_compare (given, stored) == 0)
+         || (may_be_real && spells_real (given, real.real, arena));
+}
+
+static gboolean
+may_be_rounded (const MrSqlBinder *self, MrType type)
+{
+  const MrSqlColumn *target = &self->target;
+
+  if (target->kind != MR_SQL_REAL || self->conversion.is_lenient)
+    return FALSE;
+  if (kind_of (type) == MR_SQL_REAL)
+    return target->scale != MR_UNSET || (type == MR_TYPE_DOUBLE && target->size == (gint32) sizeof (float));
+  return mr_type_is_number (type) || kind_of (type) == MR_SQL_TEXT;
+}
+
 static void
 check_reals (const MrSqlBinder *self, const MrColumn *column, const MrText *texts, MrRows rows,
-             MrArena *arena, MrFaults *faults)
+             gboolean may_be_real, MrArena *arena, MrFaults *faults)
 {
-  gboolean is_single = self->target.size == (gint32) sizeof (float);
   MrRows present = mr_column_present (column, rows, arena);
 
-  MR_EACH_ROW (row, present) {
-    MrDecimal given, stored;
-    MrValue real;
-
-    if (texts[row].size <= (is_single ? FLT_DIG : DBL_DIG)
-        || (!mr_value_parse (is_single ? MR_TYPE_FLOAT : MR_TYPE_DOUBLE, texts[row], NULL, arena, &real)
-            && mr_decimal_parse (mr_value_format (&real, NULL, arena), arena, &stored)
-            && mr_decimal_parse (texts[row], arena, &given) && mr_decimal_compare (given, stored) == 0))
-      continue;
-    mr_faults_add (faults, arena,
-                   (MrFault){ .row = row,
-                              .column = self->name,
-                              .reason = mr_arena_printf (
-                                  arena, "%s: %.*s would be rounded in a floating-point column", self->name,
-                                  (int) MIN (texts[row].size, 60), texts[row].data) });
-  }
+  MR_EACH_ROW (row, present)
+    if (!fits_real (&self->target, mr_text_strip (texts[row], MR_STRIP_BOTH), may_be_real, arena))
+      mr_faults_add (faults, arena,
+                     (MrFault){ .row = row,
+                                .column = self->name,
+                                .reason = mr_arena_printf (
+                                    arena, "%s: %.*s would be rounded in a floating-point column", self->name,
+                                    (int) MIN (texts[row].size, 60), texts[row].data) });
 }
 
 /* A time of day is read as one of 1 January 1970. */
@@ -272,9 +310,9 @@ mr_sql_bind (const MrSqlBinder *self, const MrColumn *given, MrRows rows, MrAren
   else if (values.kind == MR_SQL_BOOLEAN)
     column = count_flags (&column, rows, arena);
   values.texts = spell (&column, rows, self->conversion.zone, arena);
-  if (self->target.kind == MR_SQL_REAL && (values.kind == MR_SQL_INTEGER || values.kind == MR_SQL_DECIMAL)
-      && !self->conversion.is_lenient)
-    check_reals (self, &column, values.texts, rows, arena, faults);
+  if (may_be_rounded (self, given->type))
+    check_reals (self, &column, kind_of (given->type) == MR_SQL_TEXT ? given->texts : values.texts, rows,
+                 values.kind == MR_SQL_REAL, arena, faults);
   if (values.kind == MR_SQL_REAL) {
     values.reals =
         column.type == MR_TYPE_FLOAT ? widen_floats (values.texts, &column, rows, arena) : column.reals;

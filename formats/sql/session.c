@@ -104,6 +104,8 @@ mr_sql_session_join (MrSqlSession *self, gboolean creates, GError **error)
     self->login.only_reads = self->settings.only_reads;
     self->login.creates = creates && !self->settings.only_reads;
     if (!(self->connection = self->driver->connect (&self->login, error))) {
+      if (error)
+        mr_address_censor (self->address, *error);
       g_prefix_error (error, "%s: cannot connect: ", self->name);
       return FALSE;
     }

@@ -83,7 +83,7 @@ def test_a_query_is_read_through_a_cursor():
 def test_a_password_stays_one_value_and_is_never_shown():
     password = "a;b}c{ =+%41é"
     db.sql(f"create role odd login password '{password}'")
-    bare = db.url.replace(f"Uid={db.server.user};Pwd={db.server.password};", "")
+    bare = db.url.replace(f"Uid={db.server.user};Pwd={db.server.password}", "")
     for url in bare, db.url:
         same(db.read("select current_user as name", url=url, user="odd", password=password), [("odd",)])
     written = password.replace("}", "}}")
@@ -105,6 +105,14 @@ def test_a_data_source_by_its_name():
         url = f"odbc://{server.user}:{server.password}@shop"
         same(db.read("select count(*) > 0 as streams from pg_cursors", url=url), [(True,)])
         run(db.input("select 1", url="odbc://other"), show("read"), status=1).says("not found")
+
+
+def test_the_driver_keeps_no_log_of_the_rows():
+    """Debian's settings of the driver ask for one."""
+    with configured(f"[PostgreSQL Unicode]\nDriver=psqlodbcw.so\nCommLog=1\nLogdir={Path.cwd()}\n"):
+        for url, is_logged in (db.url, False), (db.url + ";CommLog=1", True):
+            db.read("select 'private'", url=url)
+            same(any("private" in log.read_text() for log in Path().glob("*.log")), is_logged)
 
 
 def test_a_scheme_finds_its_driver():

@@ -105,6 +105,45 @@ def test_exact_numbers_are_not_rounded_to_reals(db):
     same(db.read("select * from t", "n:long d:decimal:scale=2"), [(2**53, "1234567.89")])
 
 
+def test_doubles_and_text_are_not_rounded_to_reals(db):
+    single = {"mariadb": "float", "sqlite": None}.get(db.product, "real")
+    db.sql(f"create table t (id int, d double precision, r {single or 'real'})")
+    fitting = [("0.1", 0.1), ("0.10000000000000001", 0.10000000149011612), ("1e300", 1e30), ("", None)]
+    misfits = [("0.12345678901234567891", 1), ("9007199254740993", 1), ("1e-999", 1)]
+    misfits += [("1", 1234567.89), ("1", 1e-60)] if single else []
+    source = rows("id:int d r:double", *((n, *row) for n, row in enumerate(fitting + misfits)))
+    done = run(source, db.output(), show("load.reject"))
+    same([row["id"] for row in done.records], list(range(len(fitting), len(fitting + misfits))))
+    source = rows("id:int r", (9, "1234567.89"))
+    run(source, db.output(), status=int(bool(single))).says("would be rounded" if single else "")
+    run(source, db.output(conversion="lenient"))
+    if db.product == "mariadb":
+        db.sql("create table u (r double(9,2))")
+        done = run(rows("r:double", 1.25, 1.005), db.output(table="u"), show("load.reject"))
+        same([row["r"] for row in done.records], ["1.005"])
+
+
+def test_bytes_are_stored_in_a_text_column_as_text(db):
+    db.sql("create table t (said varchar(20))")
+    run(rows("said:bytes", "é1".encode().hex()), db.output())
+    same(db.read("select said from t", "said:string"), [("é1",)])
+    if db.product != "sqlite":
+        same(len(run(rows("said:bytes", "FF", "41"), db.output(), show("load.reject")).rows), 1)
+
+
+def test_no_part_of_a_password_is_shown(db):
+    if db.product == "sqlite":
+        return
+    server = db.server
+    bare = f"{server.name}://{server.host}:{server.port}/{server.database}"
+    logins = [{"url": db.url, "user": "sesame2", "password": "sesame"}]
+    if db.driver != "odbc":
+        queries = "password=open&sesame=1", "password=open&sslmode=sesame", "user=sesame2&password=sesame"
+        logins += [{"url": f"{bare}?{query}"} for query in queries]
+    for login in logins:
+        assert "sesame" not in run(db.input("select 1", **login), show("read"), status=1).says("connect").err
+
+
 def test_a_timestamp_keeps_its_day_and_its_hour(db):
     db.sql("create table t (id int, said varchar(40), at time)")
     given = (
