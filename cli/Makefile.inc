@@ -14,6 +14,7 @@ millrace_SOURCES = \
 	cli/main.c \
 	cli/migration.c cli/migration.h \
 	cli/progress.c cli/progress.h \
+	cli/reference.c cli/reference.h \
 	cli/run.c \
 	cli/signals.c cli/signals.h \
 	cli/summary.c cli/summary.h \

@@ -216,6 +216,7 @@ const MrComponent mr_context_load = {
   .name = "context-load",
   .summary = "Set context variables from rows.",
   .family = "context",
+  .publishes = MR_CHOICES ("String KEY_NOT_INCONTEXT", "String KEY_NOT_LOADED"),
   .loads_contexts = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .outputs = MR_PORTS ({ .name = "out", .doc = "The input rows, each once its variable is set." }),

@@ -64,7 +64,8 @@ const MrComponent mr_die = {
   .name = "die",
   .summary = "Fail the job with a message and an exit code.",
   .family = "control",
-  .publishes = MR_CHOICES ("String DIE_MESSAGE", "Integer DIE_CODE", "Integer DIE_PRIORITY"),
+  .publishes =
+      MR_CHOICES ("String DIE_MESSAGE", "String DIE_MESSAGES", "Integer DIE_CODE", "Integer DIE_PRIORITY"),
   .fills_by_row = TRUE,
   .inputs = MR_PORTS ({ .name = "from", .optional = TRUE }),
   .params_size = sizeof (DieParams),

@@ -84,6 +84,7 @@ const MrComponent mr_publish_row = {
   .name = "publish-row",
   .summary = "Put each row's values in globalMap.",
   .family = "control",
+  .publishes = MR_CHOICES ("Integer CURRENT_ITERATION"),
   .fills_by_row = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .outputs = MR_PORTS ({ .name = "out", .doc = "The input rows, each once its values are there." }),

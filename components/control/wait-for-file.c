@@ -347,7 +347,9 @@ const MrComponent mr_wait_for_file = {
   .name = "wait-for-file",
   .summary = "Wait until a file comes, goes or changes.",
   .family = "control",
-  .publishes = MR_CHOICES ("String FILENAME", "Integer CURRENT_ITERATION"),
+  .publishes = MR_CHOICES ("Integer CURRENT_ITERATION", "String FILENAME", "String PRESENT_FILE",
+                           "String CREATED_FILE", "String DELETED_FILE", "String UPDATED_FILE",
+                           "String NOT_UPDATED_FILE"),
   .outputs = MR_PORTS (
       { .name = "out", .doc = "A row for each event: event, the file's absolute path, and its name." }),
   .params_size = sizeof (Params),

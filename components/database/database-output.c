@@ -232,7 +232,6 @@ const MrComponent mr_database_output = {
   .name = "database-output",
   .summary = "Insert, update or delete rows of a table.",
   .family = "databases",
-  .publishes = MR_CHOICES ("Integer NB_LINE_INSERTED", "Integer NB_LINE_UPDATED", "Integer NB_LINE_DELETED"),
   .outside_effects = TRUE,
   .inputs = MR_PORTS ({ .name = "from" }),
   .outputs = MR_PORTS (

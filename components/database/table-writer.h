@@ -45,4 +45,7 @@ gboolean mr_writer_finish (MrStep *step, GError **error);
 gboolean mr_writer_prepare (MrStep *step, GError **error);
 
 /* The step's open starts with mr_writer_open(), and its close ends with mr_link_close(). */
-#define MR_WRITER_CALLBACKS .finish = mr_writer_finish, .prepare = mr_writer_prepare, .commit = mr_link_commit
+#define MR_WRITER_CALLBACKS                                                                                  \
+  .publishes =                                                                                               \
+      MR_CHOICES ("Integer NB_LINE_INSERTED", "Integer NB_LINE_UPDATED", "Integer NB_LINE_DELETED"),         \
+  .finish = mr_writer_finish, .prepare = mr_writer_prepare, .commit = mr_link_commit

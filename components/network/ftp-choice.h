@@ -61,7 +61,9 @@ typedef struct {
 typedef gboolean (*MrFtpVisit) (MrStep *step, MrRemote *remote, const MrFtpFile *file, gboolean *done,
                                 GError **error);
 
-/* Visits the files until one fails, and publishes NB_FILE, NB_FILE_SKIPPED and CURRENT_STATUS. It takes over
- * `files`, which is NULL after an error. */
+#define MR_FTP_VISIT_KEYS "Integer NB_FILE", "Integer NB_FILE_SKIPPED", "String CURRENT_STATUS"
+
+/* Visits the files until one fails, and publishes those keys. It takes over `files`, which is NULL after an
+ * error. */
 gboolean mr_ftp_visit (MrStep *step, MrRemote *remote, GArray *files, MrFtpVisit visit, MrFtpWords words,
                        GError **error);

@@ -53,6 +53,7 @@ const MrComponent mr_ftp_delete = {
   .name = "ftp-delete",
   .summary = "Delete files on a server of FTP or SFTP.",
   .outside_effects = TRUE,
+  .publishes = MR_CHOICES (MR_FTP_VISIT_KEYS),
   MR_ACTION (delete_act),
   MR_FTP_STEP (Params, params_table),
   .bind = delete_bind,

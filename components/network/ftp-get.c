@@ -124,7 +124,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_ftp_get = {
   .name = "ftp-get",
   .summary = "Fetch files from a server of FTP or SFTP.",
-  .publishes = MR_CHOICES ("Integer NB_FILE", "String TRANSFER_MESSAGES"),
+  .publishes = MR_CHOICES (MR_FTP_VISIT_KEYS, "String TRANSFER_MESSAGES"),
   .outside_effects = TRUE,
   MR_ACTION (get_act),
   MR_FTP_STEP (Params, params_table),

@@ -104,7 +104,7 @@ static const MrParam params_table[] = {
 const MrComponent mr_ftp_put = {
   .name = "ftp-put",
   .summary = "Send files to a server of FTP or SFTP.",
-  .publishes = MR_CHOICES ("Integer NB_FILE", "String TRANSFER_MESSAGES"),
+  .publishes = MR_CHOICES (MR_FTP_VISIT_KEYS, "String TRANSFER_MESSAGES", "Boolean CURRENT_FILE_EXISTS"),
   .outside_effects = TRUE,
   MR_ACTION (put_act),
   MR_FTP_STEP (Params, params_table),

@@ -66,6 +66,7 @@ const MrComponent mr_ftp_rename = {
   .name = "ftp-rename",
   .summary = "Rename or move files on a server of FTP or SFTP.",
   .outside_effects = TRUE,
+  .publishes = MR_CHOICES (MR_FTP_VISIT_KEYS),
   MR_ACTION (rename_act),
   MR_FTP_STEP (Params, params_table),
   .bind = rename_bind,

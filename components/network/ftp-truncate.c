@@ -48,6 +48,7 @@ const MrComponent mr_ftp_truncate = {
   .name = "ftp-truncate",
   .summary = "Empty files on a server of FTP or SFTP.",
   .outside_effects = TRUE,
+  .publishes = MR_CHOICES (MR_FTP_VISIT_KEYS),
   MR_ACTION (truncate_act),
   MR_FTP_STEP (Params, params_table),
   .bind = truncate_bind,

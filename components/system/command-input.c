@@ -51,6 +51,7 @@ command_close (MrStep *step)
 const MrComponent mr_command_input = {
   .name = "command-input",
   .summary = "Give the lines that a program prints.",
+  .publishes = MR_CHOICES (MR_INVOCATION_KEYS),
   .family = "system",
   .outside_effects = TRUE,
   .outputs = MR_PORTS ({ .name = "out", .doc = "A row for each `line`." }),

@@ -14,7 +14,7 @@ command_act (MrStep *step, GError **error)
 const MrComponent mr_command = {
   .name = "command",
   .summary = "Run a program, once or for each row.",
-  .publishes = MR_CHOICES ("Integer EXIT_VALUE"),
+  .publishes = MR_CHOICES (MR_INVOCATION_KEYS),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (command_act),

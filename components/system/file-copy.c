@@ -155,7 +155,7 @@ const MrComponent mr_file_copy = {
   .name = "file-copy",
   .summary = "Copy or move a file, or copy a folder.",
   .publishes = MR_CHOICES ("String DESTINATION_FILEPATH", "String DESTINATION_FILENAME",
-                           "String DESTINATION_DIRECTORY"),
+                           "String DESTINATION_DIRECTORY", "String SOURCE_DIRECTORY"),
   .family = "system",
   .outside_effects = TRUE,
   MR_ACTION (copy_act),

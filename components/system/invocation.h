@@ -8,6 +8,9 @@ typedef enum { MR_TO_CONSOLE, MR_TO_GLOBAL, MR_TO_BOTH, MR_TO_NOWHERE, MR_TO_ROW
 
 #define MR_DESTINATIONS "console", "global", "both", "nowhere"
 
+/* What is published when the program ends. */
+#define MR_INVOCATION_KEYS "Integer EXIT_VALUE", "String OUTPUT", "String ERROROUTPUT"
+
 typedef struct {
   char *line, *shell, *folder;
   GPtrArray *arguments, *variables;

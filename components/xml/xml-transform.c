@@ -88,6 +88,7 @@ const MrComponent mr_xml_transform = {
   .summary = "Make a file of an XML file by an XSLT 1.0 stylesheet.",
   .family = "system",
   .outside_effects = TRUE,
+  .publishes = MR_CHOICES ("String OUTPUT_FILEPATH", "String OUTPUT_FILENAME"),
   MR_ACTION (transform_act),
   .params_size = sizeof (Params),
   .params = MR_PARAMS (
