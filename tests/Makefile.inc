@@ -21,5 +21,6 @@ include tests/lib/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/python/Makefile.inc
 include tests/designer/Makefile.inc
+include tests/docs/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/bench/Makefile.inc
