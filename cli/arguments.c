@@ -7,19 +7,26 @@
 
 enum { OPERAND = 1, FIRST_LONG = 256 };
 
+char *
+mr_option_term (const MrOption *option)
+{
+  char letter[] = { '-', option->letter, ',', ' ', '\0' };
+
+  return g_strconcat (option->letter ? letter : "", "--", option->name, option->placeholder ? " " : "",
+                      option->placeholder, NULL);
+}
+
 static void
 print_help (const MrSyntax *syntax, const MrOptions *options)
 {
   printf ("Usage: millrace %s\n\n%s\n", syntax->usage, syntax->summary);
   for (guint i = 0; i < mr_options_count (options); i++) {
     const MrOption *option = mr_options_at (options, i);
-    char letter[] = { '-', option->letter, ',', ' ', '\0' };
 
     if (!option->name) {
       printf ("\n%s:\n", option->doc);
     } else if (option->doc) {
-      g_autofree char *term = g_strconcat (option->letter ? letter : "", "--", option->name,
-                                           option->placeholder ? " " : "", option->placeholder, NULL);
+      g_autofree char *term = mr_option_term (option);
       mr_print_entry (term, option->doc, 2);
     }
   }
@@ -72,16 +79,20 @@ take_all (MrOptions *options, int argc, char **argv, int *count, GError **error)
 }
 
 char **
-mr_arguments_parse (const MrSyntax *syntax, MrOptions *options, int argc, char **argv, int *exit_code)
+mr_arguments_parse (const MrSyntax *syntax, MrOptions *options, const MrArguments *arguments, int *exit_code)
 {
   g_autoptr (GError) error = NULL;
   gboolean wants_help = FALSE;
   int count = 0;
 
+  *exit_code = MR_EXIT_DONE;
+  if (arguments->describe) {
+    arguments->describe (syntax, options, arguments->data);
+    return NULL;
+  }
   mr_options_add (options, (MrOption){ "help", 'h', .func = mr_option_flag, .data = &wants_help });
 
-  gboolean ok = take_all (options, argc, argv, &count, &error);
-  *exit_code = MR_EXIT_DONE;
+  gboolean ok = take_all (options, arguments->argc, arguments->argv, &count, &error);
   if (wants_help)
     print_help (syntax, options);
   else if (!ok)
@@ -90,6 +101,6 @@ mr_arguments_parse (const MrSyntax *syntax, MrOptions *options, int argc, char *
     *exit_code = mr_complain (MR_EXIT_USAGE, "too %s arguments\nUsage: millrace %s",
                               count < syntax->least ? "few" : "many", syntax->usage);
   else
-    return argv + 1;
+    return arguments->argv + 1;
   return NULL;
 }

@@ -9,6 +9,18 @@ typedef struct {
   int least, most; /* of the arguments that are no options */
 } MrSyntax;
 
-/* Gives those arguments, ending in NULL, in the place of `argv`. Otherwise it has printed a complaint, or the
- * help if that was asked for, and gives NULL with the code to exit with. */
-char **mr_arguments_parse (const MrSyntax *syntax, MrOptions *options, int argc, char **argv, int *exit_code);
+typedef struct {
+  int argc;
+  char **argv; /* from the command's name on */
+  /* In place of those: the command does nothing but tell this what it takes. */
+  void (*describe) (const MrSyntax *syntax, const MrOptions *options, gpointer data);
+  gpointer data;
+} MrArguments;
+
+/* Gives the arguments that are no options, ending in NULL, in the place of `argv`. Otherwise it has printed a
+ * complaint, or described the command if that was asked for, and gives NULL with the code to exit with. */
+char **mr_arguments_parse (const MrSyntax *syntax, MrOptions *options, const MrArguments *arguments,
+                           int *exit_code);
+
+/* As in "-o, --output FILE". */
+char *mr_option_term (const MrOption *option);

@@ -124,7 +124,7 @@ check_folder (const Check *check, const char *folder)
 }
 
 int
-mr_command_check (int argc, char **argv)
+mr_command_check (const MrArguments *arguments)
 {
   static const MrSyntax syntax = {
     "check [--json] JOB...",
@@ -144,7 +144,7 @@ mr_command_check (int argc, char **argv)
   mr_run_settings_add_partition_options (mr_job_settings (model), mr_job_option_table (model));
 
   g_autoptr (MrLaunch) launch = mr_launch_new (model, options);
-  for (char **path = mr_arguments_parse (&syntax, options, argc, argv, &exit_code); path && *path; path++)
+  for (char **path = mr_arguments_parse (&syntax, options, arguments, &exit_code); path && *path; path++)
     if (!(g_file_test (*path, G_FILE_TEST_IS_DIR) ? check_folder
                                                   : check_job) (&(Check){ launch, as_json, NULL }, *path))
       exit_code = MR_EXIT_FAILED;

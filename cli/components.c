@@ -26,7 +26,7 @@ describe_by_name (const char *name)
 }
 
 int
-mr_command_components (int argc, char **argv)
+mr_command_components (const MrArguments *arguments)
 {
   static const MrSyntax syntax = { "components [NAME]", "Lists the components, or describes one.", 0, 1 };
   g_autoptr (MrOptions) options = mr_options_new ();
@@ -36,7 +36,7 @@ mr_command_components (int argc, char **argv)
   mr_options_add (options, (MrOption){ "markdown", 0, NULL, "Describes them all, as one page of Markdown.",
                                        mr_option_flag, &markdown });
 
-  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   if (!operands)
     return exit_code;
   if (operands[0])

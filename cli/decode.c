@@ -9,7 +9,7 @@ static const MrSyntax syntax = { "decode DATA --copybook FILE [OPTION]...",
                                  1, 1 };
 
 int
-mr_command_decode (int argc, char **argv)
+mr_command_decode (const MrArguments *arguments)
 {
-  return mr_launch_conversion (&syntax, mr_job_open_decoder, argc, argv);
+  return mr_launch_conversion (&syntax, mr_job_open_decoder, arguments);
 }

@@ -83,7 +83,7 @@ serve_job (const Design *design, const char *path)
 }
 
 int
-mr_command_design (int argc, char **argv)
+mr_command_design (const MrArguments *arguments)
 {
   static const MrSyntax syntax = { "design [FOLDER|JOB] [OPTION]...",
                                    "Opens a folder of jobs in the browser, by default the working folder.", 0,
@@ -99,7 +99,7 @@ mr_command_design (int argc, char **argv)
   mr_options_add (options, (MrOption){ "page", 0, "FOLDER", NULL, mr_option_text, &design.page });
   mr_options_add (options, (MrOption){ "answer", 0, "NAME", NULL, mr_option_text, &design.answer });
 
-  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   if (!operands)
     return exit_code;
 

@@ -9,7 +9,7 @@ static const MrSyntax syntax = { "encode JSONL --copybook FILE [OPTION]...",
                                  1, 1 };
 
 int
-mr_command_encode (int argc, char **argv)
+mr_command_encode (const MrArguments *arguments)
 {
-  return mr_launch_conversion (&syntax, mr_job_open_encoder, argc, argv);
+  return mr_launch_conversion (&syntax, mr_job_open_encoder, arguments);
 }

@@ -6,15 +6,16 @@
 #include "engine/io/file-ops.h"
 
 enum { SVG, MERMAID };
+static const char *const formats[] = { "svg", "mermaid", NULL };
 
 static gboolean
 take_format (const char *name, const char *value, gpointer data, GError **error)
 {
-  return mr_choose (MR_CHOICES ("svg", "mermaid"), value, data, error);
+  return mr_choose (formats, value, data, error);
 }
 
 int
-mr_command_graph (int argc, char **argv)
+mr_command_graph (const MrArguments *arguments)
 {
   static const MrSyntax syntax = { "graph JOB [--to svg|mermaid] [-o FILE]",
                                    "Draws a job's steps, links and triggers.", 1, 1 };
@@ -22,13 +23,15 @@ mr_command_graph (int argc, char **argv)
   const char *file = "-";
   int format = MR_UNSET, exit_code;
 
-  mr_options_add (options, (MrOption){ "to", 0, "FORMAT",
-                                       "svg, the default, or mermaid, which is that of a file named *.mmd.",
-                                       take_format, &format });
+  mr_options_add_choice (options,
+                         (MrOption){ "to", 0, "FORMAT",
+                                     "svg, the default, or mermaid, which is that of a file named *.mmd.",
+                                     take_format, &format },
+                         formats);
   mr_options_add (options,
                   (MrOption){ "output", 'o', "FILE", "In place of standard output.", mr_option_text, &file });
 
-  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   g_autoptr (GError) error = NULL;
   if (!operands)
     return exit_code;

@@ -175,7 +175,7 @@ import_from (const char *source, const char *output)
 }
 
 int
-mr_command_import (int argc, char **argv)
+mr_command_import (const MrArguments *arguments)
 {
   static const MrSyntax syntax = {
     "import JOB.item|PROJECT -o PATH",
@@ -193,7 +193,7 @@ mr_command_import (int argc, char **argv)
                                        "Lists the components that are translated, and imports nothing.",
                                        mr_option_flag, &lists });
 
-  char **source = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **source = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   if (!source)
     return exit_code;
   if (lists) {

@@ -91,7 +91,7 @@ set_record_number (const char *option, const char *value, gpointer wanted, GErro
 }
 
 int
-mr_command_inspect (int argc, char **argv)
+mr_command_inspect (const MrArguments *arguments)
 {
   static const MrSyntax syntax = {
     "inspect [DATA] --copybook FILE [OPTION]...",
@@ -116,7 +116,7 @@ mr_command_inspect (int argc, char **argv)
                   set_record_number, &wanted });
   mr_decode_options_add (options, step);
 
-  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   if (!operands)
     return exit_code;
   if (wanted && !operands[0])

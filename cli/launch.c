@@ -41,7 +41,7 @@ mr_launch_new (MrJob *model, MrOptions *options)
 
     option.func = take_setting;
     option.data = launch;
-    mr_options_add (options, option);
+    mr_options_add_choice (options, option, mr_options_choices (table, i));
   }
   return launch;
 }
@@ -228,7 +228,7 @@ mr_launch_run (MrLaunch *launch, MrJobOpener open, const char *path)
 }
 
 int
-mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, int argc, char **argv)
+mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, const MrArguments *arguments)
 {
   g_autoptr (MrOptions) options = mr_options_new ();
   g_autoptr (MrLaunch) launch = mr_launch_new (open ("-"), options);
@@ -241,7 +241,7 @@ mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, int argc, char *
                               "Prints the job instead of running it, with what was worked out filled in.",
                               mr_option_flag, &launch->print_job });
 
-  char **operands = mr_arguments_parse (syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (syntax, options, arguments, &exit_code);
   g_clear_pointer (&options, mr_options_free);
   return operands ? mr_launch_run (launch, open, operands[0]) : exit_code;
 }

@@ -33,4 +33,4 @@ void mr_launch_configure (const MrLaunch *launch, MrJob *job);
 int mr_launch_run (MrLaunch *launch, MrJobOpener open, const char *path);
 
 /* The whole of `decode` or `encode`. */
-int mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, int argc, char **argv);
+int mr_launch_conversion (const MrSyntax *syntax, MrJobOpener open, const MrArguments *arguments);

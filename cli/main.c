@@ -10,27 +10,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const struct {
-  const char *name, *summary;
-  int (*main) (int argc, char **argv);
-} commands[] = {
-  { "run", "Run a job.", mr_command_run },
-  { "check", "Say whether jobs would run.", mr_command_check },
-  { "decode", "Turn a mainframe file into CSV or JSON.", mr_command_decode },
-  { "encode", "Turn JSON Lines into a mainframe file.", mr_command_encode },
-  { "inspect", "Show a copybook's layout, and why a file does not fit it.", mr_command_inspect },
-  { "import", "Write Talend jobs as Millrace jobs.", mr_command_import },
-  { "design", "Build and try jobs in the browser.", mr_command_design },
-  { "graph", "Draw a job as SVG or Mermaid.", mr_command_graph },
-  { "components", "List the components, or describe one.", mr_command_components },
-};
-
 static void
 print_usage (FILE *stream)
 {
   fputs ("Usage: millrace COMMAND [ARGUMENT]...\n\n", stream);
-  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
+  for (const MrCommand *command = mr_commands; command->summary; command++)
+    fprintf (stream, "  %-12s%s\n", command->name, command->summary);
   fputs ("\n`millrace COMMAND --help` has each one's options.\n", stream);
 }
 
@@ -45,10 +30,20 @@ occupy_standard_streams (void)
 }
 
 static int
+refuse (const char *name)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+
+  for (const MrCommand *command = mr_commands; command->summary; command++)
+    g_ptr_array_add (names, (char *) command->name);
+
+  g_autofree char *hint = mr_suggest (name, (const char *const *) names->pdata);
+  return mr_complain (MR_EXIT_USAGE, "there is no command \"%s\".%s", name, hint);
+}
+
+static int
 dispatch (int argc, char **argv)
 {
-  const char *names[G_N_ELEMENTS (commands) + 1] = { NULL };
-
   if (argc < 2) {
     print_usage (stderr);
     return MR_EXIT_USAGE;
@@ -61,14 +56,9 @@ dispatch (int argc, char **argv)
     puts ("millrace " PACKAGE_VERSION);
     return MR_EXIT_DONE;
   }
-  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
-    if (strcmp (argv[1], commands[i].name) == 0)
-      return commands[i].main (argc - 1, argv + 1);
-    names[i] = commands[i].name;
-  }
 
-  g_autofree char *hint = mr_suggest (argv[1], names);
-  return mr_complain (MR_EXIT_USAGE, "there is no command \"%s\".%s", argv[1], hint);
+  const MrCommand *command = mr_command_find (argv[1]);
+  return command ? command->main (&(MrArguments){ .argc = argc - 1, .argv = argv + 1 }) : refuse (argv[1]);
 }
 
 int

@@ -11,7 +11,7 @@ join_with_value (char *argument)
 }
 
 int
-mr_command_run (int argc, char **argv)
+mr_command_run (const MrArguments *arguments)
 {
   static const MrSyntax syntax = { "run JOB [OPTION]...", "Runs a job.", 1, 1 };
   g_autoptr (MrOptions) options = mr_options_new ();
@@ -23,9 +23,9 @@ mr_command_run (int argc, char **argv)
                   (MrOption){ "watch", 0, NULL,
                               "Prints how many milliseconds the job took, as Talend's launcher does.",
                               mr_option_flag, &launch->watch });
-  for (int i = 0; i < argc; i++)
-    join_with_value (argv[i]);
+  for (int i = 0; i < arguments->argc; i++)
+    join_with_value (arguments->argv[i]);
 
-  char **operands = mr_arguments_parse (&syntax, options, argc, argv, &exit_code);
+  char **operands = mr_arguments_parse (&syntax, options, arguments, &exit_code);
   return operands ? mr_launch_run (launch, mr_job_open, operands[0]) : exit_code;
 }

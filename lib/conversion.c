@@ -23,13 +23,18 @@ typedef struct {
   gboolean runs;
 } Conversion;
 
-/* By the value of --to, which is also a file's extension. The first is the default. */
+/* The values of --to, which are also the extensions of files. The first is the default. */
+enum { JSONL, JSON, CSV, TSV, PARQUET };
+static const char *const format_names[] = { "jsonl", "json", "csv", "tsv", "parquet", NULL };
+
 static const struct {
-  const char *name, *component, *param, *value;
+  const char *component, *param, *value;
 } formats[] = {
-  { "jsonl", "file-output-json", "format", "lines" }, { "json", "file-output-json", "format", "array" },
-  { "csv", "file-output-delimited", NULL, NULL },     { "tsv", "file-output-delimited", "separator", "\\t" },
-  { "parquet", "file-output-parquet", NULL, NULL },
+  [JSONL] = { "file-output-json", "format", "lines" },
+  [JSON] = { "file-output-json", "format", "array" },
+  [CSV] = { "file-output-delimited", NULL, NULL },
+  [TSV] = { "file-output-delimited", "separator", "\\t" },
+  [PARQUET] = { "file-output-parquet", NULL, NULL },
 };
 
 /* Names that promise something else than any of those. */
@@ -84,7 +89,7 @@ static int
 find_format (const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (g_ascii_strcasecmp (formats[i].name, name) == 0)
+    if (g_ascii_strcasecmp (format_names[i], name) == 0)
       return (int) i;
   return -1;
 }
@@ -104,7 +109,7 @@ add_writer (const Conversion *self, const char *id, const char *from, const char
     return mr_fail (error, MR_ERROR_INVALID,
                     "%s: a .%s file cannot be written; name it .csv, .tsv, .jsonl, .json or .parquet", path,
                     extension);
-  if (g_str_equal (formats[index].name, "parquet") && goes_to_terminal (self, path))
+  if (index == PARQUET && goes_to_terminal (self, path))
     return mr_fail (error, MR_ERROR_INVALID, "Parquet is not for a terminal; give -o FILE, or a pipe");
 
   MrNode *step = mr_node_add (self->copy, formats[index].component);
@@ -280,10 +285,12 @@ mr_job_open_decoder (const char *data)
   mr_decode_options_add (options, reader_of (self));
   mr_options_add (options, (MrOption){ "data", 0, "FILE", NULL, add_data, self->more });
   mr_options_add_heading (options, "Writing");
-  mr_options_add (options, (MrOption){ "to", 0, "FORMAT",
-                                       "csv, tsv, jsonl, json or parquet. By default it follows the name "
-                                       "given to -o, and is otherwise jsonl.",
-                                       mr_option_text, &self->format });
+  mr_options_add_choice (options,
+                         (MrOption){ "to", 0, "FORMAT",
+                                     "csv, tsv, jsonl, json or parquet. By default it follows the name "
+                                     "given to -o, and is otherwise jsonl.",
+                                     mr_option_text, &self->format },
+                         format_names);
   mr_options_add (
       options,
       (MrOption){ "write", 0, "PARAM=VALUE",

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+typedef struct {
+  MrOption option;
+  const char *const *choices;
+} Entry;
+
 struct MrOptions {
-  GArray *options; /* of MrOption */
+  GArray *options; /* of Entry */
   GStringChunk *strings;
 };
 
@@ -12,7 +17,7 @@ mr_options_new (void)
 {
   MrOptions *self = g_new (MrOptions, 1);
 
-  *self = (MrOptions){ g_array_new (FALSE, FALSE, sizeof (MrOption)), g_string_chunk_new (4096) };
+  *self = (MrOptions){ g_array_new (FALSE, FALSE, sizeof (Entry)), g_string_chunk_new (4096) };
   return self;
 }
 
@@ -33,7 +38,13 @@ mr_options_count (const MrOptions *self)
 const MrOption *
 mr_options_at (const MrOptions *self, guint index)
 {
-  return &g_array_index (self->options, MrOption, index);
+  return &g_array_index (self->options, Entry, index).option;
+}
+
+const char *const *
+mr_options_choices (const MrOptions *self, guint index)
+{
+  return g_array_index (self->options, Entry, index).choices;
 }
 
 const MrOption *
@@ -52,14 +63,20 @@ keep (MrOptions *self, const char *string)
 }
 
 void
-mr_options_add (MrOptions *self, MrOption option)
+mr_options_add_choice (MrOptions *self, MrOption option, const char *const *choices)
 {
   if (option.name && mr_options_find (self, option.name))
     return;
   option.name = keep (self, option.name);
   option.placeholder = keep (self, option.placeholder);
   option.doc = keep (self, option.doc);
-  g_array_append_val (self->options, option);
+  g_array_append_vals (self->options, &(Entry){ option, choices }, 1);
+}
+
+void
+mr_options_add (MrOptions *self, MrOption option)
+{
+  mr_options_add_choice (self, option, NULL);
 }
 
 void

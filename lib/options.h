@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrOptions, mr_options_free)
 void mr_options_add (MrOptions *options, MrOption option);
 void mr_options_add_heading (MrOptions *options, const char *heading);
 
+/* With the values that a shell is to offer, which end in NULL and are not copied; or NULL. */
+void mr_options_add_choice (MrOptions *options, MrOption option, const char *const *choices);
+
 /* Ready-made functions. Their `data` is a gboolean *, a const char ** and a GPtrArray *. The last takes only
  * values of the form NAME=VALUE. */
 gboolean mr_option_flag (const char *name, const char *value, gpointer data, GError **error);
@@ -33,6 +36,7 @@ gboolean mr_option_pair (const char *name, const char *value, gpointer data, GEr
 
 guint mr_options_count (const MrOptions *options);
 const MrOption *mr_options_at (const MrOptions *options, guint index);
+const char *const *mr_options_choices (const MrOptions *options, guint index);
 
 /* NULL if there is none. */
 const MrOption *mr_options_find (const MrOptions *options, const char *name);

@@ -185,9 +185,11 @@ mr_run_settings_add_run_options (MrRunSettings *settings, MrOptions *options)
   mr_options_add (options,
                   (MrOption){ "report", 0, "FILE", "Writes each step's counts as JSON, also after a failure.",
                               mr_option_text, &settings->report });
-  mr_options_add (options, (MrOption){ "log-level", 0, "LEVEL",
-                                       "error, warning, info (the default, with the summary) or debug.",
-                                       take_log_level, &run->log_level });
+  mr_options_add_choice (options,
+                         (MrOption){ "log-level", 0, "LEVEL",
+                                     "error, warning, info (the default, with the summary) or debug.",
+                                     take_log_level, &run->log_level },
+                         mr_log_level_names);
   /* A command has its working folder for this, which a library must not change. */
   mr_options_add (options, (MrOption){ "folder", 0, "FOLDER", NULL, take_folder, settings });
   mr_run_settings_add_partition_options (settings, options);

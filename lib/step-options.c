@@ -53,9 +53,11 @@ add_option (const MrParam *param, gsize offset, gboolean early, gpointer data)
     return TRUE;
 
   g_autofree char *doc = mr_param_describe (param);
-  mr_options_add (adder->options,
-                  (MrOption){ param->name, 0, placeholders[param->kind], doc,
-                              mr_param_is_code (param) ? set_code : set_literal, adder->step });
+  mr_options_add_choice (adder->options,
+                         (MrOption){ param->name, 0,
+                                     param->holds == MR_HOLDS_FOLDER ? "FOLDER" : placeholders[param->kind],
+                                     doc, mr_param_is_code (param) ? set_code : set_literal, adder->step },
+                         param->kind == MR_PARAM_CHOICE ? param->choices : NULL);
   return TRUE;
 }
 

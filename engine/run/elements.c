@@ -14,5 +14,6 @@ const MrComponent mr_other_elements[] = {
   { .name = "note",
     .summary = "Say something in `check` and in the closing summary.",
     .params = mr_todo_params },
+  { .name = "layout", .summary = "Say where the designer draws the steps.", .params = mr_places_params },
   { .name = NULL },
 };

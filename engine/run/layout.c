@@ -25,7 +25,7 @@ static const MrParam place_params[] = {
   { .name = NULL },
 };
 
-static const MrParam layout_params[] = {
+const MrParam mr_places_params[] = {
   { .name = "at", MR_ELEMENTS (Params, places, Place, place_params), .doc = "Where a step is drawn." },
   { .name = NULL },
 };
@@ -45,6 +45,6 @@ mr_layout_check (MrRun *run)
                      first->line);
     else
       first = node;
-    mr_fill (run, NULL, node, layout_params, NULL, &(Params){ 0 });
+    mr_fill (run, NULL, node, mr_places_params, NULL, &(Params){ 0 });
   }
 }

@@ -149,7 +149,7 @@ GBytes *mr_run_make_index (MrRun *run, guint count, GError **error);
 
 /* The attributes that every step has, and those of the elements that are not steps. */
 extern const MrParam mr_step_params_table[], mr_job_params[], mr_context_params[], mr_trigger_params[],
-    mr_routine_params[], mr_todo_params[];
+    mr_routine_params[], mr_todo_params[], mr_places_params[];
 
 /* Those elements, described as components are. It ends in one with no name. */
 extern const MrComponent mr_other_elements[];
