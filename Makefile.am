@@ -12,7 +12,11 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh quickstart CHANGELOG.md LICENSE README.md docs examples
+EXTRA_DIST = autogen.sh quickstart
+.DELETE_ON_ERROR:
+
+# $(call files_in,FOLDER...) stands for whole folders, without the litter of a checkout.
+files_in = $(shell $(SHELL) $(srcdir)/packaging/list-files.sh $(srcdir) $1)
 
 noinst_LIBRARIES = libmillrace.a libkernels.a
 libmillrace_a_SOURCES =
@@ -79,4 +83,5 @@ include designer/Makefile.inc
 include designer/diagram/Makefile.inc
 include designer/web/Makefile.inc
 include python/Makefile.inc
+include packaging/Makefile.inc
 include tests/Makefile.inc

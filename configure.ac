@@ -38,6 +38,10 @@ MR_DRIVER([MARIADB], [libmariadb >= 3.3])
 MR_DRIVER([ODBC], [odbc odbcinst])
 MR_DRIVER([XSLT], [libexslt libxslt])
 
+AC_ARG_WITH([driver-packages],
+  [AS_HELP_STRING([--with-driver-packages=PREFIX], [say that a missing driver is in the package PREFIXNAME])])
+AS_IF([test "$with_driver_packages" != no], [AC_SUBST([DRIVER_PACKAGES], [$with_driver_packages])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -43,8 +43,8 @@ designer/server/bundle.h: designer-bundle
 designer-bundle:
 	@$(MKDIR_P) designer/server && $(SHELL) $(srcdir)/designer/bundle.sh $(srcdir)/designer/web designer/page designer/server/bundle.h
 
-# The only target that uses the network.
+# The only target that uses the network. Node 18 bundles the page, though npm would warn that some packages want more.
 designer-deps:
-	cd $(srcdir)/designer/web && npm ci --no-audit --no-fund
+	cd $(srcdir)/designer/web && npm ci --no-audit --no-fund --loglevel=error
 
 EXTRA_DIST += designer/bundle.sh

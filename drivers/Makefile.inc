@@ -93,4 +93,5 @@ endif
 BUILT_SOURCES += engine/io/driver-folder.h
 CLEANFILES += engine/io/driver-folder.h
 engine/io/driver-folder.h: Makefile
-	$(AM_V_GEN)$(MKDIR_P) engine/io && echo '#define MR_DRIVER_FOLDER "$(driverexecdir)"' >$@
+	$(AM_V_GEN)$(MKDIR_P) engine/io && printf '#define %s "%s"\n' \
+		MR_DRIVER_FOLDER '$(driverexecdir)' MR_DRIVER_PACKAGES '$(DRIVER_PACKAGES)' >$@

@@ -4,7 +4,7 @@ python_glue_so_SOURCES = python/glue.c
 python_glue_so_LDFLAGS = -shared -pthread
 python_glue_so_LDADD = libmillrace.so.0 $(CORE_LIBS)
 
-EXTRA_DIST += pyproject.toml python/backend python/millrace python/pyproject.toml python/pyspark_millrace.py
+EXTRA_DIST += pyproject.toml $(call files_in,python/backend python/millrace) python/pyproject.toml python/pyspark_millrace.py
 
 # What a wheel holds. The program and its designer are left out.
 .PHONY: python-native

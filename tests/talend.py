@@ -15,6 +15,7 @@ a string of NAME:TYPE, in which a type in lower case is a primitive, or a list o
 import json
 import os
 import shutil
+import subprocess
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -249,15 +250,25 @@ def same(found, expected):
 
 
 def in_projects(namespace):
-    """The functions named test_*, each given a new project, for `run_tests`."""
+    """The functions named test_*, each given a new project, and a test of all their jobs, for `run_tests`."""
+    imports = TemporaryDirectory()
 
     def wrap(test):
         def run():
             with Project() as project:
                 test(project)
+                millrace("import", project.folder, "-o", Path(imports.name, test.__name__), status=None)
 
         return run
 
-    return {
+    def validate():
+        with imports:
+            xsd = Path(os.environ["MILLRACE_BUILD"], "millrace.xsd")
+            command = ["xmllint", "--noout", "--quiet", "--schema", xsd, *Path(imports.name).rglob("*.xml")]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+
+    tests = {
         name[5:].replace("_", " "): wrap(test) for name, test in namespace.items() if name.startswith("test_")
     }
+    return {**tests, "the imported jobs are valid by the XSD": validate}

@@ -55,11 +55,13 @@ load (const MrDriverNeed *need, GError **error)
   const char *chosen = g_getenv ("MILLRACE_DRIVERS");
   const char *folder = chosen && *chosen ? chosen : MR_DRIVER_FOLDER;
   g_autofree char *path = folder == chosen ? NULL : find_nearby (need->name);
+  const gboolean is_packaged = *MR_DRIVER_PACKAGES != '\0';
+  g_autofree char *package =
+      is_packaged ? g_strconcat (MR_DRIVER_PACKAGES, need->name, NULL) : g_strdup (need->package);
 
   if (!path && !(path = find_in (folder, need->name))) {
-    mr_fail (error, MR_ERROR_INVALID,
-             "%s needs the %s driver, which is not in %s. Install the package %s, and build Millrace again",
-             need->purpose, need->name, folder, need->package);
+    mr_fail (error, MR_ERROR_INVALID, "%s needs the %s driver, which is not in %s. Install the package %s%s",
+             need->purpose, need->name, folder, package, is_packaged ? "" : ", and build Millrace again");
     return NULL;
   }
 
@@ -70,7 +72,7 @@ load (const MrDriverNeed *need, GError **error)
   if (!module)
     mr_fail (error, MR_ERROR_INVALID,
              "%s needs the %s driver, which cannot be loaded (%s). Install the package %s", need->purpose,
-             need->name, g_module_error (), need->package);
+             need->name, g_module_error (), package);
   else if (!g_module_symbol (module, "mr_driver", (gpointer *) &driver)
            || driver->table_size != need->table_size)
     mr_fail (error, MR_ERROR_INVALID, "%s: is no driver for this version of Millrace", path);

@@ -54,7 +54,7 @@ Millrace's engine is compiled on this machine. On Debian and Ubuntu, that needs:
         libpcre2-dev libgmp-dev zlib1g-dev libzstd-dev libxxhash-dev
 """
 
-SINGLE_FILES = "LICENSE Makefile.am README.md autogen.sh configure.ac docs/python.md pyproject.toml"
+SINGLE_FILES = "LICENSE Makefile.am README.md autogen.sh configure.ac docs/python.md packaging/list-files.sh pyproject.toml"
 MADE_BY_AUTOGEN = "Makefile.in aclocal.m4 build-aux/* config.h.in configure"
 SOURCE_FOLDERS = ("components", "drivers", "engine", "formats", "jobs", "lib", "python")
 SOURCE_SUFFIXES = (".c", ".h", ".in", ".map", ".py", ".toml", ".typed")

@@ -5,3 +5,4 @@ script_tests += \
 	tests/cli/test-inspect.sh
 script_tests += tests/cli/test-graph.py
 script_tests += tests/cli/test-symbols.sh
+script_tests += tests/cli/test-xsd.sh

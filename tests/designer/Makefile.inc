@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/designing.py tests/designer/release.py
+EXTRA_DIST += tests/designing.py
 script_tests += tests/designer/test-check.py
 script_tests += tests/designer/test-propose.py
 script_tests += tests/designer/test-preview.py
@@ -13,7 +13,3 @@ script_tests += tests/designer/test-import.py
 .PHONY: check-designer
 check-designer: all
 	cd $(srcdir)/designer/web && MILLRACE='$(abs_builddir)/millrace' node --test --test-reporter=tap tests/*.test.js
-
-.PHONY: check-release
-check-release: dist
-	PYTHONPATH='$(abs_srcdir)/tests' python3 -B $(srcdir)/tests/designer/release.py $(distdir).tar.gz

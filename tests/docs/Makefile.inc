@@ -1,5 +1,5 @@
 script_tests += tests/docs/test-snippets.py tests/docs/test-text.py
-EXTRA_DIST += CONTRIBUTING.md tests/docs/manual.py tests/docs/scenery.py
+EXTRA_DIST += tests/docs/manual.py tests/docs/scenery.py
 
 # The C of the manual is built from its pages: the program of docs/library.md, and a millrace that has the
 # component of CONTRIBUTING.md too.

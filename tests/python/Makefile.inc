@@ -5,7 +5,7 @@ python_environment = MILLRACE='$(abs_builddir)/millrace' MILLRACE_BUILD='$(abs_b
 if !SANITIZED
 script_tests += tests/python/test-package.py
 endif
-EXTRA_DIST += tests/python/install.py tests/python/readers.py tests/python/samples.py tests/spark
+EXTRA_DIST += tests/python/install.py tests/python/readers.py tests/python/samples.py $(call files_in,tests/spark)
 
 # check-readers needs a PYTHON with pyarrow, Polars, pandas and DuckDB; check-spark one with pyspark, and Java.
 .PHONY: check-readers check-spark check-pip

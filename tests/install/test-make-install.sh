@@ -1,15 +1,16 @@
 #!/bin/bash
 # What `make install` gives a programmer. It copies what this build has made, and compiles only the example.
-# shellcheck source=tests/tap.sh
-. "$(dirname "$0")/../tap.sh"
+# shellcheck source=tests/install/support.sh
+. "$(dirname "$0")/support.sh"
 
 BUILD=$(dirname "$MILLRACE")
 ACCOUNTS=$SOURCE/examples/overdrawn-accounts/accounts
 
 # in_build TARGET...: every folder is named, since `configure` may have been given one outside its prefix.
 in_build() {
-  env -u MAKEFLAGS make -s -C "$BUILD" -o Makefile "$@" DESTDIR= prefix="$PWD/usr" bindir="$PWD/usr/bin" \
-    libdir="$PWD/usr/lib" includedir="$PWD/usr/include"
+  make -s -C "$BUILD" -o Makefile "$@" DESTDIR= prefix="$PWD/usr" bindir="$PWD/usr/bin" \
+    libdir="$PWD/usr/lib" includedir="$PWD/usr/include" datadir="$PWD/usr/share" mandir="$PWD/usr/share/man" \
+    docdir="$PWD/usr/share/doc/millrace"
 }
 
 install_here() {
@@ -40,8 +41,7 @@ test_the_example_builds_with_pkg_config_and_runs() {
   [ "$(pkg-config --modversion millrace)" = "$(usr/bin/millrace --version | cut -d ' ' -f 2)" ]
 
   in_build uninstall
-  find usr ! -type d >left
-  is left </dev/null
+  nothing_is_left usr
 }
 
 test_a_library_that_was_moved_finds_its_drivers() {
