@@ -408,12 +408,12 @@ mr_contexts_assign (MrRun *run, GError **error)
 static gboolean
 declare (MrRun *run, Variable *variable, GError **error)
 {
-  g_autoptr (MrDatePattern) pattern =
-      variable->pattern ? mr_date_pattern_new (variable->pattern, error) : NULL;
-
   if (!g_hash_table_insert (run->contexts, variable->name, variable))
     return mr_fail (error, MR_ERROR_INVALID, "it is declared twice");
   g_ptr_array_add (run->variables, variable);
+
+  g_autoptr (MrDatePattern) pattern =
+      variable->pattern ? mr_date_pattern_new (variable->pattern, error) : NULL;
   return set_null (run, variable) && (pattern || !variable->pattern);
 }
 

@@ -188,7 +188,7 @@ add_link (MrTalendItem *item, const MrNode *element, GHashTable *steps, GHashTab
   const MrNode *origin = mr_talend_carries_rows (&link) ? find_origin (element, steps, feeders) : element;
 
   link.source = g_hash_table_lookup (steps, mr_talend_attribute (origin, "source"));
-  if (!link.source || !link.target)
+  if (!origin || !link.source || !link.target)
     return;
   link.connector = mr_talend_attribute (origin, "connectorName");
   link.output = mr_talend_attribute (origin, mr_node_get (origin, "output") ? "output" : "label");
