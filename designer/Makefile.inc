@@ -15,7 +15,7 @@ answer_sources += designer/answers/run.c
 answer_sources += designer/answers/watch.c
 answer_sources += designer/answers/write.c
 
-millrace_SOURCES += $(answer_sources) \
+answering_sources = $(answer_sources) \
 	designer/answers/answer.c designer/answers/answer.h \
 	designer/answers/bench.c designer/answers/bench.h \
 	designer/answers/bench-records.c designer/answers/bench-scans.c \
@@ -26,7 +26,9 @@ millrace_SOURCES += $(answer_sources) \
 	designer/answers/question.c designer/answers/question.h \
 	designer/answers/rejects.c designer/answers/rejects.h \
 	designer/answers/survey-places.c designer/answers/survey-places.h \
-	designer/answers/text-file.c designer/answers/text-file.h \
+	designer/answers/text-file.c designer/answers/text-file.h
+
+millrace_SOURCES += $(answering_sources) \
 	designer/server/asking.c designer/server/asking.h \
 	designer/server/page.c designer/server/page.h \
 	designer/server/server.c designer/server/server.h

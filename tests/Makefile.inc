@@ -24,4 +24,5 @@ include tests/python/Makefile.inc
 include tests/designer/Makefile.inc
 include tests/docs/Makefile.inc
 include tests/conformance/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/bench/Makefile.inc

@@ -2,7 +2,14 @@
 
 #include <string.h>
 
-enum { FIRST_BLOCK = 16 << 10, LARGEST_DOUBLED_BLOCK = 2 << 20, FIRST_CAPACITY = 8 };
+/* A sanitizer sees only blocks. So for the fuzzers each allocation has its own, which goes at a reset. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { FIRST_BLOCK = 0, LARGEST_DOUBLED_BLOCK = 0, KEEPS_BLOCKS = FALSE };
+#else
+enum { FIRST_BLOCK = 16 << 10, LARGEST_DOUBLED_BLOCK = 2 << 20, KEEPS_BLOCKS = TRUE };
+#endif
+
+enum { FIRST_CAPACITY = 8 };
 
 struct MrArenaBlock {
   MrArenaBlock *next;
@@ -44,6 +51,15 @@ block_new (gsize size, MrArenaBlock *next)
 }
 
 static void
+free_blocks (MrArenaBlock *first)
+{
+  for (MrArenaBlock *block = first, *next; block; block = next) {
+    next = block->next;
+    g_free (block);
+  }
+}
+
+static void
 enter (MrArena *arena, MrArenaBlock *block)
 {
   arena->current = block;
@@ -67,10 +83,7 @@ mr_arena_free (MrArena *arena)
   if (!arena)
     return;
   release_holds (arena, NULL);
-  for (MrArenaBlock *block = arena->first, *next; block; block = next) {
-    next = block->next;
-    g_free (block);
-  }
+  free_blocks (arena->first);
   g_free (arena);
 }
 
@@ -79,6 +92,8 @@ mr_arena_reset (MrArena *arena)
 {
   release_holds (arena, NULL);
   enter (arena, arena->first);
+  if (!KEEPS_BLOCKS)
+    free_blocks (g_steal_pointer (&arena->current->next));
 }
 
 gsize
@@ -115,7 +130,7 @@ mr_arena_grow (MrArena *arena, gsize size)
     gsize doubled = MIN (arena->current->size * 2, LARGEST_DOUBLED_BLOCK);
 
     g_free (next);
-    next = arena->current->next = block_new (MAX (doubled, size + size / 4), rest);
+    next = arena->current->next = block_new (MAX (doubled, KEEPS_BLOCKS ? size + size / 4 : size), rest);
   }
   enter (arena, next);
 }
