@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "engine/io/file-ops.h"
 #include "engine/io/input.h"
 #include "jobs/talend/project.h"
 #include "jobs/talend/talend.h"
@@ -75,20 +76,11 @@ redirect (Import *import, MrNode *node, const char *source, const char *target)
 }
 
 static gboolean
-write_file (const char *path, const char *text, gsize size, GError **error)
-{
-  g_autoptr (MrOutput) output = mr_output_open (path, NULL, error);
-
-  return output && mr_output_write (output, text, size, error) && mr_output_prepare (output, error)
-         && mr_output_commit (output, error);
-}
-
-static gboolean
 copy_routine (const char *source, const char *target, GError **error)
 {
   g_autoptr (GString) text = mr_input_slurp (source, LARGEST_ROUTINE, error);
 
-  return text && write_file (target, text->str, text->len, error);
+  return text && mr_write_whole_file (target, (MrText){ text->str, text->len }, error);
 }
 
 static void
@@ -124,7 +116,7 @@ import_job (Import *import, const char *source, const char *target, GError **err
   import->jobs++;
 
   g_autofree char *xml = mr_job_write (job);
-  return prints ? fputs (xml, stdout) >= 0 : write_file (target, xml, strlen (xml), error);
+  return prints ? fputs (xml, stdout) >= 0 : mr_write_whole_file (target, mr_text_of (xml), error);
 }
 
 static int

@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += $(component_sources)
 include components/arrow/Makefile.inc
 include components/changes/Makefile.inc
 include components/code/Makefile.inc
+include components/common/Makefile.inc
 include components/context/Makefile.inc
 include components/control/Makefile.inc
 include components/database/Makefile.inc

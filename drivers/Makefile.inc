@@ -36,7 +36,7 @@ endif
 
 if HAVE_POSTGRESQL
 driverexec_PROGRAMS += drivers/postgresql.so
-drivers_postgresql_so_SOURCES = drivers/postgresql.c \
+drivers_postgresql_so_SOURCES = drivers/postgresql/connection.c \
 	drivers/postgresql/copy.c drivers/postgresql/copy.h drivers/postgresql/cursor.c \
 	drivers/postgresql/cursor.h drivers/errand.c drivers/errand.h \
 	drivers/postgresql/link.c drivers/postgresql/link.h drivers/postgresql/login.c \

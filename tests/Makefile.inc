@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/brokers.py tests/control.py tests/databases.py tests/jobs.sh tests/mapper.py tests/servers.py tests/spread.py tests/tables.py tests/talend.py tests/tap.py tests/tap.sh
+script_tests += tests/test-structure.py
 
 include tests/engine/data/Makefile.inc
 include tests/engine/io/Makefile.inc

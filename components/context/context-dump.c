@@ -1,6 +1,6 @@
 /* Gives the context variables as they are when its subjob starts. */
+#include "components/common/values.h"
 #include "components/context/properties-order.h"
-#include "components/control/values.h"
 
 enum { AS_DECLARED, AS_PROPERTIES };
 

@@ -30,8 +30,8 @@ load_bind (MrStep *step, GError **error)
   if ((guint) MAX (params->key, params->value) >= input->count)
     return mr_fail (error, MR_ERROR_INVALID, "%s must have two columns, for the key and the value",
                     mr_step_from (step));
-  if (input->fields[params->key]->type != MR_TYPE_STRING)
-    return mr_fail (error, MR_ERROR_INVALID, "key: %s is not a string", input->fields[params->key]->name);
+  if (!mr_field_expect_text (input->fields[params->key], "key", error))
+    return FALSE;
   if (mr_type_storage (input->fields[params->value]->type) == MR_STORAGE_NESTED)
     return mr_fail (error, MR_ERROR_INVALID, "value: %s is not a single value",
                     input->fields[params->value]->name);

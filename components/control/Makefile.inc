@@ -23,8 +23,6 @@ component_sources += \
 
 libmillrace_a_SOURCES += \
 	components/control/catcher.c components/control/catcher.h \
-	components/control/masks.c components/control/masks.h \
 	components/control/store-columns.c \
 	components/control/store-private.h \
-	components/control/store.c components/control/store.h \
-	components/control/values.c components/control/values.h
+	components/control/store.c components/control/store.h

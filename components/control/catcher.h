@@ -2,7 +2,7 @@
  * all the rows that wait. Each starts with the time and with who the job is. */
 #pragma once
 
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "engine/run/event.h"
 
 /* The component's parameters start with this. */

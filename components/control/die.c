@@ -1,6 +1,6 @@
 /* Fails the job on purpose: when it is triggered, or at the first row that reaches it. Its flow still runs in
  * batches, so it can guard a large one at no cost. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "engine/run/event.h"
 #include "engine/run/split.h"
 

@@ -1,7 +1,7 @@
 /* Lists a folder. The list is complete before the first row leaves, so a turn may add, move or delete files.
  */
-#include "components/control/masks.h"
-#include "components/control/values.h"
+#include "components/common/masks.h"
+#include "components/common/values.h"
 #include "components/system/removal.h"
 #include "engine/io/listing.h"
 

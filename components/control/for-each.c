@@ -1,6 +1,6 @@
 /* Gives the values of a list of expressions, for an `each` trigger. All are computed before the first turn.
  */
-#include "components/control/values.h"
+#include "components/common/values.h"
 
 typedef struct {
   const MrNode *node;

@@ -1,5 +1,5 @@
 /* Counts, for an `each` trigger. The condition is tested between turns, so it sees what they have changed. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 
 typedef struct {
   gint64 first, last, step;

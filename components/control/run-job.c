@@ -1,6 +1,6 @@
 /* Runs another job: once, or for each row. */
+#include "components/common/values.h"
 #include "components/control/store.h"
-#include "components/control/values.h"
 #include "engine/run/child.h"
 
 typedef struct {

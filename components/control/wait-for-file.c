@@ -1,7 +1,7 @@
 /* Lists a folder again and again, and gives a row when a file has come, gone or changed. Unlike watch-folder
  * it leaves the files where they are, and remembers nothing from one run to the next. */
-#include "components/control/masks.h"
-#include "components/control/values.h"
+#include "components/common/masks.h"
+#include "components/common/values.h"
 #include "engine/io/fence.h"
 #include "engine/io/file-ops.h"
 #include "engine/io/listing.h"

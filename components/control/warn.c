@@ -1,5 +1,5 @@
 /* Says something without failing. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "engine/run/event.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Gives each complete file of a folder as a transaction, and then moves it away. */
-#include "components/control/masks.h"
-#include "components/control/values.h"
+#include "components/common/masks.h"
+#include "components/common/values.h"
 #include "engine/io/fence.h"
 #include "engine/io/file-ops.h"
 #include "engine/io/input.h"

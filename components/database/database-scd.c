@@ -209,7 +209,7 @@ cast (MrStep *step, Params *params, GError **error)
 }
 
 static gboolean
-bind_times (MrStep *step, Params *params, GError **error)
+bind_times (Params *params, GError **error)
 {
   const MrSchema *input = mr_flattener_schema (params->writer.table.flattener);
   MrSqlDimensionPlan *plan = &params->plan;
@@ -319,7 +319,7 @@ scd_bind (MrStep *step, GError **error)
   Params *params = mr_step_params (step);
 
   return mr_writer_bind (step, &kind, unlisted_time (params), error) && check_choices (params, error)
-         && bind_times (step, params, error) && cast (step, params, error);
+         && bind_times (params, error) && cast (step, params, error);
 }
 
 static void

@@ -190,12 +190,6 @@ mr_sink_check (MrStep *step, const MrSinkParams *params, GError **error)
 /* Appending */
 
 static gboolean
-starts_with (MrText text, MrText start)
-{
-  return text.size >= start.size && memcmp (text.data, start.data, start.size) == 0;
-}
-
-static gboolean
 ends_with (MrText text, MrText end)
 {
   return text.size >= end.size && memcmp (text.data + text.size - end.size, end.data, end.size) == 0;
@@ -204,7 +198,8 @@ ends_with (MrText text, MrText end)
 static MrText
 after (MrText text, MrText start)
 {
-  return starts_with (text, start) ? (MrText){ text.data + start.size, text.size - start.size } : text;
+  return mr_text_starts_with (text, start) ? (MrText){ text.data + start.size, text.size - start.size }
+                                           : text;
 }
 
 static gboolean
@@ -223,9 +218,10 @@ adopt_line_end (void *data, MrText head, MrText tail, MrText *lead, GError **err
 static gboolean
 has_foreign_mark (const MrSink *sink, MrText head)
 {
-  return !(sink->mark.size && starts_with (head, sink->mark))
-         && (starts_with (head, mr_text_of (BYTE_ORDER_MARK)) || starts_with (head, mr_text_of ("\xFF\xFE"))
-             || starts_with (head, mr_text_of ("\xFE\xFF")));
+  return !(sink->mark.size && mr_text_starts_with (head, sink->mark))
+         && (mr_text_starts_with (head, mr_text_of (BYTE_ORDER_MARK))
+             || mr_text_starts_with (head, mr_text_of ("\xFF\xFE"))
+             || mr_text_starts_with (head, mr_text_of ("\xFE\xFF")));
 }
 
 static gboolean

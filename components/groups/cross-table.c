@@ -165,14 +165,6 @@ cross_push (MrStep *step, MrTask *task, const MrBatch *batch)
 }
 
 static gboolean
-check_text (const MrField *field, GError **error)
-{
-  return field->type == MR_TYPE_STRING
-         || mr_fail (error, MR_ERROR_INVALID, "%s is of type %s; make it a string with <convert> first",
-                     field->name, mr_type_name (field->type));
-}
-
-static gboolean
 bind_keys (MrStep *step, CrossParams *params, GError **error)
 {
   const MrSchema *input = mr_step_input (step);
@@ -186,9 +178,10 @@ bind_keys (MrStep *step, CrossParams *params, GError **error)
   params->row_keys = mr_step_own (step, rows, (GDestroyNotify) mr_keys_free);
   params->column_keys = columns;
   for (guint i = 0; i < mr_keys_count (rows); i++)
-    if (!check_text (input->fields[mr_keys_column (rows, i)], error))
+    if (!mr_field_expect_text (input->fields[mr_keys_column (rows, i)], "by", error))
       return FALSE;
-  return check_text (input->fields[params->on], error) && check_text (input->fields[params->of], error)
+  return mr_field_expect_text (input->fields[params->on], "on", error)
+         && mr_field_expect_text (input->fields[params->of], "of", error)
          && mr_keys_add (columns, (guint) params->on, input->fields[params->on], 0, error);
 }
 

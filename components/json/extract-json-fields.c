@@ -36,13 +36,6 @@ typedef struct {
   Piece *piece;
 } Work;
 
-/* As a flat file has a null. */
-static gboolean
-is_blank (MrText text)
-{
-  return mr_json_peek (&(MrJsonScanner){ .at = text.data, .end = text.data + text.size }) < 0;
-}
-
 static void
 pick (MrStep *step, MrTask *task, const MrText *texts, const MrText *const *outer, guint32 length,
       MrRows rows, MrColumn *cells)
@@ -63,7 +56,7 @@ pick_whole (MrStep *step, MrTask *task, const MrColumn *texts, MrRows rows, cons
   MrText *documents = mr_arena_array (mr_task_arena (task), MrText, texts->length);
 
   MR_EACH_ROW (row, rows)
-    documents[row] = is_blank (texts->texts[row]) ? (MrText){ 0 } : texts->texts[row];
+    documents[row] = mr_json_is_blank (texts->texts[row]) ? (MrText){ 0 } : texts->texts[row];
   pick (step, task, documents, NULL, texts->length, rows, cells);
   return mr_rows_all (0);
 }
@@ -156,7 +149,7 @@ find_matches (const Work *work, guint32 row, MrJsonFinder *finder)
   const MrColumn *documents = &work->input.columns[params->extract.field];
   gboolean is_strict = params->if_none == IF_NONE_REJECT_MISSING;
 
-  if (mr_column_is_null (documents, row) || is_blank (documents->texts[row]))
+  if (mr_column_is_null (documents, row) || mr_json_is_blank (documents->texts[row]))
     return is_strict ? "there is no JSON" : NULL;
 
   MrJsonScanner scanner = mr_json_scanner (documents->texts[row], work->arena);

@@ -11,11 +11,8 @@ static gboolean
 convert_bind (MrStep *step, GError **error)
 {
   const Params *params = mr_step_params (step);
-  const MrField *field = mr_step_input (step)->fields[params->field];
 
-  return field->type == MR_TYPE_STRING
-         || mr_fail (error, MR_ERROR_INVALID, "field: %s holds no text, but is of type %s", field->name,
-                     mr_type_name (field->type));
+  return mr_field_expect_text (mr_step_input (step)->fields[params->field], "field", error);
 }
 
 static void

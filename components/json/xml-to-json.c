@@ -12,11 +12,8 @@ static gboolean
 convert_bind (MrStep *step, GError **error)
 {
   const Params *params = mr_step_params (step);
-  const MrField *field = mr_step_input (step)->fields[params->field];
 
-  return field->type == MR_TYPE_STRING
-         || mr_fail (error, MR_ERROR_INVALID, "field: %s is of type %s, where a string is needed",
-                     field->name, mr_type_name (field->type));
+  return mr_field_expect_text (mr_step_input (step)->fields[params->field], "field", error);
 }
 
 static void

@@ -77,12 +77,6 @@ typedef struct {
   GStringChunk *texts;
 } OwnSettings;
 
-static gint64
-now (void)
-{
-  return g_get_monotonic_time () / 1000;
-}
-
 static const char *
 keep (GStringChunk *texts, const char *text)
 {
@@ -375,7 +369,7 @@ void
 mr_broker_note_progress (MrBroker *self)
 {
   self->failures = 0;
-  self->last_progress = now ();
+  self->last_progress = mr_millis ();
 }
 
 /* What has been found once may be missing for a moment while a broker or a name server starts. */
@@ -392,22 +386,22 @@ mr_broker_lose (MrBroker *self, GError *failure, GError **error)
 {
   g_autoptr (GError) cause = failure;
 
-  if (self->is_attached && !self->link.sends && now () - self->attached_at > LONGEST_DELAY_MS)
+  if (self->is_attached && !self->link.sends && mr_millis () - self->attached_at > LONGEST_DELAY_MS)
     mr_broker_note_progress (self);
   disconnect (self);
   self->awaits_queue = FALSE;
   if (cause->domain != MR_AMQP_ERROR)
     return g_propagate_error (error, g_steal_pointer (&cause)), FALSE;
   if (self->failures++ == 0)
-    self->lost_at = now ();
+    self->lost_at = mr_millis ();
 
-  gint64 left = patience_for (self, cause) - (now () - self->lost_at);
+  gint64 left = patience_for (self, cause) - (mr_millis () - self->lost_at);
   gint64 delay = MIN (mr_back_off (FIRST_DELAY_MS, self->failures), LONGEST_DELAY_MS);
   if (left <= 0)
     return mr_fail (error, MR_ERROR_IO, "%s: %s", self->shown, cause->message);
   /* So that the clients of a broker that is back do not all come at once. */
   delay = MIN (delay - g_random_int_range (0, (gint32) delay / 4), left);
-  self->due = now () + delay;
+  self->due = mr_millis () + delay;
   mr_step_warn (self->step, "%s: %s; trying again in %.1f s", self->shown, cause->message,
                 (double) delay / 1000);
   return TRUE;
@@ -419,17 +413,18 @@ await_queue (MrBroker *self)
 {
   if (!self->awaits_queue) {
     mr_step_warn (self->step, "%s: there is no such queue yet; waiting for a sender to make it", self->shown);
-    self->lost_at = now ();
+    self->lost_at = mr_millis ();
   }
   self->awaits_queue = TRUE;
-  self->due = now () + CLAMP ((now () - self->lost_at) / 8, FIRST_DELAY_MS, LONGEST_DELAY_MS);
+  self->due = mr_millis () + CLAMP ((mr_millis () - self->lost_at) / 8, FIRST_DELAY_MS, LONGEST_DELAY_MS);
   mr_broker_note_progress (self);
 }
 
 static gboolean
 is_due_for_renewal (const MrBroker *self)
 {
-  return self->may_go_deaf && now () - MAX (self->attached_at, self->last_progress) > self->settings->timeout;
+  return self->may_go_deaf
+         && mr_millis () - MAX (self->attached_at, self->last_progress) > self->settings->timeout;
 }
 
 MrBrokerState
@@ -440,9 +435,9 @@ mr_broker_reach (MrBroker *self, gint64 millis, const MrCancel *cancel, GError *
 
   if (was_attached && !is_due_for_renewal (self))
     return MR_BROKER_READY;
-  if (!mr_cancel_sleep (cancel, MIN (millis, self->due - now ()), error))
+  if (!mr_cancel_sleep (cancel, MIN (millis, self->due - mr_millis ()), error))
     return MR_BROKER_FAILED;
-  if (now () < self->due)
+  if (mr_millis () < self->due)
     return self->awaits_queue ? MR_BROKER_NO_QUEUE : MR_BROKER_AWAY;
 
   gboolean is_attached = attach (self, cancel, &cause);
@@ -458,7 +453,7 @@ mr_broker_reach (MrBroker *self, gint64 millis, const MrCancel *cancel, GError *
     mr_broker_note_progress (self);
   if (self->failures)
     mr_step_warn (self->step, "%s: connected", self->shown);
-  self->attached_at = now ();
+  self->attached_at = mr_millis ();
   self->awaits_queue = FALSE;
   return was_attached ? MR_BROKER_READY : MR_BROKER_ATTACHED;
 }

@@ -1,5 +1,5 @@
 /* Takes messages from a queue, each as a transaction. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/messages/sender.h"
 #include "engine/expr/collections/text-map.h"
 #include "engine/run/endless.h"

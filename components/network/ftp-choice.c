@@ -1,6 +1,6 @@
 #include "components/network/ftp-choice.h"
 
-#include "components/control/masks.h"
+#include "components/common/masks.h"
 #include "engine/io/listing.h"
 
 enum { DEEPEST = 64 };

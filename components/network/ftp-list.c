@@ -1,6 +1,6 @@
 /* Lists a folder on a server of FTP or SFTP, or describes one file there. The list is complete before the
  * first row leaves, so a turn may move or delete files. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/network/ftp-choice.h"
 
 typedef struct {

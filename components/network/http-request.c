@@ -1,5 +1,5 @@
 /* Sends a request of HTTP, once or for each row, and adds the answer to the row. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/network/request-params.h"
 #include "engine/io/http.h"
 #include "formats/text/decoding.h"

@@ -163,8 +163,8 @@ mr_alignment_schema (const MrAlignment *alignment)
   return alignment->schema;
 }
 
-gboolean
-mr_alignment_has (const MrAlignment *alignment, guint input, guint column)
+static gboolean
+has_column (const MrAlignment *alignment, guint input, guint column)
 {
   return source_of (input_at (alignment, input), column) != MR_UNSET;
 }
@@ -175,9 +175,9 @@ mr_alignment_require (const MrAlignment *alignment, guint input, guint column, c
 {
   guint owner = 0;
 
-  if (mr_alignment_has (alignment, input, column))
+  if (has_column (alignment, input, column))
     return TRUE;
-  while (!mr_alignment_has (alignment, owner, column))
+  while (!has_column (alignment, owner, column))
     owner++;
   return mr_fail (error, MR_ERROR_INVALID, "%s has a column \"%s\", and %s has not. %s",
                   mr_step_from (input_at (alignment, owner)->inlet), alignment->schema->fields[column]->name,
@@ -189,7 +189,7 @@ mr_alignment_need (const MrAlignment *alignment, const gboolean *needed)
 {
   for (guint i = 0; i < alignment->inputs->len; i++)
     for (guint column = 0; column < alignment->schema->count; column++)
-      if (needed[column] && mr_alignment_has (alignment, i, column))
+      if (needed[column] && has_column (alignment, i, column))
         mr_step_need (input_at (alignment, i)->inlet, (guint) source_of (input_at (alignment, i), column));
 }
 

@@ -17,8 +17,6 @@ gboolean mr_alignment_add (MrAlignment *alignment, MrStep *inlet, int skipped, G
 
 const MrSchema *mr_alignment_schema (const MrAlignment *alignment);
 
-gboolean mr_alignment_has (const MrAlignment *alignment, guint input, guint column);
-
 /* Fails if an input lacks a column. The message ends in `advice`. */
 gboolean mr_alignment_require (const MrAlignment *alignment, guint input, guint column, const char *advice,
                                GError **error);

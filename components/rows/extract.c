@@ -34,9 +34,8 @@ mr_extract_bind (MrStep *step, GError **error)
   const MrField *field = input->fields[extract->field];
   g_autoptr (MrSchema) schema = mr_schema_new ();
 
-  if (field->type != MR_TYPE_STRING)
-    return mr_fail (error, MR_ERROR_INVALID, "field: %s is of type %s; make it a string with <convert> first",
-                    field->name, mr_type_name (field->type));
+  if (!mr_field_expect_text (field, "field", error))
+    return FALSE;
   if (extract->columns->len == 0)
     return mr_fail (error, MR_ERROR_INVALID, "there is no <column> to extract");
   extract->n_kept = input->count - !extract->keep_field;

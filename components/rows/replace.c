@@ -86,10 +86,8 @@ try_regex (MrStep *step, const Rule *rule, GError **error)
 static gboolean
 bind_rule (MrStep *step, Rule *rule, const MrField *field, GError **error)
 {
-  if (field->type != MR_TYPE_STRING)
-    return mr_fail (error, MR_ERROR_INVALID,
-                    "column: %s is of type %s; make it a string with <convert> first", field->name,
-                    mr_type_name (field->type));
+  if (!mr_field_expect_text (field, "column", error))
+    return FALSE;
   if (!*rule->search && rule->match != MATCH_WHOLE)
     return mr_fail (error, MR_ERROR_INVALID, "search is empty; to replace empty values, add match=\"whole\"");
   if (rule->with_null && (rule->match != MATCH_WHOLE || *rule->with))

@@ -1,5 +1,5 @@
 /* Gives the lines that another program prints, as they come. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/system/invocation.h"
 
 typedef struct {

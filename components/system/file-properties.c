@@ -1,5 +1,5 @@
 /* Gives one row that describes a file. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/system/operand.h"
 #include "engine/io/sys.h"
 

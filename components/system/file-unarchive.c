@@ -1,5 +1,5 @@
 /* Unpacks an archive, and then gives a row for each of its files. */
-#include "components/control/values.h"
+#include "components/common/values.h"
 #include "components/system/unpack.h"
 
 typedef struct {

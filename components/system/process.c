@@ -58,12 +58,6 @@ mr_process_start (char **arguments, const char *folder, char **environment, GErr
   return g_memdup2 (&process, sizeof process);
 }
 
-static gint64
-now_in_millis (void)
-{
-  return g_get_monotonic_time () / 1000;
-}
-
 static gboolean
 has_ended (MrProcess *process)
 {
@@ -72,7 +66,7 @@ has_ended (MrProcess *process)
   if (found) {
     process->is_lost = found < 0;
     process->pid = 0;
-    process->ended = now_in_millis ();
+    process->ended = mr_millis ();
   }
   return !process->pid;
 }
@@ -94,8 +88,8 @@ mr_process_free (MrProcess *process)
     close_pipe (&process->pipes[i]);
     g_string_free (process->pipes[i].bytes, TRUE);
   }
-  for (gint64 since = now_in_millis (); !has_ended (process); g_usleep (1000))
-    if (now_in_millis () - since > STOP_MILLIS)
+  for (gint64 since = mr_millis (); !has_ended (process); g_usleep (1000))
+    if (mr_millis () - since > STOP_MILLIS)
       kill (process->pid, SIGKILL);
   g_free (process);
 }
@@ -169,7 +163,7 @@ mr_process_read (MrProcess *process, const MrCancel *cancel, MrStream *stream, M
                          "the program's exit code is unknown, since this process ignores SIGCHLD or waits "
                          "for all its children");
 
-    gboolean gives_up = is_over && now_in_millis () - process->ended > LINGER_MILLIS;
+    gboolean gives_up = is_over && mr_millis () - process->ended > LINGER_MILLIS;
     int ready = poll (fds, MR_N_STREAMS, millis);
     for (int i = 0; i < MR_N_STREAMS; i++)
       if (ready == 0 && gives_up)

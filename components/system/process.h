@@ -13,7 +13,6 @@ MrProcess *mr_process_start (char **arguments, const char *folder, char **enviro
 
 /* Stops the program if it still runs. */
 void mr_process_free (MrProcess *process);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrProcess, mr_process_free)
 
 /* Waits for a line of either stream, which lasts until the next call. It is any bytes, and ended with LF, CR
  * or both. The stream is MR_STREAM_NONE once the program has ended and there are no more. */

@@ -90,8 +90,9 @@ check_params (MrStep *step, const XmlParams *params, GError **error)
     return mr_fail (error, MR_ERROR_INVALID, "append: an XML document cannot be appended to");
   if ((params->root || params->row) + (params->elements->len > 0) + (params->document != MR_UNSET) > 1)
     return mr_fail (error, MR_ERROR_INVALID, "give either root and row, or an <element>, or document");
-  if (params->document != MR_UNSET && mr_step_input (step)->fields[params->document]->type != MR_TYPE_STRING)
-    return mr_fail (error, MR_ERROR_INVALID, "document: it must be a string column");
+  if (params->document != MR_UNSET
+      && !mr_field_expect_text (mr_step_input (step)->fields[params->document], "document", error))
+    return FALSE;
   return mr_sink_check (step, &params->sink, error) && check_declarable (params, error);
 }
 

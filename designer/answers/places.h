@@ -9,7 +9,6 @@ typedef struct MrPlaces MrPlaces;
 
 MrPlaces *mr_places_new (void);
 void mr_places_free (MrPlaces *places);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrPlaces, mr_places_free)
 
 /* As mr_task_locate(). Gives the record's number among those added, or -1. */
 int mr_places_add (MrPlaces *places, MrTask *task, const MrStep *step, guint32 row);

@@ -196,23 +196,12 @@ put_value (const MrSqlValues *values, guint32 row, Shape shape, guint8 *cell)
 }
 
 static gboolean
-is_utf8 (MrText text)
-{
-  const char *at = text.data, *end = at + text.size;
-
-  while (!g_utf8_validate_len (at, end - at, &at))
-    if (*at++ != '\0')
-      return FALSE;
-  return TRUE;
-}
-
-static gboolean
 check_value (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *values, guint32 row,
              GError **error)
 {
   MrText text = values->texts[row];
 
-  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && !is_utf8 (text))
+  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && !mr_text_is_unicode (text))
     return mr_sql_fail (error, MR_SQL_REFUSED, "a column of text cannot hold bytes that are not UTF-8", NULL);
   if (goes_as_text (parameter, values) && db->product->no_nul && memchr (text.data, '\0', text.size))
     return mr_sql_fail (error, MR_SQL_REFUSED, "the database cannot hold text with a NUL", NULL);

@@ -19,17 +19,11 @@ out_of_range (MrType type, MrText text, MrArena *arena)
                           mr_type_name (type));
 }
 
-static gboolean
-is_word (MrText text, const char *word)
-{
-  return text.size == strlen (word) && g_ascii_strncasecmp (text.data, word, text.size) == 0;
-}
-
 static const char *
 parse_boolean (MrText text, MrArena *arena, gint64 *result)
 {
-  *result = is_word (text, "true") || is_word (text, "1");
-  return *result || is_word (text, "false") || is_word (text, "0")
+  *result = mr_text_is_word (text, "true") || mr_text_is_word (text, "1");
+  return *result || mr_text_is_word (text, "false") || mr_text_is_word (text, "0")
              ? NULL
              : refuse (text, "is not true or false", arena);
 }

@@ -21,10 +21,7 @@ typedef struct {
 static gboolean
 take (Reader *r, char wanted)
 {
-  if (r->at == r->end || *r->at != wanted)
-    return FALSE;
-  r->at++;
-  return TRUE;
+  return mr_take_char (&r->at, r->end, wanted);
 }
 
 static gboolean

@@ -42,6 +42,14 @@ mr_field_copy (const MrField *field, const char *name)
   return copy;
 }
 
+gboolean
+mr_field_expect_text (const MrField *field, const char *param, GError **error)
+{
+  return field->type == MR_TYPE_STRING
+         || mr_fail (error, MR_ERROR_INVALID, "%s: %s is of type %s; make it a string with <convert> first",
+                     param, field->name, mr_type_name (field->type));
+}
+
 MrField *
 mr_field_ref (const MrField *field)
 {

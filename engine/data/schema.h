@@ -39,6 +39,9 @@ MrField *mr_field_new (const char *name, MrType type);
 /* The same field under another name, which the caller may still change. The members are shared. */
 MrField *mr_field_copy (const MrField *field, const char *name);
 
+/* Refuses a field that is not a string. The message starts with `param`, the parameter that named it. */
+gboolean mr_field_expect_text (const MrField *field, const char *param, GError **error);
+
 MrField *mr_field_ref (const MrField *field);
 void mr_field_unref (MrField *field);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrField, mr_field_unref)

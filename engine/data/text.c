@@ -73,3 +73,9 @@ mr_text_show (MrText text, MrArena *arena)
   }
   return mr_arena_printf (arena, "\"%s\"%s", shown->str, at < end ? "..." : "");
 }
+
+int
+mr_compare_strings (const void *a, const void *b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}

@@ -45,6 +45,78 @@ mr_text_equal (MrText a, MrText b)
   return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
 }
 
+/* Whatever the case of its ASCII letters. */
+static inline gboolean
+mr_text_is_word (MrText text, const char *word)
+{
+  return text.size == strlen (word) && g_ascii_strncasecmp (text.data, word, text.size) == 0;
+}
+
+static inline gboolean
+mr_text_starts_with (MrText text, MrText start)
+{
+  return text.size >= start.size && memcmp (text.data, start.data, start.size) == 0;
+}
+
+/* The same for a reader that is `at` some place before `end`. */
+static inline gboolean
+mr_looks_at (const char *at, const char *end, const char *mark)
+{
+  return mr_text_starts_with ((MrText){ at, end - at }, mr_text_of (mark));
+}
+
+/* Steps over the character if it comes next. */
+static inline gboolean
+mr_take_char (const char **at, const char *end, char wanted)
+{
+  if (*at == end || **at != wanted)
+    return FALSE;
+  ++*at;
+  return TRUE;
+}
+
+/* Without spaces and control characters at either end, as Java trims. */
+static inline MrText
+mr_text_trim (MrText text)
+{
+  while (text.size && (guint8) text.data[text.size - 1] <= ' ')
+    text.size--;
+  while (text.size && (guint8) text.data[0] <= ' ')
+    text = (MrText){ text.data + 1, text.size - 1 };
+  return text;
+}
+
+/* Whether it is UTF-8 with no surrogate. Unlike GLib's test, this lets NUL pass. */
+static inline gboolean
+mr_text_is_unicode (MrText text)
+{
+  const char *at = text.data, *end = at + text.size;
+
+  while (!g_utf8_validate_len (at, end - at, &at))
+    if (*at++)
+      return FALSE;
+  return TRUE;
+}
+
+/* The UTF-16 unit of the \uXXXX at `at`, or -1. */
+static inline gint32
+mr_escaped_unit (const char *at, const char *end)
+{
+  gint32 unit = 0;
+
+  if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+    return -1;
+  for (int i = 2; i < 6; i++) {
+    if (!g_ascii_isxdigit (at[i]))
+      return -1;
+    unit = unit << 4 | g_ascii_xdigit_value (at[i]);
+  }
+  return unit;
+}
+
+/* For sorting an array of C strings. */
+int mr_compare_strings (const void *a, const void *b);
+
 /* The lone surrogate that starts at byte `at`, or 0. */
 static inline gunichar
 mr_text_surrogate_at (MrText text, gsize at)

@@ -28,6 +28,13 @@ void mr_cancel_reset (MrCancel *cancel);
 /* FALSE with MR_ERROR_STOPPED once the token is set. A NULL token never is. */
 gboolean mr_cancel_check (const MrCancel *cancel, GError **error);
 
+/* The clock for such waits, which never goes back. */
+static inline gint64
+mr_millis (void)
+{
+  return g_get_monotonic_time () / 1000;
+}
+
 /* Waits for so long, or fails as mr_cancel_check() does. */
 gboolean mr_cancel_sleep (const MrCancel *cancel, gint64 millis, GError **error);
 

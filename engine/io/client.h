@@ -26,7 +26,6 @@ const MrTransferDriver *mr_transfer_driver (GError **error);
 /* It connects only once it is used. */
 MrClient *mr_client_new (void);
 void mr_client_free (MrClient *client);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrClient, mr_client_free)
 
 /* Closes its connections. It may be used again. */
 void mr_client_hang_up (MrClient *client);

@@ -1,5 +1,6 @@
 /* The files that one name stands for: a pattern, a list, or a folder of parts. */
 #include "engine/data/error.h"
+#include "engine/data/text.h"
 #include "engine/io/input.h"
 #include "engine/io/sys.h"
 #include "engine/io/url.h"
@@ -16,12 +17,6 @@ stop_at_unreadable (const char *path, int code)
   return code != ENOENT && code != ENOTDIR;
 }
 
-static int
-compare_names (const void *a, const void *b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static gboolean
 add_matches (GStrvBuilder *files, const char *pattern, GError **error)
 {
@@ -30,7 +25,7 @@ add_matches (GStrvBuilder *files, const char *pattern, GError **error)
   int status = glob (pattern, GLOB_MARK | GLOB_NOSORT, stop_at_unreadable, &found);
 
   if (status == 0)
-    qsort (found.gl_pathv, found.gl_pathc, sizeof (char *), compare_names);
+    qsort (found.gl_pathv, found.gl_pathc, sizeof (char *), mr_compare_strings);
   for (gsize i = 0; status == 0 && i < found.gl_pathc; i++)
     if (!g_str_has_suffix (found.gl_pathv[i], "/")) {
       g_strv_builder_add (files, found.gl_pathv[i]);

@@ -140,8 +140,8 @@ mr_remote_end (MrRemote *remote)
 
 /* Paths */
 
-char *
-mr_remote_join (const char *folder, const char *name)
+static char *
+join_path (const char *folder, const char *name)
 {
   gboolean has_name = name && *name && !g_str_equal (name, ".");
 
@@ -154,9 +154,9 @@ mr_remote_join (const char *folder, const char *name)
 char *
 mr_remote_path (const MrRemote *remote, const char *folder, const char *name)
 {
-  g_autofree char *inner = mr_remote_join (remote->base, folder);
+  g_autofree char *inner = join_path (remote->base, folder);
 
-  return mr_remote_join (inner, name);
+  return join_path (inner, name);
 }
 
 void

@@ -37,7 +37,6 @@ gboolean mr_remote_was_refused (const MrRemote *remote);
 void mr_remote_hang_up (MrRemote *remote);
 
 /* For g_free(): the path of `name` in `folder`. Either may be absolute, or NULL. */
-char *mr_remote_join (const char *folder, const char *name);
 char *mr_remote_path (const MrRemote *remote, const char *folder, const char *name);
 
 /* Has later paths start from there. */

@@ -43,12 +43,6 @@ struct MrWatcher {
   gint64 scan_due;
 };
 
-static gint64
-now (void)
-{
-  return g_get_monotonic_time () / 1000;
-}
-
 static int
 compare_candidates (gconstpointer a, gconstpointer b, gpointer unused)
 {
@@ -86,7 +80,7 @@ find_or_add (MrWatcher *self, const char *name)
     candidate = g_new (Candidate, 1);
     *candidate = (Candidate){ g_strdup (name), .serial = self->serial++ };
     g_hash_table_insert (self->candidates, candidate->name, candidate);
-    schedule (self, candidate, now (), FALSE);
+    schedule (self, candidate, mr_millis (), FALSE);
   }
   return candidate;
 }
@@ -110,8 +104,8 @@ on_event (uv_fs_event_t *handle, const char *name, int events, int status)
 
   Candidate *candidate = find_or_add (self, name);
   candidate->seems_renamed = !(events & UV_CHANGE);
-  if (candidate->seems_renamed && candidate->due > now ())
-    schedule (self, candidate, now (), FALSE);
+  if (candidate->seems_renamed && candidate->due > mr_millis ())
+    schedule (self, candidate, mr_millis (), FALSE);
 }
 
 static void
@@ -202,7 +196,7 @@ scan (MrWatcher *self, const MrCancel *cancel, GError **error)
     if (!entry->is_folder && *entry->name != '.')
       find_or_add (self, entry->name);
   }
-  self->scan_due = now () + self->options.rescan_time;
+  self->scan_due = mr_millis () + self->options.rescan_time;
   return TRUE;
 }
 
@@ -285,7 +279,8 @@ quiet_at (const MrWatcher *self, const Candidate *candidate)
 
   if (candidate->seems_renamed && candidate->status.st_size > 0)
     return 0;
-  return (self->is_remote ? candidate->seen : MIN (candidate->seen, now () - age)) + self->options.quiet_time;
+  return (self->is_remote ? candidate->seen : MIN (candidate->seen, mr_millis () - age))
+         + self->options.quiet_time;
 }
 
 /* FALSE if it is nothing to take. */
@@ -300,7 +295,7 @@ examine (MrWatcher *self, Candidate *candidate, const char *path, GError **error
       || (!candidate->seen && !self->options.wants (self->options.data, candidate->name, error)))
     return FALSE;
   if (!candidate->seen || !is_same_state (&status, &candidate->status))
-    candidate->seen = now ();
+    candidate->seen = mr_millis ();
   candidate->status = status;
   return TRUE;
 }
@@ -308,11 +303,11 @@ examine (MrWatcher *self, Candidate *candidate, const char *path, GError **error
 static void
 hold (MrWatcher *self, Candidate *candidate, const MrDrop *drop, gboolean has_writer)
 {
-  gboolean is_quiet = now () >= candidate->seen + self->options.quiet_time;
+  gboolean is_quiet = mr_millis () >= candidate->seen + self->options.quiet_time;
 
   if (has_writer && is_quiet && !candidate->is_held)
     warn (self, "%s: is still open for writing, so it waits until it is closed", drop->path);
-  schedule (self, candidate, now () + HELD_PAUSE_MILLIS, is_quiet);
+  schedule (self, candidate, mr_millis () + HELD_PAUSE_MILLIS, is_quiet);
 }
 
 /* NULL if it is not complete after all. */
@@ -332,7 +327,7 @@ claim (MrWatcher *self, Candidate *candidate, const char *path)
   /* If it was written a moment ago, the event is there by now. */
   take_events (self);
   if (!g_file_test (path, G_FILE_TEST_EXISTS) || !mr_drop_is_unchanged (drop, path)
-      || quiet_at (self, candidate) > now ())
+      || quiet_at (self, candidate) > mr_millis ())
     return NULL;
   forget (self, candidate);
   return g_steal_pointer (&drop);
@@ -345,7 +340,7 @@ consider (MrWatcher *self, Candidate *candidate, GError **error)
 
   if (!examine (self, candidate, path, error))
     forget (self, candidate);
-  else if (quiet_at (self, candidate) > now ())
+  else if (quiet_at (self, candidate) > mr_millis ())
     schedule (self, candidate, quiet_at (self, candidate), FALSE);
   else
     return claim (self, candidate, path);
@@ -355,7 +350,7 @@ consider (MrWatcher *self, Candidate *candidate, GError **error)
 MrDrop *
 mr_watcher_next (MrWatcher *self, gint64 millis, const MrCancel *cancel, GError **error)
 {
-  gint64 until = now () + millis;
+  gint64 until = mr_millis () + millis;
 
   for (take_events (self); !*error && mr_cancel_check (cancel, error);) {
     GSequenceIter *first = g_sequence_get_begin_iter (self->queue);
@@ -363,15 +358,15 @@ mr_watcher_next (MrWatcher *self, gint64 millis, const MrCancel *cancel, GError 
     gint64 due = candidate ? candidate->due : G_MAXINT64;
     MrDrop *drop = NULL;
 
-    if (candidate && due <= now ()) {
+    if (candidate && due <= mr_millis ()) {
       if ((drop = consider (self, candidate, error)))
         return drop;
-    } else if (self->scan_due <= now ()) {
+    } else if (self->scan_due <= mr_millis ()) {
       scan (self, cancel, error);
-    } else if (until <= now ()) {
+    } else if (until <= mr_millis ()) {
       break;
     } else if (mr_cancel_wait_for (cancel, uv_backend_fd (&self->loop), POLLIN,
-                                   MIN (MIN (due, self->scan_due), until) - now (), error)) {
+                                   MIN (MIN (due, self->scan_due), until) - mr_millis (), error)) {
       take_events (self);
     }
   }

@@ -343,9 +343,6 @@ MrFaults *mr_task_faults (MrTask *task);
 /* From frame: what messages say before one of the origin's `lines`, in place of "line". */
 void mr_task_name_lines (MrTask *task, const char *name);
 
-/* The thread that runs this stage, from 0 to below the workspace's `threads`. */
-guint mr_task_worker (const MrTask *task);
-
 /* In an inlet's stages: how many rows it had before this batch. */
 guint64 mr_task_rows_before (const MrTask *task);
 

@@ -170,12 +170,6 @@ mr_step_spell_context (const MrStep *step, const char *name)
   return g_strndup (text.data, text.size);
 }
 
-static int
-by_name (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 /* The names that steps have set, and that the job does not declare. */
 static GPtrArray *
 list_undeclared (const MrRun *run)
@@ -186,7 +180,7 @@ list_undeclared (const MrRun *run)
   for (const char **name = all; *name; name++)
     if (!g_hash_table_contains (run->contexts, *name))
       g_ptr_array_add (names, (char *) *name);
-  g_ptr_array_sort (names, by_name);
+  g_ptr_array_sort (names, mr_compare_strings);
   return names;
 }
 

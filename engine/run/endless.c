@@ -97,12 +97,6 @@ count (const Listener *self, Tally tally, gboolean happened)
     mr_endless_count (self->source, tally);
 }
 
-static gint64
-now (void)
-{
-  return g_get_monotonic_time () / 1000;
-}
-
 static gboolean
 fail (const Listener *self, GError *error)
 {
@@ -114,18 +108,18 @@ pulse (Listener *self)
 {
   const MrRun *root = self->source->run->root;
 
-  if (!root->options.pulse || now () - self->last_pulse < PULSE_MILLIS)
+  if (!root->options.pulse || mr_millis () - self->last_pulse < PULSE_MILLIS)
     return;
   root->options.pulse (root, root->options.pulse_data);
-  self->last_pulse = now ();
+  self->last_pulse = mr_millis ();
 }
 
 /* FALSE after a signal. */
 static gboolean
 rest (Listener *self, gint64 millis)
 {
-  for (gint64 until = now () + millis; now () < until; pulse (self))
-    if (!mr_cancel_sleep (self->stop, MIN (until - now (), PULSE_MILLIS), NULL))
+  for (gint64 until = mr_millis () + millis; mr_millis () < until; pulse (self))
+    if (!mr_cancel_sleep (self->stop, MIN (until - mr_millis (), PULSE_MILLIS), NULL))
       break;
   return mr_cancel_check (self->stop, NULL);
 }
@@ -253,7 +247,7 @@ take (Listener *self, const MrArrival *item)
 static gint64
 time_left (gint64 limit, gint64 since)
 {
-  return limit == MR_UNSET ? G_MAXINT64 : MAX (limit - (now () - since), 0);
+  return limit == MR_UNSET ? G_MAXINT64 : MAX (limit - (mr_millis () - since), 0);
 }
 
 static gboolean
@@ -281,7 +275,7 @@ listen (Listener *self)
     if (next == MR_NEXT_ITEM && !take (self, &item))
       return FALSE;
     if (next != MR_NEXT_IDLE)
-      self->last_busy = now ();
+      self->last_busy = mr_millis ();
     else if (idle_left == 0)
       break;
   }
@@ -302,8 +296,8 @@ void
 mr_endless_run (MrStep *source)
 {
   MrCancel *cancel = source->run->options.cancel;
-  Listener self = { source, source->component->endless, source->params, .began = now (),
-                    .last_busy = now () };
+  Listener self = { source, source->component->endless, source->params, .began = mr_millis (),
+                    .last_busy = mr_millis () };
   GError *error = NULL;
 
   self.contexts = mr_run_context_values (source);

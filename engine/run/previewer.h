@@ -22,7 +22,6 @@ typedef struct {
 /* Does without the steps in `barred`, and all that needs them, where it can. */
 MrAncestry *mr_ancestry_new (MrStep *target, GHashTable *barred);
 void mr_ancestry_free (MrAncestry *ancestry);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrAncestry, mr_ancestry_free)
 
 /* The subjob that triggers point at: itself, unless it fills an on-demand inlet. */
 static inline MrSubjob *

@@ -74,7 +74,7 @@ mr_run_row_by_row (MrFlow *flow)
   MrTransaction *transaction = flow->subjob->run->root->transaction;
 
   mr_transaction_enter (transaction, task);
-  for (guint64 number = 0; mr_task_start (task, flow, number, 0, 1); number++) {
+  for (guint64 number = 0; mr_task_start (task, flow, number, 1); number++) {
     task->pass_piece = pass_on;
     if (!visit_step (task, mr_flow_source (flow)))
       break;

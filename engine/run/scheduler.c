@@ -40,7 +40,6 @@ typedef struct {
   guint64 started, settled;
   gsize batch_size;  /* the memory that the last settled one took */
   guint32 next_rows; /* fewer than the most after a batch that had to go in pieces */
-  guint n_workers;
   gboolean framing, exhausted;
   uv_thread_t *threads;
   guint n_threads;
@@ -120,9 +119,8 @@ run_stages (Scheduler *self, MrTask *task)
 
 /* Until the task is settled or has to wait. */
 static void
-carry (Scheduler *self, MrTask *task, guint worker)
+carry (Scheduler *self, MrTask *task)
 {
-  task->worker = worker;
   while (task->stage <= self->n_stages) {
     Queue *queue = is_ordered (self, task->stage) ? &self->queues[task->stage] : NULL;
 
@@ -161,7 +159,7 @@ pass_piece (MrTask *task, gpointer data)
     const MrTask *first = g_queue_peek_head (&self->admitted);
 
     if (first && first->number < task->number)
-      carry (self, g_queue_pop_head (&self->admitted), task->worker);
+      carry (self, g_queue_pop_head (&self->admitted));
     else
       await_change (self);
   }
@@ -207,7 +205,7 @@ add_worker (Scheduler *self)
 
 /* NULL at the end of the input. */
 static MrTask *
-start_task (Scheduler *self, guint worker)
+start_task (Scheduler *self)
 {
   MrTask *task = mr_task_take (self->run);
   guint64 number = self->started;
@@ -215,7 +213,7 @@ start_task (Scheduler *self, guint worker)
 
   self->framing = TRUE;
   uv_mutex_unlock (&self->lock);
-  gboolean has_work = mr_task_start (task, self->flow, number, worker, most_rows);
+  gboolean has_work = mr_task_start (task, self->flow, number, most_rows);
   task->pass_piece = pass_piece;
   task->find_ahead = find_ahead;
   task->runner = self;
@@ -246,15 +244,15 @@ work (void *data)
   Scheduler *self = data;
 
   uv_mutex_lock (&self->lock);
-  for (guint worker = self->n_workers++; !is_done (self);) {
+  while (!is_done (self)) {
     MrTask *task = g_queue_pop_head (&self->admitted);
 
     if (!task && may_start (self))
-      task = start_task (self, worker);
+      task = start_task (self);
     else if (!task)
       await_change (self);
     if (task)
-      carry (self, task, worker);
+      carry (self, task);
   }
   uv_mutex_unlock (&self->lock);
 }

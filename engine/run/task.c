@@ -33,7 +33,7 @@ mr_task_free (MrTask *task)
 }
 
 gboolean
-mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32 most)
+mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most)
 {
   MrStep *source = mr_flow_source (flow);
   MrOrigin *origin = &task->origin;
@@ -44,7 +44,6 @@ mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32
   *task = (MrTask){ .arena = task->arena,
                     .flow = flow,
                     .number = number,
-                    .worker = worker,
                     .step = source,
                     .blocks = g_array_set_size (task->blocks, 0) };
   task->visits = mr_arena_array0 (task->arena, MrVisit, flow->steps->len);
@@ -185,12 +184,6 @@ guint64
 mr_task_rows_before (const MrTask *task)
 {
   return task->visits[task->step->rank].rows_before;
-}
-
-guint
-mr_task_worker (const MrTask *task)
-{
-  return task->worker;
 }
 
 void

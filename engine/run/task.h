@@ -58,7 +58,6 @@ struct MrTask {
   MrFlow *flow;
   guint64 number; /* in the input, from 0 */
   guint stage;    /* the next one */
-  guint worker;
   MrOrigin origin;
   const char *line_name; /* or NULL */
   guint64 bytes_done, bytes_total;
@@ -93,7 +92,7 @@ void mr_task_put_back (MrTask *task);
 void mr_task_free (MrTask *task);
 
 /* Forgets the last batch, and has the source frame the next. FALSE at the end of the input. */
-gboolean mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint worker, guint32 most);
+gboolean mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most);
 
 void mr_task_run_stage (MrTask *task, const MrStage *stage);
 

@@ -26,18 +26,6 @@ put (const Writer *writer, MrText text)
   g_string_append_len (writer->out, text.data, (gssize) text.size);
 }
 
-static gboolean
-is_word (MrText text, const char *word)
-{
-  return text.size == strlen (word) && g_ascii_strncasecmp (text.data, word, text.size) == 0;
-}
-
-static gboolean
-is_blank (MrText text)
-{
-  return mr_json_peek (&(MrJsonScanner){ .at = text.data, .end = text.data + text.size }) < 0;
-}
-
 /* Values */
 
 static void
@@ -95,10 +83,11 @@ is_literal (const Writer *writer, MrText text)
 static void
 put_scalar (const Writer *writer, MrText text, MrText type)
 {
-  gboolean is_number = is_word (type, "number") || is_word (type, "integer") || is_word (type, "float");
+  gboolean is_number = mr_text_is_word (type, "number") || mr_text_is_word (type, "integer")
+                       || mr_text_is_word (type, "float");
 
-  if (is_word (type, "boolean"))
-    g_string_append (writer->out, is_word (text, "true") ? "true" : "false");
+  if (mr_text_is_word (type, "boolean"))
+    g_string_append (writer->out, mr_text_is_word (text, "true") ? "true" : "false");
   else if (writer->style->infers_types && is_literal (writer, text))
     put (writer, text);
   else if (!is_number || !put_number (writer, text))
@@ -122,7 +111,7 @@ survey (const Writer *writer, guint32 element)
     } else if (may_hint && g_str_equal (node->local, "type")) {
       contents.type = mr_xml_value (writer->tree, node);
     } else if (node->kind == MR_XML_ELEMENT || node->kind == MR_XML_ATTRIBUTE
-               || (node->kind == MR_XML_TEXT && !is_blank (mr_xml_value (writer->tree, node)))) {
+               || (node->kind == MR_XML_TEXT && !mr_json_is_blank (mr_xml_value (writer->tree, node)))) {
       mr_arena_append (writer->arena, contents.members, contents.n_members, i);
       contents.n_attributes += node->kind == MR_XML_ATTRIBUTE;
       contents.are_alike &= node->kind == MR_XML_ELEMENT && node->local == nodes[*contents.members].local;
@@ -199,9 +188,9 @@ put_node (const Writer *writer, guint32 node, MrText type)
       contents.n_members == 0 || (contents.n_members == 1 && nodes[*contents.members].kind == MR_XML_TEXT);
 
   contents.type = contents.type.data || nodes[node].kind == MR_XML_ATTRIBUTE ? contents.type : type;
-  if (is_word (contents.class, "array")
+  if (mr_text_is_word (contents.class, "array")
       || (writer->style->like_json_lib && contents.n_members > 1 && contents.are_alike
-          && !is_word (contents.class, "object")))
+          && !mr_text_is_word (contents.class, "object")))
     put_array (writer, contents.members + contents.n_attributes, contents.n_members - contents.n_attributes,
                contents.type);
   else if (!is_text)
@@ -210,7 +199,7 @@ put_node (const Writer *writer, guint32 node, MrText type)
     put_scalar (writer, text, contents.type);
   else
     g_string_append (writer->out,
-                     is_word (contents.class, "object") ? "null" : empties[writer->style->empty]);
+                     mr_text_is_word (contents.class, "object") ? "null" : empties[writer->style->empty]);
   mr_arena_rewind (writer->arena, mark);
 }
 

@@ -12,22 +12,6 @@ expected (MrJsonScanner *scanner, const char *at, const char *what)
   return FALSE;
 }
 
-/* The UTF-16 unit of the \u escape at `at`, or -1. */
-static int
-unit_at (const char *at, const char *end)
-{
-  int unit = 0;
-
-  if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
-    return -1;
-  for (int i = 2; i < 6; i++) {
-    if (!g_ascii_isxdigit (at[i]))
-      return -1;
-    unit = unit << 4 | g_ascii_xdigit_value (at[i]);
-  }
-  return unit;
-}
-
 /* Gives the size of the escape at `at`, or 0 if it is none. A lone surrogate stands for itself. */
 static int
 read_escape (const char *at, const char *end, gunichar *character)
@@ -40,11 +24,11 @@ read_escape (const char *at, const char *end, gunichar *character)
     return 2;
   }
 
-  int unit = unit_at (at, end);
+  int unit = mr_escaped_unit (at, end);
   if (unit < 0)
     return 0;
 
-  int low = (unit & 0xFC00) == 0xD800 ? unit_at (at + 6, end) : -1;
+  int low = (unit & 0xFC00) == 0xD800 ? mr_escaped_unit (at + 6, end) : -1;
   gboolean pair = low >= 0xDC00 && low <= 0xDFFF;
   *character = pair ? 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00) : unit;
   return pair ? 12 : 6;

@@ -53,6 +53,12 @@ mr_json_peek (MrJsonScanner *scanner)
   return -1;
 }
 
+static inline gboolean
+mr_json_is_blank (MrText text)
+{
+  return mr_json_peek (&(MrJsonScanner){ .at = text.data, .end = text.data + text.size }) < 0;
+}
+
 /* Takes the mark if it comes next. */
 static inline gboolean
 mr_json_accept (MrJsonScanner *scanner, char mark)

@@ -36,7 +36,7 @@ typedef struct {
 static gboolean
 starts_with (const char *at, const char *end, MrText start)
 {
-  return start.size && (gsize) (end - at) >= start.size && memcmp (at, start.data, start.size) == 0;
+  return start.size && mr_text_starts_with ((MrText){ at, end - at }, start);
 }
 
 /* Copies the digits before the point without their grouping, which must be in threes, or as in India in twos

@@ -331,18 +331,6 @@ decode_by_table (const MrCodePage *page, MrText bytes, MrArena *arena, MrText *t
   return TRUE;
 }
 
-/* Unlike GLib's test, this lets NUL pass. iconv lets sequences past U+10FFFF pass. */
-static gboolean
-is_unicode (MrText text)
-{
-  const char *at = text.data, *end = at + text.size;
-
-  while (!g_utf8_validate_len (at, end - at, &at))
-    if (*at++)
-      return FALSE;
-  return TRUE;
-}
-
 gboolean
 mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrText *text)
 {
@@ -358,7 +346,7 @@ mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrTex
     memcpy (marked + 1, bytes.data, bytes.size);
     bytes = (MrText){ marked, bytes.size + 1 };
   }
-  return convert (thread_converter (page)->decoder, bytes, arena, text) == 0 && is_unicode (*text);
+  return convert (thread_converter (page)->decoder, bytes, arena, text) == 0 && mr_text_is_unicode (*text);
 }
 
 static gboolean

@@ -35,12 +35,6 @@ after (const char *at, const char *end, const char *mark)
   return found ? found + strlen (mark) : NULL;
 }
 
-static gboolean
-starts_with (const char *at, const char *end, const char *mark)
-{
-  return (gsize) (end - at) >= strlen (mark) && memcmp (at, mark, strlen (mark)) == 0;
-}
-
 /* This and the next give where it ends, or NULL if that is not before `end`. */
 static const char *
 skip_doctype (const char *at, const char *end, gboolean *has_subset)
@@ -50,7 +44,7 @@ skip_doctype (const char *at, const char *end, gboolean *has_subset)
   while (at && at < end && (*at != '>' || in_subset)) {
     if (*at == '"' || *at == '\'') {
       at = after (at + 1, end, *at == '"' ? "\"" : "'");
-    } else if (starts_with (at, end, "<!--") || starts_with (at, end, "<?")) {
+    } else if (mr_looks_at (at, end, "<!--") || mr_looks_at (at, end, "<?")) {
       at = at[1] == '!' ? after (at + 4, end, "-->") : after (at + 2, end, "?>");
     } else {
       in_subset = *at == '[' || (in_subset && *at != ']');
@@ -72,7 +66,7 @@ skip_special (MrXmlFramer *self, char *at, const char *end)
   gboolean has_subset = FALSE;
   const char *stop = skip_doctype (at, end, &has_subset);
   /* Anywhere but before the root it is an error, which the parser will find. */
-  if (!stop || self->scan.depth || !self->scan.deepest || !starts_with (at, end, "<!DOCTYPE"))
+  if (!stop || self->scan.depth || !self->scan.deepest || !mr_looks_at (at, end, "<!DOCTYPE"))
     return stop;
   if (!self->ignore_dtd) {
     self->has_subset = has_subset;

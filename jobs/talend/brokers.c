@@ -62,7 +62,7 @@ set_url (MrTalendStep *step, MrNode *node, const char *url)
 }
 
 static void
-set_login (MrTalendStep *step, MrTalendStep *session, MrNode *node, const char *host)
+set_login (MrTalendStep *session, MrNode *node, const char *host)
 {
   const char *user = mr_talend_text (session, "USER", "\"\"");
 
@@ -93,7 +93,7 @@ mr_talend_set_mom_broker (MrTalendStep *step, MrTalendStep *session, MrNode *nod
   mr_talend_set (node, "address", mr_talend_text (step, address, "\"\""), NULL);
   mr_talend_set (node, "topic", is_activemq && !mr_talend_chooses (step, "MSGTYPE", "Queue") ? "true" : NULL,
                  NULL);
-  set_login (step, session, node, host);
+  set_login (session, node, host);
 }
 
 /* NULL if it is none of a single broker that may speak AMQP. It is never quoted, as it may hold a password.
@@ -139,7 +139,7 @@ mr_talend_set_jms_broker (MrTalendStep *step, MrNode *node, const char *address)
   mr_talend_set (node, "address", mr_talend_text (step, address, "\"\""), NULL);
   mr_talend_set (node, "topic", mr_talend_chooses (step, "MSGTYPE", "Queue") ? NULL : "true", NULL);
   if (mr_talend_flag (step, "USER_IDENTITY", FALSE))
-    set_login (step, step, node, NULL);
+    set_login (step, node, NULL);
 }
 
 /* Whether a tMomCommit or a tMomRollback is for that session. */

@@ -56,35 +56,11 @@ find_source (const MrNode *process, const char *id)
   return source;
 }
 
-static MrNode *
-add_node (MrNode *process, const MrNode *flex, const char *kind, const char *id)
-{
-  MrNode *node = mr_node_add (process, "node");
-
-  node->line = flex->line;
-  mr_node_set (node, "componentName", kind);
-  mr_talend_add_parameter (node, "UNIQUE_NAME", id);
-  return node;
-}
-
-static void
-add_link (MrNode *process, const char *source, const char *target, MrLinkStyle style, const char *label)
-{
-  MrNode *link = mr_node_add (process, "connection");
-  g_autofree char *number = g_strdup_printf ("%d", style);
-
-  mr_node_set (link, "connectorName", style == MR_LINK_ITERATE ? "ITERATE" : "FLOW");
-  mr_node_set (link, "lineStyle", number);
-  mr_node_set (link, "label", label);
-  mr_node_set (link, "source", source);
-  mr_node_set (link, "target", target);
-}
-
 /* The loop takes the source's place among the subjobs, and its triggers. */
 static void
 add_loop (MrNode *process, const MrNode *flex, const char *source, const char *id)
 {
-  MrNode *loop = add_node (process, flex, "tJavaFlex", id);
+  MrNode *loop = mr_talend_add_node (process, flex->line, "tJavaFlex", id);
 
   for (const char *const *part = (const char *const[]){ "CODE_START", "CODE_END", NULL }; *part; part++) {
     mr_talend_add_parameter (loop, *part, mr_talend_value (flex, *part));
@@ -104,14 +80,14 @@ add_loop (MrNode *process, const MrNode *flex, const char *source, const char *i
         && (style_of (link) == MR_LINK_SUBJOB_OK || style_of (link) == MR_LINK_SUBJOB_ERROR))
       mr_node_set ((MrNode *) link, "source", id);
   }
-  add_link (process, id, source, MR_LINK_ITERATE, "rounds");
+  mr_talend_add_connection (process, "ITERATE", MR_LINK_ITERATE, "rounds", id, source);
 }
 
 /* What follows the step, by rows or once it has ended, now follows a tUnite. */
 static void
 add_gatherer (MrNode *process, const MrNode *flex, const char *flex_id, const char *id)
 {
-  MrNode *unite = add_node (process, flex, "tUnite", id);
+  MrNode *unite = mr_talend_add_node (process, flex->line, "tUnite", id);
   const MrNode *rows = NULL;
 
   MR_EACH_CHILD (schema, flex, "metadata")
@@ -121,7 +97,8 @@ add_gatherer (MrNode *process, const MrNode *flex, const char *flex_id, const ch
     if (ends_at (link, "source", flex_id) && style_of (link) != MR_LINK_ITERATE
         && style_of (link) != MR_LINK_COMPONENT_ERROR)
       mr_node_set ((MrNode *) link, "source", id);
-  add_link (process, flex_id, id, MR_LINK_MERGE, rows ? mr_talend_attribute (rows, "label") : "rows");
+  mr_talend_add_connection (process, "FLOW", MR_LINK_MERGE,
+                            rows ? mr_talend_attribute (rows, "label") : "rows", flex_id, id);
 }
 
 static gboolean

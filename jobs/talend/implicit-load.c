@@ -15,35 +15,13 @@ is_on (const MrNode *settings, const char *name)
 static MrNode *
 add_node (MrNode *process, const MrNode *settings, const char *kind, const char *id)
 {
-  MrNode *node = mr_node_add (process, "node"), *metadata = mr_node_add (node, "metadata");
+  MrNode *node = mr_talend_add_node (process, settings->line, kind, id);
 
   g_ptr_array_insert (process->children, 0,
                       g_ptr_array_steal_index (process->children, process->children->len - 1));
-  node->line = settings->line;
-  mr_node_set (node, "componentName", kind);
-  mr_talend_add_parameter (node, "UNIQUE_NAME", id);
-  mr_node_set (metadata, "connector", "FLOW");
-  for (const char *const *name = (const char *const[]){ "key", "value", NULL }; *name; name++) {
-    MrNode *column = mr_node_add (metadata, "column");
-
-    mr_node_set (column, "name", *name);
-    mr_node_set (column, "type", "id_String");
-    mr_node_set (column, "nullable", "true");
-  }
+  mr_talend_add_flow_column (node, "key", "String");
+  mr_talend_add_flow_column (node, "value", "String");
   return node;
-}
-
-static void
-add_link (MrNode *process, const char *connector, MrLinkStyle style, const char *source, const char *target)
-{
-  MrNode *link = mr_node_add (process, "connection");
-  g_autofree char *number = g_strdup_printf ("%d", style);
-
-  mr_node_set (link, "connectorName", connector);
-  mr_node_set (link, "label", "Main");
-  mr_node_set (link, "lineStyle", number);
-  mr_node_set (link, "source", source);
-  mr_node_set (link, "target", target);
 }
 
 static void
@@ -101,6 +79,6 @@ mr_talend_expand_implicit_load (MrNode *process)
   add_loader (process, settings);
   (reads_file ? add_reader : add_query) (process, settings);
   add_node (process, settings, "tPrejob", STEM "Start");
-  add_link (process, "COMPONENT_OK", MR_LINK_COMPONENT_OK, STEM "Start", reader);
-  add_link (process, "FLOW", MR_LINK_MAIN, reader, STEM "Context");
+  mr_talend_add_connection (process, "COMPONENT_OK", MR_LINK_COMPONENT_OK, "Main", STEM "Start", reader);
+  mr_talend_add_connection (process, "FLOW", MR_LINK_MAIN, "Main", reader, STEM "Context");
 }

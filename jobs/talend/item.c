@@ -38,6 +38,47 @@ mr_talend_parameter (const MrNode *element, const char *name)
   return NULL;
 }
 
+MrNode *
+mr_talend_add_node (MrNode *process, guint line, const char *kind, const char *id)
+{
+  MrNode *node = mr_node_add (process, "node");
+
+  node->line = line;
+  mr_node_set (node, "componentName", kind);
+  mr_talend_add_parameter (node, "UNIQUE_NAME", id);
+  return node;
+}
+
+void
+mr_talend_add_connection (MrNode *process, const char *connector, MrLinkStyle style, const char *label,
+                          const char *source, const char *target)
+{
+  MrNode *link = mr_node_add (process, "connection");
+  g_autofree char *number = g_strdup_printf ("%d", style);
+
+  mr_node_set (link, "connectorName", connector);
+  mr_node_set (link, "lineStyle", number);
+  mr_node_set (link, "label", label);
+  mr_node_set (link, "source", source);
+  mr_node_set (link, "target", target);
+}
+
+MrNode *
+mr_talend_add_flow_column (MrNode *node, const char *name, const char *type)
+{
+  MrNode *metadata = mr_talend_child (node, "metadata");
+  g_autofree char *type_id = g_strconcat ("id_", type, NULL);
+
+  if (!metadata)
+    mr_node_set (metadata = mr_node_add (node, "metadata"), "connector", "FLOW");
+
+  MrNode *column = mr_node_add (metadata, "column");
+  mr_node_set (column, "name", name);
+  mr_node_set (column, "type", type_id);
+  mr_node_set (column, "nullable", "true");
+  return column;
+}
+
 void
 mr_talend_add_parameter (MrNode *element, const char *name, const char *value)
 {

@@ -97,7 +97,14 @@ MrNode *mr_talend_parameter (const MrNode *element, const char *name);
 /* Its value, or "". */
 const char *mr_talend_value (const MrNode *element, const char *name);
 
+/* For adding to a job, before it is read, what Studio's settings stand for. */
+MrNode *mr_talend_add_node (MrNode *process, guint line, const char *kind, const char *id);
 void mr_talend_add_parameter (MrNode *element, const char *name, const char *value);
+void mr_talend_add_connection (MrNode *process, const char *connector, MrLinkStyle style, const char *label,
+                               const char *source, const char *target);
+
+/* A column of the node's FLOW schema, which may be null. `type` is without its "id_". */
+MrNode *mr_talend_add_flow_column (MrNode *node, const char *name, const char *type);
 
 /* An attribute, or "". */
 const char *mr_talend_attribute (const MrNode *element, const char *name);

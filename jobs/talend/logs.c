@@ -188,18 +188,12 @@ add_node (MrNode *process, const Catcher *catcher, const char *kind, const char 
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   MrTalendSchema schema = schema_of (catcher, arena);
-  MrNode *node = mr_node_add (process, "node"), *metadata = mr_node_add (node, "metadata");
+  MrNode *node = mr_talend_add_node (process, mr_talend_child (process, "parameters")->line, kind,
+                                     mr_arena_printf (arena, "%s_%s", catcher->stem, suffix));
 
-  node->line = mr_talend_child (process, "parameters")->line;
-  mr_node_set (node, "componentName", kind);
-  mr_talend_add_parameter (node, "UNIQUE_NAME", mr_arena_printf (arena, "%s_%s", catcher->stem, suffix));
-  mr_node_set (metadata, "connector", "FLOW");
   for (guint i = 0; i < schema.count; i++) {
-    MrNode *column = mr_node_add (metadata, "column");
+    MrNode *column = mr_talend_add_flow_column (node, schema.columns[i].name, schema.columns[i].type);
 
-    mr_node_set (column, "name", schema.columns[i].name);
-    mr_node_set (column, "type", mr_arena_printf (arena, "id_%s", schema.columns[i].type));
-    mr_node_set (column, "nullable", "true");
     if (mr_talend_is (&schema.columns[i], "Date"))
       mr_node_set (column, "pattern", "\"yyyy-MM-dd HH:mm:ss\"");
   }
@@ -210,12 +204,10 @@ static MrNode *
 add_writer (MrNode *process, const Catcher *catcher, const MrNode *source, const char *kind,
             const char *suffix)
 {
-  MrNode *node = add_node (process, catcher, kind, suffix), *link = mr_node_add (process, "connection");
+  MrNode *node = add_node (process, catcher, kind, suffix);
 
-  mr_node_set (link, "connectorName", "FLOW");
-  mr_node_set (link, "label", "Main");
-  mr_node_set (link, "source", mr_talend_value (source, "UNIQUE_NAME"));
-  mr_node_set (link, "target", mr_talend_value (node, "UNIQUE_NAME"));
+  mr_talend_add_connection (process, "FLOW", MR_LINK_MAIN, "Main", mr_talend_value (source, "UNIQUE_NAME"),
+                            mr_talend_value (node, "UNIQUE_NAME"));
   return node;
 }
 

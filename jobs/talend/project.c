@@ -1,6 +1,7 @@
 #include "jobs/talend/project.h"
 
 #include "engine/data/error.h"
+#include "engine/data/text.h"
 #include "jobs/talend/item.h"
 #include "jobs/xml/xml.h"
 
@@ -282,19 +283,13 @@ add_jobs (const char *folder, guint depth, GPtrArray *paths)
   }
 }
 
-static int
-compare_strings (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 GStrv
 mr_talend_find_jobs (const char *folder, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
   add_jobs (folder, DEEPEST_FOLDER, paths);
-  g_ptr_array_sort (paths, compare_strings);
+  g_ptr_array_sort (paths, mr_compare_strings);
   if (paths->len)
     return (GStrv) g_ptr_array_free (g_steal_pointer (&paths), FALSE);
   mr_fail (error, MR_ERROR_INVALID, "%s: this folder holds no Talend jobs", folder);

@@ -274,7 +274,6 @@ MrTree *mr_check_return (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_inline (MrChecker *c, const MrSyntax *block);
 
 /* lambdas.c. A function is no value here: its body is checked at each place where it is called. */
-gboolean mr_syntax_is_function (const MrSyntax *syntax);
 MrTree *mr_check_applied (MrChecker *c, const MrSyntax *application);
 /* Java that stands for `where`. In it `$0`, `$1` and so on are the holes, which are called if they are
  * functions, and any other name that starts with $ is its own. `$E(x)` and `$V(x)` are x, whose type becomes

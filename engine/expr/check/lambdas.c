@@ -121,12 +121,11 @@ order_of (const MrSyntax *syntax)
 }
 
 /* The plain orders are objects of the library too. */
-gboolean
-mr_syntax_is_function (const MrSyntax *syntax)
+static gboolean
+is_function (const MrSyntax *syntax)
 {
   return syntax->kind == MR_SYNTAX_LAMBDA || syntax->kind == MR_SYNTAX_REFERENCE
-         || (order_of (syntax)
-             && (strstr (syntax->name, "omparing") || mr_syntax_is_function (syntax->parts[0])));
+         || (order_of (syntax) && (strstr (syntax->name, "omparing") || is_function (syntax->parts[0])));
 }
 
 static MrTree *
@@ -282,7 +281,7 @@ mr_check_with_function (MrChecker *c, const char *owner, MrTree *instance, const
 {
   const MrSyntax *holes[MOST_HOLES];
 
-  if (syntax->n_parts < 2 || !mr_syntax_is_function (syntax->parts[syntax->n_parts - 1]))
+  if (syntax->n_parts < 2 || !is_function (syntax->parts[syntax->n_parts - 1]))
     return NULL;
   /* It is a map by another name. */
   if (g_strcmp0 (owner, "globalMap") == 0)

@@ -127,12 +127,6 @@ find_member (MrChecker *c, MrTree *base, guint slot, const char *name, const MrS
                         base ? "member" : "column", name, mr_check_suggest (c, name, names));
 }
 
-static int
-compare_strings (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 static GPtrArray *
 context_names (MrChecker *c)
 {
@@ -141,7 +135,7 @@ context_names (MrChecker *c)
 
   for (gsize i = 0; all[i]; i++)
     g_ptr_array_add (names, (char *) all[i]);
-  g_ptr_array_sort (names, compare_strings);
+  g_ptr_array_sort (names, mr_compare_strings);
   return names;
 }
 

@@ -91,7 +91,6 @@ void mr_element (MrCall *call);
 void mr_byte_at (MrCall *call);
 
 /* string.c */
-MrText mr_text_trim (MrText text);
 /* Joins strings, with "null" for a null. */
 void mr_concatenate (MrCall *call);
 

@@ -1,6 +1,7 @@
 #include "engine/expr/library/regex-syntax.h"
 
 #include "engine/data/error.h"
+#include "engine/data/text.h"
 
 #include <string.h>
 
@@ -55,16 +56,7 @@ translate_property (GString *out, const char *at, gboolean in_class)
 static gint32
 read_unit (const char *at)
 {
-  gint32 unit = 0;
-
-  if (at[0] != '\\' || at[1] != 'u')
-    return -1;
-  for (guint i = 2; i < 6; i++) {
-    if (!g_ascii_isxdigit (at[i]))
-      return -1;
-    unit = unit * 16 + g_ascii_xdigit_value (at[i]);
-  }
-  return unit;
+  return mr_escaped_unit (at, at + strnlen (at, 6));
 }
 
 /* `at` is on a backslash, and the pattern ends in a NUL at `end`. Gives the end of what it translated. */

@@ -98,16 +98,6 @@ first_char (MrText text)
   return text.size ? mr_utf8_next (&text.data, text.data + text.size) : 0;
 }
 
-MrText
-mr_text_trim (MrText text)
-{
-  while (text.size && (guint8) text.data[text.size - 1] <= ' ')
-    text.size--;
-  while (text.size && (guint8) text.data[0] <= ' ')
-    text = (MrText){ text.data + 1, text.size - 1 };
-  return text;
-}
-
 enum { LEADING = 1, TRAILING = 2 };
 
 static MrText

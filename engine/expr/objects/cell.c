@@ -87,12 +87,3 @@ mr_cell_peek (const MrCell *cell)
     return (MrValue){ .type = cell->type, .integer = cell->integer };
   }
 }
-
-MrValue
-mr_cell_take (MrCall *call, MrObject *owner, MrCell *cell)
-{
-  MrValue value = mr_cell_get (cell, call->arena);
-
-  mr_cell_set (call, owner, cell, (MrValue){ .null = TRUE });
-  return value;
-}

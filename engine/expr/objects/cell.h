@@ -31,6 +31,3 @@ mr_cell_get (const MrCell *cell, MrArena *arena)
 
   return mr_value_copy (&value, arena);
 }
-
-/* Gives the value, and leaves the cell null. */
-MrValue mr_cell_take (MrCall *call, MrObject *owner, MrCell *cell);

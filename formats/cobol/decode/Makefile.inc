@@ -17,6 +17,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/decode/rules-private.h \
 	formats/cobol/decode/shape.c formats/cobol/decode/shape.h \
 	formats/cobol/decode/site.c formats/cobol/decode/site.h \
+	formats/cobol/decode/stream-plan.c formats/cobol/decode/stream-private.h \
 	formats/cobol/decode/stream.c formats/cobol/decode/stream.h \
 	formats/cobol/decode/total.c formats/cobol/decode/total.h \
 	formats/cobol/decode/unroll.c formats/cobol/decode/unroll.h \

@@ -244,7 +244,7 @@ walk_to_end (const Question *question, const MrItem *record, const MrItem *last)
     if (table->state == MR_COUNT_CUT)
       return (gsize) prefix + table->counter + table->item->depending_on->size;
     *question->reason =
-        mr_walker_explain (walker, table->item, (const guint8 *) body.data + table->counter, question->arena);
+        mr_explain_count (table->item, (const guint8 *) body.data + table->counter, question->arena);
     return 0;
   }
 

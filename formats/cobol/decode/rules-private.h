@@ -7,7 +7,6 @@
 typedef struct {
   const MrItem *first; /* NULL for the 01 levels */
   guint number;
-  gboolean gives_types;
   MrProbes *probes;
   GPtrArray *rules;    /* as they were added */
   GPtrArray *tried[3]; /* by MrPosition */

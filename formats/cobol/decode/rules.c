@@ -56,7 +56,7 @@ mr_rules_new (const MrLayout *layout, const MrWalker *walker, guint32 prefix, Mr
                       .named = g_ptr_array_new (),
                       .records = g_ptr_array_new (),
                       .types = g_ptr_array_new () };
-  area_new (rules, NULL)->gives_types = TRUE;
+  area_new (rules, NULL);
   return rules;
 }
 
@@ -295,7 +295,6 @@ mark_types (MrRules *rules, const MrItem *item, GError **error)
       return mr_fail (error, MR_ERROR_INVALID,
                       "%s and %s are different parts of one record, so they cannot both give its type",
                       (*inner)->first->name, item->name);
-    area->gives_types = TRUE;
     *inner = area;
   }
   return TRUE;
@@ -313,10 +312,8 @@ mark_largest_area (MrRules *rules, const MrItem *record)
         && (!largest || area->first->area_size > largest->first->area_size))
       largest = area;
   }
-  if (largest) {
-    largest->gives_types = TRUE;
+  if (largest)
     rules->notes[record->id].inner = largest;
-  }
 }
 
 static void

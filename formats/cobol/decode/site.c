@@ -180,7 +180,7 @@ blame_count (const MrSite *site, guint32 row, const MrItem *table, const MrItemS
     return;
   }
   if (span->state == MR_COUNT_BAD)
-    reason = mr_walker_explain (pass->walker, table, (const guint8 *) record.data + byte, pass->arena);
+    reason = mr_explain_count (table, (const guint8 *) record.data + byte, pass->arena);
   else
     reason = mr_arena_printf (pass->arena, "%s gives %s %u entries, but the record has room for %u",
                               counter->name, table->name, span->entries,
@@ -320,8 +320,8 @@ mr_site_reach (const MrSite *site, const MrItem *item)
   return settle (found, bases);
 }
 
-void
-mr_verdicts_add (MrVerdicts *verdicts, guint32 row, MrTrouble trouble, MrArena *arena)
+static void
+add_verdict (MrVerdicts *verdicts, guint32 row, MrTrouble trouble, MrArena *arena)
 {
   if (!verdicts->troubles)
     verdicts->troubles = mr_arena_array0 (arena, MrTrouble, verdicts->count);
@@ -333,7 +333,7 @@ void
 mr_pass_blame (MrPass *pass, guint32 record, MrTrouble trouble)
 {
   pass->verdicts.count = pass->count;
-  mr_verdicts_add (&pass->verdicts, record, trouble, pass->arena);
+  add_verdict (&pass->verdicts, record, trouble, pass->arena);
 }
 
 void
@@ -342,7 +342,7 @@ mr_site_blame (const MrSite *site, guint32 row, MrTrouble trouble)
   for (; !site->verdicts && site->outer; site = site->outer)
     row = site->outer_rows ? site->outer_rows[row] : row;
   if (site->verdicts)
-    mr_verdicts_add (site->verdicts, row, trouble, site->pass->arena);
+    add_verdict (site->verdicts, row, trouble, site->pass->arena);
   else
     mr_pass_blame (site->pass, site->records[row], trouble);
 }

@@ -137,8 +137,6 @@ mr_trouble_said (const MrItem *item, gint64 byte, const char *reason)
   return (MrTrouble){ MR_TROUBLE_SAID, (guint32) byte, item, .reason = reason };
 }
 
-void mr_verdicts_add (MrVerdicts *verdicts, guint32 row, MrTrouble trouble, MrArena *arena);
-
 /* NULL for a good row. */
 static inline const MrTrouble *
 mr_verdicts_get (const MrVerdicts *verdicts, guint32 row)

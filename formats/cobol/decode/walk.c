@@ -175,7 +175,7 @@ mr_walker_count (const MrWalker *walker, const MrItem *table, const guint8 *byte
 }
 
 const char *
-mr_walker_explain (const MrWalker *walker, const MrItem *table, const guint8 *counter, MrArena *arena)
+mr_explain_count (const MrItem *table, const guint8 *counter, MrArena *arena)
 {
   const MrItem *item = table->depending_on;
   MrValue value;

@@ -76,8 +76,7 @@ gsize mr_walker_end (const MrWalker *walker, const MrItem *item, MrText bytes, M
 gint64 mr_walker_count (const MrWalker *walker, const MrItem *table, const guint8 *bytes, MrArena *arena);
 
 /* Why a count is MR_COUNT_BAD. */
-const char *mr_walker_explain (const MrWalker *walker, const MrItem *table, const guint8 *counter,
-                               MrArena *arena);
+const char *mr_explain_count (const MrItem *table, const guint8 *counter, MrArena *arena);
 
 /* The first item of the REDEFINES area that an item is a branch of, or NULL. An 01 level has none. */
 static inline const MrItem *

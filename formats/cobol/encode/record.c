@@ -95,8 +95,7 @@ settle_count (Tile *tile, Count *count, guint32 slot, const MrItem *table, guint
 
   gint64 said = mr_walker_count (tile->plan->walker, table, count->cell, tile->arena);
   if (said < 0)
-    refuse (tile, slot, counter, "%s",
-            mr_walker_explain (tile->plan->walker, table, count->cell, tile->arena));
+    refuse (tile, slot, counter, "%s", mr_explain_count (table, count->cell, tile->arena));
   else if (said != entries)
     refuse (tile, slot, counter, "%s says that %s has %" G_GINT64_FORMAT " entries, but it has %u",
             counter->name, table->name, said, entries);

@@ -2,12 +2,6 @@
 
 static const char unended[] = "an element does not end where it should";
 
-static gboolean
-starts (const char *at, const char *end, const char *word)
-{
-  return (gsize) (end - at) >= strlen (word) && memcmp (at, word, strlen (word)) == 0;
-}
-
 static const char *
 past (const char *at, const char *end, const char *word)
 {
@@ -19,11 +13,11 @@ past (const char *at, const char *end, const char *word)
 const char *
 mr_markup_skip_aside (const char *at, const char *end)
 {
-  if (starts (at, end, "<!--"))
+  if (mr_looks_at (at, end, "<!--"))
     return past (at + 4, end, "-->");
-  if (starts (at, end, "<![CDATA["))
+  if (mr_looks_at (at, end, "<![CDATA["))
     return past (at, end, "]]>");
-  return starts (at, end, "<?") ? past (at, end, "?>") : NULL;
+  return mr_looks_at (at, end, "<?") ? past (at, end, "?>") : NULL;
 }
 
 static inline gboolean

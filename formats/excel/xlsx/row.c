@@ -148,21 +148,11 @@ read_cell (MrMarkup *markup, const MrTag *start, Cell *cell, MrArena *arena)
 
 /* What a cell means */
 
-static MrText
-strip (MrText text)
-{
-  while (text.size && (guint8) text.data[text.size - 1] <= ' ')
-    text.size--;
-  while (text.size && (guint8) *text.data <= ' ')
-    text = (MrText){ text.data + 1, text.size - 1 };
-  return text;
-}
-
 static inline __attribute__ ((always_inline)) const char *
 resolve (const MrBook *book, const Cell *cell, MrSheetCell *result, MrArena *arena)
 {
   gboolean is_text = cell->type == INLINE || cell->type == FORMULA_TEXT;
-  MrText text = is_text ? cell->value : strip (cell->value);
+  MrText text = is_text ? cell->value : mr_text_trim (cell->value);
   MrSheetCellKind kind = MR_SHEET_TEXT;
   guint32 number;
 

@@ -44,9 +44,6 @@ char *mr_talend_context_query (const MrNode *node, const char *table, const char
 /* Sets `url` and the password, or the `connection` that the step uses. */
 void mr_talend_set_database (MrTalendStep *step, MrNode *node);
 
-/* The step that opens the connection which this one names; NULL if the job has none. */
-MrTalendStep *mr_talend_opener (MrTalendStep *step);
-
 /* Whether its URLs have one of the schemes, which have spaces between them. */
 gboolean mr_talend_is_database (const MrTalendStep *step, const char *schemes);
 

@@ -216,8 +216,9 @@ set_login (MrTalendStep *step, MrNode *node)
     mr_talend_expect_password (step, node, target.service, target.user, target.host);
 }
 
-MrTalendStep *
-mr_talend_opener (MrTalendStep *step)
+/* The step that opens the connection which this one names; NULL if the job has none. */
+static MrTalendStep *
+opener_of (MrTalendStep *step)
 {
   const MrTalendProduct *product = mr_talend_product (step);
   const char *id = mr_talend_get (step, "CONNECTION", "");
@@ -248,7 +249,7 @@ shares (MrTalendStep *step)
 void
 mr_talend_set_database (MrTalendStep *step, MrNode *node)
 {
-  const MrTalendStep *opener = mr_talend_opener (step);
+  const MrTalendStep *opener = opener_of (step);
 
   if (!shares (step))
     set_login (step, node);
@@ -268,7 +269,7 @@ mr_talend_set_database (MrTalendStep *step, MrNode *node)
 const char *
 mr_talend_database_schema (MrTalendStep *step)
 {
-  MrTalendStep *opener = shares (step) ? mr_talend_opener (step) : NULL;
+  MrTalendStep *opener = shares (step) ? opener_of (step) : NULL;
 
   if (mr_talend_flag (step, "USE_ALTERNATE_SCHEMA", FALSE) && opener)
     return FIRST_OF (step, "ALTERNATE_SCHEMA");
@@ -316,7 +317,7 @@ translate_connection (MrTalendStep *step)
 static void
 translate_ending (MrTalendStep *step)
 {
-  const MrTalendStep *opener = mr_talend_opener (step);
+  const MrTalendStep *opener = opener_of (step);
   gboolean only_closes = g_str_has_suffix (step->kind, "Close"),
            closes = mr_talend_flag (step, "CLOSE", TRUE);
   MrNode *node = mr_talend_add (step, !opener                                   ? "java"

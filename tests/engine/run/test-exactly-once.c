@@ -221,12 +221,6 @@ add_lines (const char *folder, GPtrArray *lines)
   }
 }
 
-static int
-compare_lines (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static void
 finish_and_check (const Case *test, int at)
 {
@@ -239,7 +233,7 @@ finish_and_check (const Case *test, int at)
   }
   add_lines ("out", lines);
   add_lines ("taken", lines);
-  g_ptr_array_sort (lines, compare_lines);
+  g_ptr_array_sort (lines, mr_compare_strings);
 
   g_autofree char *found = g_strjoinv (" ", (char **) lines->pdata);
   if (strcmp (found, test->expected) != 0)

@@ -133,12 +133,6 @@ was_needed (MrCall *call, int status, int excuse, const char *verb)
   return (status >= 0 || errno != excuse) && succeeds (call, status, 0, verb);
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 /* Java promises no order, and this one is always the same. The variant says whether to give Files. */
 static MrValue
 listed (MrCall *call)
@@ -150,7 +144,7 @@ listed (MrCall *call)
     return MR_NULL;
   for (const char *name; (name = g_dir_read_name (folder));)
     g_ptr_array_add (names, g_utf8_make_valid (name, -1));
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, mr_compare_strings);
 
   MrArray *array =
       mr_array_new (call, call->function->variant ? call->kind : MR_KIND_STRING_ARRAY, names->len);

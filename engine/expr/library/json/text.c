@@ -75,12 +75,6 @@ read_string (Reader *r)
   }
 }
 
-static gboolean
-is_word (MrText text, const char *word)
-{
-  return text.size == strlen (word) && g_ascii_strncasecmp (text.data, word, text.size) == 0;
-}
-
 /* 007 is text. */
 static gboolean
 looks_like_number (MrText word)
@@ -96,9 +90,9 @@ mr_json_word (MrCall *call, MrText word)
 {
   static const MrType types[] = { MR_TYPE_INT, MR_TYPE_LONG, MR_TYPE_DECIMAL };
 
-  if (is_word (word, "true") || is_word (word, "false"))
-    return mr_whole_value (MR_TYPE_BOOLEAN, is_word (word, "true"));
-  if (is_word (word, "null"))
+  if (mr_text_is_word (word, "true") || mr_text_is_word (word, "false"))
+    return mr_whole_value (MR_TYPE_BOOLEAN, mr_text_is_word (word, "true"));
+  if (mr_text_is_word (word, "null"))
     return mr_object_value (mr_object_new (call, &mr_json_null_class));
   for (gsize i = memchr (word.data, '.', word.size) ? 2 : 0;
        i < G_N_ELEMENTS (types) && looks_like_number (word); i++) {

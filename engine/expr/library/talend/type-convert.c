@@ -9,12 +9,6 @@ refuse (MrCall *call, MrText text, const char *type)
                         text.data, type);
 }
 
-static gboolean
-is_word (MrText text, const char *word)
-{
-  return text.size == strlen (word) && g_ascii_strncasecmp (text.data, word, text.size) == 0;
-}
-
 static gint64
 only_unit (MrCall *call, MrText text)
 {
@@ -23,8 +17,8 @@ only_unit (MrCall *call, MrText text)
 }
 
 MR_FUNCTION (to_boolean, flags,
-             is_word (MR_TEXT (0), "true")
-                 || (!is_word (MR_TEXT (0), "false") && refuse (call, MR_TEXT (0), "Boolean")))
+             mr_text_is_word (MR_TEXT (0), "true")
+                 || (!mr_text_is_word (MR_TEXT (0), "false") && refuse (call, MR_TEXT (0), "Boolean")))
 MR_FUNCTION (to_character, ints, only_unit (call, MR_TEXT (0)))
 
 const MrFunction mr_type_convert_functions[] = {

@@ -9,8 +9,8 @@ moment_clear (MrObject *object)
   g_clear_pointer (&((MrMoment *) object)->zone, g_time_zone_unref);
 }
 
-int
-mr_moment_compare (MrCall *call, MrObject *a, MrObject *b)
+static int
+compare_moments (MrCall *call, MrObject *a, MrObject *b)
 {
   gint64 x = mr_moment_instant ((MrMoment *) a), y = mr_moment_instant ((MrMoment *) b);
 
@@ -21,7 +21,7 @@ mr_moment_compare (MrCall *call, MrObject *a, MrObject *b)
   {                                                                                                          \
     package, name, { "Temporal" }, sizeof (MrMoment), .immutable = TRUE, .clear = moment_clear,              \
                                                       .describe = mr_moment_describe,                        \
-                                                      .compare = mr_moment_compare, MR_SAME_AS_TEXT          \
+                                                      .compare = compare_moments, MR_SAME_AS_TEXT            \
   }
 
 static const MrClass accessor_class = { .package = "java.time.temporal", .name = "TemporalAccessor" };
@@ -270,13 +270,13 @@ MR_VALUE_FUNCTION (adjust, adjusted (call, MR_MOMENT (0), MR_OBJECT (Adjuster, 1
 MR_VALUE_FUNCTION (get_zone, mr_zone_value (call, MR_MOMENT (0)->zone))
 MR_VALUE_FUNCTION (get_offset, offset_of (call))
 MR_FUNCTION (in_order, flags,
-             mr_moment_compare (call, MR_OBJECT (MrObject, 0), MR_OBJECT (MrObject, 1))
+             compare_moments (call, MR_OBJECT (MrObject, 0), MR_OBJECT (MrObject, 1))
                  == call->function->variant)
 MR_FUNCTION (beside_date, flags,
              (mr_moment_instant (MR_MOMENT (0)) > MR_INT (1))
                      - (mr_moment_instant (MR_MOMENT (0)) < MR_INT (1))
                  == call->function->variant)
-MR_FUNCTION (compare_to, ints, mr_moment_compare (call, MR_OBJECT (MrObject, 0), MR_OBJECT (MrObject, 1)))
+MR_FUNCTION (compare_to, ints, compare_moments (call, MR_OBJECT (MrObject, 0), MR_OBJECT (MrObject, 1)))
 
 #define SQL "Timestamp java.sql.Date"
 #define CLASS(name, class)                                                                                   \

@@ -47,7 +47,5 @@ MrValue mr_moment_showing (MrCall *call, gint64 shown, GTimeZone *zone);
 /* The same in the zone of `model`, whose offset it keeps if it can. */
 MrValue mr_moment_like (MrCall *call, const MrMoment *model, gint64 shown);
 
-int mr_moment_compare (MrCall *call, MrObject *a, MrObject *b);
-
 /* text.c */
 void mr_moment_describe (MrCall *call, MrObject *object, MrBuilder *text);

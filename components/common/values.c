@@ -1,4 +1,4 @@
-#include "components/control/values.h"
+#include "components/common/values.h"
 
 void
 mr_declare_columns (MrStep *step, const MrNamedType *columns, guint count)

@@ -1,4 +1,4 @@
-#include "components/control/masks.h"
+#include "components/common/masks.h"
 
 #include "engine/data/error.h"
 #include "engine/expr/library/regex.h"

@@ -1,4 +1,4 @@
-/* For the sources here, which make their few rows a value at a time. */
+/* For sources that make their few rows a value at a time. */
 #pragma once
 
 #include "engine/run/component.h"
