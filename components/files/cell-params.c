@@ -22,6 +22,11 @@ const MrParam mr_cell_style_params[] = {
     MR_TEXT (MrCellSyntax, thousands_separator),
     .early = TRUE,
     .doc = "What may stand between a number's groups of digits, by default nothing." },
+  { .name = "negatives",
+    MR_CHOICE (MrCellSyntax, negatives, MR_CHOICES ("plain", "accounting")),
+    .early = TRUE,
+    .doc = "Whether a negative number is only -5.25, the default, or also 5.25-, (5.25) or has the "
+           "typographic minus." },
   { .name = "null",
     MR_TEXT (MrCellSyntax, null_text),
     .early = TRUE,
@@ -48,6 +53,8 @@ override (MrCellSyntax own, const MrCellSyntax *shared)
     own.empty = shared->empty;
   if (own.parsing == MR_UNSET)
     own.parsing = shared->parsing;
+  if (own.negatives == MR_UNSET)
+    own.negatives = shared->negatives;
   if (!own.decimal_separator)
     own.decimal_separator = shared->decimal_separator;
   if (!own.thousands_separator)

@@ -68,10 +68,12 @@ parse_ini (MrText text, const char *wanted, State *state)
   const char *end = text.data + text.size;
   guint number = 1;
 
-  for (const char *at = text.data, *feed; at < end; at = feed + 1, number++) {
-    feed = memchr (at, '\n', end - at) ? memchr (at, '\n', end - at) : end;
+  for (const char *at = text.data, *stop; at < end;
+       at = stop + 1 + mr_looks_at (stop, end, "\r\n"), number++) {
+    for (stop = at; stop < end && *stop != '\n' && *stop != '\r';)
+      stop++;
 
-    MrText line = between (at, feed - (feed > at && feed[-1] == '\r'));
+    MrText line = between (at, stop);
     const char *last = line.data + line.size - 1, *mark = line.data;
     if (line.size == 0 || *mark == ';' || *mark == '#')
       continue;

@@ -49,7 +49,7 @@ static gboolean
 is_one_of (MrText text, const char *const *words)
 {
   for (; *words; words++)
-    if (text.size == strlen (*words) && g_ascii_strncasecmp (text.data, *words, text.size) == 0)
+    if (mr_text_is_word (text, *words))
       return TRUE;
   return FALSE;
 }

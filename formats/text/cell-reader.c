@@ -14,7 +14,7 @@ struct MrCellReader {
   MrStrip typed_trim; /* what a cell loses that is not read as text */
   gboolean as_java;
   gboolean empty_is_null, has_empty_bytes;
-  gboolean point_is_assumed;
+  gboolean point_is_assumed, has_accounting_signs;
   MrText point, grouping;
   MrText null_text, fallback; /* without data if there is none */
 };
@@ -159,6 +159,43 @@ parse_number (const MrCellReader *self, MrText text, MrArena *arena, MrValue *va
   return mr_arena_printf (arena, "%s%s", why, suggest_separators (self, text, arena));
 }
 
+/* 5.25-, (5.25) or the same after U+2212, with a plain minus before it; else without data. */
+static MrText
+respell_minus (MrText text, MrArena *arena)
+{
+  static const char *const marks[][2] = { { "", "-" }, { "(", ")" }, { "\u2212", "" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (marks); i++) {
+    MrText before = mr_text_of (marks[i][0]), after = mr_text_of (marks[i][1]);
+
+    if (text.size > before.size + after.size && mr_text_starts_with (text, before)
+        && memcmp (text.data + text.size - after.size, after.data, after.size) == 0) {
+      gsize size = text.size - before.size - after.size;
+      char *start = mr_arena_bytes (arena, 1 + size);
+
+      *start = '-';
+      memcpy (start + 1, text.data + before.size, size);
+      return (MrText){ start, 1 + size };
+    }
+  }
+  return (MrText){ 0 };
+}
+
+/* Those spellings are taken only on request, since 2024- may as well be a date that was cut. */
+static const char *
+parse_signed (const MrCellReader *self, MrText text, MrArena *arena, MrValue *value)
+{
+  MrText negative = respell_minus (text, arena);
+  gboolean is_negative = negative.data && !parse_number (self, negative, arena, value);
+
+  if (is_negative && self->has_accounting_signs)
+    return NULL;
+
+  const char *why = parse_number (self, text, arena, value);
+  return why && is_negative ? mr_arena_printf (arena, "%s. To read it, set negatives=\"accounting\"", why)
+                            : why;
+}
+
 static const char *
 parse (const MrCellReader *self, MrText text, MrArena *arena, MrValue *value)
 {
@@ -167,7 +204,7 @@ parse (const MrCellReader *self, MrText text, MrArena *arena, MrValue *value)
   const char *why =
       self->as_java
           ? mr_java_cell_parse (field->type, text, self->point, self->grouping, &self->spelling, arena, value)
-      : mr_type_is_number (field->type) ? parse_number (self, text, arena, value)
+      : mr_type_is_number (field->type) ? parse_signed (self, text, arena, value)
                                         : mr_value_parse (field->type, text, &self->spelling, arena, value);
   MrDecimal rescaled;
 
@@ -184,7 +221,7 @@ suggest_null (MrText text, MrArena *arena)
   static const char *const words[] = { "null", "none", "nil", "na", "n/a", "#n/a", "nan", "-", "\\N" };
 
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
-    if (text.size == strlen (words[i]) && g_ascii_strncasecmp (text.data, words[i], text.size) == 0)
+    if (mr_text_is_word (text, words[i]))
       return mr_arena_printf (arena, ". If it stands for null, set null=\"%.*s\"", (int) text.size,
                               text.data);
   return "";
@@ -459,6 +496,7 @@ mr_cell_reader_new (const MrField *field, const MrCellSyntax *style, GTimeZone *
                           .as_java = as_java,
                           .has_empty_bytes = style->tells_null && field->type == MR_TYPE_BYTES && !as_java,
                           .empty_is_null = style->empty == MR_EMPTY_NULL,
+                          .has_accounting_signs = style->negatives == MR_NEGATIVES_ACCOUNTING,
                           .point_is_assumed = !style->decimal_separator };
   if (as_java)
     self->spelling.habits = style->parsing == MR_PARSE_JAVA ? MR_DATES_CHECKED : MR_DATES_LENIENT;

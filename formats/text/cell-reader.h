@@ -7,13 +7,15 @@
 typedef enum { MR_STRIP_NONE, MR_STRIP_LEFT, MR_STRIP_RIGHT, MR_STRIP_BOTH } MrStrip;
 typedef enum { MR_EMPTY_TEXT, MR_EMPTY_NULL } MrEmpty;
 typedef enum { MR_PARSE_STRICT, MR_PARSE_JAVA, MR_PARSE_JAVA_LENIENT } MrParsing;
+typedef enum { MR_NEGATIVES_PLAIN, MR_NEGATIVES_ACCOUNTING } MrNegatives;
 
 /* All zero is the default, and so is MR_UNSET. */
 typedef struct {
-  int trim;    /* an MrStrip: spaces and tabs. Types other than string and char always lose them. */
-  int empty;   /* an MrEmpty: what an empty cell is in a string column. In any other it is null. */
-  int parsing; /* an MrParsing. Java's leaves whole numbers and decimals their spaces, which makes them bad.
-                */
+  int trim;      /* an MrStrip: spaces and tabs. Types other than string and char always lose them. */
+  int empty;     /* an MrEmpty: what an empty cell is in a string column. In any other it is null. */
+  int parsing;   /* an MrParsing. Java's leaves whole numbers and decimals their spaces, which makes them bad.
+                  */
+  int negatives; /* an MrNegatives */
   char *decimal_separator, *thousands_separator;
   char *null_text;     /* a cell that stands for null */
   char *fallback;      /* read in place of a cell that is empty or null */

@@ -97,6 +97,21 @@ id|5|28|x,€,2
 END
 }
 
+test_negatives_as_accountants_write_them() {
+  reading ''
+  refused 'id,full_name,due\n1,a,5.25-\n' '"5.25-" is not a decimal number' 'set negatives="accounting"'
+  reading 'negatives="accounting" decimal-separator="," thousands-separator="."'
+  printf 'id;full_name;due\n1-;(a);1.200,5-\n(2);b-;(5,25)\n−3;c;−0,5\n-4;d;7\n' >in.csv
+  run_alike 0
+  is stdout <<'END'
+{"id":-1,"full_name":"(a)","due":-1200.50}
+{"id":-2,"full_name":"b-","due":-5.25}
+{"id":-3,"full_name":"c","due":-0.50}
+{"id":-4,"full_name":"d","due":7.00}
+END
+  for cell in -5- '(-5)' '(+5)' '(5' '()' -; do refused "id;full_name;due\n1;a;$cell\n" "\"$cell\" is not"; done
+}
+
 test_parameters() {
   reading 'decimal-separator="," thousands-separator="." null="-" trim="both"'
   clean 'id;full_name;due\n1; Zoë ;1.200,5\n2;Al; - \n'

@@ -45,6 +45,9 @@ END
   printf '[s]\nstray\n' >in.properties
   run 1 millrace run job.xml --set in.format=ini
   has stderr 'line 2: this is neither'
+  printf '; note\r[s]\ra=1\r\n\rb=2\nstray' >in.properties
+  run 1 millrace run job.xml --set in.format=ini
+  has stderr 'line 6: this is neither'
 }
 
 test_format_spells_dates_and_numbers() {
