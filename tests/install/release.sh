@@ -22,7 +22,7 @@ test_the_packages_have_the_version_and_the_needs_of_the_program() {
 
 test_the_packages_build_without_node_and_work() {
   local package drivers
-  DEB_BUILD_OPTIONS='noopt noautodbgsym' DEB_CFLAGS_STRIP=-g DPKG_DEB_COMPRESSOR_TYPE=none \
+  DEB_BUILD_OPTIONS='noopt noautodbgsym' DEB_CFLAGS_STRIP=-g DPKG_DEB_COMPRESSOR_LEVEL=1 \
     without_node make -s -C "$(dirname "$MILLRACE")" -o dist deb DEB_FOLDER="$PWD/deb" >log 2>&1 || fail "$(tail -n 40 log)"
   # Without optimisation, nothing is fortified.
   lintian --fail-on error,warning --suppress-tags hardening-no-fortify-functions deb/*.changes
