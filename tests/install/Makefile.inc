@@ -1,4 +1,5 @@
 script_tests += tests/install/test-completion.sh tests/install/test-make-install.sh tests/install/test-manual.sh
+script_tests += tests/install/test-shells.py
 EXTRA_DIST += tests/install/fresh-root.sh tests/install/from-source.sh tests/install/installed.sh \
 	tests/install/release.sh tests/install/root.sh tests/install/support.sh
 
