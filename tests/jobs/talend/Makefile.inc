@@ -21,4 +21,6 @@ script_tests += tests/jobs/talend/test-excel.py tests/jobs/talend/test-system.py
 script_tests += tests/jobs/talend/test-waiting.py
 script_tests += tests/jobs/talend/test-messages.py
 script_tests += tests/jobs/talend/test-network.py
-script_tests += tests/jobs/talend/test-databases.py
+script_tests += tests/jobs/talend/test-databases.py tests/jobs/talend/test-database-logins.py
+script_tests += tests/jobs/talend/test-database-servers.py
+EXTRA_DIST += tests/talend_databases.py
