@@ -318,3 +318,14 @@ mr_ftp_visit (MrStep *step, MrRemote *remote, GArray *files, MrFtpVisit visit, M
   mr_step_publish_text (step, "CURRENT_STATUS", !ok ? words.failed : n_done ? words.done : words.idle);
   return ok;
 }
+
+gboolean
+mr_ftp_visit_chosen (MrStep *step, const MrFtpChoice *choice, MrRemote *remote, MrFtpKinds kinds,
+                     MrFtpVisit visit, MrFtpWords words, GError **error)
+{
+  gboolean ok =
+      mr_ftp_visit (step, remote, mr_ftp_choose (step, choice, remote, kinds, error), visit, words, error);
+
+  mr_ftp_stay (choice, remote, choice->folder);
+  return ok;
+}

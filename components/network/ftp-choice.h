@@ -67,3 +67,7 @@ typedef gboolean (*MrFtpVisit) (MrStep *step, MrRemote *remote, const MrFtpFile 
  * error. */
 gboolean mr_ftp_visit (MrStep *step, MrRemote *remote, GArray *files, MrFtpVisit visit, MrFtpWords words,
                        GError **error);
+
+/* mr_ftp_choose(), mr_ftp_visit() and mr_ftp_stay() in one. */
+gboolean mr_ftp_visit_chosen (MrStep *step, const MrFtpChoice *choice, MrRemote *remote, MrFtpKinds kinds,
+                              MrFtpVisit visit, MrFtpWords words, GError **error);

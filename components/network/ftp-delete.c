@@ -18,12 +18,8 @@ delete_files (MrStep *step, MrRemote *remote, GError **error)
 {
   static const MrFtpWords words = { "No file deleted.", "File deleted.", "Deleting file action error" };
   const Params *params = mr_step_params (step);
-  gboolean ok =
-      mr_ftp_visit (step, remote, mr_ftp_choose (step, &params->choice, remote, params->kinds, error),
-                    delete_file, words, error);
 
-  mr_ftp_stay (&params->choice, remote, params->choice.folder);
-  return ok;
+  return mr_ftp_visit_chosen (step, &params->choice, remote, params->kinds, delete_file, words, error);
 }
 
 static gboolean

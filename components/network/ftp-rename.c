@@ -31,12 +31,8 @@ rename_files (MrStep *step, MrRemote *remote, GError **error)
 {
   static const MrFtpWords words = { "No file renamed.", "File rename OK.", "File rename fail." };
   const Params *params = mr_step_params (step);
-  gboolean ok =
-      mr_ftp_visit (step, remote, mr_ftp_choose (step, &params->choice, remote, MR_FTP_FILES, error),
-                    rename_file, words, error);
 
-  mr_ftp_stay (&params->choice, remote, params->choice.folder);
-  return ok;
+  return mr_ftp_visit_chosen (step, &params->choice, remote, MR_FTP_FILES, rename_file, words, error);
 }
 
 static gboolean

@@ -1,5 +1,7 @@
 #include "formats/json/to-xml.h"
 
+#include "formats/xml/tree.h"
+
 /* The JSON is known to be sound. */
 typedef struct {
   MrJsonScanner *scanner;
@@ -36,17 +38,11 @@ put_text (Writer *writer, GString *out, gboolean in_attribute)
 
   mr_json_scan_value (writer->scanner, &text);
   writer->has_bad_text |= !g_utf8_validate_len (text.data, text.size, NULL);
-  for (gsize i = 0; i < text.size && !is_null; i++) {
-    guint8 c = text.data[i];
-
-    writer->has_bad_text |= c < ' ' && !mr_json_is_space (c);
-    if (c == '<' || c == '>' || c == '&')
-      g_string_append (out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
-    else if (c == '\r' || (in_attribute && (c < ' ' || c == '"')))
-      g_string_append_printf (out, "&#%d;", c);
-    else
-      g_string_append_c (out, (char) c);
-  }
+  if (is_null)
+    return;
+  for (gsize i = 0; i < text.size; i++)
+    writer->has_bad_text |= (guint8) text.data[i] < ' ' && !mr_json_is_space (text.data[i]);
+  mr_xml_append_escaped (out, text, in_attribute);
 }
 
 static void put_element (Writer *writer, MrText name);

@@ -52,8 +52,8 @@ mr_xml_has_own_text (const MrXmlTree *tree, guint32 element)
 
 /* Markup */
 
-static void
-put_escaped (GString *out, MrText text, gboolean quoted)
+void
+mr_xml_append_escaped (GString *out, MrText text, gboolean quoted)
 {
   for (const char *at = text.data; at < text.data + text.size; at++)
     if (*at == '&' || *at == '<' || *at == '>' || (*at == '"' && quoted))
@@ -83,7 +83,7 @@ put_attribute (GString *out, const MrXmlTree *tree, const MrXmlNode *node)
   else
     put_name (out, node->prefix, node->local);
   g_string_append (out, "=\"");
-  put_escaped (out, mr_xml_value (tree, node), TRUE);
+  mr_xml_append_escaped (out, mr_xml_value (tree, node), TRUE);
   g_string_append_c (out, '"');
 }
 
@@ -143,7 +143,7 @@ put_node (GString *out, const MrXmlTree *tree, guint32 id, gboolean outermost)
     put_element (out, tree, id, outermost);
     break;
   case MR_XML_TEXT:
-    put_escaped (out, value, FALSE);
+    mr_xml_append_escaped (out, value, FALSE);
     break;
   case MR_XML_COMMENT:
     g_string_append_printf (out, "<!--%.*s-->", (int) value.size, value.data);

@@ -83,3 +83,6 @@ mr_xml_is_space (char c)
 {
   return c == ' ' || c == '\n' || c == '\t' || c == '\r';
 }
+
+/* Appends the text of an element or, if `quoted`, of an attribute in double quotes. */
+void mr_xml_append_escaped (GString *out, MrText text, gboolean quoted);

@@ -65,10 +65,6 @@ class Job:
         return cls(library().mr_job_open(to_c(path)))
 
     @classmethod
-    def open_text(cls, xml: str, path: object = None) -> Job:
-        return cls(library().mr_job_open_text(to_c(xml), None if path is None else to_c(path)))
-
-    @classmethod
     def open_decoder(cls, data: object) -> Job:
         return cls(library().mr_job_open_decoder(to_c(data)))
 

@@ -20,7 +20,6 @@ class ArrowArrayStream(ctypes.Structure):
 _CALLS: dict[str, tuple[Any, ...]] = {
     "mr_version": (c_char_p,),
     "mr_job_open": (c_void_p, c_char_p),
-    "mr_job_open_text": (c_void_p, c_char_p, c_char_p),
     "mr_job_open_decoder": (c_void_p, c_char_p),
     "mr_job_free": (None, c_void_p),
     "mr_job_set_context": (c_int, c_void_p, c_char_p, c_char_p),

@@ -365,7 +365,7 @@ def test_json_to_xml():
         (
             '{"a": [1.50, null, [true]], "1 b": {"$": "<&", "@c": "\\""}}',
             "",
-            '<root><a>1.50</a><a/><a><a>true</a></a><_1_b c="&#34;">&lt;&amp;</_1_b></root>',
+            '<root><a>1.50</a><a/><a><a>true</a></a><_1_b c="&quot;">&lt;&amp;</_1_b></root>',
         ),
         ('[{"a": 1}, 2]', "", "<root><root><a>1</a></root><root>2</root></root>"),
         ('{"a": {}}', 'root=""', "<a/>"),

@@ -8,6 +8,16 @@ interface Asked<Answer> {
   waiting: boolean;
 }
 
+/** For an effect: starts `work` after `delay` ms, and gives the clean-up that stops it. */
+export function startLater(delay: number, work: (signal: AbortSignal) => void): () => void {
+  const stop = new AbortController();
+  const timer = setTimeout(() => work(stop.signal), delay);
+  return () => {
+    clearTimeout(timer);
+    stop.abort();
+  };
+}
+
 /** Asks anew, after `delay` ms, whenever the request's content changes. A null request asks nothing. */
 export function useAnswer<Answer>(name: string, request: object | null, delay = 0): Asked<Answer> {
   const body = request && JSON.stringify(request);
@@ -15,19 +25,14 @@ export function useAnswer<Answer>(name: string, request: object | null, delay = 
 
   useEffect(() => {
     if (body === null) return;
-    const stop = new AbortController();
-    const timer = setTimeout(() => {
-      ask<Answer>(name, JSON.parse(body) as object, stop.signal).then(
+    return startLater(delay, (signal) => {
+      ask<Answer>(name, JSON.parse(body) as object, signal).then(
         (answer) => setLast({ body, answer }),
         (error: unknown) => {
-          if (!stop.signal.aborted) setLast({ body, error: messageOf(error) });
+          if (!signal.aborted) setLast({ body, error: messageOf(error) });
         },
       );
-    }, delay);
-    return () => {
-      clearTimeout(timer);
-      stop.abort();
-    };
+    });
   }, [name, body, delay]);
 
   return body === null

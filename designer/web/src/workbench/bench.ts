@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { createStore } from "zustand";
 import { messageOf, stream } from "../api/client";
 import type { ElementPath, JobRequest } from "../api/types";
+import { startLater } from "../api/useAnswer";
 
 export interface BenchRequest extends JobRequest {
   step: ElementPath;
@@ -152,21 +153,16 @@ export function usePart<Answer>(bench: Bench, question: object | null, delay = 0
 
   useEffect(() => {
     if (body === null) return;
-    const stop = new AbortController();
-    const timer = setTimeout(() => {
+    return startLater(delay, (signal) => {
       bench
-        .ask<Answer>(JSON.parse(body) as object, stop.signal, (progress) =>
+        .ask<Answer>(JSON.parse(body) as object, signal, (progress) =>
           setLast((before) => ({ ...before, progress })),
         )
         .then(
-          (answer) => stop.signal.aborted || setLast({ bench, body, answer }),
-          (error: unknown) => stop.signal.aborted || setLast({ bench, body, error: messageOf(error) }),
+          (answer) => signal.aborted || setLast({ bench, body, answer }),
+          (error: unknown) => signal.aborted || setLast({ bench, body, error: messageOf(error) }),
         );
-    }, delay);
-    return () => {
-      clearTimeout(timer);
-      stop.abort();
-    };
+    });
   }, [bench, body, delay]);
 
   if (body === null) return { waiting: false };
