@@ -53,8 +53,9 @@ MrFtpServer *
 mr_ftp_connection_of (MrStep *step, const char *id, GError **error)
 {
   MrStep *other = mr_step_find (step, id);
+  const MrComponent *component = other ? mr_step_component (other) : NULL;
 
-  if (other && g_str_equal (mr_step_component (other)->name, "ftp-connection"))
+  if (component && g_str_equal (component->name, "ftp-connection"))
     return mr_step_params (other);
   mr_fail (error, MR_ERROR_INVALID, "connection: the job has no <ftp-connection id=\"%s\">", id);
   return NULL;

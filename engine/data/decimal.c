@@ -92,7 +92,7 @@ mr_decimal_precision (MrDecimal value)
 gboolean
 mr_decimal_in_limits (MrDecimal value)
 {
-  return ABS (value.scale) <= MR_DECIMAL_LIMIT
+  return ABS ((gint64) value.scale) <= MR_DECIMAL_LIMIT
          && (ABS (value.n_limbs) < MR_DECIMAL_LIMIT / (LIMB_DIGITS + 1)
              || mr_decimal_precision (value) <= MR_DECIMAL_LIMIT);
 }

@@ -50,7 +50,7 @@ WATCHED_TESTS = (
 MEMORY = (
     "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 )  # where each input's files are quickly written
-LARGEST_SEED, LARGEST_DATA = 32 << 10, 2 << 10
+LARGEST_SEED, LARGEST_DATA, MOST_ENTITIES = 32 << 10, 2 << 10, 4
 C_STRINGS = re.compile(r"""/\*.*?\*/|'(?:\\.|[^'\\])'|((?:"(?:\\.|[^"\\\n])*"\s*)+)""", re.DOTALL)
 
 
@@ -266,7 +266,8 @@ def samples():
 
 def write(seeds, folder):
     for target, data in seeds:
-        if len(data) <= LARGEST_SEED:
+        # Entities that multiply are refused only at a limit, which takes a sanitizer seconds to reach.
+        if len(data) <= LARGEST_SEED and data.count(b"<!ENTITY") <= MOST_ENTITIES:
             (folder / target).mkdir(parents=True, exist_ok=True)
             (folder / target / hashlib.sha1(data).hexdigest()[:12]).write_bytes(data)
 

@@ -206,9 +206,10 @@ refuse (MrChecker *c, const Use *use)
   if (!taken->len)
     return constructs ? mr_check_fail (c, use->syntax, "new %s is not supported", use->owners[0])
                       : refuse_name (c, use);
-  return mr_check_fail (c, use->syntax, "%s%s takes %s, not (%s)", constructs ? "new " : "",
-                        constructs ? use->owners[0] : use->name, taken->str,
-                        mr_check_list_types (c, use->args + !use->is_static, use->n_args - !use->is_static));
+  return mr_check_fail (
+      c, use->syntax, "%s%s takes %s, not (%s)", constructs ? "new " : "",
+      constructs ? use->owners[0] : use->name, taken->str,
+      mr_check_list_types (c, use->is_static ? use->args : use->args + 1, use->n_args - !use->is_static));
 }
 
 /* Runs a call on its constant pattern and on blank values, so that a wrong pattern stops the job before it

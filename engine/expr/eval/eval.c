@@ -97,7 +97,7 @@ settle_decimals (MrCall *call)
   MR_EACH_CALL (call) {
     const MrDecimal *value = &call->result.decimals[call->row];
 
-    if ((value->n_limbs || ABS (value->scale) > MR_DECIMAL_LIMIT) && !mr_decimal_in_limits (*value))
+    if ((value->n_limbs || ABS ((gint64) value->scale) > MR_DECIMAL_LIMIT) && !mr_decimal_in_limits (*value))
       mr_call_fail (call, "the result is past the limit of %d digits for a decimal", MR_DECIMAL_LIMIT);
   }
   mr_column_try_narrow (&call->result, call->rows, call->arena);

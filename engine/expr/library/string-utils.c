@@ -113,12 +113,13 @@ repeated (MrCall *call)
 static MrText
 repeated_apart (MrCall *call)
 {
-  MrBuilder text = { .arena = call->arena };
+  MrBuilder text = { .arena = call->arena }, further = text;
 
-  for (gint64 i = 0; i < MR_INT (2) && !text.too_long && MR_TEXT (0).size + TEXT (1).size > 0; i++) {
-    mr_builder_repeat (&text, TEXT (1), i > 0);
-    mr_builder_add (&text, MR_TEXT (0));
-  }
+  mr_builder_add (&further, TEXT (1));
+  mr_builder_add (&further, MR_TEXT (0));
+  text.too_long = further.too_long && MR_INT (2) > 1;
+  mr_builder_repeat (&text, MR_TEXT (0), MR_INT (2) > 0);
+  mr_builder_repeat (&text, mr_builder_finish (&further), MR_INT (2) - 1);
   return mr_call_finish (call, &text);
 }
 

@@ -241,7 +241,7 @@ static MrText
 random_text (MrCall *call, gint64 length)
 {
   static const char alphabet[] = G_CSET_DIGITS G_CSET_A_2_Z G_CSET_a_2_z;
-  MrBuilder text = { .arena = call->arena };
+  MrBuilder text = { .arena = call->arena, .too_long = length > MR_MOST_TEXT };
 
   for (gint64 i = 0; i < length && !text.too_long; i++)
     mr_builder_add (&text, (MrText){ alphabet + mr_call_random_bits (call) % (sizeof alphabet - 1), 1 });
