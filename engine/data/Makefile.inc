@@ -18,6 +18,7 @@ libmillrace_a_SOURCES += \
 	engine/data/digits.c engine/data/digits.h \
 	engine/data/error.c engine/data/error.h \
 	engine/data/flatten.c engine/data/flatten.h \
+	engine/data/hash-seed.c engine/data/hash-seed.h \
 	engine/data/java-map.c engine/data/java-map.h \
 	engine/data/locales.c engine/data/locales.h \
 	engine/data/numeral.c engine/data/numeral.h \

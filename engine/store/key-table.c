@@ -2,6 +2,7 @@
  * cache line. The hash is seeded at random, which no result can show: numbers follow the order of arrival. */
 #include "engine/store/key-table.h"
 
+#include "engine/data/hash-seed.h"
 #include "engine/store/record.h"
 #include "engine/store/region.h"
 
@@ -61,7 +62,7 @@ mr_key_table_new (gsize memory)
   MrKeyTable *table = g_new0 (MrKeyTable, 1);
 
   table->memory = memory;
-  table->seed = (guint64) g_random_int () << 32 | g_random_int ();
+  table->seed = mr_hash_seed ();
   table->shelves = g_array_new (FALSE, FALSE, sizeof (MrRegion));
   g_array_set_clear_func (table->shelves, clear_shelf);
   return table;
@@ -106,7 +107,7 @@ hash_short (guint64 seed, guint64 low, guint32 high)
 {
   MrUint128 product = (MrUint128) (low ^ seed) * (XXH_PRIME64_2 + high);
 
-  return (guint32) (((guint64) product ^ (guint64) (product >> 64)) * XXH_PRIME64_1 >> 33);
+  return (guint32) (((guint64) product ^ (guint64) (product >> 64)) * seed >> 33);
 }
 
 /* Read from the right place, this is a mask for the first bytes of a key. */
@@ -131,7 +132,7 @@ short_probe (guint64 seed, MrText key)
 static inline Probe
 long_probe (guint64 seed, MrText key)
 {
-  guint32 hash = (guint32) (XXH3_64bits_withSeed (key.data, key.size, seed) >> 33);
+  guint32 hash = (guint32) (XXH3_64bits_withSeed (key.data, key.size, seed) * seed >> 33);
 
   return (Probe){ 0, LONG_KEY | hash, hash };
 }

@@ -2,6 +2,7 @@
  * of records takes each of these steps together. */
 #include "engine/store/marks.h"
 
+#include "engine/data/hash-seed.h"
 #include "engine/store/entry.h"
 #include "engine/store/parallel.h"
 #include "engine/store/region.h"
@@ -22,16 +23,17 @@ struct MrMarks {
   guint32 *slots; /* 0, or 1 more than the number of an entry, below some bits of its hash */
   guint64 n_slots;
   guint32 number_mask;
+  guint64 factor; /* of hashes: 1, or 0 to have all collide. With a seed, spills would vary in size. */
 };
 
 /* A key of up to 8 bytes is known from its entry alone. */
 static inline guint64
-hash_of (MrText key, guint64 prefix)
+hash_of (const MrMarks *marks, MrText key, guint64 prefix)
 {
   if (key.size > sizeof prefix)
-    return XXH3_64bits (key.data, key.size);
+    return XXH3_64bits (key.data, key.size) * marks->factor;
   prefix &= mr_prefix_mask (key.size);
-  return XXH3_64bits (&prefix, sizeof prefix);
+  return XXH3_64bits (&prefix, sizeof prefix) * marks->factor;
 }
 
 static inline guint32 *
@@ -70,9 +72,9 @@ index_band (MrMarks *marks, guint32 first, guint32 count)
   for (guint32 i = 0; i < count; i++) {
     MrText key = { NULL, mr_entry_key_size (entries[i]) };
 
-    hashes[i] =
-        hash_of (key.size > sizeof entries->prefix ? mr_record_key (mr_entry_start (base, entries[i])) : key,
-                 entries[i].prefix);
+    hashes[i] = hash_of (
+        marks, key.size > sizeof entries->prefix ? mr_record_key (mr_entry_start (base, entries[i])) : key,
+        entries[i].prefix);
     __builtin_prefetch (first_slot (marks, hashes[i]), 1);
   }
   for (guint32 i = 0; i < count; i++) {
@@ -109,9 +111,13 @@ mr_marks_new (MrSlice sorted, guint threads)
 
   MrMarks *marks = g_new (MrMarks, 1);
   guint64 *start = (void *) region.data;
-  *marks = (MrMarks){ sorted,  region,
-                      start,   (void *) (start + sorted.count),
-                      n_slots, (1U << g_bit_storage (sorted.count)) - 1 };
+  *marks = (MrMarks){ sorted,
+                      region,
+                      start,
+                      (void *) (start + sorted.count),
+                      n_slots,
+                      (1U << g_bit_storage (sorted.count)) - 1,
+                      mr_hash_seed () & 1 };
   mr_parallel_for (threads, (sorted.count + (gsize) TURN - 1) / TURN, index_turn, marks);
   return marks;
 }
@@ -155,7 +161,7 @@ sift_band (MrMarks *marks, const MrRecord *records, guint32 count, MrRecord *kep
   guint32 numbers[BAND];
 
   for (guint32 i = 0; i < count; i++) {
-    hashes[i] = hash_of (records[i].key, GUINT64_FROM_BE (mr_load_64 (records[i].key.data)));
+    hashes[i] = hash_of (marks, records[i].key, GUINT64_FROM_BE (mr_load_64 (records[i].key.data)));
     __builtin_prefetch (first_slot (marks, hashes[i]));
   }
   for (guint32 i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
 #include "formats/parquet/dictionary.h"
 
 #include "engine/data/decimal.h"
+#include "engine/data/hash-seed.h"
 #include "formats/parquet/bytes.h"
 #include "formats/parquet/hybrid.h"
 
@@ -36,7 +37,7 @@ struct MrParquetDictionary {
 MrParquetDictionary *
 mr_parquet_dictionary_new (void)
 {
-  MrParquetDictionary dictionary = { .seed = (guint64) g_random_int () << 32 | g_random_int (),
+  MrParquetDictionary dictionary = { .seed = mr_hash_seed (),
                                      .values = g_string_new (NULL),
                                      .starts = g_new (guint32, MOST_ENTRIES),
                                      .slots = g_new (guint16, (gsize) (MOST_ENTRIES + 1) * SLOTS_PER_ENTRY),
@@ -116,12 +117,12 @@ SPECIALISED guint64
 hash_of (const Key *key, guint64 seed)
 {
   if (is_long (key))
-    return XXH3_64bits_withSeed (key->bytes.data, key->bytes.size, seed);
+    return XXH3_64bits_withSeed (key->bytes.data, key->bytes.size, seed) * seed;
 
   guint64 hash = mix (key->words[0] ^ seed, key->words[1] ^ XXH_PRIME64_2);
   if (key->n_words == HEAD_WORDS)
     hash += mix (key->words[2] ^ ~seed, key->words[3] ^ XXH_PRIME64_3);
-  return hash * XXH_PRIME64_1;
+  return hash * seed;
 }
 
 SPECIALISED gboolean
