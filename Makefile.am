@@ -48,7 +48,7 @@ PY_LOG_COMPILER = python3 -B
 # LeakSanitizer guesses where a loaded library's thread variables lie, and crashes when it guesses wrongly.
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
 	MILLRACE_DRIVERS='$(abs_builddir)/drivers' ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS" \
-	MILLRACE='$(abs_builddir)/millrace' MILLRACE_BUILD='$(abs_builddir)' \
+	MILLRACE='$(abs_builddir)/millrace' MILLRACE_BUILD='$(abs_builddir)' MILLRACE_BALANCE=check \
 	PYTHONPATH='$(abs_srcdir)/tests:$(abs_srcdir)/python';
 
 # Also the programs that only tests and benchmarks need, without running any.

@@ -15,8 +15,8 @@ java_push (MrStep *step, MrTask *task, const MrBatch *batch)
   MrConsole console = mr_console (step);
   MrRows rows = batch->rows;
 
-  mr_code_run (params->code, mr_task_frame (task), &rows, NULL,
-               mr_step_row_name (step) ? NULL : &console.host);
+  mr_task_filter (task, mr_code_run (params->code, mr_task_frame (task), &rows, NULL,
+                                     mr_step_row_name (step) ? NULL : &console.host));
   mr_task_emit (task, PORT_OUT, mr_batch_select (batch, rows));
   if (console.error)
     mr_task_fail_with (task, console.error);

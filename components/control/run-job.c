@@ -1,6 +1,7 @@
 /* Runs another job: once, or for each row. */
 #include "components/common/values.h"
 #include "components/control/store.h"
+#include "engine/run/balance.h"
 #include "engine/run/child.h"
 
 typedef struct {
@@ -166,6 +167,8 @@ give_result (MrStep *step, MrTask *task, const MrBatch *batch, guint32 row, cons
   guint width = mr_step_input (step)->count;
   MrArena *arena = mr_task_arena (task);
 
+  /* A child may give no row for it. */
+  mr_task_absorb (task, 1);
   for (MrArenaMark mark = mr_arena_mark (arena);; mr_arena_rewind (arena, mark)) {
     GError *error = NULL;
     guint32 count = 0;

@@ -5,6 +5,7 @@
 #include "components/mainframe/findings.h"
 #include "components/mainframe/framing-params.h"
 #include "components/mainframe/reader-params.h"
+#include "engine/run/balance.h"
 #include "engine/run/split.h"
 #include "engine/run/trace.h"
 #include "engine/run/transaction.h"
@@ -83,6 +84,16 @@ follow_stage (MrStep *step, MrTask *task, const MrBatch *batch)
   mr_reader_follow (params->bound.reader, state->reader, *mr_task_slot (task));
 }
 
+static guint32
+count_children (const MrReading *reading)
+{
+  guint32 count = 0;
+
+  for (guint32 record = 0; reading->parents && record < reading->pass->count; record++)
+    count += reading->parents[record] != 0;
+  return count;
+}
+
 static void
 decode_stage (MrStep *step, MrTask *task, const MrBatch *batch)
 {
@@ -96,6 +107,7 @@ decode_stage (MrStep *step, MrTask *task, const MrBatch *batch)
   for (guint port = 0; port < count; port++)
     needed[port] = mr_step_needed (step, port);
   mr_task_filter (task, mr_reader_decode (params->bound.reader, reading, needed, rows));
+  mr_task_absorb (task, count_children (reading));
   mr_findings_report (params->findings, task, reading, batch->rows);
   for (guint port = 0; port < count; port++)
     mr_task_emit (task, port, mr_stream_batch (&rows[port], batch, arena));

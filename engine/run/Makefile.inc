@@ -2,6 +2,7 @@ libmillrace_a_SOURCES += \
 	engine/run/action.c \
 	engine/run/ancestry.c \
 	engine/run/attempts.c engine/run/attempts.h \
+	engine/run/balance.c engine/run/balance.h \
 	engine/run/bind.c \
 	engine/run/chain.c \
 	engine/run/child.c engine/run/child.h \

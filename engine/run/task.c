@@ -1,5 +1,6 @@
 #include "engine/run/task.h"
 
+#include "engine/run/balance.h"
 #include "engine/run/previewer.h"
 #include "engine/run/rejects.h"
 
@@ -144,6 +145,7 @@ send_prints_and_faults (MrTask *task, const MrVisit *visit)
   if (visit->frame && visit->frame->exit.wanted)
     mr_task_die (task, visit->frame->exit.row, visit->frame->exit.code, TRUE, "System.exit() was called");
   mr_rejects_route (task);
+  mr_task_check_balance (task);
 }
 
 void

@@ -27,6 +27,7 @@ typedef struct {
   MrBatch *outputs; /* for each port; NULL until the step has had rows */
   MrFaults faults;
   MrRows filtered, rejected;
+  guint32 absorbed;
   MrFrame *frame;
   void *slot;
   MrTallied *tallied;
