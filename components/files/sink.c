@@ -390,6 +390,15 @@ remove_later_parts (const MrSink *sink, const Series *series)
   }
 }
 
+static void
+remove_all_later_parts (void *data)
+{
+  const MrSink *sink = data;
+
+  for (guint i = 0; i < sink->series->len; i++)
+    remove_later_parts (sink, series_at (sink, i));
+}
+
 /* Relays */
 
 void
@@ -552,7 +561,9 @@ mr_sink_finish (MrSink *sink, const char *footer, GError **error)
     if (!check_new (sink, path, error))
       return FALSE;
   }
-  for (guint i = 0; i < sink->series->len; i++)
-    remove_later_parts (sink, series_at (sink, i));
+  remove_all_later_parts (sink);
+  /* Another run may publish more parts before this one commits. */
+  if (is_split (sink))
+    mr_file_set_take_turns (sink->set, remove_all_later_parts, sink);
   return TRUE;
 }

@@ -178,7 +178,7 @@ mr_unpack_archive (const MrArchiveDriver *driver, const MrUnpackOptions *options
                                      mr_seekable_name (file), MR_ERROR, error)))
     return FALSE;
 
-  gboolean ok = (u.files = mr_file_set_open (root, cancel, error)) && read_members (&u, n_links, error)
+  gboolean ok = (u.files = mr_file_set_open (root, stem, cancel, error)) && read_members (&u, n_links, error)
                 && publish (&u, error);
   g_clear_pointer (&u.files, mr_file_set_close);
   driver->close (u.archive);

@@ -2,6 +2,8 @@
 #include "drivers/sqlite/sqlite.h"
 #include "engine/io/driver.h"
 
+#include <errno.h>
+
 enum { USUAL_PATIENCE = 60000, NAP_MILLISECONDS = 5, STEPS_BETWEEN_LOOKS = 100000 };
 
 gboolean
@@ -15,6 +17,9 @@ mr_sqlite_fail (const Connection *self, GError **error)
   if (code == SQLITE_BUSY)
     g_set_error (error, MR_SQL_ERROR, MR_SQL_LOCKED, "%s: another connection is using it; see busy_timeout",
                  message);
+  else if (code == SQLITE_IOERR && sqlite3_system_errno (self->db))
+    g_set_error (error, MR_SQL_ERROR, MR_SQL_FAILED, "%s: %s: %s", self->login->address->path, message,
+                 g_strerror (sqlite3_system_errno (self->db)));
   else
     g_set_error_literal (error, MR_SQL_ERROR,
                          code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH || code == SQLITE_TOOBIG
@@ -139,8 +144,10 @@ open_file (Connection *self, const char *path, GError **error)
   g_autofree char *name = g_strconcat (g_str_has_prefix (path, "file:") ? "./" : "", path, NULL);
   int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (self->login->creates ? SQLITE_OPEN_CREATE : 0);
 
-  if (self->login->creates)
-    g_mkdir_with_parents (folder, 0777);
+  if (self->login->creates && !self->login->make_folders (folder, TRUE)) {
+    g_set_error (error, MR_SQL_ERROR, MR_SQL_LOST, "cannot make its folder: %s", g_strerror (errno));
+    return FALSE;
+  }
   if (*path && sqlite3_open_v2 (name, &self->db, flags, NULL) == SQLITE_OK)
     return TRUE;
   g_set_error_literal (error, MR_SQL_ERROR, MR_SQL_LOST,
@@ -184,7 +191,8 @@ connect_to (const MrSqlLogin *login, GError **error)
   if (open_file (self, path, &problem)) {
     sqlite3_busy_handler (self->db, wait_for_lock, self);
     sqlite3_progress_handler (self->db, STEPS_BETWEEN_LOOKS, is_stopped, self);
-    if (execute (self, "PRAGMA foreign_keys = ON", &changed, &problem)
+    /* Deleting the journal is what commits, and only EXTRA makes that last through a power cut. */
+    if (execute (self, "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA", &changed, &problem)
         && (!login->only_reads || execute (self, "PRAGMA query_only = ON", &changed, &problem))
         && set_options (self, options, &problem))
       return self;

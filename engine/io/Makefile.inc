@@ -13,12 +13,15 @@ libmillrace_a_SOURCES += \
 	engine/io/file-set.c engine/io/file-set.h \
 	engine/io/file-walk.c engine/io/file-walk.h \
 	engine/io/flate.c engine/io/flate.h \
+	engine/io/folders.c engine/io/folders.h \
+	engine/io/hidden.c engine/io/hidden.h \
 	engine/io/http.c engine/io/http.h \
 	engine/io/huge-pages.c engine/io/huge-pages.h \
 	engine/io/inflate.c engine/io/inflate.h \
 	engine/io/input-names.c \
 	engine/io/input.c engine/io/input.h \
 	engine/io/journal.c engine/io/journal.h \
+	engine/io/lease.c engine/io/lease.h \
 	engine/io/ledger.c engine/io/ledger.h \
 	engine/io/known-hosts.c engine/io/known-hosts.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \

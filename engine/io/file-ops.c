@@ -1,6 +1,7 @@
 #include "engine/io/file-ops.h"
 
 #include "engine/data/calendar.h"
+#include "engine/io/folders.h"
 #include "engine/io/input.h"
 #include "engine/io/sys.h"
 
@@ -184,9 +185,12 @@ remove_tree (const char *path, const MrCancel *cancel, GError **error)
   if (lstat (path, &status) != 0 || !S_ISDIR (status.st_mode))
     return mr_sys_unlink (path) == 0 || mr_sys_fail (error, path, "delete it");
 
-  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name (folder));) {
-    g_autofree char *inner = g_build_filename (path, name, NULL);
+  /* One that may not be read may still be empty. */
+  g_autoptr (GPtrArray) names = mr_folder_names (path);
+  if (!names && errno != EACCES)
+    return mr_sys_fail (error, path, "delete it");
+  for (guint i = 0; names && i < names->len; i++) {
+    g_autofree char *inner = g_build_filename (path, names->pdata[i], NULL);
 
     if (!mr_cancel_check (cancel, error) || !remove_tree (inner, cancel, error))
       return FALSE;
@@ -210,8 +214,7 @@ gboolean
 mr_create_file (const char *path, int mode)
 {
   g_autofree char *folder = g_path_get_dirname (path);
-  int fd =
-      g_mkdir_with_parents (folder, 0777) == 0 ? mr_sys_open (path, O_WRONLY | O_CREAT | O_EXCL, mode) : -1;
+  int fd = mr_make_folders (folder, TRUE) ? mr_sys_open (path, O_WRONLY | O_CREAT | O_EXCL, mode) : -1;
 
   return fd >= 0 && mr_sys_close (fd) == 0 && mr_sync_folder_of (path, FALSE);
 }
@@ -229,5 +232,5 @@ mr_set_file_time (const char *path, gint64 modified, GError **error)
 gboolean
 mr_make_folder (const char *path, GError **error)
 {
-  return g_mkdir_with_parents (path, 0777) == 0 || mr_sys_fail (error, path, "make the folder");
+  return mr_make_folders (path, TRUE) || mr_sys_fail (error, path, "make the folder");
 }

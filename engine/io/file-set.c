@@ -1,6 +1,8 @@
 #include "engine/io/file-set.h"
 
 #include "engine/data/error.h"
+#include "engine/io/folders.h"
+#include "engine/io/hidden.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
 #include "engine/io/unique.h"
@@ -45,6 +47,9 @@ struct MrFileSet {
   guint64 tag; /* for hidden names */
   guint n_prepared;
   MrOnce once;
+  char *lock;
+  void (*in_turn) (void *data); /* or NULL */
+  void *data;
 };
 
 static Member *
@@ -60,8 +65,21 @@ member_clear (gpointer data)
   g_free (((Member *) data)->held);
 }
 
+/* Its lease is that of all the files. */
+static gboolean
+open_spool (MrFileSet *set, const char *name, GError **error)
+{
+  if (!mr_staged_aim (&set->spool, error))
+    return FALSE;
+
+  g_autofree char *folder = g_path_get_dirname (set->spool.target);
+  set->spool.lease = mr_lease_new (folder, name);
+  set->lock = mr_hidden_name (folder, "lock", name);
+  return mr_staged_open (&set->spool, error);
+}
+
 MrFileSet *
-mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error)
+mr_file_set_open (const char *folder, const char *name, const MrCancel *cancel, GError **error)
 {
   MrFileSet *set = g_new0 (MrFileSet, 1);
   g_autofree char *spool = g_build_filename (folder, ".millrace-spool", NULL);
@@ -75,7 +93,7 @@ mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error)
                       .buffer = g_malloc (SPOOL_BUFFER),
                       .tag = mr_unique_bits () };
   g_array_set_clear_func (set->members, member_clear);
-  if (mr_staged_aim (&set->spool, error) && mr_staged_open (&set->spool, error)) {
+  if (open_spool (set, name, error)) {
     fchmod (set->spool.fd, 0600);
     return set;
   }
@@ -95,6 +113,7 @@ mr_file_set_close (MrFileSet *set)
   g_array_unref (set->members);
   mr_staged_clear (&set->spool);
   g_free (set->once.folder);
+  g_free (set->lock);
   g_free (set->buffer);
   g_free (set);
 }
@@ -110,8 +129,10 @@ mr_file_set_add (MrFileSet *set, const char *path, GError **error)
 {
   guint file = set->members->len;
   g_autofree char *folder = file < set->most_open ? g_path_get_dirname (path) : NULL;
+  Member member = { .staged = mr_staged_for (path) };
 
-  g_array_append_val (set->members, ((Member){ .staged = mr_staged_for (path) }));
+  member.staged.lease = mr_lease_ref (set->spool.lease);
+  g_array_append_val (set->members, member);
   /* A folder is not made for a file that may never be published. */
   return !folder || !g_file_test (folder, G_FILE_TEST_IS_DIR) || open_member (member_at (set, file), error);
 }
@@ -126,6 +147,13 @@ mr_file_set_remove (MrFileSet *set, const char *path)
   /* Of a symbolic link, it is the link that goes. */
   member.staged.target = g_build_filename (real ? real : folder, base, NULL);
   g_array_append_val (set->members, member);
+}
+
+void
+mr_file_set_take_turns (MrFileSet *set, void (*func) (void *data), void *data)
+{
+  set->in_turn = func;
+  set->data = data;
 }
 
 static gboolean
@@ -244,8 +272,9 @@ park (const MrFileSet *set, MrStaged *staged, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (staged->target), *base = g_path_get_basename (staged->target);
   g_autofree char *hidden =
-      g_strdup_printf ("%s/.millrace-%016" G_GINT64_MODIFIER "x-%s~", folder, set->tag, base);
+      g_strdup_printf ("%s/" MR_HIDDEN "%016" G_GINT64_MODIFIER "x-%s~", folder, set->tag, base);
 
+  mr_staged_announce (staged, hidden);
   if (mr_staged_park (staged, hidden))
     return TRUE;
   if (errno != EEXIST)
@@ -270,6 +299,7 @@ prepare_member (MrFileSet *set, Member *member, GError **error)
 
   if (member->unwanted)
     return TRUE;
+  staged->is_one_of_many = !is_few (set);
   if (!mr_cancel_check (set->cancel, error) || (staged->fd < 0 && !open_member (member, error)))
     return FALSE;
   if (!unspool (set, member) || (is_few (set) && mr_sys_sync (staged->fd) != 0))
@@ -340,8 +370,8 @@ publish (MrFileSet *set, GError **error)
   return TRUE;
 }
 
-gboolean
-mr_file_set_commit (MrFileSet *set, GError **error)
+static gboolean
+commit (MrFileSet *set, GError **error)
 {
   if (!publish (set, error))
     return FALSE;
@@ -352,6 +382,24 @@ mr_file_set_commit (MrFileSet *set, GError **error)
       return mr_sys_fail (error, member->staged.name, "remove this part of an earlier run");
   }
   return sync_folders (set, error);
+}
+
+gboolean
+mr_file_set_commit (MrFileSet *set, GError **error)
+{
+  if (!set->in_turn)
+    return commit (set, error);
+
+  /* Where no lock can be had, a run that is alone should still succeed. */
+  int lock = mr_lock_name (set->lock, set->cancel, NULL);
+  if (lock < 0 && !mr_cancel_check (set->cancel, error))
+    return FALSE;
+  set->in_turn (set->data);
+
+  gboolean ok = commit (set, error);
+  if (lock >= 0)
+    mr_unlock_name (set->lock, lock);
+  return ok;
 }
 
 guint

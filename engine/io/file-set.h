@@ -12,8 +12,9 @@ enum { MR_LONGEST_SET_NAME = 220 }; /* of a file, in bytes: its hidden name is l
 
 typedef struct MrFileSet MrFileSet;
 
-/* Makes the folder, in which the spool is. */
-MrFileSet *mr_file_set_open (const char *folder, const MrCancel *cancel, GError **error);
+/* Makes the folder, in which the spool is. By `name` a run finds what a killed one has left of the same set.
+ */
+MrFileSet *mr_file_set_open (const char *folder, const char *name, const MrCancel *cancel, GError **error);
 
 /* As mr_output_once(), for all the files together. */
 MrOnce *mr_file_set_once (MrFileSet *set);
@@ -27,6 +28,10 @@ gboolean mr_file_set_write (MrFileSet *set, guint file, MrText bytes, GError **e
 
 /* Has the commit remove a file, once the others are in place. The last named goes first. */
 void mr_file_set_remove (MrFileSet *set, const char *path);
+
+/* For files that mean something only together. Runs then commit the set in turn, and each calls `func` when
+ * its turn comes, which may remove what the one before has published. */
+void mr_file_set_take_turns (MrFileSet *set, void (*func) (void *data), void *data);
 
 /* Makes all bytes durable. Fails if two paths lead to one file. */
 gboolean mr_file_set_prepare (MrFileSet *set, GError **error);

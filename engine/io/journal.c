@@ -1,6 +1,8 @@
 #include "engine/io/journal.h"
 
 #include "engine/data/error.h"
+#include "engine/io/folders.h"
+#include "engine/io/hidden.h"
 #include "engine/io/ledger.h"
 #include "engine/io/sys.h"
 
@@ -10,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFIX ".millrace-append-"
+#define KIND "append"
 #define LINK_SUFFIX ".link"
 
 enum { BLOCK = 256 << 10, READING = O_RDONLY | O_NOFOLLOW | O_NONBLOCK };
@@ -29,11 +31,8 @@ mr_journal_for (const MrStaged *staged, const MrCancel *cancel)
 {
   char *folder = g_path_get_dirname (staged->target);
   g_autofree char *base = g_path_get_basename (staged->target);
-  /* The name itself may be as long as names can be. */
-  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, base, -1);
 
-  return (MrJournal){ staged->name, folder, g_strdup_printf ("%s/" PREFIX "%.16s", folder, digest), cancel,
-                      .fd = -1 };
+  return (MrJournal){ staged->name, folder, mr_hidden_name (folder, KIND, base), cancel, .fd = -1 };
 }
 
 void
@@ -178,10 +177,12 @@ mr_journal_remove (const MrJournal *self, GError **error)
 static int
 open_rotated (const MrJournal *self, const MrFileIdentity *wanted)
 {
-  g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
+  g_autoptr (GPtrArray) names = mr_folder_names (self->folder);
 
-  for (const char *name; folder && (name = g_dir_read_name (folder));) {
-    g_autofree char *path = g_build_filename (self->folder, name, NULL);
+  if (!names && errno != EACCES)
+    return -1;
+  for (guint i = 0; names && i < names->len; i++) {
+    g_autofree char *path = g_build_filename (self->folder, names->pdata[i], NULL);
     MrFileIdentity identity;
     guint64 size;
 
@@ -313,12 +314,17 @@ sweep_one (MrJournal *stray, GError **error)
 gboolean
 mr_journal_sweep (const MrJournal *self, GError **error)
 {
-  g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
+  g_autoptr (GPtrArray) names = mr_folder_names (self->folder);
 
-  for (const char *name; folder && (name = g_dir_read_name (folder));) {
-    g_autofree char *path = g_str_has_prefix (name, PREFIX) && !g_str_has_suffix (name, LINK_SUFFIX)
-                                ? g_build_filename (self->folder, name, NULL)
-                                : NULL;
+  /* A drop folder may not be read. */
+  if (!names && errno != EACCES)
+    return fail (self, "look for unfinished appends", error);
+  for (guint i = 0; names && i < names->len; i++) {
+    const char *name = names->pdata[i];
+    g_autofree char *path =
+        g_str_has_prefix (name, MR_HIDDEN KIND "-") && !g_str_has_suffix (name, LINK_SUFFIX)
+            ? g_build_filename (self->folder, name, NULL)
+            : NULL;
 
     if (path && !sweep_one (&(MrJournal){ path, self->folder, path, self->cancel, .fd = -1 }, error))
       return FALSE;

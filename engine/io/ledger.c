@@ -2,6 +2,7 @@
 
 #include "engine/data/error.h"
 #include "engine/io/file-ops.h"
+#include "engine/io/folders.h"
 #include "engine/io/input.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
@@ -85,7 +86,7 @@ read_header (MrLedger *self, guint64 size, GError **error)
 
   if (!mr_sys_read_all_at (self->fd, header, MIN (size, sizeof header - 1), 0))
     return fail (self, "read it", error);
-  if (!header[0] && size <= offset_of (1))
+  if (size <= offset_of (1) && !header[sizeof header - 2] && g_str_has_prefix (MAGIC FORMAT, header))
     return initialise (self, error);
   self->n_buckets = size / PAGE - 1;
   if (g_str_has_prefix (header, MAGIC) && strcmp (header, MAGIC FORMAT) != 0)

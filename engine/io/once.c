@@ -1,6 +1,8 @@
 #include "engine/io/once.h"
 
 #include "engine/data/error.h"
+#include "engine/io/folders.h"
+#include "engine/io/hidden.h"
 #include "engine/io/input.h"
 #include "engine/io/sys.h"
 
@@ -31,14 +33,10 @@ list_clear (List *list)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (List, list_clear)
 
-/* Relative where it can be, so that the folder may be moved. */
 static void
 list_add (const List *list, const char *path)
 {
-  gsize size = strlen (list->folder);
-
-  if (strncmp (path, list->folder, size) == 0 && path[size] == '/')
-    path += size + 1;
+  path = mr_path_within (list->folder, path);
   g_string_append_len (list->text, path, (gssize) strlen (path) + 1);
 }
 
@@ -134,7 +132,7 @@ write_list (const List *list, GError **error)
 }
 
 /* The list comes first, so that a kill leaves no hidden file that nothing knows of. From here on the files
- * are the list's to delete. */
+ * are the list's to delete, so they get names that no lease has. */
 static gboolean
 hide (const List *list, const GPtrArray *files, GError **error)
 {
@@ -143,7 +141,7 @@ hide (const List *list, const GPtrArray *files, GError **error)
   for (guint i = 0; i < files->len; i++) {
     const MrStaged *file = files->pdata[i];
 
-    g_ptr_array_add (names, file->temporary ? g_strdup (file->temporary) : mr_temporary_name (file->target));
+    g_ptr_array_add (names, mr_temporary_name (file->target));
     list_add (list, names->pdata[i]);
     list_add (list, file->target);
   }
@@ -152,7 +150,7 @@ hide (const List *list, const GPtrArray *files, GError **error)
   for (guint i = 0; i < files->len; i++) {
     MrStaged *file = files->pdata[i];
 
-    if (!file->temporary && !mr_staged_park (file, names->pdata[i]))
+    if (!mr_staged_park (file, names->pdata[i]))
       return mr_sys_fail (error, file->name, "create it");
     g_clear_pointer (&file->temporary, g_free);
   }

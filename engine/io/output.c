@@ -1,6 +1,7 @@
 #include "engine/io/output.h"
 
 #include "engine/data/error.h"
+#include "engine/io/folders.h"
 #include "engine/io/huge-pages.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
@@ -277,7 +278,7 @@ mr_output_prepare (MrOutput *output, GError **error)
   if (!output->file.target || output->failure || output->prepared)
     return is_sound (output, error);
   output->prepared = TRUE;
-  if (ftruncate (output->file.fd, (off_t) output->written) != 0
+  if (mr_sys_truncate (output->file.fd, output->written) != 0
       || (!output->append && mr_sys_sync (output->file.fd) != 0))
     mr_sys_fail (&output->failure, output->file.name, "write");
   else if (output->append)

@@ -31,10 +31,8 @@ claim_clear (gpointer data)
 {
   Claim *claim = data;
 
-  if (claim->fd >= 0) {
-    mr_sys_unlink (claim->lock);
-    mr_sys_close (claim->fd);
-  }
+  if (claim->fd >= 0)
+    mr_unlock_name (claim->lock, claim->fd);
   g_free (claim->lock);
   g_free (claim->target);
 }
@@ -63,30 +61,6 @@ mr_part_claims_add (MrPartClaims *claims, const char *folder, const char *target
                   -1 };
 
   g_array_append_val (claims->all, claim);
-}
-
-/* Locks */
-
-/* Its holder removes the file, so a lock counts only if the file still has the name. */
-static gboolean
-lock (Claim *claim, const MrCancel *cancel, GError **error)
-{
-  for (;;) {
-    int fd = mr_sys_open (claim->lock, O_RDWR | O_CREAT | O_NOFOLLOW, 0666);
-    struct stat held, named;
-
-    if (fd < 0)
-      return mr_sys_fail (error, claim->lock, "create it");
-
-    gboolean ok = mr_lock_file (fd, claim->lock, cancel, error);
-    if (ok && fstat (fd, &held) == 0 && stat (claim->lock, &named) == 0 && held.st_ino == named.st_ino) {
-      claim->fd = fd;
-      return TRUE;
-    }
-    mr_sys_close (fd);
-    if (!ok)
-      return FALSE;
-  }
 }
 
 static int
@@ -170,7 +144,8 @@ mr_part_claims_take (MrPartClaims *claims, const MrCancel *cancel, void **owner,
     gboolean is_locked = i > 0 && compare_locks (claim - 1, claim) == 0;
 
     *owner = claim->owner;
-    if (!(is_locked || lock (claim, cancel, error)) || !check_mark (claims, claim->target, error))
+    if (!(is_locked || (claim->fd = mr_lock_name (claim->lock, cancel, error)) >= 0)
+        || !check_mark (claims, claim->target, error))
       return FALSE;
   }
   return TRUE;

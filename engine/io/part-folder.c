@@ -2,6 +2,8 @@
 
 #include "engine/data/error.h"
 #include "engine/io/file-ops.h"
+#include "engine/io/folders.h"
+#include "engine/io/hidden.h"
 #include "engine/io/staged.h"
 #include "engine/io/sys.h"
 
@@ -36,10 +38,11 @@ check_target (const MrPartFolder *self, GError **error)
   if (!S_ISREG (old.st_mode) && !S_ISDIR (old.st_mode))
     return mr_fail (error, MR_ERROR_IO, "%s: cannot replace it: it is not a plain file or a folder", name);
 
-  g_autoptr (GDir) folder = S_ISDIR (old.st_mode) ? g_dir_open (target, 0, NULL) : NULL;
-  if (access (target, W_OK) != 0 || (S_ISDIR (old.st_mode) && !folder))
+  g_autoptr (GPtrArray) entries = S_ISDIR (old.st_mode) ? mr_folder_names (target) : g_ptr_array_new ();
+  if (!entries || access (target, W_OK) != 0)
     return mr_sys_fail (error, name, "replace it");
-  for (const char *entry; folder && (entry = g_dir_read_name (folder));) {
+  for (guint i = 0; i < entries->len; i++) {
+    const char *entry = entries->pdata[i];
     g_autofree char *path = g_build_filename (target, entry, NULL);
 
     if (!is_ours (entry) || g_file_test (path, G_FILE_TEST_IS_DIR))
@@ -61,18 +64,43 @@ mode_for (const char *target)
   return (int) (S_IRWXU | (old.st_mode & 0777) | (S_ISREG (old.st_mode) ? (old.st_mode & 0444) >> 2 : 0));
 }
 
+/* Where the old target waits, if it is replaced in two steps. */
+static char *
+aside_path (const MrPartFolder *self)
+{
+  g_autofree char *folder = g_path_get_dirname (self->staged.target);
+  g_autofree char *base = g_path_get_basename (self->staged.target);
+
+  return mr_hidden_name (folder, "replaced", base);
+}
+
+/* It goes back if nothing has taken its place, and else away. */
+static void
+settle_aside (const MrPartFolder *self)
+{
+  g_autofree char *aside = aside_path (self);
+
+  if (access (aside, F_OK) == 0 && mr_sys_rename_anew (aside, self->staged.target) != 0 && errno == EEXIST)
+    mr_remove_path (aside, NULL, NULL);
+}
+
 MrPartFolder *
 mr_part_folder_open (const char *path, GError **error)
 {
   MrPartFolder *self = g_new0 (MrPartFolder, 1);
 
   self->staged = mr_staged_for (path);
-  if (mr_staged_aim (&self->staged, error) && check_target (self, error)) {
+
+  gboolean is_aimed = mr_staged_aim (&self->staged, error);
+  if (is_aimed)
+    settle_aside (self);
+  if (is_aimed && check_target (self, error)) {
     const int mode = mode_for (self->staged.target);
 
     self->hidden = mr_temporary_name (self->staged.target);
     self->attempts = g_build_filename (self->hidden, "attempts", NULL);
     self->parts = g_build_filename (self->hidden, "parts", NULL);
+    mr_staged_announce (&self->staged, self->hidden);
     if (mkdir (self->hidden, mode) == 0 && mkdir (self->attempts, mode) == 0
         && mkdir (self->parts, mode) == 0)
       return self;
@@ -86,7 +114,7 @@ void
 mr_part_folder_close (MrPartFolder *self)
 {
   if (self->hidden)
-    mr_remove_path (self->hidden, NULL, NULL);
+    mr_lease_remove (self->staged.lease, self->hidden);
   mr_staged_clear (&self->staged);
   g_free (self->hidden);
   g_free (self->attempts);
@@ -113,16 +141,18 @@ gboolean
 mr_part_folder_adopt (MrPartFolder *self, const char *attempt, guint part, GError **error)
 {
   g_autofree char *path = g_build_filename (self->attempts, attempt, NULL);
-  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
-  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) names = mr_folder_names (path);
 
-  if (!folder)
+  if (!names && errno == ENOENT)
     return mr_fail (error, MR_ERROR_IO, "%s: what a task has written is not there", self->staged.name);
-  for (const char *name; (name = g_dir_read_name (folder));)
-    if (g_str_has_prefix (name, PART))
-      g_ptr_array_add (names, g_strdup (name));
+  if (!names)
+    return mr_sys_fail (error, self->staged.name, "take a part of it");
   for (guint i = 0; i < names->len; i++) {
     const char *name = names->pdata[i];
+
+    if (!g_str_has_prefix (name, PART))
+      continue;
+
     g_autofree char *from = g_build_filename (path, name, NULL);
     g_autofree char *to = g_strdup_printf ("%s/" PART "-%05u%s", self->parts, part, name + strlen (PART));
 
@@ -137,26 +167,18 @@ mr_part_folder_prepare (MrPartFolder *self, GError **error)
 {
   g_autofree char *marker = g_build_filename (self->parts, MARKER, NULL);
 
-  return check_target (self, error) && mr_write_whole_file (marker, mr_text_empty, error);
+  return check_target (self, error)
+         && (mr_create_file (marker, 0666) || mr_sys_fail (error, self->staged.name, "mark it as complete"));
 }
 
 /* Without a way to swap two names, as on NFS, the target is missing for a moment. */
 static gboolean
 replace_in_two_steps (MrPartFolder *self)
 {
-  g_autofree char *old = g_build_filename (self->hidden, "replaced", NULL);
+  g_autofree char *aside = aside_path (self);
 
-  if (mr_sys_rename (self->staged.target, old) != 0)
-    return FALSE;
-  if (mr_sys_rename (self->parts, self->staged.target) == 0)
-    return TRUE;
-
-  /* If the old one cannot be put back, it stays in the hidden folder. */
-  int reason = errno;
-  if (rename (old, self->staged.target) != 0)
-    g_clear_pointer (&self->hidden, g_free);
-  errno = reason;
-  return FALSE;
+  return mr_sys_rename (self->staged.target, aside) == 0
+         && mr_sys_rename (self->parts, self->staged.target) == 0;
 }
 
 gboolean
@@ -167,7 +189,9 @@ mr_part_folder_commit (MrPartFolder *self, GError **error)
       mr_sys_rename_anew (self->parts, target) == 0
       || (errno == EEXIST
           && (mr_sys_swap (self->parts, target) == 0 || (errno == EINVAL && replace_in_two_steps (self))));
+  gboolean ok = (is_there && mr_sync_folder_of (target, FALSE))
+                || mr_sys_fail (error, self->staged.name, "give it its name");
 
-  return (is_there && mr_sync_folder_of (target, FALSE))
-         || mr_sys_fail (error, self->staged.name, "give it its name");
+  settle_aside (self);
+  return ok;
 }

@@ -1,8 +1,9 @@
 #include "engine/io/staged.h"
 
 #include "engine/data/error.h"
+#include "engine/io/folders.h"
+#include "engine/io/hidden.h"
 #include "engine/io/sys.h"
-#include "engine/io/unique.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +23,7 @@ mr_staged_aim (MrStaged *staged, GError **error)
     g_autofree char *folder = g_path_get_dirname (path), *base = g_path_get_basename (path);
     g_autofree char *real = realpath (folder, NULL);
 
-    if (!real && g_mkdir_with_parents (folder, 0777) == 0)
+    if (!real && mr_make_folders (folder, !staged->is_one_of_many))
       real = realpath (folder, NULL);
     if (!real)
       return mr_sys_fail (error, staged->name, "make its folder");
@@ -39,12 +40,16 @@ mr_staged_aim (MrStaged *staged, GError **error)
   return mr_sys_fail (error, staged->name, "open it for writing");
 }
 
-char *
-mr_temporary_name (const char *target)
+void
+mr_staged_announce (MrStaged *staged, const char *hidden)
 {
-  g_autofree char *folder = g_path_get_dirname (target);
+  if (!staged->lease) {
+    g_autofree char *folder = g_path_get_dirname (staged->target),
+                    *base = g_path_get_basename (staged->target);
 
-  return g_strdup_printf ("%s/.millrace-%016" G_GINT64_MODIFIER "x", folder, mr_unique_bits ());
+    staged->lease = mr_lease_new (folder, base);
+  }
+  mr_lease_add (staged->lease, hidden);
 }
 
 static gboolean
@@ -59,6 +64,7 @@ create (MrStaged *staged, int mode)
   if (staged->fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR || errno == ENOENT)) {
     g_autofree char *temporary = mr_temporary_name (staged->target);
 
+    mr_staged_announce (staged, temporary);
     staged->fd = mr_sys_open (temporary, O_RDWR | O_CREAT | O_EXCL, mode);
     if (staged->fd >= 0)
       staged->temporary = g_steal_pointer (&temporary);
@@ -95,7 +101,8 @@ mr_staged_clear (MrStaged *staged)
   if (staged->fd >= 0)
     mr_sys_close (staged->fd);
   if (staged->temporary)
-    unlink (staged->temporary);
+    mr_lease_remove (staged->lease, staged->temporary);
+  g_clear_pointer (&staged->lease, mr_lease_unref);
   g_free (staged->name);
   g_free (staged->target);
   g_free (staged->temporary);
@@ -113,6 +120,36 @@ mr_lock_file (int fd, const char *name, const MrCancel *cancel, GError **error)
     g_usleep (LOCK_PAUSE_MICROSECONDS);
   }
   return TRUE;
+}
+
+/* Its holder removes the file, so a lock counts only if the file still has the name. */
+int
+mr_lock_name (const char *path, const MrCancel *cancel, GError **error)
+{
+  for (;;) {
+    int fd = mr_sys_open (path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666);
+    struct stat held, named;
+
+    if (fd < 0)
+      return mr_sys_fail (error, path, "create it"), -1;
+
+    gboolean ok = mr_lock_file (fd, path, cancel, error);
+    if (ok && fstat (fd, &held) == 0 && stat (path, &named) == 0 && held.st_ino == named.st_ino)
+      return fd;
+    /* Unless a stop has ended the wait, there are no locks here, and so there is no holder. */
+    if (!ok && mr_cancel_check (cancel, NULL))
+      unlink (path);
+    mr_sys_close (fd);
+    if (!ok)
+      return -1;
+  }
+}
+
+void
+mr_unlock_name (const char *path, int fd)
+{
+  unlink (path);
+  mr_sys_close (fd);
 }
 
 gboolean
@@ -136,31 +173,16 @@ mr_staged_publish (MrStaged *staged, const char *path)
   if (!staged->temporary) {
     if (mr_sys_link (staged->fd, path) == 0)
       return TRUE;
+    if (errno != EEXIST)
+      return FALSE;
 
-    g_autofree char *temporary = errno == EEXIST ? mr_temporary_name (path) : NULL;
-    if (!temporary || !mr_staged_park (staged, temporary))
+    g_autofree char *temporary = mr_temporary_name (path);
+    mr_staged_announce (staged, temporary);
+    if (!mr_staged_park (staged, temporary))
       return FALSE;
   }
   if (mr_sys_rename (staged->temporary, path) != 0)
     return FALSE;
   g_clear_pointer (&staged->temporary, g_free);
   return TRUE;
-}
-
-gboolean
-mr_sync_folder_of (const char *path, gboolean everything)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  int fd = mr_sys_open (folder, O_RDONLY | O_DIRECTORY, 0);
-
-  /* A drop folder may not be read, and some file systems do not sync folders. */
-  if (fd < 0 && errno == EACCES && everything)
-    sync ();
-  if (fd < 0)
-    return errno == EACCES;
-
-  int code = (everything ? mr_sys_sync_file_system (fd) : mr_sys_sync (fd)) == 0 ? 0 : errno;
-  mr_sys_close (fd);
-  errno = code;
-  return code == 0 || code == EINVAL;
 }

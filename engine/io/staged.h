@@ -5,12 +5,15 @@
 #pragma once
 
 #include "engine/io/cancel.h"
+#include "engine/io/lease.h"
 
 typedef struct {
-  char *name;      /* as the user gave it */
-  char *target;    /* the absolute path to publish at */
-  char *temporary; /* the name that it has for now, if any */
-  int fd;          /* or -1 */
+  char *name;              /* as the user gave it */
+  char *target;            /* the absolute path to publish at */
+  char *temporary;         /* the name that it has for now, if any */
+  int fd;                  /* or -1 */
+  MrLease *lease;          /* once it needs one; several may share it */
+  gboolean is_one_of_many; /* so its whole file system will be synced, and new folders need not be */
 } MrStaged;
 
 static inline MrStaged
@@ -28,11 +31,15 @@ gboolean mr_staged_open (MrStaged *staged, GError **error);
 /* Drops the file, unless it was published. */
 void mr_staged_clear (MrStaged *staged);
 
-/* A hidden name beside the target, that nothing has. */
-char *mr_temporary_name (const char *target);
+/* Before it gets a hidden name: has the next run remove that, should this one be killed. */
+void mr_staged_announce (MrStaged *staged, const char *hidden);
 
 /* Waits until no other descriptor has the file's lock, which then goes with this one. */
 gboolean mr_lock_file (int fd, const char *name, const MrCancel *cancel, GError **error);
+
+/* The same with a file that is there only as a lock. Gives its descriptor, or -1. */
+int mr_lock_name (const char *path, const MrCancel *cancel, GError **error);
+void mr_unlock_name (const char *path, int fd);
 
 /* These give FALSE with errno. */
 
@@ -41,6 +48,3 @@ gboolean mr_staged_park (MrStaged *staged, const char *temporary);
 
 /* Gives it a name in the target's folder, in place of whatever had that name. */
 gboolean mr_staged_publish (MrStaged *staged, const char *path);
-
-/* Makes the names in the folder of `path` durable, or with `everything` its whole file system. */
-gboolean mr_sync_folder_of (const char *path, gboolean everything);

@@ -1,5 +1,7 @@
 /* What a component can ask of its step; see component.h. */
+#include "engine/io/hidden.h"
 #include "engine/run/fill.h"
+#include "engine/run/step-paths.h"
 #include "engine/run/template.h"
 
 static void
@@ -459,7 +461,8 @@ mr_step_open_output (MrStep *step, const char *path, GError **error)
 MrFileSet *
 mr_step_open_file_set (MrStep *step, const char *folder, GError **error)
 {
-  MrFileSet *set = mr_file_set_open (folder, step->run->options.cancel, error);
+  const char *name = mr_path_within (folder, mr_step_main_path (step)->string);
+  MrFileSet *set = mr_file_set_open (folder, name, step->run->options.cancel, error);
 
   if (set)
     g_array_append_val (step->subjob->files, ((MrStagedFile){ .step = step, .set = set }));

@@ -123,6 +123,7 @@ typedef struct {
    * sets `error`, ask the server to give up, and fail with that error. */
   gboolean (*goes_on) (void *data, GError **error);
   void *data;
+  gboolean (*make_folders) (const char *path, gboolean syncs); /* as in engine/io/folders.h */
 } MrSqlLogin;
 
 typedef enum { MR_SQL_BEGIN, MR_SQL_COMMIT, MR_SQL_ROLLBACK } MrSqlTransact;

@@ -1,4 +1,5 @@
 /* The life of a session's connection. */
+#include "engine/io/folders.h"
 #include "formats/sql/connect.h"
 #include "formats/sql/session-private.h"
 
@@ -28,8 +29,9 @@ mr_sql_session_new (MrAddress *address, MrSqlSettings settings, GError **error)
   if (!(self->driver = mr_sql_driver_for (address, error))
       || !(self->options = mr_address_options (address, error)))
     return NULL;
-  self->login = (MrSqlLogin){ address, (const char *const *) self->options, self->time_zone,
-                              .goes_on = goes_on, .data = self };
+  self->login =
+      (MrSqlLogin){ address,      (const char *const *) self->options, self->time_zone, .goes_on = goes_on,
+                    .data = self, .make_folders = mr_make_folders };
   return g_steal_pointer (&self);
 }
 

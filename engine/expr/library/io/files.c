@@ -4,6 +4,7 @@
 #include "engine/expr/library/io/io.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/heap.h"
+#include "engine/io/folders.h"
 #include "engine/io/sys.h"
 
 #include <errno.h>
@@ -137,13 +138,15 @@ was_needed (MrCall *call, int status, int excuse, const char *verb)
 static MrValue
 listed (MrCall *call)
 {
-  g_autoptr (GDir) folder = g_dir_open (PATH (0), 0, NULL);
-  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) names = mr_folder_names (PATH (0));
 
-  if (!folder)
+  if (!names)
     return MR_NULL;
-  for (const char *name; (name = g_dir_read_name (folder));)
-    g_ptr_array_add (names, g_utf8_make_valid (name, -1));
+  for (guint i = 0; i < names->len; i++) {
+    g_autofree char *name = names->pdata[i];
+
+    names->pdata[i] = g_utf8_make_valid (name, -1);
+  }
   g_ptr_array_sort (names, mr_compare_strings);
 
   MrArray *array =
