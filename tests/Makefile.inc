@@ -26,4 +26,5 @@ include tests/designer/Makefile.inc
 include tests/docs/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/reliability/Makefile.inc
 include tests/bench/Makefile.inc
