@@ -13,7 +13,6 @@ include components/excel/Makefile.inc
 include components/files/Makefile.inc
 include components/groups/Makefile.inc
 include components/json/Makefile.inc
-include components/login/Makefile.inc
 include components/mainframe/Makefile.inc
 include components/messages/Makefile.inc
 include components/nested/Makefile.inc

@@ -2,7 +2,7 @@
  * the steps which give a URL themselves. */
 #pragma once
 
-#include "components/login/login.h"
+#include "components/common/login.h"
 #include "engine/run/component.h"
 #include "formats/sql/session.h"
 

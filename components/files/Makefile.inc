@@ -14,7 +14,7 @@ libmillrace_a_SOURCES += \
 	components/files/cell-params.c components/files/cell-params.h \
 	components/files/file-names.c components/files/file-names.h \
 	components/files/sample-table.c components/files/sample-table.h \
-	components/files/sink.c components/files/sink.h \
+	components/files/sink-params.c components/files/sink.c components/files/sink.h \
 	components/files/source-params.c components/files/source-params.h \
 	components/files/span-params.c components/files/span-params.h \
 	components/files/whole-file.c components/files/whole-file.h

@@ -4,7 +4,7 @@
  * mr_broker_lose(), and unless it gives up, reach again. */
 #pragma once
 
-#include "components/login/login.h"
+#include "components/common/login.h"
 #include "engine/io/amqp.h"
 #include "engine/run/component.h"
 

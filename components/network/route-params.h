@@ -2,7 +2,7 @@
  * that lasts through the turns of an iteration. */
 #pragma once
 
-#include "components/login/login.h"
+#include "components/common/login.h"
 #include "engine/io/client.h"
 #include "engine/run/component.h"
 

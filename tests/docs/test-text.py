@@ -10,8 +10,8 @@ from designing import ask
 from manual import PAGES, SOURCE, prose, subcommands, unknown_words
 
 REFERENCE = SOURCE / "docs/components.md"
-# These only look like it: keywords of Python, an attribute of XML data, and the designer's layout.
-NO_PARAMETERS = ("memory=", "rejects=", "nil=", "<at ")
+# These only look like it: keywords of Python, and an attribute of XML data.
+NO_PARAMETERS = ("memory=", "rejects=", "nil=")
 CODE = re.compile(r"`([^`]+)`")
 
 

@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += \
 	formats/cobol/layout/copybook.c formats/cobol/layout/copybook.h \
 	formats/cobol/layout/draft.c formats/cobol/layout/draft.h \
 	formats/cobol/layout/edited.c \
+	formats/cobol/layout/clauses.c formats/cobol/layout/entry-private.h \
 	formats/cobol/layout/entry.c formats/cobol/layout/entry.h \
 	formats/cobol/layout/layout.c formats/cobol/layout/layout.h \
 	formats/cobol/layout/link.c \

@@ -1,4 +1,4 @@
-#include "components/login/login.h"
+#include "components/common/login.h"
 
 #include "engine/data/error.h"
 #include "engine/io/input.h"

@@ -1,2 +1,0 @@
-libmillrace_a_SOURCES += \
-	components/login/login.c components/login/login.h
