@@ -80,7 +80,18 @@ copy_routine (const char *source, const char *target, GError **error)
 {
   g_autoptr (GString) text = mr_input_slurp (source, LARGEST_ROUTINE, error);
 
-  return text && mr_write_whole_file (target, (MrText){ text->str, text->len }, error);
+  if (!text)
+    return FALSE;
+  if (strlen (text->str) < text->len)
+    return mr_fail (error, MR_ERROR_INVALID, "%s: has a NUL character, and so is no Java", source);
+
+  g_autofree char *name = g_path_get_basename (target);
+  *strrchr (name, '.') = '\0';
+
+  g_autoptr (MrNode) routine = mr_talend_import_routine (name, text->str);
+  for (guint i = 0; i < routine->children->len; i++)
+    fprintf (stderr, "%s: %s\n", target, mr_node_get (routine->children->pdata[i], "text"));
+  return mr_write_whole_file (target, mr_text_of (routine->text), error);
 }
 
 static void

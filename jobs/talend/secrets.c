@@ -2,6 +2,7 @@
 
 #include "engine/expr/syntax/lexer.h"
 #include "jobs/talend/mapping.h"
+#include "jobs/talend/talend.h"
 
 #define SECRET_MEMBER                                                                                        \
   "[\\w.-]*(?:passw|pwd|secret|token|(?:api|access|private|subscription|app)[_-]?key|credential)[\\w.-]*"
@@ -9,6 +10,10 @@
 #define SECRET_NAME                                                                                          \
   SECRET_MEMBER "|[\\w.-]*(?:auth(?!ors?\\b)|signature|cookie|session)[\\w.-]*|(?:[\\w.-]*[_-])?(?:key|sig|" \
                 "pass|appid|jwt)"
+
+/* How the name of a holder in code ends. */
+#define SECRET_HOLDER                                                                                        \
+  "(?:password|passwd|pwd|passphrase|secret|(?:secret|api|access)_?key|(?:access|auth|api|bearer)_?token)"
 
 /* So one that is not given is an error, and not the word null. */
 #define READ_VARIABLE "System.getenv(\"%s\").toString()"
@@ -21,6 +26,10 @@ static const char secrets_in_text[] = "(?|://([^/:@\\s]*):([^/\\s]+)@"
                                       "|hooks\\.(slack)\\.com/services/([\\w/]+)|api\\.(telegram)\\.org/"
                                       "bot([\\w:-]+)|/(webhook)(?:s|b2)?/([\\w/@-]{20,})"
                                       "|\\b(Bearer) +([\\w.~+/=-]{8,}))";
+/* In a remark, or in code that is switched off. */
+static const char secrets_in_comment[] =
+    "(?|(" SECRET_HOLDER ")[\"']?[ \\t]*[=:,(][ \\t]*(?:new +String *\\( *)?\"((?:[^\"\\\\\\n]|\\\\.)+)\""
+    "|(" SECRET_HOLDER ")[ \\t]*[=:][ \\t]*([^\\s\"';&=][^\\s\";&]*))";
 static const char whole_secret[] =
     "^(?!(?:Bearer|Basic|Token|UTF-?8|ISO-8859-1)\\s*$)()(?:(?:Bearer|Basic|Token) +)?(\\S.{2,})";
 
@@ -289,9 +298,7 @@ static gboolean
 holds_secret (const char *name, GHashTable *holders)
 {
   return g_hash_table_contains (holders, name)
-         || g_regex_match_simple ("(password|passwd|pwd|passphrase|secret|(secret|api|access)_?key|"
-                                  "(access|auth|api|bearer)_?token)$",
-                                  name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+         || g_regex_match_simple (SECRET_HOLDER "$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static gboolean
@@ -345,6 +352,54 @@ mark_secrets (Code *code, GHashTable *holders)
   }
 }
 
+static char *
+mask (const char *text, const char *pattern, GRegex **compiled)
+{
+  if (g_once_init_enter (compiled))
+    g_once_init_leave (compiled, g_regex_new (pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
+
+  const GRegex *regex = *compiled;
+  g_autoptr (GMatchInfo) match = NULL;
+  GString *masked = g_string_new (NULL);
+  int done = 0, start, end;
+
+  for (g_regex_match (regex, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL)) {
+    g_match_info_fetch_pos (match, 2, &start, &end);
+    g_string_append_printf (masked, "%.*s(hidden)", start - done, text + done);
+    done = end;
+    /* Messages name lines of the code. */
+    for (int at = start; at < end; at++)
+      if (text[at] == '\n')
+        g_string_append_c (masked, '\n');
+  }
+  return g_string_free (g_string_append (masked, text + done), FALSE);
+}
+
+/* Adds the white space and the comments from `at` to no further than `stop`, and gives their end. */
+static const char *
+add_masked_comments (GString *hidden, const char *at, const char *stop)
+{
+  static GRegex *in_comment, *in_text;
+
+  for (;;) {
+    const char *start = at + strspn (at, " \t\f\r\n");
+    gboolean is_line = g_str_has_prefix (start, "//");
+    const char *end = is_line                          ? start + strcspn (start, "\r\n")
+                      : g_str_has_prefix (start, "/*") ? strstr (start + 2, "*/")
+                                                       : NULL;
+
+    if (!end || end + (is_line ? 0 : strlen ("*/")) > stop)
+      return at;
+
+    g_autofree char *comment = g_strndup (at, end - at);
+    g_autofree char *half = mask (comment, secrets_in_comment, &in_comment);
+    g_autofree char *masked = mask (half, secrets_in_text, &in_text);
+    g_string_append_printf (hidden, "%s%s", masked, is_line ? "" : "*/");
+    at = end + (is_line ? 0 : strlen ("*/"));
+  }
+}
+
 static void
 replace_secrets (const Code *code)
 {
@@ -354,33 +409,28 @@ replace_secrets (const Code *code)
   for (int i = 0; i < (int) code->tokens->len; i++) {
     const Token *token = token_at (code, i);
 
-    if (!token->secret && !(token->text && strstr (token->text, "://")))
-      continue;
+    done = add_masked_comments (hidden, done, token->place.data);
     g_string_append_len (hidden, done, token->place.data - done);
     if (token->secret)
       g_string_append_printf (hidden, READ_VARIABLE, variable_for (code->step, token->secret));
-    else
+    else if (token->text && strstr (token->text, "://"))
       g_string_append (hidden, mr_talend_hide_secrets (code->step, token->spelling, NULL));
+    else
+      g_string_append (hidden, token->spelling);
     done = token->place.data + token->place.size;
   }
+  done = add_masked_comments (hidden, done, done + strlen (done));
   g_string_append (hidden, done);
   g_free (code->node->text);
   code->node->text = g_string_free (hidden, FALSE);
 }
 
-void
-mr_talend_hide_in_code (MrTalendImport *import)
+static void
+hide_in_all (const MrTalendImport *import, const GArray *all)
 {
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Code));
   g_autoptr (GHashTable) holders = g_hash_table_new (g_str_hash, g_str_equal);
   guint known;
 
-  for (guint i = 0; i < import->item->steps->len; i++) {
-    MrTalendStep *step = import->item->steps->pdata[i];
-
-    if (step->node && g_str_has_prefix (step->node->name, "java"))
-      gather_code (step, step->node, all);
-  }
   find_logins (import->job, holders, import->arena);
   do {
     known = g_hash_table_size (holders);
@@ -391,4 +441,36 @@ mr_talend_hide_in_code (MrTalendImport *import)
     replace_secrets (&g_array_index (all, Code, i));
     g_array_unref (g_array_index (all, Code, i).tokens);
   }
+}
+
+void
+mr_talend_hide_in_code (MrTalendImport *import)
+{
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Code));
+
+  for (guint i = 0; i < import->item->steps->len; i++) {
+    MrTalendStep *step = import->item->steps->pdata[i];
+
+    if (step->node && g_str_has_prefix (step->node->name, "java"))
+      gather_code (step, step->node, all);
+  }
+  hide_in_all (import, all);
+}
+
+/* It stands in for both a job and its only step. */
+MrNode *
+mr_talend_import_routine (const char *name, const char *java)
+{
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  g_autoptr (GHashTable) variables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Code));
+  MrNode *routine = mr_node_new ("routine");
+  MrTalendImport import = { .job = routine, .arena = arena };
+  MrTalendStep step = { .import = &import, .element = routine, .id = name, .read = variables };
+
+  mr_node_set (routine, "name", "routine");
+  routine->text = g_strdup (java);
+  gather_code (&step, routine, all);
+  hide_in_all (&import, all);
+  return routine;
 }

@@ -13,5 +13,9 @@ MrNode *mr_talend_import (MrNode *root);
 /* Gives the job that `root` was imported to a <layout> with the positions of its steps in Studio. */
 void mr_talend_add_layout (MrNode *job, const MrNode *root);
 
+/* A <routine> whose text is that of the named routine without its passwords, with a <note> for each that must
+ * be given. */
+MrNode *mr_talend_import_routine (const char *name, const char *java);
+
 /* A Markdown table of the components that are translated. */
 char *mr_talend_list_translators (void);

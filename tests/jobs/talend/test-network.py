@@ -12,7 +12,7 @@ from control import ITERATE, SUBJOB_OK, lines, log, tell
 from mapper import rows, table
 from network import HOST, PASSWORD, USER, Ftp, Sftp, Smtp, Web, certificate, java_key_store, tls, tree
 from talend import in_projects, quoted, same
-from tap import run_tests
+from tap import millrace, run_tests
 
 RESPONSE, FAULT = "statusCode:Integer body:Document string", "errorCode:Integer errorMessage"
 
@@ -120,6 +120,28 @@ def test_secrets_that_code_spells_out_are_not_imported(project):
     same(base64.b64decode(basic.headers["Authorization"].split()[1]).decode(), f"ann:{PASSWORD}")
     same(other.path, f"/?a=1&api_key={PASSWORD}&token={PASSWORD}&n=1")
     same(other.headers["Authorization"], f"Bearer {PASSWORD}")
+
+
+def test_secrets_in_comments_and_routines_are_not_imported(project):
+    job = project.job()
+    code = f"""// String password = "{PASSWORD}";
+        /* ftp://ann:{PASSWORD}@host, and
+           pwd: {PASSWORD}*/ System.out.println(Keys.get() + "// kept: pwd"); // a plain remark
+        // globalMap.put("db_password", "{PASSWORD}");"""
+    job.step("tJava", CODE=code)
+    project.routine(
+        "Keys",
+        f"""public class Keys {{ // old password={PASSWORD}
+          static final String PASSWORD = "{PASSWORD}";
+          public static String get() {{ return PASSWORD; }} }}""",
+    )
+    project.save()
+    out = project.folder / "out"
+    (name,) = re.findall(r"PASSWORD_\w+", millrace("import", job.path, "-o", out / "a.xml").stderr.decode())
+    texts = [path.read_text() for path in sorted(out.rglob("*.*"))]
+    assert len(texts) == 2 and "a plain remark" in texts[0] and PASSWORD not in "".join(texts), texts
+    with mock.patch.dict(os.environ, {name: "given"}):
+        same(millrace("run", out / "a.xml").stdout, b"given// kept: pwd\n")
 
 
 def test_secrets_in_a_context_variable_s_url_are_not_imported(project):
