@@ -126,6 +126,18 @@ designerTest(
 );
 
 designerTest(
+  "shows the password in a URL only when asked",
+  job('<database-input id="query" url="postgresql://ann:sesame@db/shop?sslpassword=sesame" table="t"/>'),
+  async ({ page }) => {
+    const { settings, field } = await openForm(page, "query");
+    assert.equal(await field("URL").inputValue(), "postgresql://ann:••••@db/shop?sslpassword=••••");
+    assert.doesNotMatch(await page.locator("body").innerText(), /sesame/);
+    await settings.getByRole("button", { name: "Show it to change it" }).click();
+    await settings.getByText(/ann:sesame@db/).waitFor();
+  },
+);
+
+designerTest(
   "finds a problem among 2,000 columns",
   job(
     '<file-input-delimited id="read" file="in.csv">',

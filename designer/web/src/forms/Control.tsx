@@ -14,6 +14,7 @@ import { ChoiceList, matching } from "../ui/ChoiceList";
 import { IconButton, Select, TextInput } from "../ui/controls";
 import { formatSize } from "../ui/format";
 import { Popup, type Point } from "../ui/overlays";
+import { maskPasswords } from "../ui/passwords";
 import { isContent } from "./params";
 import { offerColumns } from "./proposal";
 import { pathsFor, sourcesFor, suggestFor } from "./suggestions";
@@ -186,7 +187,7 @@ export function isFlag(element: XmlElement, param: Param): boolean {
   );
 }
 
-export function Control({ inCell, ...props }: ControlProps & { inCell?: boolean }) {
+function Unmasked({ inCell, ...props }: ControlProps & { inCell?: boolean }) {
   const { element, param, label } = props;
 
   if (isFlag(element, param)) return <Flag {...props} />;
@@ -212,4 +213,22 @@ export function Control({ inCell, ...props }: ControlProps & { inCell?: boolean 
   // Many cells come and go as a grid scrolls, and an editor is worth its cost only where it completes.
   if (inCell && param.kind !== "expression" && !suggestFor(element.path, param)) return <Plain {...props} />;
   return <Text {...props} />;
+}
+
+/** A value that has a password within it when it comes into view is masked. One that is being typed is not. */
+export function Control(props: ControlProps & { inCell?: boolean }) {
+  const { element, param, label } = props;
+  const value = valueOf(element, param.name) ?? "";
+  const masked = param.holds === "secret" || isContent(param) ? value : maskPasswords(value);
+  const place = element.path.join();
+  const [shownAt, setShownAt] = useState(masked === value ? place : undefined);
+
+  if (masked === value && shownAt !== place) setShownAt(place);
+  if (masked === value || shownAt === place) return <Unmasked {...props} />;
+  return (
+    <>
+      <TextInput label={label} className="mono" value={masked} readOnly onChange={() => undefined} />
+      <IconButton icon={Eye} label="Show it to change it" onClick={() => setShownAt(place)} />
+    </>
+  );
 }

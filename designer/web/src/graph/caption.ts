@@ -1,6 +1,7 @@
 /** What the page calls a step, on the canvas and in every list. */
 import type { Param } from "../api/types";
 import { attribute } from "../document/parse";
+import { maskPasswords } from "../ui/passwords";
 import { isStandIn, stemOf, tableOf, type Job, type Step } from "./job";
 
 /** A step that is only called after its component shows what it works on. */
@@ -11,7 +12,7 @@ export function captionOf(job: Job, step: Step): { title: string; subtitle: stri
   const first = (wanted: (param: Param) => boolean) =>
     tableOf(job.catalogue, component)
       .filter(wanted)
-      .map(({ name }) => attribute(element, name))
+      .map(({ name }) => maskPasswords(attribute(element, name) ?? ""))
       .find(Boolean);
   const file = first(({ kind }) => kind === "path")
     ?.split("/")

@@ -1,6 +1,7 @@
 import { attribute } from "../document/parse";
 import { useDesigner } from "../store/store";
 import { Select, TextInput } from "../ui/controls";
+import { maskPasswords } from "../ui/passwords";
 
 const SECRET = /pass|pwd|secret|token/i;
 
@@ -47,7 +48,7 @@ export function Contexts() {
               label={`Value of ${name}`}
               type={isSecret ? "password" : "text"}
               value={given[name] ?? ""}
-              placeholder={isSecret && usual ? "as in the job" : usual}
+              placeholder={isSecret && usual ? "as in the job" : usual && maskPasswords(usual)}
               onChange={(value) => setContext(name, value)}
             />
           </label>
