@@ -2,7 +2,18 @@
 
 #include "engine/data/error.h"
 
+#include <pthread.h>
 #include <string.h>
+
+enum { MOST_SEARCHED = 64 };
+
+/* A wide schema gets an index when it is first searched, so that binding all its columns takes linear time.
+ */
+typedef struct {
+  MrSchema schema;
+  GHashTable *exact, *loose; /* each name's first number, from 1 */
+  guint indexed;
+} IndexedSchema;
 
 MrField *
 mr_field_new (const char *name, MrType type)
@@ -111,7 +122,7 @@ mr_field_note (const MrField *field, const char *key)
 MrSchema *
 mr_schema_new (void)
 {
-  return g_atomic_rc_box_new0 (MrSchema);
+  return &g_atomic_rc_box_new0 (IndexedSchema)->schema;
 }
 
 MrSchema *
@@ -123,8 +134,11 @@ mr_schema_ref (const MrSchema *schema)
 static void
 schema_clear (gpointer data)
 {
-  MrSchema *schema = data;
+  IndexedSchema *self = data;
+  MrSchema *schema = &self->schema;
 
+  g_clear_pointer (&self->exact, g_hash_table_unref);
+  g_clear_pointer (&self->loose, g_hash_table_unref);
   for (guint i = 0; i < schema->count; i++)
     mr_field_unref (schema->fields[i]);
   g_free (schema->fields);
@@ -154,11 +168,57 @@ mr_name_equal (const char *a, const char *b)
   return *a == *b;
 }
 
+static guint
+hash_loosely (gconstpointer name)
+{
+  guint hash = 0;
+
+  for (const char *at = name; *at; at++)
+    hash = hash * 33 + (guchar) (*at == '-' ? '_' : *at);
+  return hash;
+}
+
+static void
+extend_index (IndexedSchema *self)
+{
+  if (!self->exact) {
+    self->exact = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+    self->loose = g_hash_table_new (hash_loosely, (GEqualFunc) mr_name_equal);
+  }
+  while (self->indexed < self->schema.count) {
+    const char *name = self->schema.fields[self->indexed++]->name;
+
+    if (g_hash_table_contains (self->exact, name))
+      continue;
+
+    char *key = g_strdup (name);
+    g_hash_table_insert (self->exact, key, GUINT_TO_POINTER (self->indexed));
+    if (!g_hash_table_contains (self->loose, key))
+      g_hash_table_insert (self->loose, key, GUINT_TO_POINTER (self->indexed));
+  }
+}
+
+static int
+find_in_index (IndexedSchema *self, const char *name)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+  pthread_mutex_lock (&lock);
+  extend_index (self);
+
+  gpointer found = g_hash_table_lookup (self->exact, name);
+  found = found ? found : g_hash_table_lookup (self->loose, name);
+  pthread_mutex_unlock (&lock);
+  return GPOINTER_TO_INT (found) - 1;
+}
+
 int
 mr_schema_find (const MrSchema *schema, const char *name)
 {
   int found = -1;
 
+  if (schema->count > MOST_SEARCHED)
+    return find_in_index ((IndexedSchema *) schema, name);
   for (guint i = 0; i < schema->count; i++) {
     if (!mr_name_equal (schema->fields[i]->name, name))
       continue;

@@ -35,36 +35,55 @@ cursor_size (const Cursor *cursor)
   return cursor->count > cursor->next ? cursor->lines->ends[cursor->count - 1] - cursor->at : 0;
 }
 
+/* The cursors lie by rank, so the first wins a tie. */
 static gboolean
 precedes (const Cursor *a, const Cursor *b)
 {
-  return mr_lineage_compare (a->lineage, mr_rows_at (a->lines->rows, a->next), b->lineage,
-                             mr_rows_at (b->lines->rows, b->next))
-         < 0;
+  int order = mr_lineage_compare (a->lineage, mr_rows_at (a->lines->rows, a->next), b->lineage,
+                                  mr_rows_at (b->lines->rows, b->next));
+
+  return order ? order < 0 : a < b;
 }
 
-/* The cursors are by rank, so the first wins a tie. */
+static void
+sift_down (Cursor **heap, guint count, guint at)
+{
+  Cursor *moving = heap[at];
+
+  for (guint child; (child = 2 * at + 1) < count; at = child) {
+    child += child + 1 < count && precedes (heap[child + 1], heap[child]);
+    if (!precedes (heap[child], moving))
+      break;
+    heap[at] = heap[child];
+  }
+  heap[at] = moving;
+}
+
 static MrText
 merge (Cursor *cursors, guint n_cursors, MrArena *arena)
 {
+  Cursor **heap = mr_arena_array (arena, Cursor *, n_cursors);
+  guint count = 0;
   gsize size = 0;
 
-  for (guint i = 0; i < n_cursors; i++)
-    size += cursor_size (&cursors[i]);
+  for (Cursor *cursor = cursors; cursor < cursors + n_cursors; cursor++) {
+    size += cursor_size (cursor);
+    if (cursor->next < cursor->count)
+      heap[count++] = cursor;
+  }
+  for (guint at = count / 2; at-- > 0;)
+    sift_down (heap, count, at);
 
   char *start = mr_arena_bytes (arena, size);
-  for (char *out = start; out < start + size;) {
-    Cursor *first = NULL;
-
-    for (Cursor *cursor = cursors; cursor < cursors + n_cursors; cursor++)
-      if (cursor->next < cursor->count && (!first || precedes (cursor, first)))
-        first = cursor;
-    if (!first)
-      break;
-
+  for (char *out = start; count;) {
+    Cursor *first = heap[0];
     gsize end = first->lines->ends[first->next++];
+
     out = mempcpy (out, first->lines->data + first->at, end - first->at);
     first->at = end;
+    if (first->next == first->count)
+      heap[0] = heap[--count];
+    sift_down (heap, count, 0);
   }
   return (MrText){ start, size };
 }

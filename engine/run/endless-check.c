@@ -12,8 +12,9 @@ mr_step_endless_source (const MrStep *step)
   for (guint i = 0; i < source->models->len; i++) {
     const MrStep *model = source->models->pdata[i];
 
-    if (model->component == &mr_turn && mr_step_endless_source (model))
-      return mr_step_endless_source (model);
+    /* The turns around that turn are among the models too. */
+    if (model->component == &mr_turn && mr_flow_source (model->flow)->component->endless)
+      return mr_flow_source (model->flow);
   }
   return NULL;
 }

@@ -3,7 +3,13 @@
 #include "engine/run/fill.h"
 #include "engine/run/previewer.h"
 
-enum { MOST_STEPS = 5000 };
+enum { MOST_STEPS = 5000, MOST_HINTED = 100 };
+
+/* For making up the ids of steps that have none. */
+typedef struct {
+  GHashTable *written; /* the ids in the job */
+  GHashTable *numbers; /* by stem: the last that was taken */
+} Naming;
 
 const MrParam mr_step_params_table[] = {
   { .name = "id",
@@ -82,19 +88,28 @@ is_valid_id (const char *id)
   return *id != '\0';
 }
 
+static char *
+make_id (const MrRun *run, const char *stem, const Naming *naming)
+{
+  guint number = naming ? GPOINTER_TO_UINT (g_hash_table_lookup (naming->numbers, stem)) : 0;
+  char *id = NULL;
+
+  do {
+    g_free (id);
+    id = g_strdelimit (g_strdup_printf ("%s_%u", stem, ++number), "-", '_');
+  } while ((naming && g_hash_table_contains (naming->written, id))
+           || g_hash_table_contains (run->steps_by_id, id));
+  if (naming)
+    g_hash_table_insert (naming->numbers, (char *) stem, GUINT_TO_POINTER (number));
+  return id;
+}
+
 static MrStep *
 add_step (MrRun *run, const MrNode *node, const MrComponent *component, const char *stem,
-          GHashTable *written_ids)
+          const Naming *naming)
 {
-  g_autofree char *id = g_strdup (mr_node_get (node, "id"));
-
-  for (guint n = 1; !id; n++) {
-    id = g_strdelimit (g_strdup_printf ("%s_%u", stem, n), "-", '_');
-    if ((written_ids && g_hash_table_contains (written_ids, id))
-        || g_hash_table_contains (run->steps_by_id, id))
-      g_clear_pointer (&id, g_free);
-  }
-
+  const char *written = mr_node_get (node, "id");
+  g_autofree char *id = written ? g_strdup (written) : make_id (run, stem, naming);
   const MrStep *twin = g_hash_table_lookup (run->steps_by_id, id);
   MrStep *step = mr_step_new (run, node, component, id);
   if (twin)
@@ -158,6 +173,7 @@ static gboolean
 add_steps (MrRun *run)
 {
   g_autoptr (GHashTable) written_ids = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) numbers = g_hash_table_new (g_str_hash, g_str_equal);
   const GPtrArray *nodes = run->job->children;
   guint count = 0;
 
@@ -167,15 +183,16 @@ add_steps (MrRun *run)
       g_hash_table_add (written_ids, (char *) mr_node_get (nodes->pdata[i], "id"));
   }
   if (count > MOST_STEPS) {
-    mr_run_remark (run->problems, run->job, run->job->line, NULL, "the job has %u steps, and the limit is %d",
-                   count, MOST_STEPS);
+    mr_run_remark (run->problems, run->job, run->job->line, NULL,
+                   "the job has %u steps, and the limit is %d. Move some to a job that run-job calls", count,
+                   MOST_STEPS);
     return FALSE;
   }
   for (guint i = 0; i < nodes->len; i++) {
     const MrNode *node = nodes->pdata[i];
 
     if (is_step (node))
-      add_step (run, node, find_component (run, node), node->name, written_ids);
+      add_step (run, node, find_component (run, node), node->name, &(Naming){ written_ids, numbers });
     else if (is_turn (node))
       add_turn (run, node);
   }
@@ -191,8 +208,10 @@ mr_graph_find (MrRun *run, const char *reference, const char *what, const MrNode
   if (step)
     return step;
 
-  g_autofree const char **ids = g_new0 (const char *, run->results->len + 1);
-  for (guint i = 0; i < run->results->len; i++)
+  /* Each hint takes a look at every step. */
+  guint n_ids = run->problems->len < MOST_HINTED ? run->results->len : 0;
+  g_autofree const char **ids = g_new0 (const char *, n_ids + 1);
+  for (guint i = 0; i < n_ids; i++)
     ids[i] = mr_run_step (run, i)->id;
   g_autofree char *hint = mr_suggest (id, ids);
   const MrAttribute *attribute = mr_node_attribute (node, what);

@@ -15,6 +15,7 @@ typedef struct {
 struct MrKeys {
   MrKeyPart *parts;
   guint count;
+  GHashTable *firsts; /* by column: the number of the first part within it */
 };
 
 /* The values of a part. Only `rows` are defined. */

@@ -6,7 +6,10 @@
 MrKeys *
 mr_keys_new (void)
 {
-  return g_new0 (MrKeys, 1);
+  MrKeys *keys = g_new0 (MrKeys, 1);
+
+  keys->firsts = g_hash_table_new (NULL, NULL);
+  return keys;
 }
 
 void
@@ -19,6 +22,7 @@ mr_keys_free (MrKeys *keys)
     mr_field_unref (keys->parts[i].field);
     mr_keys_free (keys->parts[i].members);
   }
+  g_hash_table_unref (keys->firsts);
   g_free (keys->parts);
   g_free (keys);
 }
@@ -36,7 +40,10 @@ add_part (MrKeys *keys, const guint *path, guint depth, const MrField *field, Mr
   for (guint i = 0; members && i < field->members->count; i++)
     if (!mr_keys_add (members, i, field->members->fields[i], flags & ~MR_KEY_DESCENDING, error))
       return FALSE;
-  keys->parts = g_renew (MrKeyPart, keys->parts, keys->count + 1);
+  if (!g_hash_table_contains (keys->firsts, GUINT_TO_POINTER (*path)))
+    g_hash_table_insert (keys->firsts, GUINT_TO_POINTER (*path), GUINT_TO_POINTER (keys->count));
+  if ((keys->count & (keys->count - 1)) == 0)
+    keys->parts = g_renew (MrKeyPart, keys->parts, MAX (1, 2 * keys->count));
   keys->parts[keys->count++] =
       (MrKeyPart){ g_memdup2 (path, depth * sizeof *path), depth, mr_field_ref (field), flags,
                    .members = g_steal_pointer (&members) };
@@ -54,8 +61,12 @@ static const MrKeyPart *
 part_within (const MrKeys *keys, const guint *path, guint depth)
 {
   const MrKeyPart *found = NULL;
+  gpointer first;
 
-  for (const MrKeyPart *part = keys->parts; keys->count && part < keys->parts + keys->count; part++)
+  if (!g_hash_table_lookup_extended (keys->firsts, GUINT_TO_POINTER (*path), NULL, &first))
+    return NULL;
+  for (const MrKeyPart *part = keys->parts + GPOINTER_TO_UINT (first);
+       part < keys->parts + keys->count && !(found && found->depth == depth); part++)
     if (part->depth >= depth && memcmp (part->path, path, depth * sizeof *path) == 0
         && (!found || part->depth < found->depth))
       found = part;

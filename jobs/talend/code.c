@@ -20,9 +20,11 @@ with_imports (MrTalendStep *step, const char *code)
 
   for (guint i = 0; code && i < steps->len; i++) {
     MrTalendStep *other = steps->pdata[i];
-    const gboolean counts = other == step || g_str_equal (other->kind, "tLibraryLoad");
-    g_autofree char *imports = mr_code_imports (counts ? mr_talend_get (other, "IMPORT", "") : "");
 
+    if (other != step && !g_str_equal (other->kind, "tLibraryLoad"))
+      continue;
+
+    g_autofree char *imports = mr_code_imports (mr_talend_get (other, "IMPORT", ""));
     code = *imports ? mr_talend_printf (step, "%s %s", imports, code) : code;
   }
   return code;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_SEARCHED = 64 };
+
 static const MrTalendSchema no_schema = { .name = "", .connector = "" };
 
 MrNode *
@@ -118,6 +120,15 @@ read_code (const MrNode *element, const char *name, MrArena *arena)
   return *code ? code : NULL;
 }
 
+static void
+index_columns (MrTalendSchema *schema, MrArena *arena)
+{
+  schema->places = g_hash_table_new (g_str_hash, g_str_equal);
+  mr_arena_hold (arena, schema->places, (GDestroyNotify) g_hash_table_unref);
+  for (guint i = schema->count; i-- > 0;)
+    g_hash_table_insert (schema->places, (char *) schema->columns[i].name, GUINT_TO_POINTER (i));
+}
+
 static MrTalendSchema *
 read_schema (const MrNode *element, MrArena *arena)
 {
@@ -125,7 +136,7 @@ read_schema (const MrNode *element, MrArena *arena)
 
   *schema = (MrTalendSchema){ element, mr_talend_attribute (element, "name"),
                               mr_talend_attribute (element, "connector"),
-                              mr_arena_array (arena, MrTalendColumn, element->children->len), 0 };
+                              mr_arena_array (arena, MrTalendColumn, element->children->len), .count = 0 };
   MR_EACH_CHILD (column, element, "column") {
     const char *type = mr_talend_attribute (column, "type");
 
@@ -140,6 +151,8 @@ read_schema (const MrNode *element, MrArena *arena)
                           .pattern = read_code (column, "pattern", arena),
                           .fallback = read_code (column, "defaultValue", arena) };
   }
+  if (schema->count > MOST_SEARCHED)
+    index_columns (schema, arena);
   return schema;
 }
 

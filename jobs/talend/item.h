@@ -24,6 +24,7 @@ typedef struct {
   const char *name, *connector;
   MrTalendColumn *columns;
   guint count;
+  GHashTable *places; /* of the columns as they were read, by name; or NULL */
 } MrTalendSchema;
 
 /* The values of `lineStyle`. */

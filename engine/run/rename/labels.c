@@ -22,9 +22,8 @@ has_row (const MrStep *step, const char *name)
   return step->row_name && mr_name_equal (step->row_name, name);
 }
 
-/* The step or inlet whose incoming row a step's code knows by that name, in the order of visible.c. */
 static const MrStep *
-find_holder (const MrStep *step, const char *name)
+find_holder_upstream (const MrStep *step, const char *name)
 {
   for (guint i = 0; i < step->inlets->len; i++)
     if (has_row (step->inlets->pdata[i], name))
@@ -32,12 +31,19 @@ find_holder (const MrStep *step, const char *name)
   for (const MrStep *each = step; each; each = each->upstream)
     if (has_row (each, name))
       return each;
+  return NULL;
+}
 
+/* The step or inlet whose incoming row a step's code knows by that name, in the order of visible.c. */
+static const MrStep *
+find_holder (const MrStep *step, const char *name)
+{
   const GPtrArray *models = step->flow ? mr_flow_source (step->flow)->models : NULL;
-  const MrStep *holder = NULL;
+  const MrStep *holder = find_holder_upstream (step, name);
+
   for (guint i = models ? models->len : 0; i-- > 0 && !holder;)
     if (((const MrStep *) models->pdata[i])->component == &mr_turn)
-      holder = find_holder (models->pdata[i], name);
+      holder = find_holder_upstream (models->pdata[i], name);
   return holder;
 }
 

@@ -66,6 +66,12 @@ struct_of (const Planner *planner, const Part *part)
   return field;
 }
 
+static gboolean
+is_named (gconstpointer field, gconstpointer name)
+{
+  return mr_name_equal (((const MrField *) field)->name, name);
+}
+
 void
 mr_stream_add_list (MrSchema *parent, MrField *entry)
 {
@@ -73,7 +79,7 @@ mr_stream_add_list (MrSchema *parent, MrField *entry)
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
 
   mr_list_members (parent, members);
-  while (mr_schema_find (&(MrSchema){ (MrField **) members->pdata, members->len }, name->str) >= 0)
+  while (g_ptr_array_find_with_equal_func (members, name->str, is_named, NULL))
     g_string_append (name, "_2");
   mr_schema_add (mr_schema_add (parent, mr_field_new (name->str, MR_TYPE_LIST))->members, entry);
 }
