@@ -99,9 +99,9 @@ mr_arena_reset (MrArena *arena)
 gsize
 mr_arena_size (const MrArena *arena)
 {
-  gsize size = 0;
+  gsize size = arena->next - (arena->current->data + MR_PAD);
 
-  for (const MrArenaBlock *block = arena->first; block; block = block->next)
+  for (const MrArenaBlock *block = arena->first; block != arena->current; block = block->next)
     size += block->size;
   return size;
 }

@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrArena, mr_arena_free)
 /* Ends the life of all allocations. */
 void mr_arena_reset (MrArena *arena);
 
-/* The memory that it holds, in use or not. */
+/* The memory that is in use. */
 gsize mr_arena_size (const MrArena *arena);
 
 /* Ends the life of the allocations made since the mark. */

@@ -11,6 +11,9 @@
 
 enum {
   USUAL_ROWS = 2048,
+  /* A row may grow vastly on its way, as by a lookup of documents. So a few go first, to be weighed. */
+  FIRST_ROWS = 16,
+  HEAVY_BATCH = 64 << 20,
   BATCHES_PER_THREAD = 3,
   /* Sleeping and waking cost more than most waits here last. */
   SPIN_NANOSECONDS = 150 * 1000,
@@ -39,7 +42,8 @@ typedef struct {
   GQueue admitted; /* oldest first */
   guint64 started, settled;
   gsize batch_size;  /* the memory that the last settled one took */
-  guint32 next_rows; /* fewer than the most after a batch that had to go in pieces */
+  guint32 next_rows; /* fewer than the most after a batch that was heavy, or had to go in pieces */
+  gboolean tries_first;
   gboolean framing, exhausted;
   uv_thread_t *threads;
   guint n_threads;
@@ -117,6 +121,18 @@ run_stages (Scheduler *self, MrTask *task)
   uv_mutex_lock (&self->lock);
 }
 
+static void
+size_next_batch (Scheduler *self, const MrTask *settled)
+{
+  gboolean was_trial = self->tries_first && settled->number == 0;
+  guint64 rows = was_trial ? self->most_rows : self->next_rows + self->next_rows / 16 + 1;
+
+  self->batch_size = mr_arena_size (settled->arena);
+  if (was_trial || self->batch_size > HEAVY_BATCH)
+    rows = MIN (rows, (guint64) settled->origin.count * HEAVY_BATCH / MAX (self->batch_size, 1));
+  self->next_rows = CLAMP (rows, 1, self->most_rows);
+}
+
 /* Until the task is settled or has to wait. */
 static void
 carry (Scheduler *self, MrTask *task)
@@ -138,8 +154,7 @@ carry (Scheduler *self, MrTask *task)
     }
   }
   self->settled++;
-  self->batch_size = mr_arena_size (task->arena);
-  self->next_rows = MIN (self->next_rows + self->next_rows / 16 + 1, self->most_rows);
+  size_next_batch (self, task);
   uv_mutex_unlock (&self->lock);
   mr_task_make_room (task);
   uv_mutex_lock (&self->lock);
@@ -225,8 +240,9 @@ start_task (Scheduler *self)
     mr_task_put_back (task);
     return NULL;
   }
-  /* Each batch after the first brings one more thread, so a tiny job starts none. */
-  if (self->started++ > 0 && self->n_threads + 1 < self->most_threads && !g_atomic_int_get (&self->failed))
+  /* Each batch after the first full one brings one more thread, so a tiny job starts none. */
+  if (self->started++ > (guint) self->tries_first && self->n_threads + 1 < self->most_threads
+      && !g_atomic_int_get (&self->failed))
     add_worker (self);
   return task;
 }
@@ -287,7 +303,9 @@ mr_run_in_batches (MrFlow *flow)
   MrRun *run = flow->subjob->run;
   Scheduler self = { .flow = flow, .run = run, .n_stages = flow->stages->len };
 
-  self.most_rows = self.next_rows = most_rows_of (flow);
+  self.most_rows = most_rows_of (flow);
+  self.tries_first = !run->options.batch_rows && self.most_rows > FIRST_ROWS;
+  self.next_rows = self.tries_first ? FIRST_ROWS : self.most_rows;
   self.most_threads = run->options.threads;
   self.window = window_of (flow);
   self.spins = self.most_threads <= run->cores;
