@@ -8,6 +8,7 @@ millrace_SOURCES = \
 	cli/decode.c \
 	cli/design.c \
 	cli/encode.c \
+	cli/exhaustion.c cli/exhaustion.h \
 	cli/graph.c \
 	cli/import.c \
 	cli/inspect.c \

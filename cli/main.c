@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/commands.h"
+#include "cli/exhaustion.h"
 #include "cli/terminal.h"
 #include "engine/run/run.h"
 #include "lib/guest.h"
@@ -68,6 +69,7 @@ main (int argc, char **argv)
   /* If the parent left it ignored, the exit codes of the programs that a job runs would be lost. */
   signal (SIGCHLD, SIG_DFL);
   mr_guest_own_process ();
+  mr_exhaustion_catch ();
 
   int code = dispatch (argc, argv);
   if (fflush (stdout) != 0 || ferror (stdout))

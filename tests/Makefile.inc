@@ -20,6 +20,7 @@ include tests/jobs/talend/Makefile.inc
 include tests/components/Makefile.inc
 include tests/lib/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/limits/Makefile.inc
 include tests/install/Makefile.inc
 include tests/python/Makefile.inc
 include tests/designer/Makefile.inc

@@ -60,8 +60,9 @@ const MrParam mr_source_params[] = {
     .doc = "The most records to read, good or bad, of all files together." },
   { .name = "max-record-size",
     MR_INTEGER (MrTextOptions, longest, 1, 1 << 28),
-    .fallback = "16777216",
-    .doc = "The most bytes in a record. A longer one fails the job." },
+    .doc = "The most bytes in a record. A longer one fails the job. By default 128 MiB, or with less than 2 "
+           "GiB of "
+           "memory a sixteenth of that, but at least 16 MiB." },
   { .name = NULL },
 };
 

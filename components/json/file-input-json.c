@@ -5,6 +5,7 @@
 #include "components/files/source-params.h"
 #include "components/json/proposal.h"
 #include "components/json/unfound.h"
+#include "engine/io/memory.h"
 #include "engine/run/split.h"
 #include "formats/json/framer.h"
 #include "formats/json/reader.h"
@@ -132,6 +133,8 @@ json_open (MrStep *step, GError **error)
   state->options.finding = state->finding =
       g_strdup_printf ("%s %d %u", params->queries.loop_source ? params->queries.loop_source : "",
                        params->queries.loop.aligns, params->queries.loop.n_outer);
+  if (state->options.longest <= 0)
+    state->options.longest = mr_memory_longest_record (MR_JSON_LEAST_LONGEST);
   state->framer = mr_json_framer_open (&state->options, &params->queries.loop, mr_step_cancel (step), error);
   return state->framer != NULL;
 }
@@ -334,9 +337,9 @@ static const MrParam json_params[] = {
     .doc = "The most rows to read, good or bad, of all files together." },
   { .name = "max-record-size",
     MR_INTEGER (Params, options.longest, 1, 1 << 30),
-    .fallback = "67108864",
     .doc = "The most bytes in a row, or in any other value that must be held whole. A longer one fails the "
-           "job." },
+           "job. By default 128 MiB, or with less than 2 GiB of memory a sixteenth of that, but at least 64 "
+           "MiB." },
   { MR_INCLUDE (Params, reject_values, mr_reject_values_params) },
   { MR_INCLUDE (Params, style, mr_cell_style_params) },
   { .name = "schema-of",

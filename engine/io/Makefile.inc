@@ -26,6 +26,7 @@ libmillrace_a_SOURCES += \
 	engine/io/known-hosts.c engine/io/known-hosts.h \
 	engine/io/ledger-key.c engine/io/ledger-key.h \
 	engine/io/listing.c engine/io/listing.h \
+	engine/io/memory.c engine/io/memory.h \
 	engine/io/once.c engine/io/once.h \
 	engine/io/output.c engine/io/output.h \
 	engine/io/part-claims.c engine/io/part-claims.h \

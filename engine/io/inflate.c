@@ -19,6 +19,10 @@ mr_inflater_new (MrCompression compression)
   if (compression == MR_COMPRESSION_ZSTD ? !(inflater->zstd = ZSTD_createDCtx ())
                                          : inflateInit2 (&inflater->gzip, MAX_WBITS + GZIP_ONLY) != Z_OK)
     g_error ("out of memory");
+  /* By itself it would refuse what `zstd --long=31` writes. */
+  if (inflater->zstd)
+    ZSTD_DCtx_setParameter (inflater->zstd, ZSTD_d_windowLogMax,
+                            ZSTD_dParam_getBounds (ZSTD_d_windowLogMax).upperBound);
   return inflater;
 }
 

@@ -1,7 +1,10 @@
 #include "engine/expr/library/platform.h"
 #include "engine/run/step-paths.h"
 
-enum { MOST_DEPTH = 100 };
+enum { MOST_DEPTH = 100, MOST_STACK_MIB = 2 };
+
+/* Where this thread's stack stood at its outermost call of a job, or 0. */
+static __thread guintptr stack_start;
 
 /* A bound job. The root keeps them all. */
 typedef struct {
@@ -56,6 +59,11 @@ find_child (const MrRun *root, const MrJobCall *call, gboolean may_be_busy)
 static gboolean
 check_depth (const MrRun *caller, const MrJobCall *call, GError **error)
 {
+  /* Each job may lie deep in its caller's turns. */
+  if (stack_start && stack_start - (guintptr) __builtin_frame_address (0) > MOST_STACK_MIB << 20)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "%s: jobs and their turns lie within each other past the limit of %d MiB of stack",
+                    call->file, MOST_STACK_MIB);
   return caller->depth < MOST_DEPTH
          || mr_fail (error, MR_ERROR_INVALID, "%s: jobs call each other more than %d deep", call->file,
                      MOST_DEPTH);
@@ -221,7 +229,11 @@ mr_step_run_job (MrStep *step, const MrJobCall *call, MrJobOutcome *outcome, GEr
     mr_copy_system_properties (caller->env, run->env);
   child->busy = TRUE;
 
+  guintptr outer_start = stack_start;
+  stack_start = outer_start ? outer_start : (guintptr) __builtin_frame_address (0);
+
   int code = mr_run_phases (run);
+  stack_start = outer_start;
   child->busy = FALSE;
   if (!call->isolated)
     mr_copy_system_properties (run->env, caller->env);

@@ -170,10 +170,25 @@ fill_attribute (const Filler *filler, const MrParam *param, void *member, gboole
     complain (filler->run->problems, setting, filler->step, error);
 }
 
+static gboolean
+has_too_many_columns (const Filler *filler, const MrNode *parent, guint count)
+{
+  enum { MOST_COLUMNS = 100000 };
+
+  for (guint i = 0; count + parent->children->len > MOST_COLUMNS && i < parent->children->len; i++)
+    count += strcmp (((const MrNode *) parent->children->pdata[i])->name, "column") == 0;
+  if (count > MOST_COLUMNS)
+    mr_run_remark (filler->run->problems, parent, parent->line, filler->step,
+                   "<%s> has %u columns, and the limit is %d", parent->name, count, MOST_COLUMNS);
+  return count > MOST_COLUMNS;
+}
+
 static void
 add_elements (const Filler *filler, const MrParam *param, const MrNode *parent, GPtrArray *elements,
               gboolean early)
 {
+  if (strcmp (param->name, "column") == 0 && has_too_many_columns (filler, parent, elements->len))
+    return;
   for (guint i = 0; i < parent->children->len; i++) {
     const MrNode *child = parent->children->pdata[i];
 
@@ -214,6 +229,15 @@ read_shared_schema (const Filler *filler)
   return root;
 }
 
+static gboolean
+has_child (const MrNode *node, const char *name)
+{
+  for (guint i = 0; i < node->children->len; i++)
+    if (strcmp (((const MrNode *) node->children->pdata[i])->name, name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 fill_elements (const Filler *filler, const MrParam *param, GPtrArray **member, gboolean early)
 {
@@ -226,7 +250,7 @@ fill_elements (const Filler *filler, const MrParam *param, GPtrArray **member, g
   if (shared)
     add_elements (filler, param, shared, *member, early);
   add_elements (filler, param, node, *member, early);
-  if (param->required && (*member)->len == 0 && !has_schema)
+  if (param->required && !has_schema && !has_child (node, param->name))
     mr_run_remark (filler->run->problems, node, node->line, filler->step, "<%s> needs at least one <%s>. %s",
                    node->name, param->name, param->doc);
 }

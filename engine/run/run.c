@@ -1,4 +1,5 @@
 /* The life of a run. */
+#include "engine/io/memory.h"
 #include "engine/run/fill.h"
 #include "engine/run/partition.h"
 #include "engine/run/previewer.h"
@@ -89,9 +90,7 @@ mr_run_log (MrRun *run, MrLogLevel level, const char *format, ...)
 guint64
 mr_run_usual_memory (void)
 {
-  guint64 machine = uv_get_total_memory (), container = uv_get_constrained_memory ();
-
-  return (container && container < machine ? container : machine) / MEMORY_SHARE;
+  return mr_memory_available () / MEMORY_SHARE;
 }
 
 static void
@@ -182,8 +181,10 @@ load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrR
     mr_contexts_load (run);
   if (run->problems->len == 0)
     mr_routines_load (run);
-  if (run->problems->len == 0) {
+  if (run->problems->len == 0)
     mr_graph_load (run);
+  /* A job with too many steps is given none, and its triggers would all miss theirs. */
+  if (run->problems->len == 0 || run->steps->len) {
     mr_flows_form (run);
     mr_triggers_load (run);
     mr_partition_plan (run);

@@ -127,9 +127,9 @@ find_range (MrJsonFramer *self, GError **error)
 {
   const MrJsonOptions *options = self->options;
   const MrJsonWindow *window = mr_json_stream_window (self->stream);
-  g_autofree char *framing = g_strdup_printf ("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
-                                              mr_decoding_encoding (window->decoding).name, options->limit,
-                                              options->longest, options->share ? options->finding : "");
+  g_autofree char *framing = g_strdup_printf (
+      "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", mr_decoding_encoding (window->decoding).name,
+      options->limit, MIN (options->longest, MR_JSON_LEAST_LONGEST), options->share ? options->finding : "");
 
   return mr_file_walk_begin (self->walk, window->input, mr_decoding_unit (window->decoding), framing,
                              &self->range, error);

@@ -24,6 +24,9 @@ typedef struct {
   int allow_no_match; /* otherwise a file fails if the loop does not suit it */
 } MrJsonOptions;
 
+/* The default of `longest` on the smallest machine. No larger value changes where a file is cut. */
+enum { MR_JSON_LEAST_LONGEST = 64 << 20 };
+
 /* What it means if a record is not JSON. */
 typedef enum {
   MR_JSON_PART,     /* the file cannot be trusted from there on */

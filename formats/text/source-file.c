@@ -197,8 +197,8 @@ find_range (MrTextSource *self, GError **error)
 {
   const MrTextOptions *options = &self->options;
   g_autoptr (GString) framing = g_string_new_len (self->line_end.data, (gssize) self->line_end.size);
-  const gint64 numbers[] = { (gint64) self->offset, options->footer,         options->limit,
-                             options->longest,      self->cutter.needs_utf8, self->cutter.is_blank != NULL };
+  const gint64 numbers[] = { (gint64) self->offset, options->footer, options->limit, self->cutter.needs_utf8,
+                             self->cutter.is_blank != NULL };
 
   g_string_append (framing, mr_text_source_encoding (self));
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)

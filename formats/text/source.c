@@ -1,6 +1,7 @@
 /* Text is read straight into the batch's arena, about as much as a batch takes, and what is left over after
  * its last record is held for the next. Where a file is cut never depends on how its bytes arrive. */
 #include "engine/data/error.h"
+#include "engine/io/memory.h"
 #include "formats/text/scan-kernels.h"
 #include "formats/text/separator.h"
 #include "formats/text/source-private.h"
@@ -10,6 +11,7 @@ enum {
   USUAL_READ = 256 << 10,
   LARGEST_READ = 1 << 20, /* for long records, of which a batch should have LEAST_RECORDS */
   LEAST_RECORDS = 256,
+  LEAST_LONGEST = 16 << 20,
   LARGEST_BUFFER = 1 << 30,
   RECORDS_PASSED_AT_ONCE = 4096,
 };
@@ -188,6 +190,15 @@ make_room (const MrTextSource *self, Draft *draft, gsize room, MrArena *arena)
   draft->room = room;
 }
 
+/* Twice as much, or near the limit just enough to tell that a record is too long. */
+static gsize
+next_room (const MrTextSource *self, gsize room)
+{
+  gsize enough = (gsize) self->options.longest + LARGEST_READ;
+
+  return room >= LARGEST_READ && room < enough && 3 * room > enough ? enough : 2 * room;
+}
+
 static void
 make_cuts (Draft *draft, guint32 most, MrArena *arena)
 {
@@ -233,7 +244,7 @@ draft_records (MrTextSource *self, guint32 most, MrArena *arena, Draft *draft, G
     if (!may_wait)
       make_cuts (draft, 2 * draft->cuts.most, arena);
     else if (draft->size == draft->room)
-      make_room (self, draft, 2 * draft->room, arena);
+      make_room (self, draft, next_room (self, draft->room), arena);
     /* The line end that cut_last() added may have passed the room. */
     draft->room = MAX (draft->room, draft->size);
   }
@@ -380,6 +391,8 @@ mr_text_source_open (const MrTextOptions *options, const MrTextCutter *cutter, c
                           .left = options->limit < 0 ? G_MAXUINT64 : (guint64) options->limit,
                           .held = g_string_new (NULL) };
   self->options.file = NULL;
+  if (options->longest <= 0)
+    self->options.longest = mr_memory_longest_record (LEAST_LONGEST);
   self->options.encoding = g_strdup (options->encoding);
   self->options.row_separator =
       options->row_separator && !is_one_record ? mr_separator_unescape (options->row_separator) : NULL;

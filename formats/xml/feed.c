@@ -174,6 +174,14 @@ mr_xml_feed_fill (MrXmlFeed *self, gsize least, gsize most)
 }
 
 void
+mr_xml_feed_abandon (MrXmlFeed *self, GError *failure)
+{
+  g_clear_error (&self->failure);
+  self->failure = failure;
+  self->ended = TRUE;
+}
+
+void
 mr_xml_feed_drop (MrXmlFeed *self, gsize size)
 {
   self->start += size;

@@ -29,4 +29,7 @@ const GError *mr_xml_feed_failure (const MrXmlFeed *feed);
 /* Of the first byte held. In a file that is converted, it counts the bytes of UTF-8. */
 guint64 mr_xml_feed_offset (const MrXmlFeed *feed);
 
+/* Ends the input with this failure, which it takes. */
+void mr_xml_feed_abandon (MrXmlFeed *feed, GError *failure);
+
 void mr_xml_feed_drop (MrXmlFeed *feed, gsize size);

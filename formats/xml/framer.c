@@ -1,5 +1,7 @@
 #include "formats/xml/framer.h"
 
+#include "engine/data/error.h"
+#include "engine/io/memory.h"
 #include "formats/xml/parser.h"
 #include "formats/xml/scan.h"
 
@@ -131,21 +133,47 @@ find_cut (MrXmlFramer *self, MrText text)
   return cut;
 }
 
+/* A text takes several times its size once it is parsed. */
+static gsize
+largest_stretch (void)
+{
+  enum { MEMORY_SHARE = 4 };
+
+  return MIN (mr_memory_available () / MEMORY_SHARE, MR_XML_LARGEST);
+}
+
+static void
+refuse_stretch (MrXmlFramer *self)
+{
+  mr_xml_feed_abandon (
+      self->feed,
+      g_error_new (MR_ERROR, MR_ERROR_DATA,
+                   "%s: line %" G_GUINT64_FORMAT
+                   ": what must be held at once from here on is past the limit of %zu MiB%s. Is "
+                   "an end tag missing? If not, use a loop and queries that can stream",
+                   mr_input_name (mr_xml_feed_input (self->feed)), self->line, largest_stretch () >> 20,
+                   largest_stretch () < MR_XML_LARGEST ? ", a quarter of the memory" : ""));
+}
+
 /* Gives the size of the next stretch, and says whether it is the last. */
 static gsize
 find_stretch (MrXmlFramer *self, gsize size, MrText *text, gboolean *last)
 {
   for (gsize seen = 0;;) {
     /* Growing by a share keeps it linear, although what is unfinished is looked at again. */
-    gsize least = MIN (seen + seen / 4 + 1, MR_XML_LARGEST + 1);
+    gsize least = MIN (seen + seen / 4 + 1, largest_stretch () + 1);
     /* How far entities may expand goes by the chunk, so nothing but the file may decide where those end. */
     gsize most = MAX (least, self->has_subset ? MAX (SIZE_WITH_DTD, self->opening->len) : size);
     gboolean had_subset = self->has_subset;
 
     *text = mr_xml_feed_fill (self->feed, had_subset ? most : least, most);
     seen = MIN (text->size, most);
-    if (!scan_text (self, *text, seen) || seen > MR_XML_LARGEST
-        || (mr_xml_feed_ended (self->feed) && seen == text->size)) {
+    if (seen > largest_stretch ()) {
+      refuse_stretch (self);
+      *last = TRUE;
+      return 0;
+    }
+    if (!scan_text (self, *text, seen) || (mr_xml_feed_ended (self->feed) && seen == text->size)) {
       *last = TRUE;
       return text->size;
     }

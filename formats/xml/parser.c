@@ -13,8 +13,6 @@ enum {
   REFERENCE_COST = 64,
   DEEPEST_ENTITY = 40, /* as libxml2 counts, which is two for each */
 
-  /* libxml2 compares each attribute of a tag with every other. */
-  MOST_ATTRIBUTES = 10000,
   LONG_TAG = 16 << 10,
 
   /* Its table of names stops growing, and turns into lists. */
@@ -436,15 +434,15 @@ is_crowded (const char *tag, const char *end)
   for (const char *at = tag; at < end && *at != '>'; at++)
     if (*at == '"' || *at == '\'') {
       at = memchr (at + 1, *at, end - at - 1);
-      if (!at || ++count > MOST_ATTRIBUTES)
+      if (!at || ++count > MR_XML_MOST_ATTRIBUTES)
         break;
     }
-  return count > MOST_ATTRIBUTES;
+  return count > MR_XML_MOST_ATTRIBUTES;
 }
 
-/* Where a tag with too many attributes starts, or else the size. It looks only where no `<` is near. */
-static gsize
-find_crowded_tag (MrText source)
+/* It looks only where no `<` is near. */
+gsize
+mr_xml_find_crowded_tag (MrText source)
 {
   const char *end = source.data + source.size;
 
@@ -485,7 +483,7 @@ MrXmlTree *
 mr_xml_parse (MrXmlParser *self, MrText source, MrArena *arena)
 {
   MrXmlTree *tree = &self->tree;
-  gsize size = MIN (find_crowded_tag (source), MR_XML_LARGEST);
+  gsize size = MIN (mr_xml_find_crowded_tag (source), MR_XML_LARGEST);
 
   if (self->context && (tree->error || self->has_dtd || xmlDictSize (self->context->dict) > MOST_KEPT_NAMES))
     forget_context (self);
@@ -500,9 +498,9 @@ mr_xml_parse (MrXmlParser *self, MrText source, MrArena *arena)
   tree->nodes[0].value_end = self->fills[0].size;
 
   if (size < source.size && (!tree->error || tree->error_at == size)) {
-    tree->error = size == MR_XML_LARGEST
-                      ? "what must be held at once is larger than 1 GiB"
-                      : mr_arena_printf (arena, "an element has more than %d attributes", MOST_ATTRIBUTES);
+    tree->error = size == MR_XML_LARGEST ? "what must be held at once is larger than 1 GiB"
+                                         : mr_arena_printf (arena, "an element has more than %d attributes",
+                                                            MR_XML_MOST_ATTRIBUTES);
     tree->error_at = size;
     tree->blames_open = FALSE;
   } else if (!tree->error && size == 0) {

@@ -17,6 +17,11 @@ void mr_xml_parser_free (MrXmlParser *parser);
 /* The tree lasts until the next call, and its values as long as the arena. */
 MrXmlTree *mr_xml_parse (MrXmlParser *parser, MrText source, MrArena *arena);
 
+/* Where the first tag with more attributes than that starts, or else the size. libxml2 would compare each of
+ * them with every other. */
+enum { MR_XML_MOST_ATTRIBUTES = 10000 };
+gsize mr_xml_find_crowded_tag (MrText source);
+
 /* The bytes of byte order mark and white space that a text starts with. People leave them before the XML
  * declaration, where a parser allows none. */
 gsize mr_xml_lead (MrText text);

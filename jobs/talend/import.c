@@ -92,6 +92,14 @@ translate (MrTalendStep *step)
 static void
 translate_steps (MrTalendItem *item)
 {
+  enum { MOST_COMPONENTS = 5000 };
+
+  if (item->steps->len > MOST_COMPONENTS) {
+    mr_talend_problem (item->settings, "the job has %u components, and the limit is %d", item->steps->len,
+                       MOST_COMPONENTS);
+    g_ptr_array_set_size (item->links, 0);
+    g_ptr_array_set_size (item->steps, 0);
+  }
   mr_talend_drop_strays (item);
 
   g_autoptr (GPtrArray) steps = mr_talend_order_steps (item);

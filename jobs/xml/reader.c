@@ -3,12 +3,13 @@
 #include "engine/data/error.h"
 #include "engine/data/text.h"
 #include "engine/io/input.h"
+#include "formats/xml/parser.h"
 
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 64 << 20, DEEPEST = 128, ATTRIBUTE_FIELDS = 5 };
+enum { LARGEST_FILE = 64 << 20, MOST_ELEMENTS = 1000000, DEEPEST = 128, ATTRIBUTE_FIELDS = 5 };
 
 typedef struct {
   xmlParserCtxt *parser;
@@ -16,7 +17,7 @@ typedef struct {
   MrNode *root;
   MrNode *open[DEEPEST];
   GString *text[DEEPEST];
-  guint depth;
+  guint depth, n_elements;
   GError *error;
 } Reader;
 
@@ -25,6 +26,14 @@ refuse (Reader *reader, int line, const char *message)
 {
   if (!reader->error)
     mr_fail (&reader->error, MR_ERROR_INVALID, "%s:%d: %s", reader->path, line, message);
+}
+
+static void
+refuse_excess (Reader *reader, int line, const char *what, int limit)
+{
+  g_autofree char *message = g_strdup_printf ("%s is past the limit of %d", what, limit);
+
+  refuse (reader, line, message);
 }
 
 static void
@@ -75,8 +84,11 @@ on_start (void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar 
   Reader *reader = data;
   const xmlParserInput *input = reader->parser->input;
 
-  if (reader->depth == DEEPEST) {
-    refuse (reader, input->line, "elements are nested too deeply for a job");
+  if (reader->depth == DEEPEST)
+    refuse_excess (reader, input->line, "the nesting of elements", DEEPEST);
+  if (++reader->n_elements > MOST_ELEMENTS)
+    refuse_excess (reader, input->line, "the number of elements", MOST_ELEMENTS);
+  if (reader->error) {
     xmlStopParser (reader->parser);
     return;
   }
@@ -148,12 +160,26 @@ parse (Reader *reader, MrText xml, int options)
   xmlFreeParserCtxt (parser);
 }
 
+static int
+line_at (const char *start, const char *place)
+{
+  int line = 1;
+
+  for (const char *at = start; at < place; at++)
+    line += *at == '\n';
+  return line;
+}
+
 static MrNode *
 read_tree (const char *path, MrText xml, int options, GError **error)
 {
   Reader reader = { .path = g_ref_string_new (path) };
+  const char *crowded = xml.data + mr_xml_find_crowded_tag (xml);
 
-  parse (&reader, xml, options);
+  if (crowded < xml.data + xml.size)
+    refuse_excess (&reader, line_at (xml.data, crowded), "the number of attributes", MR_XML_MOST_ATTRIBUTES);
+  else
+    parse (&reader, xml, options);
   g_ref_string_release (reader.path);
   if (reader.error) {
     g_propagate_error (error, reader.error);

@@ -11,7 +11,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MOST_HEAP_KIB = 64 << 10 };
+enum { MOST_HEAP_KIB = 64 << 10, DEEPEST_GROUP = 250 };
 
 G_STATIC_ASSERT (PCRE2_UNSET == MR_NO_SPAN);
 
@@ -45,10 +45,19 @@ regex_new (MrText pattern, guint32 options, GError **error)
 
   pcre2_compile_context *context = pcre2_compile_context_create (NULL);
   pcre2_set_newline (context, PCRE2_NEWLINE_ANY);
+  pcre2_set_parens_nest_limit (context, DEEPEST_GROUP);
   pcre2_code *code = pcre2_compile ((PCRE2_SPTR) translated->str, translated->len,
                                     options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
                                     &problem, &offset, context);
   pcre2_compile_context_free (context);
+  if (!code && problem == PCRE2_ERROR_PATTERN_TOO_LARGE)
+    return mr_fail (error, MR_ERROR_INVALID,
+                    "the regular expression is past the limit of 64 KiB once it is compiled. Split it"),
+           NULL;
+  if (!code && problem == PCRE2_ERROR_PARENTHESES_NEST_TOO_DEEP)
+    return mr_fail (error, MR_ERROR_INVALID, "the regular expression has groups nested more than %d deep",
+                    DEEPEST_GROUP),
+           NULL;
   if (!code) {
     PCRE2_UCHAR message[200];
     pcre2_get_error_message (problem, message, sizeof message);

@@ -190,8 +190,9 @@ test_limits() {
 
   printf '{"s":"%01000000d","n":1,"d":null}\n' 0 0 >in.jsonl
   millrace run job.xml --quiet | cmp - in.jsonl
-  run 1 millrace run job.xml --set read.file=- < <(echo -n '{"s":"'; head -c 70M /dev/zero | tr '\0' x)
-  has stderr 'line 1: a value that must be held whole is longer than 67108864 bytes'
+  run 1 millrace run job.xml --set read.file=- --set read.max-record-size=5000000 \
+    < <(echo -n '{"s":"'; head -c 6M /dev/zero | tr '\0' x)
+  has stderr 'line 1: a value that must be held whole is longer than 5000000 bytes'
 }
 
 test_it_needs_columns() {
