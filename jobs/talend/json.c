@@ -123,8 +123,8 @@ tFileInputJSON (MrTalendStep *step)
                                                                 : WITHOUT_LOOP,
                                    (const char *const[]){ "MAPPING_JSONPATH", "MAPPINGXPATH", "MAPPING" });
   mr_talend_set (node, "if-no-match", "note", NULL);
-  for (const MrTalendColumn *column = schema->columns; column && column < schema->columns + schema->count;
-       column++) {
+  for (guint c = 0; c < schema->count; c++) {
+    const MrTalendColumn *column = &schema->columns[c];
     const char *query = query_of (&reading, column);
 
     add_column (&reading, column, column->name, query && *query ? query : column->name);

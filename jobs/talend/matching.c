@@ -115,7 +115,9 @@ tReplaceList (MrTalendStep *step)
 
   if (!input || !sought || !with)
     return;
-  for (const MrTalendColumn *column = schema->columns; column < schema->columns + schema->count; column++) {
+  for (guint c = 0; c < schema->count; c++) {
+    const MrTalendColumn *column = &schema->columns[c];
+
     if (!mr_talend_ticked (options, column->name, "REPLACE"))
       continue;
     if (!mr_talend_is (column, "String") || !mr_talend_is (sought, "String")
@@ -239,8 +241,9 @@ tUnpivotRow (MrTalendStep *step)
   const char **values = mr_talend_by_name (step, mapping.rows[0], schema);
   for (guint i = 0; i < schema->count; i++)
     values[i] = is_row_key (keys, schema->columns[i].name) ? values[i] : NULL;
-  for (const MrTalendColumn *column = input->schema->columns;
-       column < input->schema->columns + input->schema->count; column++) {
+  for (guint c = 0; c < input->schema->count; c++) {
+    const MrTalendColumn *column = &input->schema->columns[c];
+
     if (is_row_key (keys, column->name))
       continue;
 

@@ -48,7 +48,8 @@ add_single_row (MrTalendStep *step, const MrTalendSchema *schema)
 {
   MrTalendTable values = mr_talend_table (step, "VALUES");
 
-  for (const MrTalendColumn *column = schema->columns; column < schema->columns + schema->count; column++) {
+  for (guint c = 0; c < schema->count; c++) {
+    const MrTalendColumn *column = &schema->columns[c];
     const char *cell = "";
 
     for (guint row = 0; row < values.count; row++)

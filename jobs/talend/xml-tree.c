@@ -197,8 +197,8 @@ mr_talend_spell_values (MrTalendStep *step, const char *from, const MrTalendSche
 {
   MrNode *format = NULL;
 
-  for (const MrTalendColumn *column = given->columns; column && column < given->columns + given->count;
-       column++) {
+  for (guint c = 0; c < given->count; c++) {
+    const MrTalendColumn *column = &given->columns[c];
     const MrTalendColumn *twin = mr_talend_column (own, column->name);
     const char *pattern = twin ? mr_talend_pattern (step, twin) : NULL;
 

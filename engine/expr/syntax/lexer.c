@@ -232,6 +232,8 @@ scan (MrLexer *lexer, const char *start, gboolean is_number)
     MrLiteral *literal = mr_arena_array0 (lexer->arena, MrLiteral, 1);
 
     lexer->kind = MR_TOKEN_LITERAL;
+    /* One that is refused is still a token, and has this value. */
+    literal->value = (MrValue){ .type = MR_TYPE_STRING, .text = mr_text_empty };
     lexer->literal = literal;
     end = is_number ? scan_number (lexer, start, literal) : scan_quoted (lexer, start, &literal->value);
   } else {

@@ -145,7 +145,8 @@ add_columns (const Dimension *d, gboolean makes_table)
   const MrTalendSchema *schema = mr_talend_schema (step);
   const char *left_out = NULL;
 
-  for (const MrTalendColumn *column = schema->columns; column < schema->columns + schema->count; column++) {
+  for (guint c = 0; c < schema->count; c++) {
+    const MrTalendColumn *column = &schema->columns[c];
     MrNode *node = mr_node_add (d->node, "column");
     gboolean is_surrogate = is_choice (step, "SURROGATE_KEY", column->name);
     gboolean is_key =

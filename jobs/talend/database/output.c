@@ -216,7 +216,9 @@ add_columns (Writer *writer)
   MrTalendStep *step = writer->step;
   const MrTalendSchema *schema = mr_talend_schema (step);
 
-  for (const MrTalendColumn *column = schema->columns; column < schema->columns + schema->count; column++) {
+  for (guint c = 0; c < schema->count; c++) {
+    const MrTalendColumn *column = &schema->columns[c];
+
     mr_talend_type (step, column->type);
     add_additions (writer, column, "BEFORE");
     if (!add_additions (writer, column, "REPLACE")) {
