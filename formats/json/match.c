@@ -20,8 +20,8 @@ is_unwrapped (const MrJsonPath *path, MrJsonStates states, int first)
   return path->unwraps && states & BIT (path->n_steps) && first == '[';
 }
 
-gboolean
-mr_json_is_match (const MrJsonPath *path, MrJsonStates states, int first)
+static gboolean
+ends_path (const MrJsonPath *path, MrJsonStates states, int first)
 {
   /* A null in place of an array has no entries. */
   gboolean stands_for_entries =
@@ -72,7 +72,7 @@ mr_json_needs_whole (const MrJsonPath *path, MrJsonStates states, int first)
     if (takes_as_entry (path, step, first))
       return TRUE;
   return states
-         && (path->tests_root || mr_json_is_match (path, states, first) || ordering_step (path, states)
+         && (path->tests_root || ends_path (path, states, first) || ordering_step (path, states)
              || (first == '[' && needs_count (path, states)));
 }
 
@@ -286,7 +286,7 @@ mr_json_search (MrJsonSearch *search, MrJsonStates states, MrJsonPlace *place)
   if (search->path->sees_through)
     states = apply_to_itself (search, states, first);
 
-  gboolean is_match = mr_json_is_match (search->path, states, first);
+  gboolean is_match = ends_path (search->path, states, first);
   gboolean leads_inside = mr_json_leads_inside (search->path, states, first);
 
   mr_json_visit (search, states, first);

@@ -69,8 +69,6 @@ void mr_json_find (const MrJsonPath *path, MrJsonStates states, MrText value, Mr
 
 /* For a reader that streams. `first` is a value's first byte. */
 
-gboolean mr_json_is_match (const MrJsonPath *path, MrJsonStates states, int first);
-
 /* Whether a match may lie inside the value. */
 gboolean mr_json_leads_inside (const MrJsonPath *path, MrJsonStates states, int first);
 
