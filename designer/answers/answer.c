@@ -146,5 +146,6 @@ mr_answering_run (const char *name, MrCancel *(*catch_signals) (void) )
   }
   if (line->len > 1 || !self.has_sent)
     mr_say_line (&self);
+  close (own);
   return !error ? MR_EXIT_DONE : error->domain == MR_REFUSAL ? error->code : MR_EXIT_FAILED;
 }
