@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,13 @@ def millrace(*arguments, stdin=b"", status=0):
         f"exit status {done.returncode}: {command}\n{done.stderr.decode()}"
     )
     return done
+
+
+def copy_folder(source, target, **options):
+    """A copy that can be changed, even of sources that are read-only, as in `make distcheck`."""
+    shutil.copytree(source, target, dirs_exist_ok=True, copy_function=shutil.copyfile, **options)
+    for folder, _, _ in os.walk(target):
+        os.chmod(folder, 0o755)
 
 
 def in_folders(namespace):

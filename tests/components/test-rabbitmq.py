@@ -5,7 +5,6 @@ import concurrent.futures
 import csv
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -49,7 +48,7 @@ def numbers(address, count=1, attributes="", url=None):
 
 
 def test_the_example_loads_what_is_announced_once():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    tap.copy_folder(EXAMPLE, ".")
     with running("job.xml", "-c", f"broker={broker.url}") as job:
         wait_for_words("no such queue yet")
         subprocess.run(
@@ -64,7 +63,7 @@ def test_the_example_loads_what_is_announced_once():
 
 
 def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    tap.copy_folder(EXAMPLE, ".")
     good, delimiter = "inbox/north.csv", ","
     Path("secret.csv").write_text("a,b,c\n")
     Path("inbox/link.csv").symlink_to("../secret.csv")
@@ -98,7 +97,7 @@ def test_a_bad_announcement_ends_the_job_and_stays_or_is_set_aside():
 
 
 def test_a_line_end_after_the_path_is_dropped():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    tap.copy_folder(EXAMPLE, ".")
     broker.send("/queue/lines", [announcement("inbox/north.csv\n"), announcement("inbox/south.txt\r\n", "|")])
     load("/queue/lines", "news.count=2")
     assert Path("all.csv").read_text() == (EXAMPLE / "expected.csv").read_text()

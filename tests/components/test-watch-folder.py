@@ -194,7 +194,7 @@ def test_an_aggregate_works_within_each_file():
 
 
 def test_the_example_loads_its_samples_once():
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "queue"))
+    tap.copy_folder(EXAMPLE, ".", ignore=shutil.ignore_patterns("out", "queue"))
     for _ in range(2):
         tap.millrace("run", "job.xml", "-c", "idle=0s")
         assert sorted(Path("out/all.csv").read_text().split()) == sorted(

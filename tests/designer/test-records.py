@@ -74,8 +74,8 @@ def accepted(*options):
 
 def test_values_are_those_of_decode():
     for example, name in ("overdrawn-accounts", "accounts"), ("invoices-to-parquet", "invoices"):
-        shutil.copy(EXAMPLES / example / f"{name}.cpy", "r.cpy")
-        shutil.copy(EXAMPLES / example / f"{name}.dat", "r.dat")
+        shutil.copyfile(EXAMPLES / example / f"{name}.cpy", "r.cpy")
+        shutil.copyfile(EXAMPLES / example / f"{name}.dat", "r.dat")
         rows = list(
             csv.DictReader(
                 tap.millrace("decode", "r.dat", "--copybook", "r.cpy", "--to", "csv")
@@ -94,7 +94,7 @@ def test_values_are_those_of_decode():
 
 
 def test_a_step_of_a_job_with_its_contexts_and_rules():
-    shutil.copytree(EXAMPLES / "type-field-offsets", "policies")
+    tap.copy_folder(EXAMPLES / "type-field-offsets", "policies")
     subject = {"path": "policies/job.xml", "step": [1]}
     summary = ask("summary", subject)
     assert (summary["file"], summary["problems"]) == ("policies/policies.dat", [])

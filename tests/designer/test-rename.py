@@ -325,7 +325,7 @@ def declarations(element, path=()):
 def results(example, text, new=b"", old=b""):
     """All the text that the job writes, with the old name for the new."""
     shutil.rmtree("run", ignore_errors=True)
-    shutil.copytree(example, "run")
+    tap.copy_folder(example, "run")
     Path("run/job.xml").write_text(text)
     # The width of a printed table follows the names.
     printed = re.sub(rb"[ =-]+", b"", tap.millrace("run", "run/job.xml").stdout)
@@ -343,7 +343,7 @@ def test_examples_give_the_same_rows_after_any_renaming():
     for example in sorted(EXAMPLES.iterdir()):
         if not (example / "expected").is_dir():
             continue
-        shutil.copytree(example, example.name)
+        tap.copy_folder(example, example.name)
         text = (example / "job.xml").read_text()
         wanted = results(example, text)
         for element, attribute in declarations(ET.fromstring(text)):

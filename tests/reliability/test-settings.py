@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from disk import read_tree
 from scenarios import EXAMPLES
 from spread import counts_in
-from tap import Skip, run_tests
+from tap import Skip, copy_folder, run_tests
 from trial import BUILD, differences, view
 
 COLLIDING = {"MILLRACE_HASH": "constant"}
@@ -54,9 +54,7 @@ def run(job, *options, environment=None):
 
 
 def prepare(job, folder):
-    shutil.copytree(job.parent, folder, copy_function=shutil.copyfile)
-    for path in (folder, *folder.rglob("*/")):
-        path.chmod(0o755)
+    copy_folder(job.parent, folder)
     for name, kind in GENERATED.items() if job.parent.name == "bench" else ():
         (folder / name).write_bytes(
             subprocess.check_output([BUILD / "tests/bench/gen", kind, str(ROWS), "1"])
