@@ -1,7 +1,6 @@
 # `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
 # Without any, it ends with `make bench-real-time bench-python bench-designer`.
 EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
-CLEANFILES += tests/bench/gen tests/bench/measure
 tests_bench_gen_LDADD =
 tests_bench_measure_LDADD =
 

@@ -6,7 +6,7 @@ EXTRA_DIST += tests/docs/manual.py tests/docs/scenery.py
 manual_programs = tests/docs/library-example$(EXEEXT) tests/docs/extended-millrace$(EXEEXT)
 manual_sources = tests/docs/library-example.c tests/docs/mask.c tests/docs/lib/component-list.h
 EXTRA_PROGRAMS += tests/docs/library-example tests/docs/extended-millrace
-CLEANFILES += $(manual_programs) $(manual_sources)
+CLEANFILES += $(manual_sources)
 tests/docs/test-snippets.log: $(manual_programs)
 
 nodist_tests_docs_library_example_SOURCES = tests/docs/library-example.c

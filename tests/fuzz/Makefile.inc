@@ -10,7 +10,6 @@ tests_fuzz_libfuzz_a_SOURCES = $(answering_sources) $(expr_rig) \
 
 EXTRA_PROGRAMS += tests/fuzz/replay
 check_SCRIPTS += tests/fuzz/replay
-CLEANFILES += tests/fuzz/replay
 tests_fuzz_replay_LDADD = tests/fuzz/libfuzz.a $(LDADD)
 tests_fuzz_replay_DEPENDENCIES = tests/fuzz/libfuzz.a $(noinst_LIBRARIES)
 
