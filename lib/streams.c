@@ -37,15 +37,16 @@ mr_streams_new (const MrStreamsHost *host)
 {
   MrStreams *streams = g_new (MrStreams, 1);
 
-  *streams = (MrStreams){ .host = *host,
-                          .hub = mr_arrow_hub_new (),
-                          .steps = { .taken = mr_arrow_taken,
-                                     .fed = mr_arrow_fed,
-                                     .queues = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_arrow_queue_free),
-                                     .feeds = g_ptr_array_new_with_free_func (feed_free) },
-                          .outputs = g_ptr_array_new_with_free_func (g_free),
-                          .sources = g_ptr_array_new_with_free_func (g_free),
-                          .components = g_ptr_array_new () };
+  *streams =
+      (MrStreams){ .host = *host,
+                   .hub = mr_arrow_hub_new (),
+                   .steps = { .taken = mr_arrow_taken,
+                              .fed = mr_arrow_fed,
+                              .queues = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_arrow_queue_free),
+                              .feeds = g_ptr_array_new_with_free_func (feed_free) },
+                   .outputs = g_ptr_array_new_with_free_func (g_free),
+                   .sources = g_ptr_array_new_with_free_func (g_free),
+                   .components = g_ptr_array_new () };
   return streams;
 }
 
@@ -118,7 +119,8 @@ release (struct ArrowArrayStream *rows)
   MrStreams *streams = taken->streams;
 
   rows->release = NULL;
-  mr_arrow_queue_abandon (taken->queue, streams->started && !streams->has_effects ? streams->host.stop : NULL, streams->host.job);
+  mr_arrow_queue_abandon (taken->queue, streams->started && !streams->has_effects ? streams->host.stop : NULL,
+                          streams->host.job);
   streams->host.release (streams->host.job);
 }
 
@@ -148,7 +150,8 @@ read_schema (MrArrowFeed *feed, GError **error)
     return mr_arrow_feed_fail (feed, code, error);
   feed->schema = schema;
   return g_strcmp0 (schema.format, "+s") == 0
-         || mr_fail (error, MR_ERROR_INVALID, "the stream is of single values, not of rows with named columns");
+         || mr_fail (error, MR_ERROR_INVALID,
+                     "the stream is of single values, not of rows with named columns");
 }
 
 gboolean
@@ -285,7 +288,8 @@ mr_streams_attach (MrStreams *streams, MrNode *job, const MrComponent *const **c
     if (!node)
       return fail_unknown (job, id, error);
     if (!is_source (node))
-      return mr_fail (error, MR_ERROR_INVALID, "%s is no source of rows, so a stream cannot take its place", id);
+      return mr_fail (error, MR_ERROR_INVALID, "%s is no source of rows, so a stream cannot take its place",
+                      id);
     replace_source (node, i);
   }
   survey (streams, job);

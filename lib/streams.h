@@ -1,7 +1,7 @@
 /* The Arrow streams that a program takes from one job, and feeds to it.
  *
- * Take and feed, attach before each binding, and end once the job has ended or cannot start. The job runs on a
- * thread of the host's, which a taken stream asks for when it is first read. */
+ * Take and feed, attach before each binding, and end once the job has ended or cannot start. The job runs on
+ * a thread of the host's, which a taken stream asks for when it is first read. */
 #pragma once
 
 #include "engine/run/run.h"
@@ -31,7 +31,8 @@ void mr_streams_free (MrStreams *streams);
 void mr_streams_take (MrStreams *streams, const char *output, struct ArrowArrayStream *rows);
 
 /* Takes over `rows`, also if it fails. */
-gboolean mr_streams_feed (MrStreams *streams, const char *step, struct ArrowArrayStream *rows, GError **error);
+gboolean mr_streams_feed (MrStreams *streams, const char *step, struct ArrowArrayStream *rows,
+                          GError **error);
 
 /* Puts the streams' steps into a job that is about to be bound. `*components` is the list to bind it with,
  * and becomes one that has theirs too. */

@@ -1,4 +1,5 @@
-/* Reads the rows of an Arrow stream. Its arrays are cut into batches in order, and those converted in parallel. */
+/* Reads the rows of an Arrow stream. Its arrays are cut into batches in order, and those converted in
+ * parallel. */
 #include "components/arrow/steps.h"
 #include "components/rows/recast.h"
 #include "formats/arrow/slots.h"
@@ -84,7 +85,8 @@ find_declared (MrStep *step, const char *const *names, MrArena *arena, GError **
   g_autoptr (MrSchema) wanted = mr_schema_new ();
 
   for (guint i = 0; i < columns->len; i++)
-    mr_schema_add (wanted, mr_field_new (((const MrCellColumn *) columns->pdata[i])->declared.name, MR_TYPE_STRING));
+    mr_schema_add (wanted,
+                   mr_field_new (((const MrCellColumn *) columns->pdata[i])->declared.name, MR_TYPE_STRING));
 
   MrNameMatch match = mr_names_match (names, mr_headed_columns_schema (step, columns, wanted), arena);
   if (match.missing)
@@ -151,7 +153,8 @@ fed_open (MrStep *step, GError **error)
 static gboolean
 check_array (const FedParams *params, const struct ArrowArray *array, GError **error)
 {
-  gboolean fits = array->n_children == params->feed->schema.n_children && array->offset >= 0 && array->length >= 0;
+  gboolean fits =
+      array->n_children == params->feed->schema.n_children && array->offset >= 0 && array->length >= 0;
 
   for (guint i = 0; fits && array->length && i < params->count; i++)
     fits = mr_arrow_type_describes (params->sources[i].type, array->children[params->sources[i].child],
@@ -226,7 +229,8 @@ refuse_null_rows (const Cut *cut, guint32 count, const MrArrowReader *reader)
 
   for (guint32 row = 0; validity && row < count; row++)
     if (!mr_arrow_bit (validity, array->offset + cut->first + row))
-      mr_faults_add (reader->faults, reader->arena, (MrFault){ .row = row, .reason = "the whole row is null" });
+      mr_faults_add (reader->faults, reader->arena,
+                     (MrFault){ .row = row, .reason = "the whole row is null" });
 }
 
 static void
@@ -235,7 +239,8 @@ fed_push (MrStep *step, MrTask *task, const MrBatch *batch)
   const FedParams *params = mr_step_params (step);
   Cut *cut = *mr_task_slot (task);
   const struct ArrowArray *array = &cut->chunk->array;
-  MrArrowReader reader = { mr_env_settings (mr_step_env (step))->zone, mr_task_arena (task), mr_task_faults (task) };
+  MrArrowReader reader = { mr_env_settings (mr_step_env (step))->zone, mr_task_arena (task),
+                           mr_task_faults (task) };
   MrColumn *columns = mr_arena_array (reader.arena, MrColumn, params->count);
 
   refuse_null_rows (cut, batch->length, &reader);
@@ -265,9 +270,10 @@ const MrComponent mr_arrow_fed = {
   .summary = "Read rows from the program that runs the job.",
   .outputs = MR_PORTS ({ .name = "out", .doc = "The rows." }),
   .params_size = sizeof (FedParams),
-  .params = MR_PARAMS (
-      { .name = "stream", MR_INTEGER (FedParams, stream, 0, G_MAXINT32), .early = TRUE },
-      { .name = "column", MR_ELEMENTS (FedParams, columns, MrHeadedColumn, mr_headed_column_params), .early = TRUE }),
+  .params = MR_PARAMS ({ .name = "stream", MR_INTEGER (FedParams, stream, 0, G_MAXINT32), .early = TRUE },
+                       { .name = "column",
+                         MR_ELEMENTS (FedParams, columns, MrHeadedColumn, mr_headed_column_params),
+                         .early = TRUE }),
   .state_size = sizeof (FedState),
   .bind = fed_bind,
   .open = fed_open,

@@ -1,5 +1,6 @@
-/* The steps that stand for a job's Arrow streams. No job file can name them: the library adds them to the tree,
- * each with the number of its stream as `stream`, and binds it with the two components of an MrArrowSteps. */
+/* The steps that stand for a job's Arrow streams. No job file can name them: the library adds them to the
+ * tree, each with the number of its stream as `stream`, and binds it with the two components of an
+ * MrArrowSteps. */
 #pragma once
 
 #include "engine/run/shared.h"

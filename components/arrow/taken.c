@@ -1,5 +1,5 @@
-/* Gives rows to an Arrow stream. A batch is measured in parallel, gets its place in order, and is written there
- * in parallel. */
+/* Gives rows to an Arrow stream. A batch is measured in parallel, gets its place in order, and is written
+ * there in parallel. */
 #include "components/arrow/steps.h"
 #include "engine/run/split.h"
 #include "formats/arrow/block.h"
@@ -81,7 +81,8 @@ taken_prepare (MrStep *step, GError **error)
 {
   const TakenParams *params = mr_step_params (step);
 
-  return !MR_ARROW_STEPS (step, taken)->is_endless || mr_arrow_queue_flush (params->queue, mr_step_cancel (step), error);
+  return !MR_ARROW_STEPS (step, taken)->is_endless
+         || mr_arrow_queue_flush (params->queue, mr_step_cancel (step), error);
 }
 
 /* Rows cannot be taken back, so a failure counts even if the job makes up for it. */

@@ -100,7 +100,8 @@ bind_without_text (MrStep *step, MrRecast *recast, const MrField *input, Route r
 }
 
 gboolean
-mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style, GError **error)
+mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style,
+                GError **error)
 {
   const MrDeclared *declared = &recast->cell.declared;
   MrType type = declared->type == MR_UNSET ? input->type : (MrType) declared->type;

@@ -24,7 +24,8 @@ typedef struct {
 gboolean mr_recasts_bind (MrStep *step, const GPtrArray *recasts, const MrCellSyntax *style, GError **error);
 
 /* Binds one, for a column that `input` describes and that need not be one of the step's input. */
-gboolean mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style, GError **error);
+gboolean mr_recast_bind (MrStep *step, MrRecast *recast, const MrField *input, const MrCellSyntax *style,
+                         GError **error);
 
 /* If not, a result that nothing needs may be left out. */
 gboolean mr_recast_can_fail (const MrRecast *recast);

@@ -3,7 +3,8 @@
 #include "formats/arrow/kernels.h"
 
 enum {
-  /* A block is this many times as large as what the one before came to hold, so few rows take little memory. */
+  /* A block is this many times as large as what the one before came to hold, so few rows take little memory.
+   */
   GROWTH = 4,
   /* The room for bytes and entries, whose number varies, is larger by one part in so many. */
   MARGIN = 32,
@@ -73,12 +74,13 @@ share_out (MrArrowBlock *block, const MrArrowPart *part, const MrArrowExtent *us
 
   for (guint i = 0; i < block->layout->count; i++) {
     const MrArrowSlice *slice = &part->slices[i];
-    double slots = (double) (usual[i].slots + slice->count), bytes = (double) (usual[i].bytes + slice->bytes.size);
+    double slots = (double) (usual[i].slots + slice->count),
+           bytes = (double) (usual[i].bytes + slice->bytes.size);
 
     slots *= block->layout->fields[i].node->repeated ? more : times;
-    block->fields[i].room = (MrArrowExtent){ slice->count + (gsize) MIN (slots, G_MAXINT32 - slice->count),
-                                             slice->bytes.size
-                                                 + (gsize) MIN (bytes * more, G_MAXINT32 - slice->bytes.size) };
+    block->fields[i].room =
+        (MrArrowExtent){ slice->count + (gsize) MIN (slots, G_MAXINT32 - slice->count),
+                         slice->bytes.size + (gsize) MIN (bytes * more, G_MAXINT32 - slice->bytes.size) };
   }
   return lay_out (block);
 }
@@ -282,8 +284,8 @@ export_field (MrArrowBlock *block, guint number, gsize length, struct ArrowArray
     offsets[0] = 0;
   *free_children += field->node->children->len;
   MR_EACH_ARROW_CHILD (child, block->layout, number)
-    array->children[array->n_children++] =
-        export_field (block, child, field->node->type == MR_TYPE_LIST ? offsets[length] : length, free_children);
+    array->children[array->n_children++] = export_field (
+        block, child, field->node->type == MR_TYPE_LIST ? offsets[length] : length, free_children);
   return array;
 }
 

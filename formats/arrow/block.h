@@ -15,8 +15,8 @@ typedef struct MrArrowExtent {
 
 typedef struct MrArrowBlock MrArrowBlock;
 
-/* A block with room for `part` at least. `usual` has an extent for each field, which starts as zeros and is kept
- * up by mr_arrow_block_measure(). */
+/* A block with room for `part` at least. `usual` has an extent for each field, which starts as zeros and is
+ * kept up by mr_arrow_block_measure(). */
 MrArrowBlock *mr_arrow_block_new (const MrArrowLayout *layout, const MrArrowPart *part,
                                   const MrArrowExtent *usual, MrArrowPool *pool, GError **error);
 void mr_arrow_block_free (MrArrowBlock *block);

@@ -32,7 +32,7 @@ values_at (const gint64 *values, const guint8 *nulls, guint32 i)
   if (!nulls)
     return mr_load (values + i);
   memcpy (&flags, nulls + i, sizeof flags);
-  return mr_load (values + i) & (__builtin_convertvector (flags, MrU64s) - 1);
+  return mr_load (values + i) & (__builtin_convertvector(flags, MrU64s) - 1);
 }
 
 static gboolean
@@ -93,7 +93,7 @@ put_offsets (const guint32 *ends, guint32 count, guint32 start, guint32 *out)
 
 #define PUT_AS(Vector, Type)                                                                                 \
   for (; i + MR_LANES <= count; i += MR_LANES) {                                                             \
-    Vector some = __builtin_convertvector (values_at (values, nulls, i), Vector);                            \
+    Vector some = __builtin_convertvector(values_at (values, nulls, i), Vector);                             \
     memcpy ((Type *) out + i, &some, sizeof some);                                                           \
   }                                                                                                          \
   for (; i < count; i++)                                                                                     \

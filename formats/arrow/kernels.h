@@ -1,6 +1,6 @@
-/* The inner loops between columns and Arrow's buffers. What they read is padded as an arena's arrays are. Those
- * that put values write no byte beyond them, since another thread may be writing there, and give zeros where
- * `nulls`, which may be NULL, says so. */
+/* The inner loops between columns and Arrow's buffers. What they read is padded as an arena's arrays are.
+ * Those that put values write no byte beyond them, since another thread may be writing there, and give zeros
+ * where `nulls`, which may be NULL, says so. */
 #pragma once
 
 #include "engine/data/cpu.h"
@@ -22,7 +22,8 @@ typedef struct {
   /* The low `width` bytes of each. */
   void (*put_wholes) (const gint64 *values, const guint8 *nulls, guint32 count, guint width, void *out);
   void (*put_floats) (const double *values, const guint8 *nulls, guint32 count, float *out);
-  void (*put_decimals) (const gint64 *values, const guint8 *nulls, guint32 count, MrInt128 factor, MrInt128 *out);
+  void (*put_decimals) (const gint64 *values, const guint8 *nulls, guint32 count, MrInt128 factor,
+                        MrInt128 *out);
 } MrArrowKernels;
 
 MR_DECLARE_KERNELS (MrArrowKernels, mr_arrow_kernels);

@@ -8,11 +8,20 @@ static const struct {
   const char *format;
   guint width;
 } types[] = {
-  [MR_TYPE_STRING] = { "u", 4 },  [MR_TYPE_BOOLEAN] = { "b", 0 },   [MR_TYPE_BYTE] = { "c", 1 },
-  [MR_TYPE_SHORT] = { "s", 2 },   [MR_TYPE_INT] = { "i", 4 },       [MR_TYPE_LONG] = { "l", 8 },
-  [MR_TYPE_FLOAT] = { "f", 4 },   [MR_TYPE_DOUBLE] = { "g", 8 },    [MR_TYPE_DECIMAL] = { "d", 16 },
-  [MR_TYPE_DATE] = { "tdD", 4 },  [MR_TYPE_TIMESTAMP] = { "tsu:UTC", 8 }, [MR_TYPE_BYTES] = { "z", 4 },
-  [MR_TYPE_STRUCT] = { "+s", 0 }, [MR_TYPE_LIST] = { "+l", 4 },
+  [MR_TYPE_STRING] = { "u", 4 },
+  [MR_TYPE_BOOLEAN] = { "b", 0 },
+  [MR_TYPE_BYTE] = { "c", 1 },
+  [MR_TYPE_SHORT] = { "s", 2 },
+  [MR_TYPE_INT] = { "i", 4 },
+  [MR_TYPE_LONG] = { "l", 8 },
+  [MR_TYPE_FLOAT] = { "f", 4 },
+  [MR_TYPE_DOUBLE] = { "g", 8 },
+  [MR_TYPE_DECIMAL] = { "d", 16 },
+  [MR_TYPE_DATE] = { "tdD", 4 },
+  [MR_TYPE_TIMESTAMP] = { "tsu:UTC", 8 },
+  [MR_TYPE_BYTES] = { "z", 4 },
+  [MR_TYPE_STRUCT] = { "+s", 0 },
+  [MR_TYPE_LIST] = { "+l", 4 },
 };
 
 static void

@@ -1,8 +1,8 @@
 /* The Arrow arrays that the rows of a schema become.
  *
- * Names, nesting and types are those of a Parquet file that keeps to 38 digits. Only a decimal without a scale
- * differs: a stream cannot wait for its last value, so it has 18 places. A layout never changes, and may be shared
- * between threads. */
+ * Names, nesting and types are those of a Parquet file that keeps to 38 digits. Only a decimal without a
+ * scale differs: a stream cannot wait for its last value, so it has 18 places. A layout never changes, and
+ * may be shared between threads. */
 #pragma once
 
 #include "formats/arrow/abi.h"
@@ -50,4 +50,5 @@ mr_arrow_has_offsets (const MrArrowField *field)
 
 /* A loop in which `child` is the number of each child of field `number` in turn. */
 #define MR_EACH_ARROW_CHILD(child, layout, number)                                                           \
-  for (guint child = (number) + 1; (child) < (layout)->fields[number].end; (child) = (layout)->fields[child].end)
+  for (guint child = (number) + 1; (child) < (layout)->fields[number].end;                                   \
+       (child) = (layout)->fields[child].end)

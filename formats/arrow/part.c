@@ -163,8 +163,8 @@ slice_texts (Slicer *self, guint number, const MrColumn *column)
     return;
   }
   if (!slice->bytes.data)
-    slice->bytes.data =
-        mr_arrow_kernels ()->join_texts (texts, slice->count, mr_arena_alloc (self->arena, slice->bytes.size));
+    slice->bytes.data = mr_arrow_kernels ()->join_texts (texts, slice->count,
+                                                         mr_arena_alloc (self->arena, slice->bytes.size));
   if (column->type == MR_TYPE_BYTES || !mr_parquet_vet_text (slice->bytes))
     return;
   for (guint32 i = 0; i < slice->count; i++) {
@@ -228,7 +228,8 @@ merge (const MrParquetNode *leaf, const Holder *holders, MrArena *arena)
   for (guint i = 0; i < leaf->sources->len; i++) {
     MrParquetSource source = g_array_index (leaf->sources, MrParquetSource, i);
 
-    mr_parquet_merge (&merged, &holders[source.holder].members[source.member], holders[source.holder].rows, arena);
+    mr_parquet_merge (&merged, &holders[source.holder].members[source.member], holders[source.holder].rows,
+                      arena);
   }
   return merged;
 }
@@ -298,7 +299,8 @@ slice_field (Slicer *self, guint number, const MrColumn *column, MrRows rows)
   if (rows.count == 0)
     return;
   if (mr_type_storage (type) != MR_STORAGE_NESTED) {
-    slice_leaf (self, number, rows.index ? mr_column_take (column, rows.index, rows.count, self->arena) : *column);
+    slice_leaf (self, number,
+                rows.index ? mr_column_take (column, rows.index, rows.count, self->arena) : *column);
     return;
   }
   set_nulls (self, &self->slices[number], find_nulls (column, rows, self->arena));

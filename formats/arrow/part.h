@@ -9,7 +9,8 @@
 typedef struct {
   guint32 count;       /* of slots */
   const guint8 *nulls; /* by slot, or NULL if none is */
-  /* Bitmaps, with ones after the last slot for a whole further word. NULL without nulls, and but for booleans.
+  /* Bitmaps, with ones after the last slot for a whole further word. NULL without nulls, and but for
+   * booleans.
    */
   const guint64 *validity, *bits;
 

@@ -63,7 +63,8 @@ mr_arrow_pool_take (MrArrowPool *pool, gsize size, MrArrowMemory *memory, GError
   uv_mutex_unlock (&pool->lock);
   if (!memory->region.data && !mr_region_init_dense (&memory->region, size)) {
     mr_arrow_memory_clear (memory);
-    return mr_fail (error, MR_ERROR_IO, "cannot get %" G_GSIZE_FORMAT " bytes of memory for Arrow arrays", size);
+    return mr_fail (error, MR_ERROR_IO, "cannot get %" G_GSIZE_FORMAT " bytes of memory for Arrow arrays",
+                    size);
   }
   memory->data = memory->region.data;
   return TRUE;

@@ -1,5 +1,5 @@
-/* Memory for blocks. Fresh pages cost as much as filling them does, so a few large pieces that a consumer gives
- * back are kept for the next blocks. Any thread may make any call. */
+/* Memory for blocks. Fresh pages cost as much as filling them does, so a few large pieces that a consumer
+ * gives back are kept for the next blocks. Any thread may make any call. */
 #pragma once
 
 #include "engine/store/region.h"

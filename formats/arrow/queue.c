@@ -232,7 +232,8 @@ mr_arrow_queue_place (MrArrowQueue *queue, MrArrowPart *first, MrArena *arena, G
 static gboolean
 spill_from (MrArrowQueue *queue, Entry *entry, GError **error)
 {
-  for (; entry != queue->unready && queue->resident > MAX (queue->workspace.memory, MOST_AHEAD); entry = entry->next) {
+  for (; entry != queue->unready && queue->resident > MAX (queue->workspace.memory, MOST_AHEAD);
+       entry = entry->next) {
     MrArrowMemory *memory = mr_arrow_block_memory (entry->block);
 
     if (!memory->data)

@@ -1,9 +1,10 @@
 /* Carries rows from the threads of a job to the consumer of a stream.
  *
- * The job offers a layout as it binds. It then places each batch's parts in order, writes them, and settles their
- * rows in order; only settled rows reach the consumer. A full queue holds the job back. But a program may be
- * waiting for another of the job's streams, or for its end, before it turns to this one. So the queues of a job
- * have a hub that knows of such waits, and a queue that nobody reads meanwhile grows instead, and then spills. */
+ * The job offers a layout as it binds. It then places each batch's parts in order, writes them, and settles
+ * their rows in order; only settled rows reach the consumer. A full queue holds the job back. But a program
+ * may be waiting for another of the job's streams, or for its end, before it turns to this one. So the queues
+ * of a job have a hub that knows of such waits, and a queue that nobody reads meanwhile grows instead, and
+ * then spills. */
 #pragma once
 
 #include "engine/io/workspace.h"
@@ -20,7 +21,8 @@ void mr_arrow_hub_free (MrArrowHub *hub);
 /* From now on something waits for the job's end. */
 void mr_arrow_hub_await (MrArrowHub *hub);
 
-/* Lets the streams end after their rows, with an error unless `failure` is NULL. Only the first call counts. */
+/* Lets the streams end after their rows, with an error unless `failure` is NULL. Only the first call counts.
+ */
 void mr_arrow_hub_end (MrArrowHub *hub, const char *failure);
 
 MrArrowQueue *mr_arrow_queue_new (MrArrowHub *hub);
@@ -28,7 +30,8 @@ void mr_arrow_queue_free (MrArrowQueue *queue);
 
 /* For the job */
 
-/* Fails if the consumer has been given another schema. Of `workspace`, the memory and the folder are copied. */
+/* Fails if the consumer has been given another schema. Of `workspace`, the memory and the folder are copied.
+ */
 gboolean mr_arrow_queue_offer (MrArrowQueue *queue, const MrArrowLayout *layout, const MrWorkspace *workspace,
                                GError **error);
 
@@ -55,6 +58,6 @@ const char *mr_arrow_queue_schema (MrArrowQueue *queue, struct ArrowSchema *sche
 /* At the end, `array` is a released one. */
 const char *mr_arrow_queue_next (MrArrowQueue *queue, struct ArrowArray *array);
 
-/* Drops all rows, now and later. If nothing is left that reads a stream of the hub or awaits it, it calls `stop`,
- * which may be NULL, before the job can take the rows for delivered. */
+/* Drops all rows, now and later. If nothing is left that reads a stream of the hub or awaits it, it calls
+ * `stop`, which may be NULL, before the job can take the rows for delivered. */
 void mr_arrow_queue_abandon (MrArrowQueue *queue, void (*stop) (gpointer data), gpointer data);

@@ -63,8 +63,9 @@ span_at (const MrArrowType *type, const struct ArrowArray *array, gint64 place)
 static Span
 entries_of (const MrArrowSlots *slots, guint32 i, guint32 before)
 {
-  Span span = mr_arrow_slot_is_null (slots, i) ? (Span){ 0 }
-                                               : span_at (slots->type, slots->array, mr_arrow_place (slots, i));
+  Span span = mr_arrow_slot_is_null (slots, i)
+                  ? (Span){ 0 }
+                  : span_at (slots->type, slots->array, mr_arrow_place (slots, i));
 
   if (span.first < 0 || span.count < 0 || span.count > slots->array->children[0]->length - span.first)
     mr_arrow_refuse (slots, i, "the list lies outside its Arrow array");
@@ -108,7 +109,9 @@ read_list (const MrArrowSlots *slots)
 
   MrColumn *entries = mr_arena_array (arena, MrColumn, 1);
   *entries = read_slots (inner);
-  return (MrColumn){ .type = MR_TYPE_LIST, .length = slots->count, .offsets = offsets, .members = entries, .n_members = 1 };
+  return (MrColumn){
+    .type = MR_TYPE_LIST, .length = slots->count, .offsets = offsets, .members = entries, .n_members = 1
+  };
 }
 
 static MrColumn
@@ -165,8 +168,8 @@ read_slots (MrArrowSlots slots)
 }
 
 MrColumn
-mr_arrow_read (const MrArrowReader *reader, const MrArrowType *type, const struct ArrowArray *array, gint64 first,
-               guint32 count)
+mr_arrow_read (const MrArrowReader *reader, const MrArrowType *type, const struct ArrowArray *array,
+               gint64 first, guint32 count)
 {
   return read_slots ((MrArrowSlots){ reader, type, array, first, .count = count });
 }
@@ -206,7 +209,8 @@ mr_arrow_weigh (const MrArrowType *type, const struct ArrowArray *array, gint64 
     return weight + count * type->width;
   case MR_ARROW_DICTIONARY:
     sample = MIN (array->dictionary->length, SAMPLE);
-    return sample ? mr_arrow_weigh (type->children->pdata[1], array->dictionary, 0, sample) / sample * count : weight;
+    return sample ? mr_arrow_weigh (type->children->pdata[1], array->dictionary, 0, sample) / sample * count
+                  : weight;
   case MR_ARROW_STRUCT:
     for (guint i = 0; i < type->children->len; i++)
       weight += mr_arrow_weigh (type->children->pdata[i], array->children[i], place, count);

@@ -8,8 +8,8 @@ typedef struct {
   const MrArrowReader *reader;
   const MrArrowType *type;
   const struct ArrowArray *array;
-  gint64 first;      /* where they follow one another */
-  const gint64 *at;  /* or else each one's place */
+  gint64 first;     /* where they follow one another */
+  const gint64 *at; /* or else each one's place */
   guint32 count;
   guint8 *nulls;         /* or NULL. A null slot's place must not be read if it is in `at` */
   const guint32 *owners; /* each one's row; NULL for its own number */
@@ -44,7 +44,8 @@ mr_arrow_bit (const void *bitmap, gint64 place)
 static inline gint64
 mr_arrow_offset (const void *buffer, guint width, gint64 place)
 {
-  return width == sizeof (gint32) ? MR_ARROW_LOAD (gint32, buffer, place) : MR_ARROW_LOAD (gint64, buffer, place);
+  return width == sizeof (gint32) ? MR_ARROW_LOAD (gint32, buffer, place)
+                                  : MR_ARROW_LOAD (gint64, buffer, place);
 }
 
 /* Makes the row of slot `i` bad. */

@@ -52,7 +52,7 @@ static const struct {
 
 static const struct {
   const char *start, *name;
-} refused[] = { { "tt", "a time of day" }, { "tD", "a duration" },        { "ti", "an interval" },
+} refused[] = { { "tt", "a time of day" }, { "tD", "a duration" },      { "ti", "an interval" },
                 { "+u", "a union" },       { "+r", "run-end encoded" }, { "", "of an unknown type" } };
 
 static gboolean
@@ -124,17 +124,19 @@ refuse (const char *path, const char *format, GError **error)
 
   while (!g_str_has_prefix (format, refused[i].start))
     i++;
-  return mr_fail (error, MR_ERROR_INVALID,
-                  "the stream's column %s is %s (Arrow's \"%s\"), which a job has no type for. Cast it, or leave it "
-                  "out",
-                  path, refused[i].name, format);
+  return mr_fail (
+      error, MR_ERROR_INVALID,
+      "the stream's column %s is %s (Arrow's \"%s\"), which a job has no type for. Cast it, or leave it "
+      "out",
+      path, refused[i].name, format);
 }
 
-static MrArrowType *type_new (const struct ArrowSchema *schema, const char *name, const char *path, guint depth,
-                              GError **error);
+static MrArrowType *type_new (const struct ArrowSchema *schema, const char *name, const char *path,
+                              guint depth, GError **error);
 
 static gboolean
-add_children (MrArrowType *type, const struct ArrowSchema *schema, const char *path, guint depth, GError **error)
+add_children (MrArrowType *type, const struct ArrowSchema *schema, const char *path, guint depth,
+              GError **error)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   const char **names = mr_arrow_names (schema, arena);
@@ -192,7 +194,8 @@ type_new (const struct ArrowSchema *schema, const char *name, const char *path, 
     return NULL;
   }
   if (!schema->dictionary)
-    return !type->field->members || add_children (type, schema, path, depth, error) ? g_steal_pointer (&type) : NULL;
+    return !type->field->members || add_children (type, schema, path, depth, error) ? g_steal_pointer (&type)
+                                                                                    : NULL;
 
   MrArrowType *values = type_new (schema->dictionary, name, path, depth + 1, error);
   return values ? dictionary_new (g_steal_pointer (&type), values) : NULL;
@@ -218,7 +221,8 @@ mr_arrow_names (const struct ArrowSchema *schema, MrArena *arena)
   MrText *cells = mr_arena_array (arena, MrText, schema->n_children);
 
   for (gint64 i = 0; i < schema->n_children; i++) {
-    g_autofree char *name = g_utf8_make_valid (schema->children[i]->name ? schema->children[i]->name : "", -1);
+    g_autofree char *name =
+        g_utf8_make_valid (schema->children[i]->name ? schema->children[i]->name : "", -1);
 
     cells[i] = mr_text_copy (mr_text_of (name), arena);
   }
@@ -246,6 +250,7 @@ mr_arrow_type_describes (const MrArrowType *type, const struct ArrowArray *array
   gint64 each = type->kind == MR_ARROW_STRUCT ? 1 : type->kind == MR_ARROW_FIXED_LIST ? type->width : 0;
   gboolean fits = array->n_children == type->children->len;
   for (guint i = 0; fits && i < type->children->len; i++)
-    fits = mr_arrow_type_describes (type->children->pdata[i], array->children[i], (array->offset + array->length) * each);
+    fits = mr_arrow_type_describes (type->children->pdata[i], array->children[i],
+                                    (array->offset + array->length) * each);
   return fits;
 }

@@ -28,10 +28,10 @@ typedef struct MrArrowType MrArrowType;
 struct MrArrowType {
   MrArrowKind kind;
   MrField *field;
-  guint width;       /* of a value or offset in bytes; of a fixed list in entries */
-  gint32 scale;      /* of a decimal, which may be negative here */
-  gint64 ticks;      /* of a date in a day, and of a timestamp in a second */
-  gboolean is_local; /* a timestamp without a zone */
+  guint width;         /* of a value or offset in bytes; of a fixed list in entries */
+  gint32 scale;        /* of a decimal, which may be negative here */
+  gint64 ticks;        /* of a date in a day, and of a timestamp in a second */
+  gboolean is_local;   /* a timestamp without a zone */
   GPtrArray *children; /* of a dictionary, the types of its indices and its values */
 };
 

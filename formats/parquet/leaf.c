@@ -52,6 +52,7 @@ mr_parquet_fit_decimal (const MrParquetNode *leaf, MrDecimal *value, MrArena *ar
   if ((given.scale == leaf->scale || mr_decimal_rescale (given, leaf->scale, arena, value))
       && mr_decimal_precision (*value) <= leaf->precision)
     return NULL;
-  return mr_arena_printf (arena, "%s does not fit decimal(%d,%d); give the column a length and scale that hold it",
-                          mr_text_show (mr_decimal_format (given, arena), arena), leaf->precision, leaf->scale);
+  return mr_arena_printf (
+      arena, "%s does not fit decimal(%d,%d); give the column a length and scale that hold it",
+      mr_text_show (mr_decimal_format (given, arena), arena), leaf->precision, leaf->scale);
 }
