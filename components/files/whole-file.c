@@ -26,11 +26,20 @@ read_text (MrStep *step, const MrWholeFile *params, MrArena *arena, MrText *cont
                             .encoding = params->encoding,
                             .row_separator = "",
                             .limit = 1,
-                            .longest = LARGEST_FILE };
+                            .longest = LARGEST_FILE,
+                            .is_longest_fixed = TRUE };
   g_autoptr (MrTextSource) source = mr_text_source_open (&options, NULL, mr_step_cancel (step), error);
-  MrTextChunk *chunk = source ? mr_text_source_next (source, 1, arena, &(MrOrigin){ 0 }, error) : NULL;
   MrFaults faults = { 0 };
+  guint64 done, size;
 
+  if (!source)
+    return FALSE;
+  mr_text_source_progress (source, &done, &size);
+  if (size > LARGEST_FILE)
+    return mr_fail (error, MR_ERROR_DATA, "%s: has %" G_GUINT64_FORMAT " bytes, and the limit is %d MiB",
+                    mr_text_source_name (source), size, LARGEST_FILE >> 20);
+
+  MrTextChunk *chunk = mr_text_source_next (source, 1, arena, &(MrOrigin){ 0 }, error);
   if (!chunk)
     return FALSE;
   if (chunk->count && mr_text_chunk_decode (chunk, arena, &faults).count == 0)

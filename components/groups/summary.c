@@ -54,8 +54,9 @@ add_listed_key (MrStep *step, guint part, GError **error)
   const MrSummary *summary = mr_step_params (step);
   const MrKeys *keys = summary->plan.keys;
   const MrField *field = mr_keys_field (keys, part);
+  gboolean may_repeat = mr_schema_find (summary->output, field->name) >= 0;
 
-  for (guint earlier = 0; earlier < part; earlier++)
+  for (guint earlier = 0; may_repeat && earlier < part; earlier++)
     if (strcmp (mr_keys_field (keys, earlier)->name, field->name) == 0)
       return (mr_keys_column (keys, earlier) == mr_keys_column (keys, part)
               && field == mr_step_input (step)->fields[mr_keys_column (keys, part)])

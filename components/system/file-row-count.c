@@ -22,6 +22,7 @@ count_lines (const Params *params, const MrCancel *cancel, Counts *counts, GErro
 
   options.limit = MR_UNSET;
   options.longest = LONGEST_RECORD;
+  options.is_longest_fixed = TRUE;
 
   g_autoptr (MrArena) arena = mr_arena_new ();
   g_autoptr (MrTextSource) source =

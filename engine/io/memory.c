@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <uv.h>
 
-enum { LONGEST_RECORD = 128 << 20, RECORD_SHARE = 16 };
+enum { LONGEST_RECORD = 128 << 20, RECORD_SHARE = 16, HELD_SHARE = 4 };
 
 static guint64
 within_limit (guint64 size, int resource)
@@ -27,6 +27,12 @@ mr_memory_available (void)
   size = within_limit (within_limit (size, RLIMIT_AS), RLIMIT_DATA);
   __atomic_store_n (&known, size, __ATOMIC_RELAXED);
   return size;
+}
+
+gsize
+mr_memory_largest_held (gsize most)
+{
+  return MIN (mr_memory_available () / HELD_SHARE, most);
 }
 
 gint64

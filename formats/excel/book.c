@@ -1,6 +1,7 @@
 #include "formats/excel/book.h"
 
 #include "engine/data/error.h"
+#include "engine/io/memory.h"
 #include "formats/excel/xls/book.h"
 #include "formats/excel/xls/compound.h"
 #include "formats/excel/xlsx/book.h"
@@ -145,8 +146,11 @@ mr_book_cells (const MrBook *book, const MrSheetEntry *sheet, MrSheetRow row, Mr
 gboolean
 mr_book_add_string (MrBook *book, MrText text, GError **error)
 {
-  if (book->strings->len + text.size + book->string_ends->len * sizeof (guint32) > MR_MOST_SHARED_TEXT)
-    return mr_book_fail (book, error, "its shared text is past the limit of 1 GiB");
+  gsize most = mr_memory_largest_held (MR_MOST_SHARED_TEXT);
+
+  if (book->strings->len + text.size + book->string_ends->len * sizeof (guint32) > most)
+    return mr_book_fail (book, error, "its shared text is past the limit of %zu MiB%s", most >> 20,
+                         most < MR_MOST_SHARED_TEXT ? ", a quarter of the memory" : "");
 
   guint32 end = g_string_append_len (book->strings, text.data, (gssize) text.size)->len;
   g_array_append_val (book->string_ends, end);

@@ -93,13 +93,13 @@ mr_text_file_fail_too_long (const MrTextSource *self, MrText start, GError **err
   gboolean spans =
       self->line_end.size && mr_separator_find (start.data, start.data + start.size - 1, self->line_end);
 
-  return mr_fail (error, MR_ERROR_DATA,
-                  "%s: line %" G_GUINT64_FORMAT ": %s %" G_GINT64_FORMAT
-                  " bytes. %s, or raise max-record-size",
+  return mr_fail (error, MR_ERROR_DATA, "%s: line %" G_GUINT64_FORMAT ": %s %" G_GINT64_FORMAT " bytes. %s%s",
                   self->name, self->line,
                   spans ? "a quote is not closed within" : "the record is longer than", self->options.longest,
-                  spans ? "Mend the file, set quote=\"\" if quotes are plain text"
-                        : "Check `row-separator` and `encoding`");
+                  spans                 ? "Mend the file, set quote=\"\" if quotes are plain text"
+                  : self->line_end.size ? "Check `row-separator` and `encoding`"
+                                        : "Is it the right file?",
+                  self->options.is_longest_fixed ? "" : ", or raise max-record-size");
 }
 
 static gboolean

@@ -23,7 +23,8 @@ typedef struct {
   gboolean is_absent;  /* the file is taken for one without records, and not opened */
   gint64 skip, footer; /* lines at the start of each file, and records at its end */
   gint64 limit;        /* of records in all files, or MR_UNSET */
-  gint64 longest;      /* the most bytes in a record */
+  gint64 longest;      /* the most bytes in a record, or 0 for the usual */
+  gboolean is_longest_fixed; /* the step has no max-record-size */
 } MrTextOptions;
 
 /* Where the whole records at the start of some text end. */

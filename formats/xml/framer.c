@@ -133,13 +133,10 @@ find_cut (MrXmlFramer *self, MrText text)
   return cut;
 }
 
-/* A text takes several times its size once it is parsed. */
 static gsize
 largest_stretch (void)
 {
-  enum { MEMORY_SHARE = 4 };
-
-  return MIN (mr_memory_available () / MEMORY_SHARE, MR_XML_LARGEST);
+  return mr_memory_largest_held (MR_XML_LARGEST);
 }
 
 static void

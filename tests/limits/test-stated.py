@@ -9,9 +9,11 @@ against the constant in the source.
 import functools
 import os
 import re
+import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from books import pack, parts_of
 from capped import MIB, decode, is_refused, job, needs_the_cap, numbered, run, succeeds, write, zeros
 from talend import Project
 from tap import in_folders, millrace, run_tests
@@ -136,6 +138,12 @@ def printing(size):
     return job(f'{ONE_ROW}<java-row from="in">{code}</java-row>')
 
 
+def workbook(part, content, **cap):
+    return reading(
+        "excel", pack(parts_of({"Data": ""}) | {part: content}, method=zipfile.ZIP_STORED), COLUMN, **cap
+    )
+
+
 def appends(count):
     return job(
         f'<generate-rows id="in" count="{count}"><column name="a" value="row_number"/></generate-rows>'
@@ -167,9 +175,10 @@ HOLDERS = {
         lambda n: reading("raw", zeros("in.dat", n)), "in.dat"
     ),
     "A document to validate or transform": constant("formats/xml/document.c", "LARGEST"),
-    "A row of a workbook, or a part such as its styles": constant(
-        "formats/excel/xlsx/items.c", "LARGEST_ITEM"
+    "A row of a workbook, or a part such as its styles": refusal(
+        lambda n: workbook("xl/styles.xml", " " * n), "in.xlsx: xl/styles.xml"
     ),
+    "Tags in such a part": refusal(lambda n: workbook("xl/styles.xml", "<a/>" * n), "in.xlsx: xl/styles.xml"),
     "An .xls file": refusal(lambda n: reading("excel", zeros("in.xls", n, XLS_MARK), COLUMN), "in.xls"),
     "A body of HTTP in a column": default("http-request", "max-body"),
     "A message that is received": default("message-input", "max-size"),
@@ -283,6 +292,12 @@ def test_limits_are_lower_where_memory_is_short():
     is_refused(
         reading("json", "in.json", COLUMN, memory=400 * MIB), "line 1", str(64 * MIB), "max-record-size"
     )
+
+
+def test_shared_text_is_less_where_memory_is_short():
+    needs_the_cap()
+    strings = "<sst>" + f"<si><t>{'x' * 32000}</t></si>" * 1400 + "</sst>"
+    is_refused(workbook("xl/strings.xml", strings, memory=160 * MIB), "in.xlsx", "shared text", "40 MiB")
 
 
 def test_objects_stay_within_the_memory_of_the_process():

@@ -2,7 +2,7 @@
 
 #include <libxml/parser.h>
 
-enum { LARGEST_TREE_PART = 64 << 20 };
+enum { LARGEST_TREE_PART = 64 << 20, MOST_TAGS = 2000000 };
 
 const MrZipEntry *
 mr_xlsx_entry (const MrBook *book, const char *name, GError **error)
@@ -56,6 +56,13 @@ mr_xlsx_part_read (const MrBook *book, const char *name, MrXlsxPart *part, GErro
   g_autofree char *text = stream ? g_malloc (entry->size + 1) : NULL;
   if (!stream || mr_zip_stream_read (stream, text, entry->size + 1, error) < 0)
     return FALSE;
+
+  /* Each takes over a hundred bytes in the tree. */
+  gsize tags = 0;
+  for (gsize i = 0; entry->size > MOST_TAGS && i < entry->size; i++)
+    tags += text[i] == '<';
+  if (tags > MOST_TAGS)
+    return mr_book_fail (book, error, "%s has more than the limit of %d tags", name, MOST_TAGS);
   mr_xlsx_part_parse (entry->name, (MrText){ text, entry->size }, part);
   return part->root || mr_book_fail (book, error, "is damaged: %s is not XML, or has a DTD", name);
 }
