@@ -1,5 +1,5 @@
 # `make bench BENCH='--runs 3 w1 w2'` passes options on; BENCH=--help lists them.
-# Without any, it ends with `make bench-real-time bench-python bench-designer`.
+# Without any, it ends with `make bench-survey bench-real-time bench-python bench-designer`.
 EXTRA_PROGRAMS += tests/bench/gen tests/bench/measure
 tests_bench_gen_LDADD =
 tests_bench_measure_LDADD =
@@ -19,12 +19,20 @@ EXTRA_DIST += tests/bench/latency.py tests/bench/messages.py tests/bench/peers/p
 
 EXTRA_DIST += tests/bench/python_calls.py tests/bench/spark_jobs.py tests/bench/to_pyarrow.py
 
+EXTRA_DIST += \
+	tests/bench/survey.py tests/bench/survey_cases.py tests/bench/survey_control.py tests/bench/survey_data.py \
+	tests/bench/survey_files.py tests/bench/survey_functions.py tests/bench/survey_model.py tests/bench/survey_rows.py
+
 PYTHON = python3
 
-.PHONY: bench bench-python bench-real-time bench-designer
+.PHONY: bench bench-survey bench-python bench-real-time bench-designer
 bench: all tests/bench/gen tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --build . $(BENCH)
-	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) -j1 bench-real-time bench-python bench-designer
+	test -n '$(BENCH)' || $(MAKE) $(AM_MAKEFLAGS) -j1 bench-survey bench-real-time bench-python bench-designer
+
+# SURVEY=--help lists its options.
+bench-survey: all tests/bench/measure
+	$(python_environment) $(PYTHON) -B $(srcdir)/tests/bench/survey.py --build . $(SURVEY)
 
 bench-real-time: all tests/bench/measure
 	$(PYTHON) -B $(srcdir)/tests/bench/latency.py --build .
