@@ -30,6 +30,7 @@ AC_DEFUN([MR_DRIVER],
 MR_DRIVER([CURL], [libcurl >= 7.87])
 MR_DRIVER([AMQP], [libqpid-proton openssl])
 MR_DRIVER([ISAL], [libisal])
+MR_DRIVER([NETTLE], [nettle >= 3.4 nettle < 4])
 MR_DRIVER([ARCHIVE], [libarchive])
 MR_DRIVER([WEB_SERVER], [libmicrohttpd >= 0.9.75])
 MR_DRIVER([SQLITE], [sqlite3 >= 3.37])

@@ -34,6 +34,14 @@ drivers_isal_so_LDFLAGS = -shared
 drivers_isal_so_LDADD = $(ISAL_LIBS)
 endif
 
+if HAVE_NETTLE
+driverexec_PROGRAMS += drivers/nettle.so
+drivers_nettle_so_SOURCES = drivers/nettle.c
+drivers_nettle_so_CFLAGS = $(AM_CFLAGS) $(NETTLE_CFLAGS)
+drivers_nettle_so_LDFLAGS = -shared
+drivers_nettle_so_LDADD = $(NETTLE_LIBS)
+endif
+
 if HAVE_POSTGRESQL
 driverexec_PROGRAMS += drivers/postgresql.so
 drivers_postgresql_so_SOURCES = drivers/postgresql/connection.c \

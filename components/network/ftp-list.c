@@ -2,6 +2,7 @@
  * first row leaves, so a turn may move or delete files. */
 #include "components/common/values.h"
 #include "components/network/ftp-choice.h"
+#include "engine/io/checksum.h"
 
 typedef struct {
   MrFtpServer server;
@@ -54,10 +55,14 @@ describe (MrStep *step, MrRemote *remote, MrFtpFile *file, char **checksum, GErr
   if (params->checksum == MR_UNSET || !status.kind || status.kind == MR_REMOTE_FOLDER)
     return TRUE;
 
-  g_autoptr (GChecksum) sum = g_checksum_new (params->checksum);
-  if (!mr_remote_read (remote, file->path, mr_checksum_take, sum, error))
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  g_auto (MrChecksum) digest;
+  mr_checksum_start (&digest, params->checksum);
+  if (!mr_remote_read (remote, file->path, mr_checksum_take, &digest, error))
     return FALSE;
-  *checksum = g_strdup (g_checksum_get_string (sum));
+
+  const MrText digits = mr_checksum_spell (mr_checksum_finish (&digest, arena), arena);
+  *checksum = g_strndup (digits.data, digits.size);
   return TRUE;
 }
 

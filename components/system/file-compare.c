@@ -44,9 +44,12 @@ side_open (Side *side, const char *path, MrStep *step, GError **error)
 static gsize
 unify_line_ends (Side *side, gsize size)
 {
-  gsize kept = 0;
+  const char *first_return = side->last == '\r' ? side->buffer : memchr (side->buffer, '\r', size);
+  gsize kept = first_return ? (gsize) (first_return - side->buffer) : size;
 
-  for (gsize i = 0; i < size; i++) {
+  if (kept)
+    side->last = side->buffer[kept - 1];
+  for (gsize i = kept; i < size; i++) {
     const char c = side->buffer[i];
 
     if (c != '\n' || side->last != '\r')

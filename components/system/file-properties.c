@@ -1,6 +1,7 @@
 /* Gives one row that describes a file. */
 #include "components/common/values.h"
 #include "components/system/operand.h"
+#include "engine/io/checksum.h"
 #include "engine/io/sys.h"
 
 #include <errno.h>
@@ -37,10 +38,23 @@ properties_bind (MrStep *step, GError **error)
 }
 
 static gboolean
+add_checksum (MrStep *step, MrValue *value, MrArena *arena, GError **error)
+{
+  const Params *params = mr_step_params (step);
+  g_auto (MrChecksum) digest;
+
+  mr_checksum_start (&digest, params->checksum);
+  if (!mr_read_whole_file (params->file, mr_checksum_take, &digest, mr_step_cancel (step), error))
+    return FALSE;
+  *value =
+      (MrValue){ MR_TYPE_STRING, .text = mr_checksum_spell (mr_checksum_finish (&digest, arena), arena) };
+  return TRUE;
+}
+
+static gboolean
 describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
 {
   const Params *params = mr_step_params (step);
-  g_autoptr (GChecksum) sum = params->checksum == MR_UNSET ? NULL : g_checksum_new (params->checksum);
   g_autofree char *whole = mr_path_absolute (params->file), *path = g_utf8_make_valid (whole, -1);
   g_autofree char *folder = g_path_get_dirname (path), *name = g_path_get_basename (path);
   struct stat status;
@@ -50,7 +64,7 @@ describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
   if (stat (params->file, &status) != 0)
     return (params->allows_missing && (errno == ENOENT || errno == ENOTDIR))
            || mr_sys_fail (error, params->file, "look at it");
-  if (sum && !mr_read_whole_file (params->file, mr_checksum_take, sum, mr_step_cancel (step), error))
+  if (params->checksum != MR_UNSET && !add_checksum (step, &values[CHECKSUM], arena, error))
     return FALSE;
   values[PATH] = mr_text_value (mr_arena_printf (arena, "%s", path));
   values[FOLDER] = mr_text_value (mr_arena_printf (arena, "%s", folder));
@@ -59,7 +73,6 @@ describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
   values[WRITABLE] = mr_whole_value (MR_TYPE_BOOLEAN, access (params->file, W_OK) == 0);
   values[SIZE] = mr_whole_value (MR_TYPE_LONG, status.st_size);
   values[MODIFIED] = mr_whole_value (MR_TYPE_TIMESTAMP, mr_modified_time (&status));
-  values[CHECKSUM] = mr_text_value (sum ? mr_arena_printf (arena, "%s", g_checksum_get_string (sum)) : NULL);
   return TRUE;
 }
 

@@ -1,4 +1,5 @@
 /* Copies a text file in another encoding. */
+#include "engine/data/utf8.h"
 #include "engine/run/component.h"
 #include "formats/text/decoding.h"
 #include "formats/text/encoder.h"
@@ -17,7 +18,7 @@ typedef struct {
   MrArena *arena;
 } Target;
 
-/* With U+FFFD for each byte that is no character. To GLib a NUL is none either. */
+/* With U+FFFD for each byte that is no character. */
 static GString *
 repaired (MrText text, gboolean *was_sound)
 {
@@ -25,10 +26,9 @@ repaired (MrText text, gboolean *was_sound)
 
   *was_sound = TRUE;
   for (const char *at = text.data, *end = at + text.size, *stop; at < end; at = stop + 1) {
-    const gboolean is_all = g_utf8_validate_len (at, end - at, &stop);
-
-    g_string_append_len (valid, at, stop - at + (!is_all && !*stop));
-    if (!is_all && *stop) {
+    stop = at + mr_utf8_measure ((MrText){ at, end - at });
+    g_string_append_len (valid, at, stop - at);
+    if (stop < end) {
       g_string_append (valid, "\uFFFD");
       *was_sound = FALSE;
     }

@@ -31,5 +31,8 @@ libmillrace_a_SOURCES += \
 	engine/data/simd-table.h \
 	engine/data/text.c engine/data/text.h \
 	engine/data/type.c engine/data/type.h \
+	engine/data/utf8.c engine/data/utf8.h \
 	engine/data/value.c engine/data/value.h \
 	engine/data/zone.c engine/data/zone.h
+
+kernel_sources += engine/data/utf8-kernel.c engine/data/utf8-kernel.h

@@ -1,5 +1,6 @@
 #include "engine/data/arena.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* A sanitizer sees only blocks. So for the fuzzers each allocation has its own, which goes at a reset. */
@@ -9,7 +10,7 @@ enum { FIRST_BLOCK = 0, LARGEST_DOUBLED_BLOCK = 0, KEEPS_BLOCKS = FALSE };
 enum { FIRST_BLOCK = 16 << 10, LARGEST_DOUBLED_BLOCK = 2 << 20, KEEPS_BLOCKS = TRUE };
 #endif
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, USUAL_MESSAGE = 256 };
 
 struct MrArenaBlock {
   MrArenaBlock *next;
@@ -154,10 +155,18 @@ mr_arena_extend (MrArena *arena, void *array, gsize count, gsize element_size)
 char *
 mr_arena_vprintf (MrArena *arena, const char *format, va_list args)
 {
-  g_autofree char *text = g_strdup_vprintf (format, args);
-  gsize size = strlen (text) + 1;
+  char usual[USUAL_MESSAGE];
+  va_list copy;
 
-  return memcpy (mr_arena_bytes (arena, size), text, size);
+  va_copy (copy, args);
+  const int written = vsnprintf (usual, sizeof usual, format, copy);
+  va_end (copy);
+
+  const gsize size = MAX (written, 0);
+  g_autofree char *longer = size < sizeof usual ? NULL : g_strdup_vprintf (format, args);
+  char *text = memcpy (mr_arena_bytes (arena, size + 1), longer ? longer : usual, size);
+  text[size] = '\0';
+  return text;
 }
 
 char *

@@ -53,25 +53,31 @@ mr_text_show_bytes (MrText bytes, gsize most, MrArena *arena)
 const char *
 mr_text_show (MrText text, MrArena *arena)
 {
-  g_autoptr (GString) shown = g_string_new (NULL);
+  char *start = mr_arena_reserve (arena, MOST_SHOWN * strlen ("\\u0000") + sizeof "\"\"..."), *out = start;
   const char *at = text.data, *end = text.data + text.size;
 
+  *out++ = '"';
   for (guint n = 0; at < end && n < MOST_SHOWN; n++) {
-    gunichar c = *at ? g_utf8_get_char_validated (at, end - at) : 0;
+    if (*at >= ' ' && *at <= '~') {
+      *out++ = *at++;
+      continue;
+    }
 
+    gunichar c = *at ? g_utf8_get_char_validated (at, end - at) : 0;
     if (!g_unichar_validate (c)) {
-      g_string_append_printf (shown, "\\x%02X", (guint8) *at++);
+      out = put_hex (g_stpcpy (out, "\\x"), *at++);
       continue;
     }
     if (c == '\n' || c == '\r' || c == '\t')
-      g_string_append (shown, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
+      out = g_stpcpy (out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
     else if (g_unichar_iscntrl (c))
-      g_string_append_printf (shown, "\\u%04X", c);
+      out = put_hex (g_stpcpy (out, "\\u00"), c);
     else
-      g_string_append_unichar (shown, c);
+      out += g_unichar_to_utf8 (c, out);
     at = g_utf8_next_char (at);
   }
-  return mr_arena_printf (arena, "\"%s\"%s", shown->str, at < end ? "..." : "");
+  mr_arena_keep (arena, g_stpcpy (out, at < end ? "\"..." : "\"") + 1);
+  return start;
 }
 
 int

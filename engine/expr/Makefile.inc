@@ -15,6 +15,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/check/program.c \
 	engine/expr/check/routines.c \
 	engine/expr/check/scope.c engine/expr/check/scope.h \
+	engine/expr/check/puts.c \
 	engine/expr/check/sharing.c \
 	engine/expr/check/statements.c \
 	engine/expr/check/types.c \
@@ -99,6 +100,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/objects/heap.c engine/expr/objects/heap.h \
 	engine/expr/objects/methods.c \
 	engine/expr/routine.c engine/expr/routine.h \
+	engine/expr/puts.c engine/expr/puts.h \
 	engine/expr/sequences.c engine/expr/sequences.h \
 	engine/expr/syntax/lexer.c engine/expr/syntax/lexer.h \
 	engine/expr/syntax/list.c engine/expr/syntax/list.h \

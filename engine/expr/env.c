@@ -2,6 +2,7 @@
 
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/objects/heap.h"
+#include "engine/expr/puts.h"
 #include "engine/expr/routine.h"
 
 enum { USUAL_OBJECT_MEMORY = 1 << 30 };
@@ -11,6 +12,8 @@ struct MrEnv {
   MrSequences *own_sequences;
   GHashTable *contexts, *properties; /* of MrValue, by name */
   MrObject *globals;
+  MrPuts *puts;
+  MrArena *scratch; /* or NULL */
   GHashTable *context_types;
   MrHeap *heap;
   MrRoutines *routines;
@@ -40,6 +43,7 @@ mr_env_new (const MrEnvSettings *settings)
   env->context_types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   env->heap = mr_heap_new (settings->object_memory ? settings->object_memory : USUAL_OBJECT_MEMORY);
   env->globals = new_globals (env);
+  env->puts = mr_puts_new ();
   return env;
 }
 
@@ -53,6 +57,8 @@ mr_env_free (MrEnv *env)
   g_hash_table_unref (env->contexts);
   g_hash_table_unref (env->properties);
   mr_object_unref (env->globals);
+  mr_puts_free (env->puts);
+  mr_arena_free (env->scratch);
   g_hash_table_unref (env->context_types);
   g_clear_pointer (&env->routines, mr_routines_free);
   mr_heap_release (env->heap);
@@ -135,16 +141,26 @@ mr_env_context_names (const MrEnv *env)
 void
 mr_env_put (MrEnv *env, const char *key, const MrValue *value)
 {
-  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrArena *arena = env->scratch ? env->scratch : (env->scratch = mr_arena_new ());
+  MrCall *call = MR_CALL_APART (env, arena);
+  MrMapEntry *entry =
+      mr_map_enter (call, (MrMap *) env->globals, mr_text_value (mr_text_copy (mr_text_of (key), arena)));
 
-  mr_map_put (MR_CALL_APART (env, arena), (MrMap *) env->globals,
-              mr_text_value (mr_text_copy (mr_text_of (key), arena)), *value, TRUE);
+  if (entry)
+    mr_cell_set (call, env->globals, &entry->value, *value);
+  mr_arena_reset (arena);
 }
 
 MrObject *
 mr_env_globals (const MrEnv *env)
 {
   return env->globals;
+}
+
+MrPuts *
+mr_env_puts (const MrEnv *env)
+{
+  return env->puts;
 }
 
 const char **

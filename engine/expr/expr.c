@@ -2,6 +2,7 @@
 #include "engine/data/error.h"
 #include "engine/expr/check/checker.h"
 #include "engine/expr/check/mentions.h"
+#include "engine/expr/puts.h"
 
 static gboolean
 accept_source (const char *text, gboolean has_code, GError **error)
@@ -150,12 +151,24 @@ mr_expr_field (const MrExpr *expr, const char *name)
   return field;
 }
 
-MrExprEffects
-mr_expr_effects (const MrExpr *expr)
+static gboolean
+lends_variables (const MrExpr *expr)
 {
   const MrVariables *own = expr->changed ? expr->changed : expr->shown;
 
-  return expr->effects | (own && own->borrowed ? MR_EXPR_WRITES_STATE : 0);
+  return own && own->borrowed;
+}
+
+MrExprEffects
+mr_expr_effects (const MrExpr *expr)
+{
+  return expr->effects | (lends_variables (expr) ? MR_EXPR_WRITES_STATE : 0);
+}
+
+gboolean
+mr_expr_can_put_ahead (const MrExpr *expr)
+{
+  return expr->only_puts && !lends_variables (expr);
 }
 
 static void

@@ -2,20 +2,6 @@
 
 enum { FIRST_PAIRED = 0x10000, HIGH = 0xD800, LOW = 0xDC00, SURROGATE_SIZE = 3, FIRST_CAPACITY = 64 };
 
-gunichar
-mr_utf8_next (const char **at, const char *end)
-{
-  gunichar c = (guint8) * (*at)++;
-
-  if (c < 0xC0)
-    return c;
-
-  guint more = 1 + (c >= 0xE0) + (c >= 0xF0);
-  for (c &= 0x3F >> more; more && *at < end; more--)
-    c = c << 6 | (*(*at)++ & 0x3F);
-  return c;
-}
-
 /* A walk over UTF-16 units. */
 typedef struct {
   const char *at, *end;
@@ -34,7 +20,7 @@ has_unit (const Units *units)
   return units->pending || units->at < units->end;
 }
 
-static gunichar
+static inline gunichar
 next_unit (Units *units)
 {
   gunichar c = units->pending ? units->pending : mr_utf8_next (&units->at, units->end);
@@ -43,17 +29,29 @@ next_unit (Units *units)
   return c < FIRST_PAIRED ? c : HIGH + ((c - FIRST_PAIRED) >> 10);
 }
 
+static void
+skip_units (Units *units, gsize count)
+{
+  enum { MOST_IN_A_CHUNK = sizeof (MrChunk) + 1 };
+
+  while (count >= MOST_IN_A_CHUNK && !units->pending && units->end - units->at >= MOST_IN_A_CHUNK) {
+    count -= mr_chunk_count_units (mr_chunk_load (units->at), mr_chunk_mask (sizeof (MrChunk)));
+    for (units->at += sizeof (MrChunk); units->at < units->end && (*units->at & 0xC0) == 0x80;)
+      units->at++;
+  }
+  for (; count && has_unit (units); count--)
+    next_unit (units);
+}
+
 MrText
 mr_utf16_slice (MrText text, gsize begin, gsize end, MrArena *arena)
 {
   Units from = units_of (text);
 
-  for (gsize i = 0; i < begin && has_unit (&from); i++)
-    next_unit (&from);
+  skip_units (&from, begin);
 
   Units to = from;
-  for (gsize i = begin; i < end && has_unit (&to); i++)
-    next_unit (&to);
+  skip_units (&to, end - begin);
   if (!from.pending && !to.pending)
     return (MrText){ from.at, to.at - from.at };
 
@@ -87,9 +85,17 @@ mr_utf16_compare (MrText a, MrText b)
 gint32
 mr_utf16_hash (MrText text)
 {
+  Units units = units_of (text);
   guint32 hash = 0;
 
-  for (Units units = units_of (text); has_unit (&units);)
+  /* Four at a time, since each step must wait for the multiplication before it. */
+  for (const guint8 *at; units.end - units.at >= 4; units.at += 4) {
+    at = (const guint8 *) units.at;
+    if ((at[0] | at[1] | at[2] | at[3]) & 0x80)
+      break;
+    hash = 31 * 31 * 31 * 31 * hash + 31 * 31 * 31 * at[0] + 31 * 31 * at[1] + 31 * at[2] + at[3];
+  }
+  while (has_unit (&units))
     hash = 31 * hash + next_unit (&units);
   return (gint32) hash;
 }
@@ -153,13 +159,23 @@ mr_builder_add_char (MrBuilder *builder, gunichar c)
 {
   char bytes[6];
 
-  mr_builder_add (builder, (MrText){ bytes, g_unichar_to_utf8 (c, bytes) });
+  if (c < 0x80 && builder->size < MIN (builder->capacity, MR_MOST_TEXT))
+    builder->data[builder->size++] = (char) c;
+  else
+    mr_builder_add (builder, (MrText){ bytes, g_unichar_to_utf8 (c, bytes) });
 }
 
 void
 mr_builder_repeat (MrBuilder *builder, MrText text, gint64 times)
 {
   builder->too_long |= text.size && times > (gint64) (MR_MOST_TEXT / text.size);
+  if (text.size == 1 && times > 1 && !builder->too_long) {
+    char run[64];
+
+    memset (run, *text.data, sizeof run);
+    for (; times > 0; times -= (gint64) sizeof run)
+      append (builder, run, MIN ((gsize) times, sizeof run));
+  }
   for (; times > 0 && text.size && !builder->too_long; times--)
     mr_builder_add (builder, text);
 }

@@ -90,6 +90,17 @@ mr_text_find (const char *at, const char *end, MrText wanted)
   return NULL;
 }
 
+/* The units of the characters that start in those bytes which `mask` has. */
+static inline gsize
+mr_chunk_count_units (MrChunk chunk, MrChunk mask)
+{
+  typedef guint64 Halves __attribute__ ((vector_size (16)));
+  const Halves counts = (Halves) ((MrChunk) (-((chunk & 0xC0) != 0x80) - (chunk >= 0xF0)) & mask);
+
+  /* The product adds up the bytes in its highest one. */
+  return (counts[0] + counts[1]) * 0x0101010101010101 >> 56;
+}
+
 static inline gsize
 mr_utf16_length (MrText text)
 {
@@ -97,13 +108,25 @@ mr_utf16_length (MrText text)
 
   if (mr_text_is_ascii (text))
     return text.size;
-  for (gsize i = 0; i < text.size; i++)
-    length += ((text.data[i] & 0xC0) != 0x80) + ((guint8) text.data[i] >= 0xF0);
+  for (gsize at = 0; at < text.size; at += sizeof (MrChunk))
+    length += mr_chunk_count_units (mr_chunk_load (text.data + at), mr_chunk_mask (text.size - at));
   return length;
 }
 
 /* The character or lone surrogate at `*at`, which moves on. */
-gunichar mr_utf8_next (const char **at, const char *end);
+static inline gunichar
+mr_utf8_next (const char **at, const char *end)
+{
+  gunichar c = (guint8) * (*at)++;
+
+  if (c < 0xC0)
+    return c;
+
+  guint more = 1 + (c >= 0xE0) + (c >= 0xF0);
+  for (c &= 0x3F >> more; more && *at < end; more--)
+    c = c << 6 | (*(*at)++ & 0x3F);
+  return c;
+}
 
 /* The units from `begin` to before `end`, which are in range. */
 MrText mr_utf16_slice (MrText text, gsize begin, gsize end, MrArena *arena);

@@ -5,6 +5,7 @@ libmillrace_a_SOURCES += \
 	engine/io/archive.c engine/io/archive.h \
 	engine/io/authorities.c engine/io/authorities.h \
 	engine/io/cancel.c engine/io/cancel.h \
+	engine/io/checksum.c engine/io/checksum.h \
 	engine/io/client.c engine/io/client.h \
 	engine/io/download.c engine/io/download.h \
 	engine/io/driver.c engine/io/driver.h \

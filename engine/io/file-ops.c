@@ -86,13 +86,6 @@ mr_write_whole_file (const char *path, MrText bytes, GError **error)
 }
 
 gboolean
-mr_checksum_take (void *sum, MrText bytes, GError **error)
-{
-  g_checksum_update (sum, (const guchar *) bytes.data, (gssize) bytes.size);
-  return TRUE;
-}
-
-gboolean
 mr_copy_file (const char *from, const char *to, const MrCancel *cancel, GError **error)
 {
   struct stat original;

@@ -15,9 +15,6 @@ typedef gboolean (*MrBytesFunc) (void *data, MrText bytes, GError **error);
 /* One for an MrOutput. */
 gboolean mr_output_take (void *output, MrText bytes, GError **error);
 
-/* One for a GChecksum. */
-gboolean mr_checksum_take (void *sum, MrText bytes, GError **error);
-
 /* Hands over all of a file as it is stored, a piece at a time. */
 gboolean mr_read_whole_file (const char *path, MrBytesFunc take, void *data, const MrCancel *cancel,
                              GError **error);

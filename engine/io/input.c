@@ -15,7 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STORED_BUFFER = 64 << 10, PIPE_BUFFER = 1 << 20, LONGEST_MAGIC = 8, SLURP_STEP = 16 << 10 };
+enum { STORED_BUFFER = 64 << 10, PIPE_BUFFER = 1 << 20, LONGEST_MAGIC = 8 };
+enum { SMALL_READ = 8 << 10, SLURP_STEP = 16 << 10 };
 
 const char *const mr_compression_names[] = { "auto", "none", "gzip", "zstd", "zip", NULL };
 
@@ -200,7 +201,8 @@ mr_input_is_ready (const MrInput *input)
 {
   struct pollfd watched = { .fd = input->fd, .events = POLLIN };
 
-  return !input->waits || poll (&watched, 1, 0) > 0;
+  return !input->waits || (!input->inflater && input->stored.next < input->stored.end)
+         || poll (&watched, 1, 0) > 0;
 }
 
 static gboolean
@@ -296,17 +298,39 @@ mr_input_is_compressed (MrInput *input)
   return input->unzipper || input->inflater;
 }
 
-static gboolean
-read_plain (MrInput *input, MrWindow *to, GError **error)
+static void
+take_held (MrInput *input, MrWindow *to)
 {
-  const guint8 *first = to->next;
   gsize held = MIN (input->stored.end - input->stored.next, to->end - to->next);
 
   to->next = mempcpy (to->next, input->stored.next, held);
   input->stored.next += held;
-  while (to->next < to->end && !input->ended && (to->next == first || mr_input_is_ready (input)))
-    if (!read_stored (input, to, error))
+}
+
+static gboolean
+refill (MrInput *input, gsize size, GError **error)
+{
+  MrWindow room = { input->buffer, input->buffer + size };
+
+  if (!read_stored (input, &room, error))
+    return FALSE;
+  input->stored = (MrWindow){ input->buffer, room.next };
+  return TRUE;
+}
+
+/* A flow that goes row by row asks for a record at a time, which is not worth a system call. */
+static gboolean
+read_plain (MrInput *input, MrWindow *to, GError **error)
+{
+  const guint8 *first = to->next;
+  const gboolean is_small = to->end - first < SMALL_READ;
+
+  take_held (input, to);
+  while (to->next < to->end && !input->ended && (to->next == first || mr_input_is_ready (input))) {
+    if (!(is_small ? refill (input, SMALL_READ, error) : read_stored (input, to, error)))
       return FALSE;
+    take_held (input, to);
+  }
   return TRUE;
 }
 
@@ -335,12 +359,8 @@ read_compressed (MrInput *input, MrWindow *to, GError **error)
                          input->name, kind, input->position);
     if (to->next > first && !mr_input_is_ready (input))
       break;
-
-    MrWindow room = { input->buffer, input->buffer + STORED_BUFFER };
-
-    if (!mr_cancel_check (input->cancel, error) || !read_stored (input, &room, error))
+    if (!mr_cancel_check (input->cancel, error) || !refill (input, STORED_BUFFER, error))
       return FALSE;
-    input->stored = (MrWindow){ input->buffer, room.next };
   }
   return TRUE;
 }
@@ -401,7 +421,8 @@ mr_input_skip (MrInput *input, guint64 size, GError **error)
   char scrap[SLURP_STEP];
 
   while (size && !can_seek (input)) {
-    gssize got = mr_input_read (input, scrap, MIN (size, sizeof scrap), error);
+    gsize held = input->inflater ? 0 : input->stored.end - input->stored.next;
+    gssize got = mr_input_read (input, scrap, MIN (size, held ? held : sizeof scrap), error);
 
     if (got <= 0)
       return got == 0;

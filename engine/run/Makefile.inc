@@ -20,7 +20,6 @@ libmillrace_a_SOURCES += \
 	engine/run/commit.c engine/run/commit.h \
 	engine/run/component.h \
 	engine/run/contexts.c \
-	engine/run/counting.c engine/run/counting.h \
 	engine/run/declared.c engine/run/declared.h \
 	engine/run/deliver.c \
 	engine/run/elements.c \
@@ -61,6 +60,7 @@ libmillrace_a_SOURCES += \
 	engine/run/sketch.c engine/run/sketch.h \
 	engine/run/step.c \
 	engine/run/split.c engine/run/split.h \
+	engine/run/state.c engine/run/state.h \
 	engine/run/step-paths.c engine/run/step-paths.h \
 	engine/run/subjob.c \
 	engine/run/task.c engine/run/task.h \

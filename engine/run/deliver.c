@@ -2,8 +2,6 @@
  * that each row has all of its own before the next row has any. */
 #include "engine/run/task.h"
 
-#include <uv.h>
-
 /* The lines of a block that are still to be merged. */
 typedef struct {
   const MrLines *lines;
@@ -145,7 +143,7 @@ hand_over (const MrTask *task, MrBlock *block)
 {
   guint32 first = block->delivered,
           end = mr_task_reached (task, block->step, block->lineage, block->lines.rows);
-  guint64 started = uv_hrtime ();
+  guint64 started = mr_task_clock (task);
   GError *error = NULL;
 
   if (end <= first)
@@ -153,7 +151,7 @@ hand_over (const MrTask *task, MrBlock *block)
   block->delivered = end;
   if (!block->hand_over (block->data, first, end, &error))
     return mr_subjob_fail (task->flow->subjob, block->step, error);
-  block->step->result.nanoseconds += uv_hrtime () - started;
+  block->step->result.nanoseconds += mr_task_clock (task) - started;
   return TRUE;
 }
 
@@ -166,7 +164,7 @@ mr_task_deliver (MrTask *task)
     assemble (task, TRUE);
   for (guint32 i = 0; i < task->n_deliveries; i++) {
     const MrDelivery *delivery = &task->deliveries[i];
-    guint64 started = uv_hrtime ();
+    guint64 started = mr_task_clock (task);
     GError *error = NULL;
 
     if (delivery->bytes.size == 0)
@@ -176,7 +174,7 @@ mr_task_deliver (MrTask *task)
     if (!mr_output_write (delivery->output, delivery->bytes.data, delivery->bytes.size, &error)
         || !mr_output_flush (delivery->output, &error))
       return mr_subjob_fail (task->flow->subjob, delivery->step, error);
-    delivery->step->result.nanoseconds += uv_hrtime () - started;
+    delivery->step->result.nanoseconds += mr_task_clock (task) - started;
   }
   for (guint32 i = 0; i < task->blocks->len; i++) {
     MrBlock *block = &g_array_index (task->blocks, MrBlock, i);

@@ -1,7 +1,7 @@
 /* Works out, for a job that has bound, which columns are read and which stages a batch passes through. */
 #include "engine/run/plan.h"
 
-#include "engine/run/counting.h"
+#include "engine/run/state.h"
 
 /* An owner comes before its inlets, and says what they need. */
 static void
@@ -26,15 +26,6 @@ need_columns (MrStep *step)
                                       : mr_step_outlet (step->upstream, step->upstream_port)->needed;
   for (guint column = 0; column < step->input->count; column++)
     before[column] |= step->input_needed[column];
-}
-
-static gboolean
-writes_state (const MrStep *step)
-{
-  for (guint i = 0; i < step->exprs->len; i++)
-    if (mr_expr_effects (step->exprs->pdata[i]) & MR_EXPR_WRITES_STATE)
-      return TRUE;
-  return step->changes_state;
 }
 
 static void
@@ -98,11 +89,10 @@ mr_plan_subjob (MrSubjob *subjob)
   for (guint i = steps->len; i-- > 0;)
     need_columns (steps->pdata[i]);
   for (guint i = 0; i < subjob->flows->len; i++)
-    mr_plan_counting (subjob->flows->pdata[i]);
+    mr_plan_state (subjob->flows->pdata[i]);
   for (guint i = 0; i < steps->len; i++) {
     const MrStep *step = steps->pdata[i];
 
-    step->flow->row_by_row |= writes_state (step);
     g_array_append_vals (step->flow->stages, step->stages->data, step->stages->len);
   }
   share_memory (subjob);

@@ -1,7 +1,7 @@
 #include "engine/run/rebind.h"
 
-#include "engine/run/counting.h"
 #include "engine/run/fill.h"
+#include "engine/run/state.h"
 
 /* A struct of parameters, the step's or an element's, and a copy of it. */
 typedef struct {
@@ -150,7 +150,7 @@ bind_between_neighbours (MrStep *step, GError **error)
 static void
 line_up_stages (MrFlow *flow)
 {
-  mr_plan_counting (flow);
+  mr_plan_state (flow);
   g_array_set_size (flow->stages, 0);
   for (guint i = 0; i < flow->steps->len; i++) {
     const GArray *stages = ((const MrStep *) flow->steps->pdata[i])->stages;

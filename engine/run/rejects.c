@@ -1,5 +1,7 @@
 #include "engine/run/rejects.h"
 
+#include "engine/data/utf8.h"
+
 enum { REASON, STEP, COLUMN, FILE_NAME, RECORD, OFFSET, ORIGINAL, N_DETAILS };
 
 static const struct {
@@ -73,9 +75,11 @@ mr_fault_message (const MrTask *task, const MrStep *step, const MrFault *fault)
 static void
 set_text (MrColumn *column, guint32 row, MrText text, MrArena *arena)
 {
+  if (!column->data)
+    return;
   if (!text.data) {
     mr_column_set_null (column, row, arena);
-  } else if (column->type == MR_TYPE_BYTES || g_utf8_validate_len (text.data, text.size, NULL)) {
+  } else if (column->type == MR_TYPE_BYTES || (mr_is_utf8 (text) && !memchr (text.data, '\0', text.size))) {
     column->texts[row] = mr_text_copy (text, arena);
   } else {
     g_autofree char *valid = g_utf8_make_valid (text.data, (gssize) text.size);
@@ -95,7 +99,8 @@ describe (const MrTask *task, const MrStep *step, const MrFault *fault, MrColumn
   set_text (&columns[COLUMN], row, fault->column ? mr_text_of (fault->column) : (MrText){ 0 }, arena);
   if (!origin->file) {
     for (guint i = FILE_NAME; i < N_DETAILS; i++)
-      mr_column_set_null (&columns[i], row, arena);
+      if (columns[i].data)
+        mr_column_set_null (&columns[i], row, arena);
     return;
   }
   set_text (&columns[FILE_NAME], row, mr_text_of (origin->file), arena);
@@ -117,7 +122,8 @@ emit_rejects (MrTask *task, const MrStep *step, const MrVisit *visit, const guin
     if (outlet->needed[i])
       columns[i] = mr_column_take (&values[i], rows, count, task->arena);
   for (guint i = n_input; i < outlet->schema->count; i++)
-    columns[i] = mr_column_new (outlet->schema->fields[i]->type, count, task->arena);
+    if (outlet->needed[i] || outlet->schema->fields[i]->type == MR_TYPE_LONG)
+      columns[i] = mr_column_new (outlet->schema->fields[i]->type, count, task->arena);
   for (guint32 i = 0; i < count; i++)
     describe (task, step, &visit->faults.items[i], columns + n_input, i);
   mr_task_emit (task, mr_step_reject_port (step),

@@ -6,6 +6,7 @@
  *
  * Every batch meets the stages in the same order, and the oldest is never refused, so there is no deadlock.
  * The queues are bounded because a batch starts only within a window past the oldest. */
+#include "engine/expr/puts.h"
 #include "engine/io/thread.h"
 #include "engine/run/task.h"
 
@@ -323,6 +324,7 @@ mr_run_in_batches (MrFlow *flow)
     uv_thread_join (&self.threads[i]);
   if (self.failed)
     mr_sequences_rewind (mr_env_settings (run->env)->sequences);
+  mr_puts_rewind (run->env);
   mr_cancel_reset (run->halt);
   uv_cond_destroy (&self.changed);
   uv_mutex_destroy (&self.lock);

@@ -4,7 +4,7 @@
 #include "engine/run/previewer.h"
 #include "engine/run/rejects.h"
 
-#include <uv.h>
+#include <time.h>
 
 MrTask *
 mr_task_take (MrRun *run)
@@ -33,12 +33,24 @@ mr_task_free (MrTask *task)
   g_free (task);
 }
 
+/* The exact clock would take a tenth of the time of a flow that goes row by row. The coarse one ticks every
+ * few milliseconds, and over many rows each step gets its share of the ticks. */
+guint64
+mr_task_clock (const MrTask *task)
+{
+  enum { EXACT_ROWS = 100 };
+  struct timespec now;
+
+  clock_gettime (
+      task->flow->row_by_row && task->number >= EXACT_ROWS ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC, &now);
+  return now.tv_sec * G_GUINT64_CONSTANT (1000000000) + now.tv_nsec;
+}
+
 gboolean
 mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most)
 {
   MrStep *source = mr_flow_source (flow);
   MrOrigin *origin = &task->origin;
-  guint64 started = uv_hrtime ();
 
   mr_arena_reset (task->arena);
   g_clear_error (&task->framing_error);
@@ -49,6 +61,7 @@ mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most)
                     .blocks = g_array_set_size (task->blocks, 0) };
   task->visits = mr_arena_array0 (task->arena, MrVisit, flow->steps->len);
 
+  guint64 started = mr_task_clock (task);
   if (!source->component->frame)
     origin->count = number == 0;
   else if (source->run->options.previewer && mr_step_is_reader (source)
@@ -60,7 +73,7 @@ mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most)
   source->rows_seen += origin->count;
   task->bytes_done = flow->bytes_done;
   task->bytes_total = flow->bytes_total;
-  task->visits[0].nanoseconds = uv_hrtime () - started;
+  task->visits[0].nanoseconds = mr_task_clock (task) - started;
   return origin->count || task->framing_error;
 }
 
@@ -161,12 +174,12 @@ mr_task_run_stage (MrTask *task, const MrStage *stage)
 
   /* A copy, since a piece takes the place of the input. */
   MrBatch batch = visit->input;
-  guint64 started = uv_hrtime ();
+  guint64 started = mr_task_clock (task);
   task->step = step;
   stage->func (step, task, &batch);
   if (stage->last)
     send_prints_and_faults (task, visit);
-  visit->nanoseconds += uv_hrtime () - started;
+  visit->nanoseconds += mr_task_clock (task) - started;
 }
 
 static MrVisit *
@@ -201,7 +214,7 @@ mr_task_flush (MrTask *task)
 {
   MrStep *step = task->step;
   MrVisit *visit = current (task);
-  guint64 started = uv_hrtime ();
+  guint64 started = mr_task_clock (task);
 
   if (visit->input.rows.count && !task->ended) {
     send_prints_and_faults (task, visit);
@@ -213,7 +226,7 @@ mr_task_flush (MrTask *task)
                       .taken = visit->taken,
                       .slot = visit->slot,
                       .outputs = memset (visit->outputs, 0, step->outlets->len * sizeof (MrBatch)),
-                      .nanoseconds = visit->nanoseconds - (uv_hrtime () - started) };
+                      .nanoseconds = visit->nanoseconds - (mr_task_clock (task) - started) };
   return !task->ended;
 }
 

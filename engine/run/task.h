@@ -92,6 +92,9 @@ MrTask *mr_task_take (MrRun *run);
 void mr_task_put_back (MrTask *task);
 void mr_task_free (MrTask *task);
 
+/* In nanoseconds, for timing the steps. */
+guint64 mr_task_clock (const MrTask *task);
+
 /* Forgets the last batch, and has the source frame the next. FALSE at the end of the input. */
 gboolean mr_task_start (MrTask *task, MrFlow *flow, guint64 number, guint32 most);
 

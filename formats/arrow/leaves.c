@@ -1,6 +1,7 @@
 /* Reads the arrays that have no children. */
 #include "engine/data/calendar.h"
 #include "engine/data/decimal-gmp.h"
+#include "engine/data/utf8.h"
 #include "formats/arrow/kernels.h"
 #include "formats/arrow/slots.h"
 #include "formats/text/scan-kernels.h"
@@ -333,11 +334,11 @@ check_utf8 (const MrArrowSlots *slots, MrText *texts, MrText all)
     return;
 
   /* If the whole is good, a text is bad only where it starts within a character. */
-  gboolean doubtful = !kernels->is_utf8 (all);
+  gboolean doubtful = !mr_is_utf8 (all);
   for (guint32 i = 0; i < slots->count; i++)
     doubtful |= (texts[i].size != 0) & ((*texts[i].data & 0xC0) == 0x80);
   for (guint32 i = 0; doubtful && i < slots->count; i++)
-    if (!mr_arrow_slot_is_null (slots, i) && !kernels->is_utf8 (texts[i])) {
+    if (!mr_arrow_slot_is_null (slots, i) && !mr_is_utf8 (texts[i])) {
       mr_arrow_refuse (slots, i, "%s is not UTF-8", mr_text_show_bytes (texts[i], 16, slots->reader->arena));
       texts[i] = mr_text_empty;
     }

@@ -1,8 +1,8 @@
 #include "formats/json/framer.h"
 
 #include "engine/data/error.h"
+#include "engine/data/utf8.h"
 #include "formats/json/stream.h"
-#include "formats/text/scan-kernels.h"
 #include "formats/text/separator.h"
 
 /* A batch grows past the usual size to hold a few rows, since each has to learn the order of keys. */
@@ -342,16 +342,15 @@ mr_json_framer_remark (const MrJsonFramer *self)
 MrRows
 mr_json_drop_bad_records (const MrJsonChunk *chunk, const MrOrigin *origin, MrArena *arena, MrFaults *faults)
 {
-  const MrScanKernels *kernels = MR_KERNELS (mr_scan_kernels);
   MrRows rows = mr_rows_all (origin->count);
   gboolean all_good = !memchr (chunk->kinds, MR_JSON_BAD_LINE, rows.count);
 
   for (guint32 i = 0; i < chunk->n_runs && all_good; i++)
-    all_good = kernels->is_utf8 (chunk->runs[i]);
+    all_good = mr_is_utf8 (chunk->runs[i]);
   if (all_good)
     return rows;
   MR_EACH_ROW (row, rows)
-    if (chunk->kinds[row] == MR_JSON_BAD_LINE || !kernels->is_utf8 (origin->records[row]))
+    if (chunk->kinds[row] == MR_JSON_BAD_LINE || !mr_is_utf8 (origin->records[row]))
       mr_faults_add (faults, arena, (MrFault){ .row = row, .reason = "not JSON" });
   return mr_faults_spare (faults, 0, rows, arena);
 }

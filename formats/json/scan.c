@@ -1,5 +1,6 @@
 #include "formats/json/scan.h"
 
+#include "engine/data/utf8.h"
 #include "engine/expr/utf16.h"
 
 enum { SHOWN_BYTES = 16 };
@@ -73,7 +74,7 @@ find_special (const char *at, const char *end, gboolean *beyond_ascii)
 static gboolean
 scan_any_string (MrJsonScanner *scanner, MrText *text)
 {
-  const char *start = scanner->at + 1, *at = start, *end = scanner->end, *invalid;
+  const char *start = scanner->at + 1, *at = start, *end = scanner->end;
   gboolean escaped = FALSE, beyond_ascii = FALSE;
 
   while ((at = find_special (at, end, &beyond_ascii)) < end && *at != '"') {
@@ -90,8 +91,8 @@ scan_any_string (MrJsonScanner *scanner, MrText *text)
   }
   if (at >= end)
     return expected (scanner, end, "a closing quote");
-  if (beyond_ascii && !g_utf8_validate_len (start, at - start, &invalid))
-    return expected (scanner, invalid, "UTF-8");
+  if (beyond_ascii && !mr_is_utf8 ((MrText){ start, at - start }))
+    return expected (scanner, start + mr_utf8_measure ((MrText){ start, at - start }), "UTF-8");
   if (text)
     *text =
         escaped ? unescape ((MrText){ start, at - start }, scanner->arena) : (MrText){ start, at - start };

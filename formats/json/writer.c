@@ -21,6 +21,19 @@ is_risky (gunichar c)
   return c == '/' || (c >= 0x7F && c <= 0x9F) || (c >= 0x2000 && c <= 0x20FF);
 }
 
+/* The bytes at the start of a chunk that surely need no escape. */
+static inline gsize
+measure_plain (const char *at, gboolean slashes)
+{
+  const MrChunk chunk = mr_chunk_load (at);
+  /* The last ones start a surrogate, and the characters that are risky. */
+  MrChunk special = (MrChunk) ((chunk < ' ') | (chunk == '"') | (chunk == '\\') | (chunk == 0xED));
+
+  if (slashes)
+    special |= (MrChunk) ((chunk == '/') | (chunk == 0x7F) | (chunk == 0xC2) | (chunk == 0xE2));
+  return mr_chunk_first (special);
+}
+
 MrText
 mr_json_escape (MrText text, gboolean slashes, MrArena *arena)
 {
@@ -29,10 +42,20 @@ mr_json_escape (MrText text, gboolean slashes, MrArena *arena)
   char *start = mr_arena_reserve (arena, text.size * strlen ("\\u0000") + 1), *out = start;
 
   for (const char *at = text.data, *end = at + text.size; at < end;) {
-    const char *from = at;
-    gunichar c = (guint8) *at < 0x80 ? (guint8) *at++ : mr_utf8_next (&at, end);
+    const gsize plain = end - at >= (gssize) sizeof (MrChunk) ? measure_plain (at, slashes) : 0;
 
-    if (c >= ' ' && c != '"' && c != '\\' && (c & 0xFFFFF800) != 0xD800 && !(slashes && is_risky (c))) {
+    if (plain) {
+      memcpy (out, at, sizeof (MrChunk));
+      out += plain;
+      at += plain;
+      continue;
+    }
+
+    const char *from = at;
+    const gunichar c = mr_utf8_next (&at, end);
+    /* A chunk may end inside a character. */
+    if ((*from & 0xC0) == 0x80
+        || (c >= ' ' && c != '"' && c != '\\' && (c & 0xFFFFF800) != 0xD800 && !(slashes && is_risky (c)))) {
       while (from < at)
         *out++ = *from++;
       continue;

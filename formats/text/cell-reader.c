@@ -104,6 +104,9 @@ suggest_separators (const MrCellReader *self, MrText text, MrArena *arena)
   gboolean whole = mr_type_is_whole (self->field->type);
   const char *advice = "";
 
+  /* No separator makes a number of a word, and some files have millions of those. */
+  if (text.size == 0 || g_ascii_isalpha (*text.data))
+    return advice;
   for (guint p = 0; p < G_N_ELEMENTS (points); p++)
     for (guint g = 0; g < G_N_ELEMENTS (groupings); g++) {
       MrText plain = respell (text, mr_text_of (points[p]), mr_text_of (groupings[g]), arena);

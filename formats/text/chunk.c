@@ -1,17 +1,15 @@
 #include "formats/text/chunk.h"
 
+#include "engine/data/utf8.h"
 #include "formats/text/scan-kernels.h"
 #include "formats/text/separator.h"
 
 const char *
 mr_text_check_utf8 (MrText text, const char *encoding, MrArena *arena)
 {
-  const char *bad = text.data, *end = text.data + text.size;
+  const char *bad = text.data + mr_utf8_measure (text);
 
-  /* GLib stops at NUL, which is a character. */
-  while (!g_utf8_validate_len (bad, end - bad, &bad) && !*bad)
-    bad++;
-  if (bad == end)
+  if (bad == text.data + text.size)
     return NULL;
   if (!g_str_equal (encoding, "UTF-8"))
     return mr_arena_printf (arena, "character %zu is not text in %s. Is `encoding` right?",
@@ -97,7 +95,7 @@ mr_text_chunk_decode (MrTextChunk *chunk, MrArena *arena, MrFaults *faults)
     mr_arena_keep (arena, wide + chunk->text.size);
   }
 
-  gboolean is_text = ascii || kernels->is_utf8 (chunk->text);
+  gboolean is_text = ascii || mr_is_utf8 (chunk->text);
   if (!is_text && chunk->replaces)
     replace_bad_bytes (chunk, arena);
   view_records (chunk);

@@ -1,6 +1,7 @@
 #include "formats/text/codepage.h"
 
 #include "engine/data/error.h"
+#include "engine/data/utf8.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -346,7 +347,8 @@ mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrTex
     memcpy (marked + 1, bytes.data, bytes.size);
     bytes = (MrText){ marked, bytes.size + 1 };
   }
-  return convert (thread_converter (page)->decoder, bytes, arena, text) == 0 && mr_text_is_unicode (*text);
+  /* iconv lets sequences past U+10FFFF pass. */
+  return convert (thread_converter (page)->decoder, bytes, arena, text) == 0 && mr_is_utf8 (*text);
 }
 
 static gboolean
@@ -392,6 +394,8 @@ mr_code_page_encode (const MrCodePage *page, MrText text, MrArena *arena, MrText
   if (page->single_byte || convert (thread_converter (page)->encoder, text, arena, bytes) != 0
       || (page->shifted && !unshift (bytes)))
     return FALSE;
-  /* Some converters put a similar character in the place of one that they lack, and do not say so. */
-  return mr_code_page_decode (page, *bytes, arena, &back) && mr_text_equal (back, text);
+  /* Some converters put a similar character in the place of one that they lack, and do not say so. Those of
+   * Unicode lack none. */
+  return (page->unit > 1 && g_ascii_strncasecmp (page->name, "UTF", 3) == 0)
+         || (mr_code_page_decode (page, *bytes, arena, &back) && mr_text_equal (back, text));
 }

@@ -16,7 +16,6 @@ typedef struct {
   guint32 (*find_lines) (MrText text, char line_end, guint32 *ends, guint32 most);
 
   gboolean (*is_ascii) (MrText text);
-  gboolean (*is_utf8) (MrText text);
 
   /* Converts a single-byte encoding that extends ASCII, by a table of up to three bytes and their number. A
    * byte that has none becomes FF. Moves `ends`, the last of which is the text's, and gives the new size. */

@@ -384,6 +384,16 @@ on_error (void *context, const xmlError *error)
 
 /* Parsing */
 
+/* Before version 2.10, libxml2 tries to read more for each token in the last 250 bytes of a text in memory,
+ * which takes a third of the time for a small one. */
+static void
+on_document_start (void *context)
+{
+#if LIBXML_VERSION < 21000
+  ((xmlParserCtxt *) context)->input->buf->readcallback = NULL;
+#endif
+}
+
 /* Since version 2.13, libxml2 frees its input before it returns. */
 static void
 on_document_end (void *context)
@@ -407,6 +417,7 @@ make_context (MrXmlParser *self)
     g_error ("cannot make an XML parser");
   self->context->_private = self;
   *self->context->sax = (xmlSAXHandler){ .initialized = XML_SAX2_MAGIC,
+                                         .startDocument = on_document_start,
                                          .endDocument = on_document_end,
                                          .internalSubset = on_doctype,
                                          .entityDecl = on_entity,

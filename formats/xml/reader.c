@@ -1,7 +1,7 @@
 #include "formats/xml/reader.h"
 
 #include "engine/data/error.h"
-#include "formats/text/scan-kernels.h"
+#include "engine/data/utf8.h"
 #include "formats/xml/framer.h"
 #include "formats/xml/scan.h"
 #include "formats/xml/sequencer.h"
@@ -242,7 +242,7 @@ mr_xml_reader_parse (MrXmlReader *self, MrXmlBatch *batch)
 {
   if (!batch->chunk.text.data)
     return;
-  if (self->options->replaces && !MR_KERNELS (mr_scan_kernels)->is_utf8 (batch->chunk.text))
+  if (self->options->replaces && !mr_is_utf8 (batch->chunk.text))
     replace_bad_bytes (&batch->chunk, batch->arena);
   batch->picker = mr_xml_pickers_take (self->pickers);
   batch->tree = mr_xml_picker_parse (batch->picker, batch->chunk.text, batch->chunk.cuts, batch->arena);

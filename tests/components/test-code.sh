@@ -106,6 +106,65 @@ END
     { print $1 "|" head "|" half }' | is stdout
 }
 
+# Such code runs for whole batches, ahead of the steps after it.
+test_puts_past_a_failure_are_undone() {
+  local later
+  for later in '<filter from="code" condition="1 / (n - 3000) != 7"/>' \
+    '<normalize id="many" from="code" field="text" separator="t"/><filter from="many" condition="1 / (n - 3000) != 7"/>'; do
+    job <<END
+$(numbers 5000)
+<java-row id="code" from="gen">
+  output_row.n = n;
+  output_row.text = text + globalMap.put("last", text);
+  globalMap.put("sum", n == 1 ? 1L : (Long) globalMap.get("sum") + n);
+  if (n % 2 == 0) globalMap.put("even " + n, n);
+</java-row>
+$later
+<java id="after">System.out.println(globalMap.get("last") + " " + globalMap.get("sum") + " "
+  + globalMap.containsKey("even 3000") + " " + globalMap.containsKey("even 3002"));</java>
+<trigger from="gen" on="subjob-error" to="after"/>
+END
+    run_alike 1
+    echo 't3000 4501500 true false' | is stdout
+  done
+}
+
+test_a_row_that_fails_keeps_its_own_earlier_puts() {
+  job <<END
+$(numbers 5000)
+<java id="code" from="gen">globalMap.put("before", n); globalMap.put("after", 3000 / (3000 - n));</java>
+<java id="after">System.out.println(globalMap.get("before") + " " + globalMap.get("after"));</java>
+<trigger from="gen" on="subjob-error" to="after"/>
+END
+  run_alike 1
+  echo '3000 3000' | is stdout
+}
+
+test_other_steps_see_each_rows_put() {
+  job <<END
+$(numbers 3000)
+<map id="early" from="gen"><output name="out"><column name="n"/><column name="a" value='"" + globalMap.get("n")'/></output></map>
+<java id="code" from="early">globalMap.put("n", n);</java>
+<map id="late" from="code"><output name="out"><column name="a"/><column name="b" value='"" + globalMap.get("n")'/></output></map>
+<log-row from="late"/>
+END
+  run_alike 0
+  seq 3000 | awk '{ print ($1 > 1 ? $1 - 1 : "null") "|" $1 }' | is stdout
+}
+
+test_text_that_grows_in_the_global_map_is_held_once() {
+  job <<END
+$(numbers 2000)
+<java id="code" from="gen">String all = globalMap.get("all") + "x".repeat(500); globalMap.put("all", all);</java>
+<java id="after">System.out.println(((String) globalMap.get("all")).length());</java>
+<trigger from="gen" on="subjob-ok" to="after"/>
+END
+  run 0 millrace run job.xml --quiet --report report.json
+  echo 1000004 | is stdout
+  # All the values of a batch would take a gigabyte.
+  [ "$(sed -nE 's/.*"peak_memory": ([0-9]+).*/\1/p' report.json)" -lt 600000000 ] || fail "it took too much memory"
+}
+
 test_objects_travel_in_columns_contexts_and_the_global_map() {
   job <<END
 <context name="seen" type="object"/>

@@ -256,6 +256,18 @@ def test_a_bad_archive_gives_no_file():
     assert tree("out") == {}
 
 
+def test_digests_are_the_same_without_their_driver():
+    make({"a.txt": "text" * 100})
+    for kind in ("md5", "sha1", "sha256"):
+        Path("job.xml").write_text(
+            f'<job name="t" format="1"><file-properties id="p" file="a.txt" checksum="{kind}"/><log-row from="p"/></job>'
+        )
+        shown = subprocess.check_output(
+            [os.environ["MILLRACE"], "run", "job.xml", "--quiet"], env={**os.environ, "MILLRACE_DRIVERS": "."}
+        )
+        assert shown.decode().strip().endswith("|" + hashlib.new(kind, b"text" * 100).hexdigest())
+
+
 def test_a_missing_driver_names_its_package():
     usual = os.environ.get("MILLRACE_DRIVERS", "")
     os.environ["MILLRACE_DRIVERS"] = "."

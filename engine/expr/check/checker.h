@@ -93,6 +93,10 @@ MrTree *mr_check_printable (MrChecker *c, const MrSyntax *syntax);
 void mr_check_settle_counting (MrExpr *expr, gboolean is_interpreted);
 MrTree *mr_check_emit (MrChecker *c, const MrSyntax *syntax);
 
+/* puts.c */
+
+gboolean mr_check_only_puts (const MrExpr *expr, MrArena *scratch);
+
 /* checker.c */
 MrTree *mr_check (MrChecker *c, const MrSyntax *syntax);
 MrTree *mr_check_fail (MrChecker *c, const MrSyntax *syntax, const char *format, ...) G_GNUC_PRINTF (3, 4);

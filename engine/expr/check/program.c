@@ -365,10 +365,18 @@ mr_check_program (MrExpr *expr, const MrScope *scope, MrSource *source, const Mr
       syntax->kind == MR_SYNTAX_BLOCK ? check_statements (&c, syntax) : check_result (&c, syntax, type);
   if (expr->root->field)
     expr->field = mr_field_ref (expr->root->field);
+
+  /* From here on it is known what writes state other than by a call of its own. */
+  const MrExprEffects of_calls = expr->effects;
+  expr->effects &= ~MR_EXPR_WRITES_STATE;
   mr_check_settle_mutations (&c);
   mr_check_settle_counting (expr, expr->by_row);
   mr_check_callees (&c);
   for (guint i = 0; i < expr->mutated.count; i++)
     if (mr_kinds_have (&expr->shared, expr->mutated.items[i]))
       expr->effects |= MR_EXPR_READS_STATE | MR_EXPR_WRITES_STATE;
+  expr->only_puts = of_calls & MR_EXPR_WRITES_STATE
+                    && !(expr->effects & (MR_EXPR_WRITES_STATE | MR_EXPR_COUNTS)) && code && !code->emits
+                    && !source->error && mr_check_only_puts (expr, scratch);
+  expr->effects |= of_calls;
 }

@@ -311,9 +311,16 @@ eval_block (Eval *ev, const MrTree *tree, MrRows *rows)
 static MrVector
 eval_column (Eval *ev, const MrTree *tree)
 {
-  const MrColumn *column = &ev->frame->slots[tree->slot][tree->index];
+  MrColumn column = ev->frame->slots[tree->slot][tree->index];
 
-  return mr_vector_of (ev->only_row ? mr_column_take (column, ev->only_row, 1, ev->arena) : *column);
+  if (ev->only_row && mr_column_storage (&column) == MR_STORAGE_NESTED) {
+    column = mr_column_take (&column, ev->only_row, 1, ev->arena);
+  } else if (ev->only_row && column.data) {
+    column.nulls = mr_column_is_null (&column, *ev->only_row) ? column.nulls + *ev->only_row : NULL;
+    column.data = (char *) column.data + *ev->only_row * mr_column_value_size (&column);
+    column.length = 1;
+  }
+  return mr_vector_of (column);
 }
 
 static MrVector
@@ -444,6 +451,9 @@ mr_expr_eval (const MrExpr *expr, MrFrame *frame, MrRows *rows)
 gboolean
 mr_expr_eval_row (const MrExpr *expr, MrFrame *frame, guint32 row, MrValue *value)
 {
+  if (!expr->by_row && !(expr->effects & ~MR_EXPR_READS_STATE))
+    return mr_interpret_row (expr, frame, row, value);
+
   Eval ev = start (frame, expr->n_locals);
   MrRows rows = { &row, 1 };
   MrVector result = eval_root (&ev, expr, &rows);
@@ -456,7 +466,7 @@ mr_expr_eval_row (const MrExpr *expr, MrFrame *frame, guint32 row, MrValue *valu
 MrRows
 mr_code_run (const MrExpr *code, MrFrame *frame, MrRows *rows, MrColumn *outputs, MrHost *host)
 {
-  if (code->by_row || host)
+  if (code->by_row || host || (code->only_puts && frame->runs_ahead))
     return mr_interpret (code, frame, rows, NULL, outputs, host);
 
   Eval ev = start (frame, code->n_locals);

@@ -8,6 +8,10 @@
 MrRows mr_interpret (const MrExpr *expr, MrFrame *frame, MrRows *rows, MrColumn *result, MrColumn *outputs,
                      MrHost *host);
 
+/* As mr_expr_eval_row(), for an expression with no loop and no effect, since it works in the frame's arena.
+ */
+gboolean mr_interpret_row (const MrExpr *expr, MrFrame *frame, guint32 row, MrValue *value);
+
 /* Functions for either driver. The call's target is an MrMember for the first, and else an MrVariable. */
 void mr_invoke (MrCall *call);
 void mr_read_variable (MrCall *call);

@@ -1,5 +1,6 @@
 /* Starts the tree interpreter for the rows of a frame, and turns what it gives into columns and faults. */
 #include "engine/expr/eval/machine.h"
+#include "engine/expr/puts.h"
 #include "engine/expr/routine.h"
 
 #include <sys/resource.h>
@@ -24,13 +25,19 @@ stack_allowance (void)
 }
 
 static void
-machine_start (MrMachine *m, MrFrame *outer, MrHost *host)
+machine_start_in (MrMachine *m, MrArena *arena, MrFrame *outer, MrHost *host)
 {
   *m = (MrMachine){ .outer = outer,
-                    .arena = mr_arena_new (),
+                    .arena = arena,
                     .host = host,
                     .stack_end = (const char *) __builtin_frame_address (0) - stack_allowance () };
   m->call = (MrCall){ .arena = m->arena, .frame = &m->frame, .faults = &m->faults };
+}
+
+static void
+machine_start (MrMachine *m, MrFrame *outer, MrHost *host)
+{
+  machine_start_in (m, mr_arena_new (), outer, host);
 }
 
 static void
@@ -43,9 +50,8 @@ machine_end (MrMachine *m)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MrMachine, machine_end)
 
 static void
-begin_row (MrMachine *m, guint32 row)
+enter_row (MrMachine *m, guint32 row)
 {
-  mr_arena_reset (m->arena);
   m->row = row;
   m->printed = 0;
   m->frame = (MrFrame){ .env = m->outer->env,
@@ -53,6 +59,13 @@ begin_row (MrMachine *m, guint32 row)
                         .length = 1,
                         .faults = &m->faults,
                         .dice = m->outer->dice ? m->outer->dice + row : NULL };
+}
+
+static void
+begin_row (MrMachine *m, guint32 row)
+{
+  mr_arena_reset (m->arena);
+  enter_row (m, row);
 }
 
 static void
@@ -260,6 +273,23 @@ run_row (MrMachine *m, const MrExpr *expr, MrColumn *result, MrColumn *outputs)
   return FALSE;
 }
 
+gboolean
+mr_interpret_row (const MrExpr *expr, MrFrame *frame, guint32 row, MrValue *value)
+{
+  MrMachine m;
+
+  machine_start_in (&m, frame->arena, frame, NULL);
+  enter_row (&m, row);
+  m.expr = expr;
+  m.slots = mr_machine_slots (&m, expr);
+
+  const gboolean ended = mr_machine_run (&m, expr->root, value);
+  if (!ended)
+    fail_row (&m, frame->faults);
+  mr_arena_free (m.spare);
+  return ended;
+}
+
 MrRows
 mr_interpret (const MrExpr *expr, MrFrame *frame, MrRows *rows, MrColumn *result, MrColumn *outputs,
               MrHost *host)
@@ -273,11 +303,19 @@ mr_interpret (const MrExpr *expr, MrFrame *frame, MrRows *rows, MrColumn *result
     *result = mr_column_new (mr_kind_holder (expr->root->type.kind), frame->length, frame->arena);
   for (guint i = 0; outputs && i < expr->n_outputs; i++)
     outputs[expr->outputs[i].column] = mr_column_new (expr->outputs[i].type, frame->length, frame->arena);
+
+  const gboolean puts_ahead = expr->only_puts && frame->runs_ahead && rows->count;
+  if (puts_ahead)
+    mr_puts_begin (frame, *rows);
   MR_EACH_ROW (row, *rows) {
     begin_row (&m, row);
     if (run_row (&m, expr, result, outputs))
       skipped[n_skipped++] = row;
+    if (puts_ahead)
+      mr_puts_end_row (frame);
   }
+  if (puts_ahead)
+    mr_puts_end (frame);
   *rows = mr_faults_spare (frame->faults, first, *rows, frame->arena);
   if (n_skipped)
     *rows = mr_rows_except (*rows, (MrRows){ skipped, n_skipped }, frame->arena);

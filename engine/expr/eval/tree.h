@@ -91,7 +91,8 @@ struct MrExpr {
   MrExprEffects effects;
   MrColumnUse *uses;
   guint n_uses;
-  gboolean by_row; /* it needs the tree interpreter */
+  gboolean by_row;    /* it needs the tree interpreter */
+  gboolean only_puts; /* see puts.h */
   MrOutputColumn *outputs;
   guint n_outputs;
   const MrVariables *changed; /* the step's own variables, if it sets any */

@@ -2,7 +2,9 @@
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
 
-enum { DOTTED_I = 0x130, CAPITAL_SIGMA = 0x3A3, FINAL_SIGMA = 0x3C2 };
+#include <uv.h>
+
+enum { DOTTED_I = 0x130, CAPITAL_SIGMA = 0x3A3, FINAL_SIGMA = 0x3C2, FIRST_OF_THREE_BYTES = 0x800 };
 
 /* Whether the capital is several characters, as SS is of ß. It may say so of a few whose capital is one. */
 static gboolean
@@ -43,12 +45,66 @@ add_small (MrBuilder *builder, gunichar before, gunichar c, MrText rest)
     mr_builder_add_char (builder, g_unichar_tolower (c));
 }
 
-MrText
-mr_call_change_case (MrCall *call, MrText text, gboolean upper)
+/* For the characters of up to two bytes, the small letter and the capital; 0 where it is not one of those. */
+static guint16 short_cases[2][FIRST_OF_THREE_BYTES];
+
+static void
+list_short_cases (void)
 {
+  for (gunichar c = 1; c < FIRST_OF_THREE_BYTES; c++) {
+    const gunichar small = g_unichar_tolower (c), capital = g_unichar_toupper (c);
+
+    short_cases[FALSE][c] = small < FIRST_OF_THREE_BYTES && c != DOTTED_I && c != CAPITAL_SIGMA ? small : 0;
+    short_cases[TRUE][c] = capital < FIRST_OF_THREE_BYTES && !has_long_capital (c) ? capital : 0;
+  }
+}
+
+/* Those of India and East Asia, and many signs, by their first byte. */
+static inline gboolean
+starts_caseless (guint8 byte)
+{
+  return byte == 0xE0 || (byte >= 0xE3 && byte <= 0xE9) || (byte >= 0xEB && byte <= 0xEE);
+}
+
+/* The quick way for most text, which it makes no longer. Gives the end, or NULL at any other character. */
+static char *
+change_by_table (MrText text, gboolean upper, char *out)
+{
+  static uv_once_t once = UV_ONCE_INIT;
+
+  uv_once (&once, list_short_cases);
+  for (const guint8 *at = (const guint8 *) text.data, *end = at + text.size; at < end;) {
+    if (*at >= 0xE0) {
+      if (!starts_caseless (*at))
+        return NULL;
+      out = mempcpy (out, at, 3);
+      at += 3;
+      continue;
+    }
+
+    const guint is_pair = *at >> 7;
+    const guint16 c = short_cases[upper][is_pair ? (at[0] & 0x1F) << 6 | (at[1] & 0x3F) : at[0]];
+    if (!c)
+      return NULL;
+    at += 1 + is_pair;
+    out[0] = (char) (c < 0x80 ? c : 0xC0 | c >> 6);
+    out[1] = (char) (0x80 | (c & 0x3F));
+    out += 1 + (c >= 0x80);
+  }
+  return out;
+}
+
+static MrText
+change_any (MrCall *call, MrText text, gboolean upper)
+{
+  char *start = mr_arena_reserve (call->arena, text.size), *stop = change_by_table (text, upper, start);
   MrBuilder builder = { .arena = call->arena };
   gunichar before = 0;
 
+  if (stop) {
+    mr_arena_keep (call->arena, stop);
+    return (MrText){ start, stop - start };
+  }
   for (const char *at = text.data, *end = at + text.size; at < end;) {
     gunichar c = mr_utf8_next (&at, end);
 
@@ -79,6 +135,24 @@ change_ascii (MrText text, guint8 first, char *out)
   return mr_chunk_is_ascii (seen);
 }
 
+static inline MrText
+change_case (MrCall *call, MrText text, gboolean upper)
+{
+  char *out = mr_arena_reserve (call->arena, text.size);
+
+  if (G_UNLIKELY (!change_ascii (text, upper ? 'a' : 'A', out)))
+    return change_any (call, text, upper);
+  mr_arena_keep (call->arena, out + text.size);
+  return (MrText){ out, text.size };
+}
+
+MrText
+mr_call_change_case (MrCall *call, MrText text, gboolean upper)
+{
+  /* It may be a name that is not padded. */
+  return change_case (call, mr_text_copy (text, call->arena), upper);
+}
+
 /* The variant is the first letter of the case that changes. */
 void
 mr_change_case (MrCall *call)
@@ -86,20 +160,11 @@ mr_change_case (MrCall *call)
   MrText *results = mr_call_allocate (call);
   const MrVector texts = call->args[0];
   const MrRows rows = call->rows;
-  MrArena *arena = call->arena;
-  guint8 first = call->function->variant;
+  const gboolean upper = call->function->variant == 'a';
 
   MR_EACH_ROW (row, rows) {
-    MrText text = texts.column.texts[row & texts.mask];
-    char *out = mr_arena_reserve (arena, text.size);
-
-    if (G_LIKELY (change_ascii (text, first, out))) {
-      mr_arena_keep (arena, out + text.size);
-      results[row] = (MrText){ out, text.size };
-    } else {
-      call->row = row;
-      results[row] = mr_call_change_case (call, text, first == 'a');
-    }
+    call->row = row;
+    results[row] = change_case (call, texts.column.texts[row & texts.mask], upper);
   }
 }
 

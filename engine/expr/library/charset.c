@@ -1,6 +1,7 @@
 /* Text to and from bytes in a named charset, and URLEncoder. As in Java, what a charset lacks becomes a
  * question mark, and bytes that are no character U+FFFD. */
 #include "engine/data/error.h"
+#include "engine/data/utf8.h"
 #include "engine/expr/library/cache.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
@@ -13,6 +14,7 @@ enum { MOST_BYTES_PER_CHAR = 8 };
 typedef struct {
   GIConv from_text, to_text;
   gboolean is_marked; /* UTF-16, which to Java is big-endian after a byte order mark */
+  gboolean is_utf8, is_like_ascii;
 } Converters;
 
 static gboolean
@@ -41,7 +43,11 @@ converters_new (MrText text, GError **error)
   const char *known = is_marked ? "UTF-16BE" : g_str_equal (name, "SHIFT-JIS") ? "SJIS" : name;
   Converters *self = g_new (Converters, 1);
 
-  *self = (Converters){ g_iconv_open (known, "UTF-8"), g_iconv_open ("UTF-8", known), is_marked };
+  *self = (Converters){ g_iconv_open (known, "UTF-8"), g_iconv_open ("UTF-8", known), is_marked,
+                        .is_utf8 = g_str_equal (name, "UTF-8"),
+                        .is_like_ascii = g_str_has_prefix (name, "ISO-8859-")
+                                         || g_str_has_prefix (name, "WINDOWS-125")
+                                         || g_str_equal (name, "US-ASCII") };
   if (*name && !strchr (name, '/') && is_open (self->from_text) && is_open (self->to_text))
     return self;
   g_set_error (error, MR_ERROR, MR_ERROR_INVALID, "there is no charset \"%s\"", name);
@@ -90,11 +96,29 @@ converted (MrCall *call, GIConv converter, MrText text, gboolean encodes, MrText
   return (MrText){ start, out - start };
 }
 
+/* Gives a copy if converting it either way would change nothing; else no data. */
+static MrText
+unchanged (MrCall *call, const Converters *self, MrText text)
+{
+  if (!self || !(self->is_utf8 || self->is_like_ascii) || text.size > MR_MOST_TEXT)
+    return (MrText){ 0 };
+
+  char *copy = memcpy (mr_arena_reserve (call->arena, text.size), text.data, text.size);
+  text.data = copy;
+  if (!mr_text_is_ascii (text) && !(self->is_utf8 && mr_is_utf8 (text)))
+    return (MrText){ 0 };
+  mr_arena_keep (call->arena, copy + text.size);
+  return text;
+}
+
 MrText
 mr_call_encode_text (MrCall *call, MrText text, MrText charset)
 {
   const Converters *self = converters_of (call, charset);
 
+  const MrText same = unchanged (call, self, text);
+  if (same.data)
+    return same;
   return self ? converted (call, self->from_text, text, TRUE,
                            mr_text_of (self->is_marked && text.size ? "\xFE\xFF" : ""))
               : mr_text_empty;
@@ -105,6 +129,9 @@ mr_call_decode_bytes (MrCall *call, MrText bytes, MrText charset)
 {
   const Converters *self = converters_of (call, charset);
 
+  const MrText same = unchanged (call, self, bytes);
+  if (same.data)
+    return same;
   if (self && self->is_marked && bytes.size >= 2
       && (memcmp (bytes.data, "\xFE\xFF", 2) == 0 || memcmp (bytes.data, "\xFF\xFE", 2) == 0)) {
     self = converters_of (call, mr_text_of (*bytes.data == '\xFE' ? "UTF-16BE" : "UTF-16LE"));
@@ -143,7 +170,7 @@ mr_call_part_of_bytes (MrCall *call, guint i)
 static gboolean
 stays_in_url (char c)
 {
-  return g_ascii_isalnum (c) || (c && strchr (".-*_ ", c));
+  return g_ascii_isalnum (c) || c == '.' || c == '-' || c == '*' || c == '_' || c == ' ';
 }
 
 static MrText

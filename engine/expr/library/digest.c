@@ -2,9 +2,10 @@
 #include "engine/data/convert.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
+#include "engine/io/checksum.h"
 
 enum { FOR_URLS = 1, FOR_MAIL = 2, UNPADDED = 4 };
-enum { MAIL_LINE = 76, LONGEST_DIGEST = 64 };
+enum { MAIL_LINE = 76 };
 
 typedef struct {
   MrObject object;
@@ -91,13 +92,13 @@ decoded_anyhow (MrCall *call, MrText text)
 
 typedef struct {
   MrObject object;
-  GChecksum *checksum;
+  MrChecksum digest;
 } Digest;
 
 static void
 digest_clear (MrObject *object)
 {
-  g_checksum_free (((Digest *) object)->checksum);
+  mr_checksum_clear (&((Digest *) object)->digest);
 }
 
 static const MrClass digest_class = { "java.security", "MessageDigest", .size = sizeof (Digest),
@@ -116,40 +117,30 @@ digest_named (MrCall *call, MrText name)
 
   if (place < 0)
     mr_call_fail (call, "%s MessageDigest not available", mr_text_to_string (name, call->arena));
-  self->checksum = g_checksum_new (types[MAX (place, 0)]);
+  mr_checksum_start (&self->digest, types[MAX (place, 0)]);
   return mr_object_value (self);
 }
 
 static void
-feed (GChecksum *checksum, MrText bytes)
+feed (MrChecksum *digest, MrText bytes)
 {
-  g_checksum_update (checksum, (const guchar *) bytes.data, (gssize) bytes.size);
+  mr_checksum_take (digest, bytes, NULL);
 }
 
 static MrText
-finished (MrCall *call, GChecksum *checksum, MrText last)
+finished (MrCall *call, MrChecksum *digest, MrText last)
 {
-  gsize size = LONGEST_DIGEST;
-  char *bytes = mr_arena_bytes (call->arena, size);
-
-  feed (checksum, last);
-  g_checksum_get_digest (checksum, (guint8 *) bytes, &size);
-  g_checksum_reset (checksum);
-  return (MrText){ bytes, size };
+  feed (digest, last);
+  return mr_checksum_finish (digest, call->arena);
 }
 
 MrText
 mr_call_digest (MrCall *call, GChecksumType type, MrText bytes)
 {
-  g_autoptr (GChecksum) checksum = g_checksum_new (type);
+  g_auto (MrChecksum) digest;
 
-  return finished (call, checksum, bytes);
-}
-
-static MrText
-lower_hex (MrCall *call, MrText bytes)
-{
-  return mr_call_change_case (call, mr_text_hex (bytes, call->arena), FALSE);
+  mr_checksum_start (&digest, type);
+  return finished (call, &digest, bytes);
 }
 
 /* The variant is the GChecksumType. */
@@ -163,7 +154,7 @@ digest_at_once (MrCall *call)
                                  : MR_TEXT (0));
 }
 
-#define CHECKSUM MR_OBJECT (Digest, 0)->checksum
+#define CHECKSUM (&MR_OBJECT (Digest, 0)->digest)
 
 MR_VALUE_FUNCTION (coder, coder_value (call, call->function->variant
                                                  | (call->n_args ? MR_OBJECT (Coder, 0)->style : 0)))
@@ -172,14 +163,14 @@ MR_FUNCTION (decode, texts, decoded (call, MR_TEXT (1), MR_OBJECT (Coder, 0)->st
 MR_FUNCTION (print_base64, texts, encoded (call, MR_TEXT (0), call->function->variant))
 MR_FUNCTION (decode_anyhow, texts, decoded_anyhow (call, MR_TEXT (0)))
 MR_FUNCTION (digest_bytes, texts, digest_at_once (call))
-MR_FUNCTION (digest_hex, texts, lower_hex (call, digest_at_once (call)))
+MR_FUNCTION (digest_hex, texts, mr_checksum_spell (digest_at_once (call), call->arena))
 MR_FUNCTION (parse_base64, texts, decoded (call, MR_TEXT (0), FOR_MAIL))
-MR_FUNCTION (encode_hex, texts, lower_hex (call, MR_TEXT (0)))
+MR_FUNCTION (encode_hex, texts, mr_checksum_spell (MR_TEXT (0), call->arena))
 MR_FUNCTION (print_hex, texts, mr_text_hex (MR_TEXT (0), call->arena))
 MR_VALUE_FUNCTION (new_digest, digest_named (call, MR_TEXT (0)))
 MR_VOID_FUNCTION (update, feed (CHECKSUM, call->n_args > 2 ? mr_call_part_of_bytes (call, 1) : MR_TEXT (1)))
 MR_VOID_FUNCTION (update_byte, feed (CHECKSUM, (MrText){ &(char){ (char) MR_INT (1) }, 1 }))
-MR_VOID_FUNCTION (reset, g_checksum_reset (CHECKSUM))
+MR_VOID_FUNCTION (reset, mr_checksum_finish (CHECKSUM, call->arena))
 MR_FUNCTION (digest, texts, finished (call, CHECKSUM, MR_TEXT_OR (1, mr_text_empty)))
 MR_FUNCTION (same_bytes, flags, mr_text_equal (MR_TEXT (0), MR_TEXT (1)))
 

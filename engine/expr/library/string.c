@@ -1,4 +1,5 @@
 /* String: joining, cutting and searching. Cuts are views, and copy nothing. */
+#include "engine/data/utf8.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
 
@@ -356,13 +357,8 @@ joined_array (MrCall *call)
 static MrText
 decoded (MrCall *call, MrText bytes)
 {
-  /* GLib takes a NUL for the end of valid text, but it is a character like any other. */
-  for (const char *at = bytes.data, *end = at + bytes.size;
-       at < end && !g_utf8_validate_len (at, end - at, &at); at++)
-    if (*at) {
-      mr_call_fail (call, "the bytes %s are not UTF-8", mr_text_show_bytes (bytes, 16, call->arena));
-      break;
-    }
+  if (!mr_is_utf8 (bytes))
+    mr_call_fail (call, "the bytes %s are not UTF-8", mr_text_show_bytes (bytes, 16, call->arena));
   return bytes;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/heap.h"
+#include "engine/expr/puts.h"
 
 enum { TO_STDERR = 1, ENDS_LINE = 2, FORMATS = 4 };
 
@@ -204,7 +205,6 @@ MR_VALUE_FUNCTION (get_globals, mr_object_value (globals (call)))
 MR_VALUE_FUNCTION (write_log, logged (call))
 MR_FUNCTION (is_child_job, flags, is_child (call))
 MR_VALUE_FUNCTION (get, got (call))
-MR_VALUE_FUNCTION (put, mr_map_put (call, globals (call), MR_VALUE (0), MR_VALUE (1), TRUE))
 MR_VALUE_FUNCTION (get_variable, variable (call))
 MR_FUNCTION (contains_key, flags, mr_map_find (call, globals (call), MR_VALUE (0)) != NULL)
 MR_FUNCTION (current_millis, ints, g_get_real_time () / 1000)
@@ -224,7 +224,7 @@ const MrFunction mr_system_functions[] = {
   { "static Object globalMap.getOrDefault(Object? key, Object? otherwise)", .run = get, READS },
   { "static boolean globalMap.containsKey(Object? key)", .run = contains_key, READS,
     .help = "Whether a value was put." },
-  { "static Object globalMap.put(Object? key, Object? value)", .run = put, WRITES,
+  { "static Object globalMap.put(Object? key, Object? value)", .run = mr_put_global, WRITES,
     .help = "Changes the map, and gives the value from before." },
   { "static HashMap<String, Object> job.globalMap", .run = get_globals, READS, .flags = MR_FUNCTION_VIEWS,
     .help = "The map itself, with all the methods of a `Map`. It is written without `job.`." },

@@ -2,6 +2,7 @@
  * again from its start, tag by tag. */
 #include "formats/excel/xlsx/row.h"
 
+#include "engine/data/utf8.h"
 #include "engine/expr/utf16.h"
 #include "formats/excel/xlsx/markup.h"
 
@@ -56,7 +57,7 @@ take_plain_text (const char **at, const char *end, MrText *text)
     if (run < sizeof (MrChunk)) {
       *text = (MrText){ *at, stop + run - *at };
       *at = stop + run;
-      return *at < end && (ascii || g_utf8_validate_len (text->data, text->size, NULL));
+      return *at < end && (ascii || mr_is_utf8 (*text));
     }
   }
   return FALSE;

@@ -202,6 +202,25 @@ TEXT_DOMAINS = {
     "digest": strings("MD5", "SHA-1", "sha-256", "SHA-512", "none"),
 }
 
+# Longer than the chunks that text is worked on in, with characters of each size across their edges.
+LONG_CASES = """
+$text.length() + " " + $text.hashCode() + " " + $text.substring($n, $text.length() - $n2)
+$text.toUpperCase() + $text.toLowerCase()
+new String($text.getBytes($charset), $charset) + $text.getBytes($charset).length
+Base64.getEncoder().encodeToString(MessageDigest.getInstance($digest).digest($text.repeat(9).getBytes("UTF-8")))
+"""
+LONG_DOMAINS = {
+    "text": strings(
+        "Plain ASCII text that is longer than two chunks of it",
+        "xПричал и λιμάνι, 港口 und Fähre: ıſ Œuvre señal ไทย 한국어 x",
+        "a😀😀😀😀😀😀😀😀😀😀😀😀😀😀b€€€€€€€€€€€€€€€€€€",
+        "Straße İstanbul ΟΔΟΣ ΟΔΟΣ. ǆ Ⱥ ⱥ ẞ and some more to fill it",
+    ),
+    "n": values("int", "0 1 16 17 18 20"),
+    "charset": strings("UTF-8", "ISO-8859-1", "windows-1251"),
+    "digest": strings("MD5", "SHA-1", "SHA-256", "SHA-384", "SHA-512"),
+}
+
 # They run in this order, and each finds what those before it left.
 FILE_CASES = """
 File f = new File($path); => f + " " + f.getName() + " " + f.getParent() + " " + f.isAbsolute() + " " + new File(f, "z")
@@ -237,6 +256,7 @@ run_tests(
         "java.time": lambda: compare(TIME_CASES, TIME_DOMAINS, "Europe/Paris"),
         "numbers": lambda: compare(NUMBER_CASES, NUMBER_DOMAINS),
         "text": lambda: compare(TEXT_CASES, TEXT_DOMAINS),
+        "long text": lambda: compare(LONG_CASES, LONG_DOMAINS),
         "files": lambda: compare(FILE_CASES, FILE_DOMAINS),
     }
 )

@@ -74,6 +74,10 @@ test_a_document_wraps_the_rows() {
   printf 'id,name,day,total\n1,a/b€é\177,,\n2,c,,\n' >in.csv
   run 0 millrace run job.xml
   printf '%s' '{"data":[{"name":"a\/b\u20ACé\u007F"},{"name":"c"}]}' | is out.json
+  # The second byte of ā is that of a control character, and here it follows a chunk that needs no escape.
+  printf 'id,name,day,total\n1,a/āāāāāāāāāāāāāāāāāāāāxāāāāāāāāā€\302\205,,\n2,c,,\n' >in.csv
+  run 0 millrace run job.xml
+  printf '%s' '{"data":[{"name":"a\/āāāāāāāāāāāāāāāāāāāāxāāāāāāāāā\u20AC\u0085"},{"name":"c"}]}' | is out.json
   sed -i 2,3d in.csv
   run 0 millrace run job.xml
   printf '{"data":[]}' | is out.json

@@ -1,0 +1,10 @@
+/* Whether bytes are text. Unlike GLib's test, this takes NUL for a character. The bytes need not be padded.
+ */
+#pragma once
+
+#include "engine/data/text.h"
+
+gboolean mr_is_utf8 (MrText bytes);
+
+/* The number of them before the first that is part of no character. */
+gsize mr_utf8_measure (MrText bytes);
