@@ -1,5 +1,6 @@
 #include "lib/conversion.h"
 
+#include "engine/io/compression.h"
 #include "engine/io/file-ops.h"
 #include "engine/io/input.h"
 #include "lib/step-options.h"
@@ -99,7 +100,10 @@ static gboolean
 add_writer (const Conversion *self, const char *id, const char *from, const char *path, const char *format,
             GError **error)
 {
-  g_autofree char *extension = g_ascii_strdown (strrchr (path, '.') ? strrchr (path, '.') + 1 : "", -1);
+  const gboolean is_compressed = mr_compression_of_name (path) != MR_COMPRESSION_NONE;
+  g_autofree char *plain =
+      g_strndup (path, is_compressed ? (gsize) (strrchr (path, '.') - path) : strlen (path));
+  g_autofree char *extension = g_ascii_strdown (strrchr (plain, '.') ? strrchr (plain, '.') + 1 : "", -1);
   int index = format ? find_format (format) : MAX (find_format (extension), 0);
 
   if (index < 0)
@@ -109,6 +113,8 @@ add_writer (const Conversion *self, const char *id, const char *from, const char
     return mr_fail (error, MR_ERROR_INVALID,
                     "%s: a .%s file cannot be written; name it .csv, .tsv, .jsonl, .json or .parquet", path,
                     extension);
+  if (index == PARQUET && is_compressed)
+    return mr_fail (error, MR_ERROR_INVALID, "%s: Parquet is compressed within; name it .parquet", path);
   if (index == PARQUET && goes_to_terminal (self, path))
     return mr_fail (error, MR_ERROR_INVALID, "Parquet is not for a terminal; give -o FILE, or a pipe");
 

@@ -1,6 +1,7 @@
 #include "components/files/sink.h"
 
 #include "components/files/file-names.h"
+#include "engine/io/compression.h"
 #include "engine/run/split.h"
 #include "engine/run/transaction.h"
 #include "engine/store/key-table.h"
@@ -31,6 +32,7 @@ struct MrSink {
   const MrSinkParams *params;
   MrFileNames *names;
   MrTextEncoder *encoder;
+  MrCompression compression;
   const char *line_end;
   MrStartCheck check;
   void *check_data;
@@ -81,6 +83,26 @@ encode (const MrSink *sink, const char *text, MrText *encoded, GError **error)
 }
 
 static gboolean
+choose_compression (MrSink *sink, const char *file, GError **error)
+{
+  const MrSinkParams *params = sink->params;
+
+  sink->compression = params->zip_entry                            ? MR_COMPRESSION_ZIP
+                      : params->compression == MR_COMPRESSION_AUTO ? mr_compression_of_name (file)
+                                                                   : (MrCompression) params->compression;
+  if (sink->compression == MR_COMPRESSION_NONE
+      || !(is_split (sink) || params->append || params->drops_empty || strcmp (file, "-") == 0
+           || mr_file_names_have_columns (sink->names)))
+    return TRUE;
+  if (params->zip_entry)
+    return mr_fail (error, MR_ERROR_INVALID, "zip-entry is for one named file that is always written anew");
+  return mr_fail (
+      error, MR_ERROR_INVALID,
+      "%s is for one named file that is always written anew. For plain text, set compression=\"none\"",
+      mr_compression_names[sink->compression]);
+}
+
+static gboolean
 set_up (MrSink *sink, GError **error)
 {
   const MrSinkParams *params = sink->params;
@@ -94,10 +116,8 @@ set_up (MrSink *sink, GError **error)
     return mr_fail (error, MR_ERROR_INVALID, "split-rows: standard output cannot be split; name a file");
   sink->names = mr_file_names_new (file, mr_step_input (sink->step), is_split (sink),
                                    mr_env_settings (mr_step_env (sink->step))->zone, error);
-  if (sink->names && params->zip_entry
-      && (is_split (sink) || params->append || params->drops_empty || strcmp (file, "-") == 0
-          || mr_file_names_have_columns (sink->names)))
-    return mr_fail (error, MR_ERROR_INVALID, "zip-entry is for one named file that is always written anew");
+  if (sink->names && !choose_compression (sink, file, error))
+    return FALSE;
   sink->encoder =
       sink->names ? mr_text_encoder_new (params->encoding ? params->encoding : "UTF-8", error) : NULL;
   if (!sink->encoder)
@@ -415,6 +435,8 @@ open_files (MrSink *sink, GError **error)
     return FALSE;
   if (sink->params->zip_entry)
     return mr_output_zip (sink->output, sink->params->zip_entry, error);
+  if (sink->compression != MR_COMPRESSION_NONE)
+    mr_output_compress (sink->output, sink->compression);
   return !appends_to (sink, sink->output) || sink->params->line_end != MR_UNSET || sink->params->row_separator
          || mr_output_append (sink->output, (MrJoint){ adopt_line_end, sink, REACH }, error);
 }

@@ -10,6 +10,7 @@ typedef enum { MR_LINE_END_LF, MR_LINE_END_CRLF, MR_LINE_END_NONE } MrLineEnd;
 
 typedef struct {
   char *file, *zip_entry;
+  int compression; /* an MrCompression */
   gboolean append;
   gint64 split_rows, first_part;
   int must_be_new, drops_empty;

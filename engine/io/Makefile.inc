@@ -7,6 +7,8 @@ libmillrace_a_SOURCES += \
 	engine/io/cancel.c engine/io/cancel.h \
 	engine/io/checksum.c engine/io/checksum.h \
 	engine/io/client.c engine/io/client.h \
+	engine/io/compression.h \
+	engine/io/deflate.c engine/io/deflate.h \
 	engine/io/download.c engine/io/download.h \
 	engine/io/driver.c engine/io/driver.h \
 	engine/io/fence.c engine/io/fence.h \

@@ -1,6 +1,8 @@
 #include "engine/io/output.h"
 
 #include "engine/data/error.h"
+#include "engine/io/compression.h"
+#include "engine/io/deflate.h"
 #include "engine/io/folders.h"
 #include "engine/io/huge-pages.h"
 #include "engine/io/staged.h"
@@ -26,7 +28,8 @@ struct MrOutput {
   MrStaged file;    /* a direct output has no target */
   MrAppend *append; /* or NULL */
   MrOnce once;
-  MrZipper *zipper; /* or NULL */
+  MrZipper *zipper;     /* or NULL */
+  MrDeflater *deflater; /* likewise */
   gboolean owns_fd, prepared;
   dev_t device; /* of a direct output */
   ino_t inode;
@@ -155,6 +158,7 @@ void
 mr_output_close (MrOutput *output)
 {
   g_clear_pointer (&output->zipper, mr_zipper_free);
+  g_clear_pointer (&output->deflater, mr_deflater_free);
   g_clear_pointer (&output->append, mr_append_free);
   if (!output->owns_fd)
     output->file.fd = -1;
@@ -241,9 +245,28 @@ mr_output_zip (MrOutput *output, const char *entry, GError **error)
   return output->zipper != NULL;
 }
 
+MrCompression
+mr_compression_of_name (const char *path)
+{
+  const char *extension = strrchr (path, '.');
+
+  return !extension                                    ? MR_COMPRESSION_NONE
+         : g_ascii_strcasecmp (extension, ".gz") == 0  ? MR_COMPRESSION_GZIP
+         : g_ascii_strcasecmp (extension, ".zst") == 0 ? MR_COMPRESSION_ZSTD
+                                                       : MR_COMPRESSION_NONE;
+}
+
+void
+mr_output_compress (MrOutput *output, MrCompression compression)
+{
+  output->deflater = mr_deflater_new (compression, store_zipped, output);
+}
+
 gboolean
 mr_output_write (MrOutput *output, const void *data, gsize size, GError **error)
 {
+  if (output->deflater)
+    return mr_deflater_write (output->deflater, (MrText){ data, size }, error);
   return output->zipper ? mr_zipper_write (output->zipper, (MrText){ data, size }, error)
                         : store (output, data, size, error);
 }
@@ -271,8 +294,10 @@ mr_output_discard (MrOutput *output)
 gboolean
 mr_output_prepare (MrOutput *output, GError **error)
 {
-  if (output->zipper && !mr_zipper_finish (output->zipper, error))
+  if ((output->zipper && !mr_zipper_finish (output->zipper, error))
+      || (output->deflater && !mr_deflater_finish (output->deflater, error)))
     return FALSE;
+  g_clear_pointer (&output->deflater, mr_deflater_free);
   g_clear_pointer (&output->zipper, mr_zipper_free);
   send_gathered (output);
   if (!output->file.target || output->failure || output->prepared)

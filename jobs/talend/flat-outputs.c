@@ -1,4 +1,5 @@
 /* The components that write flat files, or print rows. */
+#include "engine/io/compression.h"
 #include "jobs/talend/translate.h"
 
 void
@@ -14,13 +15,26 @@ mr_talend_set_separators (MrTalendStep *step)
   }
 }
 
+void
+mr_talend_set_text_output (MrTalendStep *step, MrNode *node)
+{
+  mr_talend_set_path (step, node, "file", "FILENAME");
+
+  const char *file = mr_node_get (node, "file");
+  /* What is filled in may be any part of the extension, unless a period follows. */
+  if (file
+      && (strchr (strrchr (file, '.') ? strrchr (file, '.') : file, '}')
+          || mr_compression_of_name (file) != MR_COMPRESSION_NONE))
+    mr_talend_set (node, "compression", "none", NULL);
+}
+
 MrNode *
 mr_talend_add_file_writer (MrTalendStep *step, const char *component)
 {
   mr_talend_set_separators (step);
 
   MrNode *node = mr_talend_add_writer (step, component);
-  mr_talend_set_path (step, node, "file", "FILENAME");
+  mr_talend_set_text_output (step, node);
   mr_talend_set_encoding (step, node, "ISO-8859-15");
   mr_talend_set (node, "bad-characters", mr_node_get (node, "encoding") ? "replace" : NULL, NULL);
   return node;
@@ -155,7 +169,7 @@ translate_properties (MrTalendStep *step)
   MrNode *node = mr_talend_add (step, "file-output-properties");
 
   mr_talend_pass_on (step);
-  mr_talend_set_path (step, node, "file", "FILENAME");
+  mr_talend_set_text_output (step, node);
   mr_talend_set (node, "append", mr_talend_flag (step, "APPEND", FALSE) ? "true" : NULL, NULL);
   if (g_str_equal (mr_talend_get (step, "FILE_FORMAT", ""), "INI_FORMAT"))
     mr_talend_problem (step, "writing INI files is not supported");

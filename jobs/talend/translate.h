@@ -135,7 +135,11 @@ MrNode *mr_talend_add_helper (MrTalendStep *step, const char *component, const c
  * patterns, or rounds decimals. */
 MrNode *mr_talend_add_writer (MrTalendStep *step, const char *component);
 
-/* The same for a writer of text that has FILENAME, ENCODING and perhaps ADVANCED_SEPARATOR. */
+/* Gives a writer of text its `file`, which Talend does not compress whatever it is called. */
+void mr_talend_set_text_output (MrTalendStep *step, MrNode *node);
+
+/* As mr_talend_add_writer(), for a writer of text that has FILENAME, ENCODING and perhaps ADVANCED_SEPARATOR.
+ */
 MrNode *mr_talend_add_file_writer (MrTalendStep *step, const char *component);
 
 /* Has such a writer make numbered parts of SPLIT_EVERY rows. */

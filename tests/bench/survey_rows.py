@@ -204,7 +204,7 @@ FIELDS = [
 COPY = "output_row.id = input_row.id; "
 GLOBAL = 'globalMap.put("last", input_row.kind); output_row.kind = (String) globalMap.get("last") + "!";'
 PREVIOUS = 'output_row.kind = (String) globalMap.get("last"); globalMap.put("last", input_row.kind);'
-TOTAL = {
+TOTAL: dict[str, Any] = {
     "CODE_START": "long total = 0;",
     "CODE_MAIN": "total += row1.run; row2.id = total;",
     "DATA_AUTO_PROPAGATE": True,

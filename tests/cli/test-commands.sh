@@ -82,8 +82,12 @@ test_the_format_follows_the_name_of_the_output() {
   is a.other <lines
   run 0 millrace decode - --copybook=r.cpy --to=csv -o b.json --names snake <in.dat
   printf 'the_name,n\n"a,b",1\nc,20\n' | is b.json
-  run 2 millrace decode in.dat --copybook r.cpy -o a.csv.gz
-  has stderr 'a .gz file cannot be written'
+  run 0 millrace decode in.dat --copybook r.cpy --names snake -o a.csv.gz
+  gzip -dc a.csv.gz | is b.json
+  run 2 millrace decode in.dat --copybook r.cpy -o a.csv.xz
+  has stderr 'a .xz file cannot be written'
+  run 2 millrace decode in.dat --copybook r.cpy -o a.parquet.gz
+  has stderr 'compressed within'
 }
 
 test_the_printed_job_does_the_same_from_anywhere() {

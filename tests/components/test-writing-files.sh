@@ -318,4 +318,32 @@ END
   [ ! -e out ]
 }
 
+test_a_name_that_promises_compression_gets_it() {
+  local kind rows setting
+  for rows in 1 60000; do
+    numbered_rows "$rows"
+    for kind in gz:gzip zst:zstd; do
+      job <<END
+$(reader)
+<file-output-delimited from="read" file="plain.csv"/>
+<file-output-delimited id="packed" from="read" file="rows.csv.${kind%:*}"/>
+END
+      for setting in 2048 7; do
+        run 0 millrace run job.xml --batch-rows "$setting"
+        "${kind#*:}" -dc "rows.csv.${kind%:*}" | is plain.csv
+        cp "rows.csv.${kind%:*}" "packed.$setting"
+      done
+      cmp packed.2048 packed.7 || fail "the packed bytes depend on the batches"
+    done
+  done
+  run 2 millrace run job.xml --set packed.append=true
+  has stderr 'zstd is for one named file'
+  run 0 millrace run job.xml --set packed.compression=none
+  is rows.csv.zst <plain.csv
+  job <<<"$(reader)<filter id='none' from='read' condition='false'/><file-output-json from='none' file='none.jsonl.gz'/>"
+  run 0 millrace run job.xml
+  gzip -dc none.jsonl.gz >none || fail "no rows give no sound file"
+  is none </dev/null
+}
+
 run_tests

@@ -40,6 +40,18 @@ def write(project, text, schema, kind="tFileOutputDelimited", status=0, twice=Tr
     )
 
 
+def test_a_name_does_not_compress_a_file(project):
+    for name, java in (("a.gz", '"a.gz"'), ("b.zst", '"b." + "ZST".toLowerCase()')):
+        job = project.job(f"Write{len(project.jobs)}")
+        project.write("in.dat", "x\n")
+        job.chain(
+            job.step("tFileInputDelimited", "a", FILENAME='"in.dat"'),
+            job.step("tFileOutputDelimited", "a", FILENAME=java),
+        )
+        job.run()
+        same(project.read(name), "x\n")
+
+
 def test_numbers_are_read_as_java_reads_them(project):
     found, result = read(project, "+5\n 1\n1.0\n-7\n", "n:Integer")
     same(found, ["5", "-7"])
