@@ -36,7 +36,7 @@ over one of a tenth of its rows, for whichever of our ways grows most."""
 PYTHON_CALL = """
 import sys, time, millrace
 start = time.process_time()
-millrace.run(sys.argv[1], quiet=True)
+millrace.run(sys.argv[1])
 open("seconds", "w").write(str(time.process_time() - start))
 """
 
