@@ -5,10 +5,12 @@ Make one with `random_table`, give it to SQLite with `database`, and to a job wi
 """
 
 import json
+import os
 import sqlite3
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 from tap import millrace, parse_lines
 
@@ -23,6 +25,8 @@ KINDS = {
     "string": ('type="string"', lambda n: WORDS[n % len(WORDS)] + str(n // len(WORDS) or "")),
     "date": ('type="date"', lambda n: f"{2000 + n // 336:04}-{n // 28 % 12 + 1:02}-{n % 28 + 1:02}"),
 }
+
+COLLIDING = {"MILLRACE_HASH": "constant"}
 
 # The last two leave so little memory that a few hundred rows spill.
 SETTINGS = (
@@ -84,8 +88,9 @@ def run_job(steps, outputs, **tables):
         (folder / "job.xml").write_text(f'<job name="test" format="1">{steps}{writers}</job>', "utf-8")
         for name, rows in tables.items():
             (folder / f"{name}.jsonl").write_text("".join(map(json_line, rows)), "utf-8")
-        for setting in SETTINGS:
-            millrace("run", folder / "job.xml", "--report", folder / "report.json", *setting)
+        for setting, environment in [(SETTINGS[0], COLLIDING)] + [(setting, {}) for setting in SETTINGS]:
+            with mock.patch.dict(os.environ, environment):
+                millrace("run", folder / "job.xml", "--report", folder / "report.json", *setting)
             results.append([file.read_bytes() for file in files.values()])
             assert results[-1] == results[0], f"the output differs with {setting}: {steps}"
             report = json.loads((folder / "report.json").read_bytes())

@@ -181,6 +181,18 @@ SCENARIOS = (
         drivers=("archive",),
     ),
     Scenario("replacing the input", read(file="out/a.csv") + write("a.csv", 'quote="always"'), old("a.csv")),
+    Scenario(
+        "threads",
+        read() + write("a.csv") + write("a.jsonl", kind="json"),
+        {"in.csv": people(6000)} | old("a.csv"),
+        command=("millrace", "run", "job.xml", "--quiet", "--threads=4", "--batch-rows=300"),
+    ),
+    Scenario(
+        "a download",
+        """<http-request url='${System.getenv("SERVER")}' to="out/a.csv"/>""",
+        old("a.csv"),
+        drivers=("curl",),
+    ),
     SPILLS,
     Scenario(
         "appends",

@@ -12,10 +12,10 @@ from xml.etree import ElementTree
 from disk import read_tree
 from scenarios import EXAMPLES
 from spread import counts_in
+from tables import COLLIDING
 from tap import Skip, copy_folder, run_tests
 from trial import BUILD, differences, view
 
-COLLIDING = {"MILLRACE_HASH": "constant"}
 SETTINGS = (
     (("--threads=1",), {}),
     (("--threads=1", "--batch-rows=1"), COLLIDING),

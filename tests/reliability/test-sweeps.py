@@ -8,11 +8,13 @@ import os
 import random
 import sys
 import tempfile
+import threading
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from signal import SIGKILL
 
 from disk import Disk, File, lay_tree
-from scenarios import SCENARIOS, SPILLS
+from scenarios import SCENARIOS, SPILLS, people
 from tap import run_tests
 from trial import Trial, litter, view
 
@@ -136,7 +138,21 @@ def power_cuts(trial):
             trial.check_rerun(tree)
 
 
+class Giver(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + people(4))
+
+
+def serve():
+    server = HTTPServer(("127.0.0.1", 0), Giver)
+    server.handle_error = lambda *_: None
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    os.environ |= {"SERVER": f"http://127.0.0.1:{server.server_port}/", "no_proxy": "*"}
+
+
 def sweep(scenario, is_plain):
+    if "curl" in scenario.drivers:
+        serve()
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(scenario, folder, is_plain)
         faults(trial)
