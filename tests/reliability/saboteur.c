@@ -32,14 +32,15 @@ typedef enum {
   LASTING, /* so do all after it */
   FULL,    /* a write gets halfway, and from then on nothing has room */
   KILL,    /* before the call, or halfway through a write */
+  STALL,   /* the process stops itself before the call */
   SHORT,   /* from then on, reads and writes do only a part */
   REFUSE,  /* the Nth reservation of memory fails */
   STARVE,  /* so do all after it */
   N_PLANS,
 } Plan;
 
-static const char *const plans[N_PLANS] = { "nothing", "once",  "lasting", "full",
-                                            "kill",    "short", "refuse",  "starve" };
+static const char *const plans[N_PLANS] = { "nothing", "once",  "lasting", "full",  "kill",
+                                            "stall",   "short", "refuse",  "starve" };
 
 enum { MOST_DESCRIPTORS = 4096, LOG_DESCRIPTOR = 900 };
 
@@ -139,13 +140,16 @@ enter (const char *call, size_t *size)
 
   long left = calls_left--;
   bool is_torn = left == 0 && size && *size > 1 && (plan == FULL || plan == KILL) && takes_room (call);
-  if (left > 0 || (left < 0 && (plan == ONCE || plan == REFUSE)) || (plan == FULL && !takes_room (call)))
+  if (left > 0 || (left < 0 && (plan == ONCE || plan == STALL || plan == REFUSE))
+      || (plan == FULL && !takes_room (call)))
     return true;
   note ("mishap\t%s\n", call);
   if (size && (is_torn || plan == SHORT))
     *size -= *size / 2;
   if (is_torn || plan == SHORT)
     return true;
+  if (plan == STALL)
+    return raise (SIGSTOP) == 0;
   if (plan == KILL)
     raise (SIGKILL);
   errno = plan == FULL ? ENOSPC : plan >= REFUSE ? ENOMEM : EIO;

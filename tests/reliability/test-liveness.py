@@ -6,10 +6,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from disk import read_tree
+from disk import lay_tree, read_log, read_tree
 from scenarios import APPEND, people, read, write
 from tap import in_folders, run_tests
-from trial import PATIENCE
+from trial import CHANGES, PATIENCE, sabotage
 
 ROWS, BATCH = 1200, 100
 
@@ -29,7 +29,7 @@ def rejoining(fork=""):
     )
 
 
-def start(steps, *options, name="job.xml", **streams):
+def start(steps, *options, name="job.xml", **settings):
     Path(name).write_text(f"<job>{steps}</job>")
     command = [
         os.environ["MILLRACE"],
@@ -40,7 +40,7 @@ def start(steps, *options, name="job.xml", **streams):
         f"--batch-rows={BATCH}",
         *options,
     ]
-    return subprocess.Popen(command, **streams)
+    return subprocess.Popen(command, **settings)
 
 
 def finish(process):
@@ -95,42 +95,58 @@ def test_a_stop_at_any_batch_of_any_flow_publishes_nothing():
             Path("here").unlink()
 
 
-def together(output):
-    """Gives what each of three runs leaves alone, and what they leave when they all commit at once."""
-    inputs, alone = [people(60 + 20 * n, first=1000 * n) for n in range(3)], []
+def overtake(output, is_plain, number):
+    """Stalls a run at that call until a second has ended, or waits for a lock. Gives what the two leave."""
+    lay_tree("out", {})
+    plans = {"first": f"stall {number}", "second": "nothing"}
+    environments = {
+        name: sabotage(os.getcwd(), f"../{name}.log", is_plain) | {"SABOTEUR_PLAN": plan}
+        for name, plan in plans.items()
+    }
+    first = start(read(file="first.csv") + output, name="first.xml", env=environments["first"])
+    os.waitid(os.P_PID, first.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    log = Path("../second.log")
+    log.write_bytes(b"")
+    second = start(read(file="second.csv") + output, name="second.xml", env=environments["second"])
+    while second.poll() is None and not log.read_bytes().endswith(b"call\tlock\n" * 3):
+        time.sleep(0.001)
+    first.send_signal(signal.SIGCONT)
+    assert (finish(first), finish(second)) == (0, 0)
+    return read_tree("out")
 
-    def run_on(*inputs):
-        subprocess.run(["rm", "-rf", "out"], check=True)
-        steps = read(file="-") + output
-        processes = [start(steps, name=f"job{n}.xml", stdin=subprocess.PIPE) for n in range(len(inputs))]
-        for process, data in zip(processes, inputs):
-            process.stdin.write(data)
-            process.stdin.flush()
-        time.sleep(0.03)
-        for process in processes:
-            process.stdin.close()
-        assert [finish(process) for process in processes] == [0] * len(inputs)
-        return read_tree("out")
 
-    alone = [run_on(data) for data in inputs]
-    return alone, [run_on(*inputs) for _ in range(4)]
+def check_overtaking(output, *allowed):
+    Path("root").mkdir()
+    os.chdir("root")
+    Path("first.csv").write_bytes(people(3))
+    Path("second.csv").write_bytes(people(5, first=10))
+    for is_plain in (False, True):
+        lay_tree("out", {})
+        environment = sabotage(os.getcwd(), "../first.log", is_plain) | {"SABOTEUR_PLAN": "nothing"}
+        assert finish(start(read(file="first.csv") + output, env=environment)) == 0
+        calls = [event[1] for event in read_log("../first.log") if event[0] == "call"]
+        results = [overtake(output, is_plain, number) for number, call in enumerate(calls) if call in CHANGES]
+        assert all(result in allowed for result in results), results
+        assert all(tree in results for tree in allowed), "one run has always won"
 
 
 def test_runs_that_replace_one_file_never_mix():
-    alone, results = together(write("a.csv"))
-    assert all(result in alone for result in results)
+    check_overtaking(write("a.csv"), {"a.csv": people(3)}, {"a.csv": people(5, first=10)})
 
 
 def test_runs_that_write_the_same_parts_never_mix():
-    alone, results = together(write("p.csv", 'split-rows="10"'))
-    assert all(result in alone for result in results)
+    check_overtaking(
+        write("{part}", 'split-rows="2"'),
+        {"00001": people(2), "00002": people(1, first=3)},
+        {"00001": people(2, first=10), "00002": people(2, first=12), "00003": people(1, first=14)},
+    )
 
 
 def test_runs_that_append_to_one_file_never_mix():
-    alone, results = together(write("a.csv", APPEND))
-    blocks = [tree["a.csv"].removeprefix(people(0)) for tree in alone]
-    for result in results:
-        assert result == {"a.csv": people(0) + b"".join(sorted(blocks, key=result["a.csv"].index))}
+    first, second = (data.removeprefix(people(0)) for data in (people(3), people(5, first=10)))
+    check_overtaking(
+        write("a.csv", APPEND), {"a.csv": people(0) + first + second}, {"a.csv": people(0) + second + first}
+    )
 
 
 run_tests(in_folders(globals()))

@@ -14,7 +14,7 @@ from scenarios import EXAMPLES
 from spread import counts_in
 from tables import COLLIDING
 from tap import Skip, copy_folder, run_tests
-from trial import BUILD, differences, view
+from trial import BUILD, PATIENCE, differences, view
 
 SETTINGS = (
     (("--threads=1",), {}),
@@ -46,7 +46,9 @@ MUST_SPILL = ("w4.xml", "w6.xml", "w7.xml")
 
 def run(job, *options, environment=None):
     command = [os.environ["MILLRACE"], "run", job, "--quiet", *options]
-    done = subprocess.run(command, env=os.environ | (environment or {}), capture_output=True, check=False)
+    done = subprocess.run(
+        command, env=os.environ | (environment or {}), capture_output=True, timeout=PATIENCE, check=False
+    )
     if b" driver, which is not in " in done.stderr:
         raise Skip("a driver is not built")
     assert done.returncode == 0, done.stderr.decode()

@@ -16,11 +16,10 @@ from signal import SIGKILL
 from disk import Disk, File, lay_tree
 from scenarios import SCENARIOS, SPILLS, people
 from tap import run_tests
-from trial import Trial, litter, view
+from trial import CHANGES, Trial, litter, view
 
 IS_THOROUGH = "--all" in sys.argv
 SAMPLE = 2
-CHANGES = ("create", "write", "truncate", "sync", "link", "rename", "remove", "mkdir")
 
 # A failure gives its cause, in the system's words or in SQLite's.
 CAUSES = {
@@ -159,7 +158,7 @@ def sweep(scenario, is_plain):
         if scenario.writes:
             kills(trial)
             power_cuts(trial)
-        if scenario is SPILLS:
+        if scenario == SPILLS:
             refusals(trial)
 
 

@@ -18,10 +18,25 @@ from tap import Skip
 
 BUILD = Path(os.environ["MILLRACE_BUILD"])
 PATIENCE = 300
+CHANGES = ("create", "write", "truncate", "sync", "link", "rename", "remove", "mkdir")
 
 # Hidden files that are meant to stay, and what is kept of an item that has failed.
 KEPT = re.compile(r"\.millrace-ledger$|\.partition$|^state/")
 HIDDEN = re.compile(r"(^|/)\.|-journal$")
+
+
+def sabotage(folder, log, is_plain):
+    """The environment for saboteur.c, but for its plan."""
+    return (
+        os.environ
+        | {
+            "LD_PRELOAD": str(BUILD / "tests/reliability/saboteur.so"),
+            "ASAN_OPTIONS": "verify_asan_link_order=0:" + os.environ.get("ASAN_OPTIONS", ""),
+            "SABOTEUR_FOLDER": folder,
+            "SABOTEUR_LOG": log,
+        }
+        | ({"SABOTEUR_PLAIN": "1"} if is_plain else {})
+    )
 
 
 @cache
@@ -107,14 +122,9 @@ class Trial:
                 raise Skip(f"the {driver} driver is not built")
         self.scenario, self.folder, self.start = scenario, os.path.realpath(folder), scenario.tree()
         self.root, self.seen = f"{self.folder}/root", set()
-        self.environment = os.environ | {
-            "LD_PRELOAD": str(BUILD / "tests/reliability/saboteur.so"),
-            "ASAN_OPTIONS": "verify_asan_link_order=0:" + os.environ.get("ASAN_OPTIONS", ""),
-            "TMPDIR": f"{self.root}/spill",
-            "SABOTEUR_FOLDER": self.root,
-            "SABOTEUR_LOG": f"{self.folder}/log",
+        self.environment = sabotage(self.root, f"{self.folder}/log", is_plain) | {
+            "TMPDIR": f"{self.root}/spill"
         }
-        self.environment |= {"SABOTEUR_PLAIN": "1"} if is_plain else {}
         self.clean = self.run_afresh("nothing")
         assert self.clean.status == 0, self.clean.stderr
         self.old, self.new, self.twice = (
