@@ -1,8 +1,8 @@
 <!-- Each message names a file under inbox/ and its delimiter. With RabbitMQ on this machine:
 
        millrace run job.xml &
-       ./announce.py inbox/north.csv ,
-       ./announce.py inbox/south.txt '|'
+       python3 announce.py inbox/north.csv ,
+       python3 announce.py inbox/south.txt '|'
 
      all.csv then equals expected.csv, however often the job is killed and started again. -->
 <job name="load-announced-files" format="1">
