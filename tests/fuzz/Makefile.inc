@@ -30,6 +30,9 @@ fuzzing/build/Makefile:
 fuzzing/seeds: | all
 	MILLRACE='$(abs_builddir)/millrace' python3 -B $(srcdir)/tests/fuzz/seeds.py fuzzing
 
+distclean-local:
+	rm -rf fuzzing
+
 .PHONY: fuzz fuzzer
 fuzzer: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) tests/fuzz/fuzzer

@@ -15,11 +15,9 @@ import seeds
 
 def coverage(target, log):
     """The edges that were taken in the target's own code, and how many it has."""
-    files = {str(path.relative_to(seeds.SOURCE)) for path in seeds.sources(target)}
-    functions = re.findall(
-        r"^(?:UN)?COVERED_FUNC: hits: \d+ edges: (\d+)/(\d+) \S+ \S*?/\.\./(\S+):\d+$", log, re.MULTILINE
-    )
-    own = [(int(taken), int(edges)) for taken, edges, file in functions if file in files]
+    files = tuple(f"/{path.relative_to(seeds.SOURCE)}" for path in seeds.sources(target))
+    functions = re.findall(r"COVERED_FUNC: hits: \d+ edges: (\d+)/(\d+) \S+ (.+):\d+\n", log)
+    own = [(int(taken), int(edges)) for taken, edges, file in functions if file.endswith(files)]
     return sum(taken for taken, _ in own), sum(edges for _, edges in own)
 
 
@@ -30,7 +28,7 @@ def fuzz(program, folder, target, seconds):
     command = [program, home / "corpus", f"-dict={words}", f"-artifact_prefix={home}/", "-close_fd_mask=1"]
     command += [f"-max_len={seeds.LARGEST_SEED + 4096}", "-timeout=200", "-rss_limit_mb=2500", "-reload=0"]
     command += ["-entropic=0"]  # its bookkeeping takes longer than the targets do
-    command += ["-print_final_stats=1", "-print_funcs=0", f"-print_coverage={int(seconds >= 300)}"]
+    command += ["-print_final_stats=1", "-print_funcs=0", f"-print_coverage={int(seconds >= 60)}"]
     with tempfile.TemporaryDirectory(dir=seeds.MEMORY) as scratch, (home / "log").open("w") as log:
         environment = {
             "PATH": os.environ["PATH"],
