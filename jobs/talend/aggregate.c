@@ -331,10 +331,9 @@ add_operation (Aggregation *aggregation, MrTalendTable table, guint row, const M
 static int
 row_for (MrTalendTable table, const MrTalendColumn *out)
 {
-  for (guint row = 0; row < table.count; row++)
-    if (g_str_equal (mr_talend_cell (table, row, "OUTPUT_COLUMN"), out->name))
-      return (int) row;
-  return -1;
+  guint row = mr_talend_find_row (table, "OUTPUT_COLUMN", out->name);
+
+  return row < table.count ? (int) row : -1;
 }
 
 static const char *

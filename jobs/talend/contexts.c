@@ -3,12 +3,9 @@
 #include "jobs/talend/secrets.h"
 
 static const MrNode *
-find_variable (const MrNode *set, const char *name)
+find_variable (MrTalendImport *import, const MrNode *set, const char *name)
 {
-  MR_EACH_CHILD (variable, set, "contextParameter")
-    if (strcmp (mr_talend_attribute (variable, "name"), name) == 0)
-      return variable;
-  return NULL;
+  return mr_talend_find_named (import, set, "contextParameter", name);
 }
 
 static const char *
@@ -71,10 +68,12 @@ default_set (const MrNode *process)
 
 /* One set may have it as a password, and another as text. */
 static gboolean
-is_secret (const MrTalendItem *item, const MrNode *variable)
+is_secret (MrTalendImport *import, const MrNode *variable)
 {
+  const MrTalendItem *item = import->item;
+
   MR_EACH_CHILD (set, item->process, "context")
-    if (mr_talend_is_stored_secret (find_variable (set, mr_talend_attribute (variable, "name"))))
+    if (mr_talend_is_stored_secret (find_variable (import, set, mr_talend_attribute (variable, "name"))))
       return TRUE;
   return mr_talend_feeds_password (item, mr_talend_attribute (variable, "name"));
 }
@@ -90,12 +89,12 @@ add_variable (MrTalendImport *import, const MrNode *variable, const MrNode *usua
   mr_talend_set (node, "name", name, NULL);
   mr_talend_set (node, "type", type, "string");
 
-  gboolean is_withheld = is_secret (import->item, variable);
+  gboolean is_withheld = is_secret (import, variable);
   const char *value = is_withheld ? "" : value_of (job, variable, node);
   mr_talend_set (node, "default", value, strcmp (type, "string") == 0 ? NULL : "");
   MR_EACH_CHILD (set, import->item->process, "context") {
     const char *set_name = mr_talend_attribute (set, "name");
-    const char *other = is_withheld ? "" : value_of (job, find_variable (set, name), node);
+    const char *other = is_withheld ? "" : value_of (job, find_variable (import, set, name), node);
 
     /* A set is known by the values that are in it, so the first variable is in every one. */
     if (strcmp (other, value) == 0 && (!is_first || (set == usual && strcmp (set_name, "Default") == 0)))
@@ -120,7 +119,7 @@ mr_talend_translate_contexts (MrTalendImport *import)
   if (!usual)
     return;
   MR_EACH_CHILD (variable, usual, "contextParameter")
-    if (find_variable (usual, mr_talend_attribute (variable, "name")) == variable) {
+    if (find_variable (import, usual, mr_talend_attribute (variable, "name")) == variable) {
       add_variable (import, variable, usual, is_first);
       is_first = FALSE;
     }

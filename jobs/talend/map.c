@@ -21,15 +21,6 @@ find_lookup (const MrTalendStep *step, const char *name)
   return NULL;
 }
 
-static const MrNode *
-find_entry (const MrNode *table, const char *element, const char *name)
-{
-  MR_EACH_CHILD (entry, table, element)
-    if (g_str_equal (mr_talend_attribute (entry, "name"), name))
-      return entry;
-  return NULL;
-}
-
 static const char *
 filter_of (MrTalendStep *step, const MrNode *table)
 {
@@ -42,7 +33,8 @@ filter_of (MrTalendStep *step, const MrNode *table)
 static const char *
 value_of (const Mapper *mapper, const MrNode *table, const MrTalendColumn *column)
 {
-  const MrNode *entry = find_entry (table, "mapperTableEntries", column->name);
+  const MrNode *entry =
+      mr_talend_find_named (mapper->step->import, table, "mapperTableEntries", column->name);
   const char *java =
       entry ? mr_talend_expression (mapper->step, mr_talend_attribute (entry, "expression")) : NULL;
   const MrTalendColumn *source = mr_talend_mapping_source (&mapper->mapping, java, NULL);
@@ -193,7 +185,8 @@ prepare_input (Mapper *mapper, const MrTalendLink *input)
 {
   MrTalendStep *step = mapper->step;
   const char *from = input->from,
-             *filter = filter_of (step, find_entry (mapper->data, "inputTables", input->name));
+             *filter = filter_of (
+                 step, mr_talend_find_named (step->import, mapper->data, "inputTables", input->name));
 
   if (filter) {
     MrNode *node = mr_talend_add_helper (step, "filter", "filter", from);
@@ -365,6 +358,8 @@ mr_talend_translate_tables (MrTalendStep *step, const MrNode *data, gboolean die
                     .same_scale = !mr_talend_flag (step, "CHANGE_HASH_AND_EQUALS_FOR_BIGDECIMAL", FALSE) };
   const MrTalendLink *input = mr_talend_needed_input (step);
 
+  /* The tables of an earlier step may have been freed, and these have their addresses. */
+  step->import->named = NULL;
   if (!mapper.data)
     mr_talend_problem (
         step, "its tables are in the binary form of old versions; save the job in Studio 5 or later");

@@ -58,17 +58,6 @@ add_cutter (MrTalendStep *step, MrNode *map, MrTalendLink *link, const char *com
   return cutter;
 }
 
-/* The first row of the table that has this in a cell; or its count. */
-static guint
-find_row (MrTalendTable table, const char *cell, const char *value)
-{
-  guint row = 0;
-
-  while (row < table.count && !g_str_equal (mr_talend_cell (table, row, cell), value))
-    row++;
-  return row;
-}
-
 /* Talend passes over lines of a kind that is not in the table. Here they are bad rows, which are dropped. */
 static void
 report_strangers (MrTalendStep *step, MrNode *map, MrTalendTable schemas, const char *kind_cell)
@@ -100,9 +89,10 @@ cut_each (MrTalendStep *step, MrNode *map, const char *kind_cell,
 
   for (guint i = 0; i < step->outputs->len; i++) {
     MrTalendLink *link = step->outputs->pdata[i];
-    const guint row = MIN (
-        find_row (schemas, "SCHEMA", link->output),
-        link->schema && link->schema->name ? find_row (schemas, "SCHEMA", link->schema->name) : G_MAXUINT);
+    const guint row =
+        MIN (mr_talend_find_row (schemas, "SCHEMA", link->output),
+             link->schema && link->schema->name ? mr_talend_find_row (schemas, "SCHEMA", link->schema->name)
+                                                : G_MAXUINT);
 
     if (mr_talend_carries_rows (link) && (row == schemas.count || !link->schema->count))
       mr_talend_problem (step, "the link %s is for no kind of line", link->output);
@@ -158,7 +148,7 @@ add_key (MrTalendStep *step, MrNode *map, MrTalendTable schemas, guint row)
 static void
 cut_delimited (MrTalendStep *step, MrNode *map, MrTalendLink *link, MrTalendTable schemas, guint row)
 {
-  const guint parent = find_row (schemas, "RECORD", mr_talend_cell (schemas, row, "PARENT_RECORD"));
+  const guint parent = mr_talend_find_row (schemas, "RECORD", mr_talend_cell (schemas, row, "PARENT_RECORD"));
   const gboolean has_parent = parent < schemas.count && parent != row;
   const char *line =
       has_parent ? mr_talend_printf (step, "Var.%s + (%s) + " LINE, add_key (step, map, schemas, parent),

@@ -71,6 +71,9 @@ mr_talend_table (MrTalendStep *step, const char *name)
 
   if (!element)
     return table;
+  table.indexes =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
+  g_ptr_array_add (step->import->tables, table.indexes);
   MR_EACH_CHILD (cell, element, "elementValue") {
     const char *key = mr_talend_attribute (cell, "elementRef");
 
@@ -93,13 +96,59 @@ mr_talend_cell (MrTalendTable table, guint row, const char *name)
   return value ? value : "";
 }
 
+guint
+mr_talend_find_row (MrTalendTable table, const char *cell, const char *value)
+{
+  if (table.count == 0)
+    return 0;
+
+  GHashTable *index = g_hash_table_lookup (table.indexes, cell);
+  gpointer found;
+
+  if (!index) {
+    index = g_hash_table_new (g_str_hash, g_str_equal);
+    g_hash_table_insert (table.indexes, g_strdup (cell), index);
+    for (guint row = table.count; row-- > 0;)
+      g_hash_table_insert (index, (char *) mr_talend_cell (table, row, cell), GUINT_TO_POINTER (row));
+  }
+  return g_hash_table_lookup_extended (index, value, NULL, &found) ? GPOINTER_TO_UINT (found) : table.count;
+}
+
 gboolean
 mr_talend_ticked (MrTalendTable table, const char *column, const char *name)
 {
-  for (guint row = 0; row < table.count; row++)
-    if (strcmp (mr_talend_cell (table, row, "SCHEMA_COLUMN"), column) == 0)
-      return strcmp (mr_talend_cell (table, row, name), "true") == 0;
-  return FALSE;
+  guint row = mr_talend_find_row (table, "SCHEMA_COLUMN", column);
+
+  return row < table.count && strcmp (mr_talend_cell (table, row, name), "true") == 0;
+}
+
+static GHashTable *
+new_name_table (MrTalendImport *import)
+{
+  GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
+
+  g_ptr_array_add (import->tables, table);
+  return table;
+}
+
+const MrNode *
+mr_talend_find_named (MrTalendImport *import, const MrNode *parent, const char *element, const char *name)
+{
+  char key[128];
+
+  if (!import->named)
+    import->named = new_name_table (import);
+  g_snprintf (key, sizeof key, "%p %s", (const void *) parent, element);
+
+  GHashTable *children = g_hash_table_lookup (import->named, key);
+  if (!children) {
+    children = new_name_table (import);
+    g_hash_table_insert (import->named, mr_arena_printf (import->arena, "%s", key), children);
+    MR_EACH_CHILD (child, parent, element)
+      if (!g_hash_table_contains (children, mr_talend_attribute (child, "name")))
+        g_hash_table_insert (children, (char *) mr_talend_attribute (child, "name"), (gpointer) child);
+  }
+  return g_hash_table_lookup (children, name);
 }
 
 void

@@ -22,6 +22,7 @@ struct MrTalendImport {
   MrNode *job; /* the result so far */
   MrArena *arena;
   GPtrArray *tables; /* the rows that mr_talend_table() has made */
+  GHashTable *named; /* what mr_talend_find_named() knows, or NULL */
 };
 
 typedef struct {
@@ -53,12 +54,20 @@ const char *mr_talend_fixed (MrTalendStep *step, const char *name, const char *f
 typedef struct {
   GHashTable **rows;
   guint count;
+  GHashTable *indexes; /* by cell, for those that have been searched: the first row of each value */
 } MrTalendTable;
 
 MrTalendTable mr_talend_table (MrTalendStep *step, const char *name);
 
 /* Without white space around it; "" if there is none. */
 const char *mr_talend_cell (MrTalendTable table, guint row, const char *name);
+
+/* The first row that has that value in that cell, or else the count of rows. */
+guint mr_talend_find_row (MrTalendTable table, const char *cell, const char *value);
+
+/* The first child of that kind with that `name`, or NULL. The parent must not change later. */
+const MrNode *mr_talend_find_named (MrTalendImport *import, const MrNode *parent, const char *element,
+                                    const char *name);
 
 /* Whether the row for a column, by its SCHEMA_COLUMN cell, has the box `name` ticked. */
 gboolean mr_talend_ticked (MrTalendTable table, const char *column, const char *name);
