@@ -11,6 +11,7 @@ import zipfile
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from disk import Disk, lay_tree, read_log, read_tree
@@ -61,7 +62,7 @@ def rows_of(data, journal):
 
 @cache
 def members_of(data):
-    """A ZIP file without its times."""
+    """A ZIP file without its times, however it was packed."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return data
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -74,7 +75,7 @@ def view(tree):
         path: rows_of(data, tree.get(f"{path}-journal"))
         if path.endswith(".db")
         else members_of(data)
-        if path.endswith(".zip")
+        if path.endswith((".zip", ".xlsx"))
         else data
         for path, data in tree.items()
         if data is not None and not HIDDEN.search(path) and not KEPT.search(path)
@@ -144,6 +145,8 @@ class Trial:
             timeout=PATIENCE,
             check=False,
         )
+        # A sanitizer exits as a failed job does.
+        assert b"Sanitizer" not in done.stderr and b"runtime error" not in done.stderr, done.stderr.decode()
         events = read_log(self.environment["SABOTEUR_LOG"])
         return Run(done.returncode, done.stdout, done.stderr.decode(), events, read_tree(self.root))
 
@@ -163,7 +166,9 @@ class Trial:
     def check_success(self, run):
         assert view(run.tree) == self.new, f"a wrong result: {differences(view(run.tree), self.new)}"
         assert run.stdout == self.clean.stdout, f"wrong output: {run.stdout[-300:]}"
-        for tree, _ in self.replay(run).outcomes():
+        # Where SQLite cannot open a folder, it goes without syncing it.
+        is_excused = "sqlite" in self.scenario.drivers and "open" in run.calls("mishap")
+        for tree, _ in islice(self.replay(run).outcomes(), 1 if is_excused else None):
             assert view(tree) == self.new, (
                 f"a power cut would undo a success: {differences(view(tree), self.new)}"
             )
