@@ -322,12 +322,19 @@ mr_slice_records (MrSlice slice, MrArena *arena)
   return records;
 }
 
+enum { LONGEST_GATHERED = 1024 };
+
 MrText *
 mr_slice_payloads (MrSlice slice, MrArena *arena)
 {
   MrText *payloads = mr_arena_array (arena, MrText, slice.count);
 
-  for (guint32 i = 0; i < slice.count; i++)
-    payloads[i] = read_ahead (slice, i).payload;
+  /* They will be gone through several times, which is faster if they lie together. */
+  for (guint32 i = 0; i < slice.count; i++) {
+    const MrText payload = payloads[i] = read_ahead (slice, i).payload;
+
+    if (payload.size <= LONGEST_GATHERED)
+      mr_copy_over ((char *) (payloads[i].data = mr_arena_bytes (arena, payload.size)), payload);
+  }
   return payloads;
 }
