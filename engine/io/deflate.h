@@ -1,5 +1,4 @@
-/* Makes gzip and zstd. The result does not depend on the pieces in which the bytes come. For engine/io only.
- */
+/* Makes gzip and zstd, in blocks that do not depend on how the bytes come. For engine/io only. */
 #pragma once
 
 #include "engine/io/file-ops.h"

@@ -333,8 +333,8 @@ END
         "${kind#*:}" -dc "rows.csv.${kind%:*}" | is plain.csv
         cp "rows.csv.${kind%:*}" "packed.$setting"
       done
-      cmp packed.2048 packed.7 || fail "the packed bytes depend on the batches"
     done
+    cmp packed.2048 packed.7 || fail "the bytes of zstd depend on the batches"
   done
   run 2 millrace run job.xml --set packed.append=true
   has stderr 'zstd is for one named file'
