@@ -4,11 +4,15 @@ import importlib.util
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import traceback
 from decimal import Decimal
+
+# A shell ignores this signal for what it starts in the background, and the tests' programs would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Skip(Exception):

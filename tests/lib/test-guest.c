@@ -268,6 +268,9 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  /* Whoever starts the tests may have these ignored. */
+  (void) signal (SIGINT, SIG_DFL);
+  (void) signal (SIGPIPE, SIG_DFL);
   add_test ("/guest/jobs-at-once", test_jobs_at_once);
   add_test ("/guest/closed-pipe", test_closed_pipe);
   add_test ("/guest/limit-on-file-size", test_limit_on_file_size);

@@ -38,7 +38,7 @@ function rewritten(text, change) {
 
 const EXAMPLES = new URL("../../../examples/", import.meta.url);
 const examples = readdirSync(EXAMPLES)
-  .filter((name) => name !== "bench")
+  .filter((name) => !["bench", "c-library"].includes(name))
   .map((name) => readFileSync(new URL(`${name}/job.xml`, EXAMPLES), "utf8"));
 
 test("knows each step by the engine's id, and arranges the examples with no overlap", () => {
