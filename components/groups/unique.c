@@ -105,7 +105,7 @@ keep (MrStep *inlet, MrTask *task, const MrBatch *batch)
   const UniqueState *state = mr_step_state (inlet);
   GError *error = NULL;
 
-  for (guint8 verdict = 0; verdict <= UNSURE && !error; verdict++)
+  for (guint verdict = 0; verdict <= UNSURE && !error; verdict++)
     if (is_kept (state, verdict) && !keep_rows (state, task, batch, verdict, &error))
       mr_task_fail_with (task, error);
 }
@@ -249,7 +249,7 @@ add_records (MrStep *inlet, MrRecord *records, guint32 count, MrArena *arena, GE
   MrRecord *alike = mr_arena_array (arena, MrRecord, count);
 
   judge_keys (state, work, count, arena);
-  for (guint8 verdict = 0; verdict <= UNSURE; verdict++) {
+  for (guint verdict = 0; verdict <= UNSURE; verdict++) {
     guint32 n = 0;
 
     for (guint32 i = 0; i < count && is_kept (state, verdict); i++)
