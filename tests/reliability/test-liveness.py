@@ -50,6 +50,16 @@ def finish(process):
         process.kill()
 
 
+def stop(process):
+    """Under ThreadSanitizer, which holds signals back and passes them on later, one has been seen to get lost."""
+    process.send_signal(signal.SIGTERM)
+    if "TSAN_OPTIONS" in os.environ:
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.send_signal(signal.SIGTERM)
+
+
 def check_rejoined():
     twice = people(ROWS) + people(ROWS).removeprefix(people(0))
     assert read_tree("out") == {"both.csv": twice, "changes.csv": b"id,name,change_code\n"}
@@ -89,7 +99,7 @@ def test_a_stop_at_any_batch_of_any_flow_publishes_nothing():
             while not Path("here").exists():
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.001)
-            process.send_signal(signal.SIGTERM)
+            stop(process)
             assert finish(process) == -signal.SIGTERM, process.stderr.read()
             assert not read_tree("out"), (source, row)
             Path("here").unlink()

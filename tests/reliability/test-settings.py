@@ -100,6 +100,9 @@ def check(job):
             results.append(
                 view(read_tree(str(folder))) | {"1": done.stdout, "2": done.stderr, "counts": counts}
             )
+            # A watched folder's files are taken as each falls quiet, which is a matter of the clock.
+            if job.parent.name == "load-announced-files":
+                results[-1]["out/all.csv"] = sorted(results[-1]["out/all.csv"].splitlines())
             assert results[-1] == results[0], (
                 f"{options} {environment}: {differences(results[-1], results[0])}"
             )
