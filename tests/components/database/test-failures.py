@@ -108,7 +108,7 @@ def a_broken_constraint(driver):
 
 
 def feed_without_end(pipe):
-    with contextlib.suppress(OSError, ValueError):
+    with contextlib.suppress(BrokenPipeError):
         pipe.write(b"id,note\n")
         for start in itertools.count(0, 100):
             pipe.write(b"".join(b"%d,%s\n" % (start + n, b"x" * 40) for n in range(100)))
@@ -118,11 +118,13 @@ def a_run_that_is_killed_or_stopped(driver):
     job = LOAD.format(file="-", more="", steps='<log-row from="load"/>')
     for number in signal.SIGKILL, signal.SIGTERM:
         with driver.start(job, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
-            threading.Thread(target=feed_without_end, args=[process.stdin], daemon=True).start()
-            assert process.stdout.read(1), "no row was written"
+            feeder = threading.Thread(target=feed_without_end, args=[process.stdin], daemon=True)
+            feeder.start()
+            assert process.stdout.read(1), Path("said").read_text()
             process.send_signal(number)
             process.stdout.read()
             driver.ends(process, ended_by(number))
+            feeder.join()  # or it may write to the next pipe that gets this descriptor
         driver.is_untouched()
     driver.run(load(10), 0)
     driver.has_loaded(10)
