@@ -62,7 +62,8 @@ mr_server_check (const MrStep *step, const MrServer *server, GError **error)
   g_autofree char *sure =
       may_change ? g_strndup (written, strcspn (written, ":$") + 1) : g_strdup (server->url);
 
-  if (may_change && (!g_str_has_suffix (sure, ":") || g_str_equal (sure, "jdbc:")))
+  /* The engine has reported a value that it could not work out. */
+  if (!sure || (may_change && (!g_str_has_suffix (sure, ":") || g_str_equal (sure, "jdbc:"))))
     return TRUE;
 
   g_autofree char *zone = NULL, *url = own_url (sure, &zone, error);

@@ -30,6 +30,11 @@ def test_check_finds_a_url_that_is_a_blank_context_variable():
             same(problems(blank, element("java", 'context.u = "x";'), step), "")
 
 
+def test_check_finds_a_url_that_is_a_context_variable_without_a_value():
+    for step in DB.statement("select 1", url="${u}"), element("http-request", url="${u}"):
+        assert problems(element("context", name="u"), step).endswith("url: ${u}: u is null")
+
+
 def test_check_finds_mistakes():
     source = rows("id:int v")
     for said, *steps in (
