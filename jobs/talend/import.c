@@ -89,14 +89,26 @@ translate (MrTalendStep *step)
   mr_talend_compute_defaults (step);
 }
 
+/* Links, and the steps that translators add, refer to a component by its name. */
+static gboolean
+check_steps (const MrTalendItem *item)
+{
+  enum { MOST_COMPONENTS = 5000 };
+  const MrTalendStep *nameless = mr_talend_find_step (item, "");
+
+  if (item->steps->len > MOST_COMPONENTS)
+    mr_talend_problem (item->settings, "the job has %u components, and the limit is %d", item->steps->len,
+                       MOST_COMPONENTS);
+  else if (nameless)
+    mr_talend_problem (item->settings, "the %s on line %u has no UNIQUE_NAME",
+                       *nameless->kind ? nameless->kind : "component", nameless->element->line);
+  return item->steps->len <= MOST_COMPONENTS && !nameless;
+}
+
 static void
 translate_steps (MrTalendItem *item)
 {
-  enum { MOST_COMPONENTS = 5000 };
-
-  if (item->steps->len > MOST_COMPONENTS) {
-    mr_talend_problem (item->settings, "the job has %u components, and the limit is %d", item->steps->len,
-                       MOST_COMPONENTS);
+  if (!check_steps (item)) {
     g_ptr_array_set_size (item->links, 0);
     g_ptr_array_set_size (item->steps, 0);
   }

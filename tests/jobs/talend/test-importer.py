@@ -332,6 +332,13 @@ def test_links_in_a_circle_or_to_nothing_do_no_harm(project):
     assert "circle" in job.problems()
 
 
+def test_a_component_without_a_name_is_refused(project):
+    job = project.job()
+    show_pets(job)
+    element(job.root, "node", componentName="tJava")
+    assert re.search(r"the tJava on line \d+ has no UNIQUE_NAME", job.problems())
+
+
 def test_the_manual_and_the_example_are_what_the_importer_gives(project):
     source = Path(__file__).parents[3]
     table = millrace("import", "--list").stdout.decode()
