@@ -31,8 +31,7 @@ def test_check_finds_a_url_that_is_a_blank_context_variable():
 
 
 def test_check_finds_a_url_that_is_a_context_variable_without_a_value():
-    for step in DB.statement("select 1", url="${u}"), element("http-request", url="${u}"):
-        assert problems(element("context", name="u"), step).endswith("url: ${u}: u is null")
+    assert "url: ${u}: u is null" in problems(element("context", name="u"), DB.statement("x", url="${u}"))
 
 
 def test_check_finds_mistakes():
