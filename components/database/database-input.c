@@ -360,6 +360,21 @@ describe_query (MrSqlCursor *cursor, MrProposal *proposal, GError **error)
   return TRUE;
 }
 
+/* The connection's own step has not run, and may have problems of its own. */
+static gboolean
+take_server (MrLinkParams *link, GError **error)
+{
+  MrStep *connection = g_steal_pointer (&link->connection);
+
+  if (!mr_step_fill_for_proposal (connection, error)) {
+    g_prefix_error (error, "the connection %s: ", link->connection_id);
+    return FALSE;
+  }
+  link->server = ((const MrConnection *) mr_step_params (connection))->server;
+  return link->server.url
+         || mr_fail (error, MR_ERROR_INVALID, "the connection %s has no valid \"url\"", link->connection_id);
+}
+
 /* The query runs in a transaction of its own, which closing the link undoes. */
 static gboolean
 input_propose (MrStep *step, MrProposal *proposal, GError **error)
@@ -368,11 +383,8 @@ input_propose (MrStep *step, MrProposal *proposal, GError **error)
   Query query = { .only_reads = TRUE };
   MrLink link = { 0 };
 
-  if (!input_bind (step, error))
+  if (!input_bind (step, error) || (params->link.connection && !take_server (&params->link, error)))
     return FALSE;
-  if (params->link.connection)
-    params->link.server =
-        ((const MrConnection *) mr_step_params (g_steal_pointer (&params->link.connection)))->server;
 
   gboolean ok = mr_link_open (&link, step, FALSE, error)
                 && mr_sql_session_begin (link.session, mr_step_subjob (step), error)

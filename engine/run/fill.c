@@ -500,6 +500,18 @@ mr_fill_open (MrStep *step, GError **error)
 }
 
 gboolean
+mr_fill_without_row (MrStep *step, GError **error)
+{
+  for (guint i = 0; i < step->pending->len && step->component->fills_by_row; i++) {
+    const MrSetting *setting = step->pending->pdata[i];
+
+    if (setting->waits)
+      return mr_fail (error, MR_ERROR_INVALID, "%s: it depends on a row", setting->param->name);
+  }
+  return evaluate_pending (step, NULL, 0, error);
+}
+
+gboolean
 mr_task_fill (MrTask *task, guint32 row)
 {
   g_autoptr (GError) error = NULL;

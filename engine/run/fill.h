@@ -17,6 +17,9 @@ gboolean mr_fill_part (MrRun *run, MrStep *step, const MrNode *node, const MrPar
 gboolean mr_fill_bind (MrStep *step);
 gboolean mr_fill_open (MrStep *step, GError **error);
 
+/* The same for a step that does not run, even if it would fill by row. */
+gboolean mr_fill_without_row (MrStep *step, GError **error);
+
 /* A *shaper* is an early parameter with `${...}`. */
 gboolean mr_fill_has_shapers (const MrStep *step);
 

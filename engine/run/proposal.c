@@ -89,11 +89,17 @@ mr_proposal_add_schema (MrProposal *self, const MrSchema *schema, GError **error
 }
 
 gboolean
+mr_step_fill_for_proposal (MrStep *step, GError **error)
+{
+  if (!step->component || !step->input || mr_fill_awaits_contexts (step))
+    return mr_fail (error, MR_ERROR_INVALID, "the step's settings are not all known yet");
+  return mr_fill_without_row (step, error);
+}
+
+gboolean
 mr_step_propose (MrStep *step, MrProposal *proposal, GError **error)
 {
   if (!step->component || !step->component->propose)
     return mr_fail (error, MR_ERROR_INVALID, "<%s> cannot work out its columns", step->node->name);
-  if (!step->input || mr_fill_awaits_contexts (step))
-    return mr_fail (error, MR_ERROR_INVALID, "the step's settings are not all known yet");
-  return mr_fill_open (step, error) && step->component->propose (step, proposal, error);
+  return mr_step_fill_for_proposal (step, error) && step->component->propose (step, proposal, error);
 }

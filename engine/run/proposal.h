@@ -36,5 +36,8 @@ void mr_proposed_column_show (MrProposedColumn *column, MrText value);
 /* The same columns as a flat file of these rows has. */
 gboolean mr_proposal_add_schema (MrProposal *proposal, const MrSchema *schema, GError **error);
 
+/* Works out the settings of a step that the proposal relies on, as if it opened. */
+gboolean mr_step_fill_for_proposal (MrStep *step, GError **error);
+
 /* For a step of a job that has been loaded, though perhaps not without problems. */
 gboolean mr_step_propose (MrStep *step, MrProposal *proposal, GError **error);

@@ -193,6 +193,26 @@ def test_a_query_changes_nothing():
     assert not Path("new.db").exists()
 
 
+def test_a_connection_is_worked_out_first():
+    with closing(sqlite3.connect("b.db")) as database:
+        database.execute("create table t (id integer)")
+
+    def behind(*steps):
+        return question('<database-input connection="c" table="t"/>', *steps)
+
+    late = """<database-connection id="c" url='sqlite:${globalMap.get("k") == null ? "b" : "c"}.db'/>"""
+    assert len(ask("propose", **behind(late))["columns"]) == 1
+    for said, connection in (
+        ('the connection c has no valid "url"', '<database-connection id="c"/>'),
+        ('the connection c has no valid "url"', '<database-connection id="c" url="b.db"/>'),
+        ("the connection c: the step's settings are not all known", '<no-such-step id="c"/>'),
+    ):
+        assert said in refusal("propose", **behind(connection))
+    names = '<generate-rows id="names" count="1"><column name="file" value="1"/></generate-rows>'
+    by_row = '<database-connection id="c" from="names" url="sqlite:${file}"/>'
+    assert "the connection c: url: it depends on a row" in refusal("propose", **behind(names, by_row))
+
+
 def test_what_cannot_be_proposed():
     Path("text").write_text("not a document")
     for step, reason in [
