@@ -188,8 +188,8 @@ def break_off(handler):
 class Files:
     """A server whose files are in `root`. `login` is the attributes of a step for it."""
 
-    def __init__(self):
-        self.root = Path(tempfile.mkdtemp(dir=KEYS))
+    def __init__(self, root=None):
+        self.root = root or Path(tempfile.mkdtemp(dir=KEYS))
         self.logins = 0
 
     def put(self, files):
@@ -221,8 +221,8 @@ def greet_in_tls(handler):
 class Ftp(Files):
     """`commands` has all that it was sent. Further keywords replace members of pyftpdlib's handler."""
 
-    def __init__(self, secure=False, **members):
-        super().__init__()
+    def __init__(self, secure=False, root=None, **members):
+        super().__init__(root)
         self.commands = []
         base = TLS_FTPHandler if secure else FTPHandler
         authorizer = DummyAuthorizer()
@@ -268,8 +268,8 @@ def ssh_key(name, passphrase=""):
 class Sftp(Files):
     """OpenSSH, started for each connection as inetd would."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, root=None):
+        super().__init__(root)
         if os.getuid() == 0:
             os.makedirs("/run/sshd", exist_ok=True)
         self.user, self.key = getpass.getuser(), ssh_key("user")

@@ -21,7 +21,8 @@ EXTRA_DIST += tests/bench/python_calls.py tests/bench/spark_jobs.py tests/bench/
 
 EXTRA_DIST += \
 	tests/bench/survey.py tests/bench/survey_cases.py tests/bench/survey_control.py tests/bench/survey_data.py \
-	tests/bench/survey_files.py tests/bench/survey_functions.py tests/bench/survey_model.py tests/bench/survey_rows.py
+	tests/bench/survey_files.py tests/bench/survey_functions.py tests/bench/survey_model.py \
+	tests/bench/survey_network.py tests/bench/survey_rows.py
 
 PYTHON = python3
 

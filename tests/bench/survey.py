@@ -1,6 +1,6 @@
 """Times every component on two sizes of data, through the command line, a Talend job and Python, beside DuckDB.
 
-The exit status is 1 if a run fails, two ways give different rows, or a component has neither a case nor a reason.
+The exit status is 1 if a run fails, two ways give different rows, or a component is timed nowhere.
 """
 
 import argparse
@@ -55,8 +55,10 @@ class Trial:
         self.case, self.rows, self.options, self.project = case, rows, options, project
         self.folder: Path = project.files
         self.millrace = options.build / "millrace"
+        self.contexts = case.server(self.folder) if case.server else {}
         for name, columns in case.tables.items():
-            (self.folder / f"{name}.csv").symlink_to(self.table(columns))
+            # A server follows no link out of its folder.
+            (shutil.copy if case.server else os.symlink)(self.table(columns), self.folder / f"{name}.csv")
         if case.before:
             self.run(self.command("before", case.before))
         self.inputs = set(self.folder.iterdir())
@@ -71,7 +73,8 @@ class Trial:
     def command(self, name: str, steps: str) -> Command:
         path = self.folder / f"{name}.job"
         size = f'<context name="rows" type="int" default="{self.rows}"/>'
-        path.write_text(f'<job name="{name}" format="1">{size}{steps}</job>')
+        more = "".join(f'<context name="{key}" default="{value}"/>' for key, value in self.contexts.items())
+        path.write_text(f'<job name="{name}" format="1">{size}{more}{steps}</job>')
         return [self.millrace, "run", "--quiet", path]
 
     def views(self) -> Iterator[str]:
@@ -84,10 +87,12 @@ class Trial:
         yield "job", self.command("main", self.case.job)
         if self.case.talend:
             job = self.project.job("Main")
-            job.context(rows=("Integer", str(self.rows)))
+            job.context(rows=("Integer", str(self.rows)), **dict.fromkeys(self.contexts, ""))
+
             self.case.talend(job)
             self.project.save()
-            yield ".item", [self.millrace, "run", "--quiet", job.path]
+            given = [f"-c{key}={value}" for key, value in self.contexts.items()]
+            yield ".item", [self.millrace, "run", "--quiet", job.path, *given]
         yield "Python", [sys.executable, "-c", PYTHON_CALL, self.folder / "main.job"]
         if self.case.sql:
             yield "DuckDB", [self.options.duckdb, "-c", "".join(self.views()) + self.case.sql]
@@ -97,10 +102,10 @@ class Trial:
             return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
         start, own = used(), self.folder / "seconds"
-        with (self.folder / stdout).open("wb") as output:
+        with (self.folder / stdout).open("wb") as output, (self.folder / self.case.stdin).open("rb") as given:
             measured = [self.options.build / "tests/bench/measure", "measured", *command]
             done = subprocess.run(
-                measured, cwd=self.folder, stdout=output, stderr=subprocess.PIPE, check=False
+                measured, cwd=self.folder, stdin=given, stdout=output, stderr=subprocess.PIPE, check=False
             )
         if done.returncode:
             raise BenchError(
@@ -191,7 +196,7 @@ def check_coverage(build: Path) -> None:
     timed = {step.tag for case in CASES for step in ElementTree.fromstring(f"<job>{case.job}</job>")}
     excused = {name for names in ELSEWHERE.values() for name in names.split()}
     if missing := components - timed - excused:
-        raise BenchError(f"neither a case nor a reason: {', '.join(sorted(missing))}")
+        raise BenchError(f"not timed: {', '.join(sorted(missing))}")
     if stale := excused - (components - timed):
         raise BenchError(f"a reason that is not needed: {', '.join(sorted(stale))}")
 

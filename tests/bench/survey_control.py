@@ -1,5 +1,6 @@
 """The survey's cases for steps that only act, and for control flow. Most are called once for each row."""
 
+from dataclasses import replace
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
@@ -119,6 +120,11 @@ CASES = [
     acting("warn", '<warn message="${kind}" quiet="true"/>', "tWarn", 5, MESSAGE="row.kind"),
     Case("run-job", {"t": ROW}, chained(reader(ROW), '<run-job file="child.xml"><context name="v" value="kind"/></run-job>', WRITER),
          calling, before=SMALL, copies=True, fewer=20),
+    replace(acting("ask", '<ask question="${kind}"/>', "tMsgBox", 20, BUTTONS=6, QUESTION_LABEL="row.kind"), stdin="t.csv"),
+    turning("wait-for-file", '<wait-for-file id="turn" folder="." mask="a.xml" present="true" then="stop"/>', 20),
+    Case("wait-for-files", {"t": ROW},
+         chained('<wait-for-file folder="parts" present="true" interval="0s" scans="${rows / 100 + 10}"/>',
+                 '<map><output name="out"><column name="name"/></output></map>', WRITER), before=PARTS),
     acting("file-exists", '<file-exists file="${id}"/>', "tFileExist", 20, FILE_NAME='"" + row.id'),
     acting("file-touch", '<file-touch file="made/${id}"/>', "tFileTouch", FILENAME='"made/" + row.id', CREATEDIR=True),
     acting("file-copy", '<file-copy file="a.xml" to="made" name="${id}"/>', "tFileCopy",

@@ -6,8 +6,10 @@ A case runs in a folder that holds its tables, and each way of doing it writes `
     flow("sort", "id town", '<sort by="town"/>', [step("tSortRow", CRITERIA=...)], "from t order by town")
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -32,6 +34,8 @@ class Case:
     copies: bool = False  # the output must be the table `t`
     ordered: bool = True
     fewer: int = 1  # it has so many times fewer rows, as where each is a call
+    stdin: str = os.devnull  # or the file of a table
+    server: Callable[[Path], Mapping[str, object]] | None = None  # starts one, and gives context variables
 
 
 @dataclass(frozen=True)
