@@ -208,6 +208,9 @@ set_ssh (Session *session, const MrTransfer *transfer)
   const MrRoute *route = transfer->route;
   long by_password = transfer->password ? CURLSSH_AUTH_PASSWORD | CURLSSH_AUTH_KEYBOARD : 0;
 
+  /* With no limit, the library polls without a pause while it waits for the server to close or rename. */
+  if (!route->time_limit)
+    SET (TIMEOUT_MS, (long) G_MAXINT);
   SET (SSH_PRIVATE_KEYFILE, route->key);
   SET (SSH_AUTH_TYPES, route->key    ? CURLSSH_AUTH_PUBLICKEY | by_password
                        : by_password ? by_password
