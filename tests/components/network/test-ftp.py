@@ -167,6 +167,26 @@ def test_a_transfer_that_breaks_off_leaves_the_old_file():
     assert tree(server.root) == {"a": "old"}
 
 
+def test_a_cut_shows_where_no_size_is_known():
+    def abort(handler, path):
+        def push():
+            handler.data_channel.socket.sendall(b"half")
+            handler.data_channel.close()
+            handler.respond(farewell) if farewell else handler.close()
+
+        handler.respond("125 Sending.")
+        handler.call_later(0.05, push)
+
+    Path("a").write_text("old")
+    for farewell, how in (
+        ("426 Aborted.", 'if-exists="append" mode="text"'),
+        (None, 'if-exists="replace" site="RDW"'),
+    ):
+        server = Ftp(ftp_RETR=abort).put({"a": "all of it"})
+        refused(f'<ftp-get {server.login} file="a" to="." {how}/>')
+        assert Path("a").read_text() == "old", farewell
+
+
 def test_data_sets_and_site_commands():
     def list_data_set(handler, path):
         if os.path.isfile(path):

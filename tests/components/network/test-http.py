@@ -157,6 +157,15 @@ def test_a_download_appears_whole_or_not_at_all():
     assert run(request(Web("shown").url, 'to="-"')) == "shown"
 
 
+def test_a_cut_shows_in_chunks_too():
+    web = Web(
+        lambda to: to.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n")
+    )
+    Path("out").write_text("old")
+    refused(request(web.url, 'to="out" retries="0"'))
+    assert Path("out").read_text() == "old"
+
+
 def test_only_safe_requests_are_tried_again():
     web = Web((503, "busy"), lambda handler: None, "fine")
     assert answers(request(web.url))[0]["body"] == "fine" and len(web.requests) == 3
