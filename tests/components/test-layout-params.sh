@@ -88,6 +88,16 @@ END
 {"KIND":"H","CITY":"ÄA","MARK":"AB"}
 {"KIND":"L","N":2,"PART":[{"PRICE":12.3},{"PRICE":-4.5}]}
 END
+  cp stdout plain
+  sed 's/Signed="false"/Signed=" false"/; s/Size="3"/Size="3 "/; s/Type="3"/Type=" 3"/' r.xc2j >typed.xc2j
+  run 0 millrace decode r.dat --xc2j typed.xc2j
+  is stdout <plain
+  sed 's/Decimal=/decimal=/' r.xc2j >typed.xc2j
+  run 2 millrace decode r.dat --xc2j typed.xc2j
+  has stderr 'typed.xc2j:11: decimal must be written Decimal'
+  sed 's/Signed="false"/Signed="no"/' r.xc2j >typed.xc2j
+  run 2 millrace decode r.dat --xc2j typed.xc2j
+  has stderr 'typed.xc2j:9: Signed must be true or false, not "no"'
   sed -i 's/Type="H"/Type="Z"/' r.xc2j
   run 2 millrace decode r.dat --xc2j r.xc2j
   has stderr 'r.xc2j:5: unknown type code "Z"'

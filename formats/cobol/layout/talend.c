@@ -117,23 +117,76 @@ place_of (const Reader *reader, const xmlNode *node)
   return mr_arena_printf (reader->draft->arena, "%s:%ld", reader->path, xmlGetLineNo (node));
 }
 
+/* For one whose value is a word or a number, around which spaces mean nothing. */
+static const char *
+stripped_attribute (const Reader *reader, const xmlNode *node, const char *name)
+{
+  char *text = (char *) attribute (reader, node, name);
+
+  return text && *g_strstrip (text) ? text : NULL;
+}
+
+/* A name in the wrong case would be passed over, and an amount read without its decimal places. */
+static gboolean
+check_case (const Reader *reader, const xmlNode *node, const xmlChar *name)
+{
+  static const char *const known[] = {
+    "RecordFormat",
+    "ConversionTable",
+    "distinguishFieldSize",
+    "newLineSize",
+    "distinguishFieldValue",
+    "cobolRecordName",
+    "Name",
+    "Type",
+    "Size",
+    "Decimal",
+    "Occurs",
+    "DependingOn",
+    "Signed",
+    "ImpliedDecimal",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
+    if (g_ascii_strcasecmp ((const char *) name, known[i]) == 0 && !g_str_equal (name, known[i]))
+      return mr_fail (reader->error, MR_ERROR_INVALID, "%s: %s must be written %s", place_of (reader, node),
+                      name, known[i]);
+  return TRUE;
+}
+
+static gboolean
+check_names (const Reader *reader, xmlNode *node)
+{
+  for (const xmlAttr *each = node->properties; each; each = each->next)
+    if (!check_case (reader, node, each->name))
+      return FALSE;
+  for (xmlNode *child = xmlFirstElementChild (node); child; child = xmlNextElementSibling (child))
+    if (!check_case (reader, child, child->name) || !check_names (reader, child))
+      return FALSE;
+  return TRUE;
+}
+
 /* Leaves `*number` as it is if the attribute is absent. */
 static gboolean
 read_number (const Reader *reader, const xmlNode *node, const char *name, gint64 *number)
 {
-  const char *text = attribute (reader, node, name);
+  const char *text = stripped_attribute (reader, node, name);
 
   return !text || g_ascii_string_to_signed (text, 10, 0, MR_LONGEST_LAYOUT, number, NULL)
          || mr_fail (reader->error, MR_ERROR_INVALID, "%s: %s must be a number from 0 to %d, not \"%s\"",
                      place_of (reader, node), name, MR_LONGEST_LAYOUT, text);
 }
 
+/* One that is absent is true. */
 static gboolean
-is_true_or_absent (const Reader *reader, const xmlNode *node, const char *name)
+read_flag (const Reader *reader, const xmlNode *node, const char *name, gboolean *flag)
 {
-  const char *text = attribute (reader, node, name);
+  const char *text = stripped_attribute (reader, node, name);
 
-  return !text || (g_ascii_strcasecmp (text, "false") != 0 && !g_str_equal (text, "0"));
+  *flag = !text || g_ascii_strcasecmp (text, "true") == 0 || g_str_equal (text, "1");
+  return *flag || g_ascii_strcasecmp (text, "false") == 0 || g_str_equal (text, "0")
+         || mr_fail (reader->error, MR_ERROR_INVALID, "%s: %s must be true or false, not \"%s\"",
+                     place_of (reader, node), name, text);
 }
 
 static gboolean
@@ -148,13 +201,12 @@ starts_record (const xmlNode *node)
 static gboolean
 describe_field (const Reader *reader, const xmlNode *node, MrEntry *entry)
 {
-  const char *code = attribute (reader, node, "Type");
-  MrTalendType type = { .code = code ? code : "X",
-                        .size = MR_UNSET,
-                        .implied_decimal = is_true_or_absent (reader, node, "ImpliedDecimal"),
-                        .has_sign = is_true_or_absent (reader, node, "Signed") };
+  const char *code = stripped_attribute (reader, node, "Type");
+  MrTalendType type = { .code = code ? code : "X", .size = MR_UNSET };
 
-  if (!read_number (reader, node, "Size", &type.size)
+  if (!read_flag (reader, node, "ImpliedDecimal", &type.implied_decimal)
+      || !read_flag (reader, node, "Signed", &type.has_sign)
+      || !read_number (reader, node, "Size", &type.size)
       || !read_number (reader, node, "Decimal", &type.decimals))
     return FALSE;
   /* Here the size of a packed number is in digits. */
@@ -226,19 +278,19 @@ read_record (const Reader *reader, const xmlNode *node)
 }
 
 static gboolean
-read_format (const Reader *reader, const xmlNode *root)
+read_format (const Reader *reader, xmlNode *root)
 {
   MrDraft *draft = reader->draft;
   gint64 distinguishing_size = 0, new_line_size = 0;
   gboolean any = FALSE;
 
-  if (!read_number (reader, root, "distinguishFieldSize", &distinguishing_size)
+  if (!check_names (reader, root) || !read_number (reader, root, "distinguishFieldSize", &distinguishing_size)
       || !read_number (reader, root, "newLineSize", &new_line_size))
     return FALSE;
   draft->layout->distinguishing_size = distinguishing_size;
   draft->layout->new_line_size = new_line_size;
   if (!draft->options.encoding)
-    draft->options.encoding = attribute (reader, root, "ConversionTable");
+    draft->options.encoding = stripped_attribute (reader, root, "ConversionTable");
   for (const xmlNode *node = root->children; node && is_element (root, "FileFormat"); node = node->next) {
     if (!is_element (node, "RecordFormat"))
       continue;
