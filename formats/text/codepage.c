@@ -399,3 +399,19 @@ mr_code_page_encode (const MrCodePage *page, MrText text, MrArena *arena, MrText
   return (page->unit > 1 && g_ascii_strncasecmp (page->name, "UTF", 3) == 0)
          || (mr_code_page_decode (page, *bytes, arena, &back) && mr_text_equal (back, text));
 }
+
+const char *
+mr_code_page_explain (const MrCodePage *page, MrText text, MrArena *arena)
+{
+  const char *half = page->shifted ? "the double-byte half of " : "", *end = text.data + text.size;
+
+  for (const char *c = text.data; c < end && g_utf8_next_char (c) <= end; c = g_utf8_next_char (c)) {
+    MrText character = { c, g_utf8_next_char (c) - c }, encoded;
+
+    if (!mr_code_page_encode (page, character, arena, &encoded))
+      return mr_arena_printf (arena, "%s%s has no %s (U+%04X)", half, page->name,
+                              mr_text_show (character, arena), g_utf8_get_char (c));
+  }
+  return mr_arena_printf (arena, "%s would not read back the same from %s%s", mr_text_show (text, arena),
+                          half, page->name);
+}

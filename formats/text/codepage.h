@@ -34,3 +34,6 @@ const MrCodePage *mr_code_page_shifted (const MrCodePage *mixed);
 /* To and from UTF-8, each call from the initial shift state. FALSE if anything has no exact counterpart. */
 gboolean mr_code_page_decode (const MrCodePage *page, MrText bytes, MrArena *arena, MrText *text);
 gboolean mr_code_page_encode (const MrCodePage *page, MrText text, MrArena *arena, MrText *bytes);
+
+/* Why that failed for the text: `IBM037 has no "€" (U+20AC)`. */
+const char *mr_code_page_explain (const MrCodePage *page, MrText text, MrArena *arena);

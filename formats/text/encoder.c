@@ -16,15 +16,8 @@ struct MrTextEncoder {
 static const char *
 explain (const MrCodePage *page, MrText text, MrArena *arena)
 {
-  for (const char *c = text.data; c < text.data + text.size; c = g_utf8_next_char (c)) {
-    MrText character = { c, g_utf8_next_char (c) - c }, encoded;
-
-    if (!mr_code_page_encode (page, character, arena, &encoded))
-      return mr_arena_printf (arena, "%s has no %s (U+%04X); replace it, or choose another encoding",
-                              page->name, mr_text_show (character, arena), g_utf8_get_char (c));
-  }
-  return mr_arena_printf (arena, "%s would not read back the same from %s", mr_text_show (text, arena),
-                          page->name);
+  return mr_arena_printf (arena, "%s; replace it, or choose another encoding",
+                          mr_code_page_explain (page, text, arena));
 }
 
 static gboolean

@@ -295,9 +295,7 @@ encode_text (const MrItem *item, const MrValue *value, guint8 *bytes, MrArena *a
   MrText content = text;
 
   if (value->type != MR_TYPE_BYTES && !mr_code_page_encode (item->code_page, text, arena, &content))
-    return mr_arena_printf (arena, "it has a character that %s%s lacks",
-                            item->code_page->shifted ? "the double-byte half of " : "",
-                            item->code_page->name);
+    return mr_code_page_explain (item->code_page, text, arena);
   return put_padded (item, content, bytes, arena);
 }
 

@@ -39,7 +39,7 @@ test_nothing_is_cut_rounded_lost_or_made_up() {
   copybook '01 R' '05 NAME PIC X(2)' '05 N PIC 9V9' '05 B PIC S9(4) COMP'
   refuses <<'END'
 {"NAME":"abc","N":1,"B":1}|NAME (X(2)) cannot hold "abc"
-{"NAME":"€","N":1,"B":1}|a character that IBM037 lacks
+{"NAME":"€","N":1,"B":1}|IBM037 has no "€" (U+20AC)
 {"NAME":"a","N":10,"B":1}|too many digits
 {"NAME":"a","N":1.25,"B":1}|too many decimal places
 {"NAME":"a","N":-1,"B":1}|the picture has no sign

@@ -217,7 +217,8 @@ test_text (void)
 {
   CHECK (, BOTH ("PIC X(4)", "40 C1 4A 40", " A¢"), READS ("PIC X(3)", "C1 00 40", "A"),
          BOTH ("PIC X", "FF", "\xC2\x9F"), WRITES ("PIC X(3) JUSTIFIED", "A", "40 40 C1"),
-         WRITES ("PIC X", "AB", "!it takes 2 bytes, and there are 1"), WRITES ("PIC X", "€", "!IBM037 lacks"),
+         WRITES ("PIC X", "AB", "!it takes 2 bytes, and there are 1"),
+         WRITES ("PIC X", "€", "!IBM037 has no \"€\" (U+20AC)"),
          BOTH ("PIC N(4)", "3042 D83D DE00 0020", "あ😀"), READS ("PIC N(2)", "D83D 0041", "!not text"),
          BOTH ("PIC U(1)", "C3 A9 20 20", "é"));
   CHECK (o.trim = MR_TRIM_BOTH, READS ("PIC X(3)", "40 C1 40", "A"));
