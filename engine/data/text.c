@@ -70,8 +70,8 @@ mr_text_show (MrText text, MrArena *arena)
     }
     if (c == '\n' || c == '\r' || c == '\t')
       out = g_stpcpy (out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
-    else if (g_unichar_iscntrl (c))
-      out = put_hex (g_stpcpy (out, "\\u00"), c);
+    else if (c <= 0xFFFF && (!g_unichar_isgraph (c) || g_unichar_isspace (c)))
+      out = put_hex (put_hex (g_stpcpy (out, "\\u"), c >> 8), c & 0xFF);
     else
       out += g_unichar_to_utf8 (c, out);
     at = g_utf8_next_char (at);

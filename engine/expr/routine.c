@@ -3,9 +3,12 @@
 #include "engine/data/error.h"
 
 static void
-routine_clear (gpointer routine)
+routine_clear (gpointer data)
 {
-  g_clear_error (&((MrRoutine *) routine)->source.error);
+  MrRoutine *routine = data;
+
+  g_clear_error (&routine->source.error);
+  g_hash_table_unref (routine->by_name);
 }
 
 MrRoutines *
@@ -36,7 +39,8 @@ enter (MrRoutines *routines, MrRoutine *routine, GError **error)
   const char *name = routine->syntax.name;
 
   if (!*name) {
-    g_propagate_error (error, routine->source.error);
+    g_propagate_error (error, g_steal_pointer (&routine->source.error));
+    routine_clear (routine);
     return FALSE;
   }
   if (g_hash_table_contains (routines->by_name, name)) {
@@ -64,11 +68,15 @@ mr_routines_add (MrRoutines *routines, MrText source, GError **error)
   routine->source.repaired = !mr_text_equal (mr_text_of (valid), source);
   routine->syntax = mr_parse_class (&routine->source, routines->arena);
   routine->members = mr_arena_array (routines->arena, MrMember, routine->syntax.n_members);
-  for (guint i = 0; i < routine->syntax.n_members; i++) {
+  routine->by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = routine->syntax.n_members; i-- > 0;) {
     const MrMemberSyntax *syntax = &routine->syntax.members[i];
+    const char *name = syntax->syntax->name ? syntax->syntax->name : "";
 
-    routine->members[i] =
-        (MrMember){ routine, syntax, .error = syntax->error, .body.arena = routines->arena };
+    routine->members[i] = (MrMember){ routine, syntax, g_hash_table_lookup (routine->by_name, name),
+                                      .error = syntax->error, .body.arena = routines->arena };
+    if (*name || (syntax->syntax->kind == MR_SYNTAX_BLOCK && syntax->syntax->modifiers & MR_MODIFIER_STATIC))
+      g_hash_table_insert (routine->by_name, (char *) name, &routine->members[i]);
   }
   return enter (routines, routine, error);
 }

@@ -11,10 +11,11 @@
 struct MrMember {
   MrRoutine *routine;
   const MrMemberSyntax *syntax;
-  gboolean declared; /* its parameters are known */
-  gboolean reached;  /* its body is checked, or about to be */
-  const char *error; /* why it cannot be used, or NULL */
-  MrJavaType type;   /* of the result or the field */
+  MrMember *namesake; /* the next of its name; of a static block, the next such */
+  gboolean declared;  /* its parameters are known */
+  gboolean reached;   /* its body is checked, or about to be */
+  const char *error;  /* why it cannot be used, or NULL */
+  MrJavaType type;    /* of the result or the field */
   MrJavaType *parameters;
   guint n_parameters;
   MrExpr body;          /* whose first variables are the parameters */
@@ -28,6 +29,7 @@ struct MrRoutine {
   MrSource source;
   MrClassSyntax syntax;
   MrMember *members;     /* one for each of the syntax */
+  GHashTable *by_name;   /* the first member of each name; under "", the first static block */
   gint pending;          /* some initialiser has been reached and has not run */
   gboolean initialising; /* under the lock */
   const char *failure;   /* of an initialiser, under the lock */

@@ -367,6 +367,11 @@ test_what_is_outside_the_subset_is_refused_where_it_is() {
   echo '<routine>class A { static void f(long n) { } static void f(int n) { g(x -> ); } }</routine>
     <java>A.f(1);</java>' | job
   refused 'A.f cannot be used: column 67: expected an expression before ")"'
+  for head in 'static~int f(int n)' 'static int~f(int n)' 'static int f~(int n)' 'static int f(int~n)'; do
+    echo "<routine>class A { ${head/\~/\&#160;} { return n; } }</routine><java>A.f(1);</java>" | job
+    refused 'A.f cannot be used: column'
+    has stderr '"\u00A0", a no-break'
+  done
   echo '<routine>int x;</routine>' | job
   refused 'expected "class" before "int"'
   echo '<java-flex><start>int i;</start><main>break;</main></java-flex>' | job

@@ -10,28 +10,26 @@ enum {
   MOST_FIELDS_IN_CHAIN = 100
 };
 
-static gboolean
-is_named (const MrMember *member, const char *name)
+static MrMember *
+first_named (const MrRoutine *routine, const char *name)
 {
-  return g_strcmp0 (member->syntax->syntax->name, name) == 0;
+  return *name ? g_hash_table_lookup (routine->by_name, name) : NULL;
 }
 
 gboolean
 mr_routine_has (const MrRoutine *routine, const char *name)
 {
-  for (guint i = 0; i < routine->syntax.n_members; i++)
-    if (is_named (&routine->members[i], name))
-      return TRUE;
-  return FALSE;
+  return first_named (routine, name) != NULL;
 }
 
 static MrMember *
 find_field (const MrRoutine *routine, const char *name)
 {
-  for (guint i = 0; i < routine->syntax.n_members; i++)
-    if (mr_member_initialises (&routine->members[i]) && is_named (&routine->members[i], name))
-      return &routine->members[i];
-  return NULL;
+  MrMember *member = first_named (routine, name);
+
+  while (member && !mr_member_initialises (member))
+    member = member->namesake;
+  return member;
 }
 
 gboolean
@@ -45,7 +43,7 @@ static void
 within (MrChecker *outer, MrMember *member, void (*check) (MrChecker *c, MrMember *member))
 {
   g_autoptr (MrScope) scope = mr_scope_new (outer->scope->env);
-  MrSource source = { .text = member->routine->source.text };
+  MrSource source = { .text = member->routine->source.text, .counted = member->syntax->start };
   g_auto (MrChecker) c = mr_checker_start (&member->body, scope, &source, NULL, outer->scratch);
 
   c.member = member;
@@ -129,15 +127,31 @@ refuse (MrChecker *c, const MrMember *member, const MrSyntax *syntax)
   return mr_check_fail (c, syntax, "%s cannot be used: %s", spell (c, member), member->error);
 }
 
+static gboolean
+has_word (MrText text, const char *word)
+{
+  const char *end = text.data + text.size;
+  gsize size = strlen (word);
+
+  for (const char *at = text.data; size && (at = memmem (at, end - at, word, size)); at += size)
+    if ((at == text.data || !g_ascii_isalnum (at[-1])) && !g_ascii_isalnum (at[size]))
+      return TRUE;
+  return FALSE;
+}
+
 static MrTree *
 refuse_name (MrChecker *c, const MrRoutine *routine, const MrSyntax *syntax)
 {
+  for (guint i = 0; i < routine->syntax.n_broken && !c->source->error; i++)
+    if (has_word (routine->syntax.broken[i].head, syntax->name))
+      return mr_check_fail (c, syntax, "%s.%s cannot be used: %s", routine->syntax.name, syntax->name,
+                            routine->syntax.broken[i].error);
   if (routine->source.error)
     return mr_check_fail (c, syntax, "%s cannot be used: %s", routine->syntax.name,
                           routine->source.error->message);
 
   GPtrArray *names = g_ptr_array_new ();
-  for (guint i = 0; i < routine->syntax.n_members; i++)
+  for (guint i = 0; i < routine->syntax.n_members && !c->source->error; i++)
     if (routine->syntax.members[i].syntax->name)
       g_ptr_array_add (names, (char *) routine->syntax.members[i].syntax->name);
   return mr_check_fail (c, syntax, "the routine %s has no %s \"%s\".%s", routine->syntax.name,
@@ -173,10 +187,8 @@ read_field (MrChecker *c, MrMember *member, const MrSyntax *syntax)
   if (member->constant)
     return mr_check_retyped (c, member->constant, member->type, syntax);
   add_callee (c, member, syntax);
-  for (guint i = 0; i < routine->syntax.n_members; i++)
-    if (routine->syntax.members[i].syntax->kind == MR_SYNTAX_BLOCK
-        && routine->syntax.members[i].syntax->modifiers & MR_MODIFIER_STATIC)
-      add_callee (c, &routine->members[i], syntax);
+  for (MrMember *block = g_hash_table_lookup (routine->by_name, ""); block; block = block->namesake)
+    add_callee (c, block, syntax);
   routine->pending = TRUE;
   return mr_check_read_variable (c, member->variable, syntax);
 }
@@ -257,8 +269,8 @@ mr_check_routine_call (MrChecker *c, MrRoutine *routine, const MrSyntax *syntax)
 
   for (guint i = 0; i < n_args; i++)
     args[i] = mr_check (c, syntax->parts[first + i]);
-  for (MrMember *member = routine->members; member < routine->members + routine->syntax.n_members; member++) {
-    if (mr_member_initialises (member) || !is_named (member, syntax->name))
+  for (MrMember *member = first_named (routine, syntax->name); member; member = member->namesake) {
+    if (mr_member_initialises (member))
       continue;
     other = member;
     if (!declare (c, member)) {

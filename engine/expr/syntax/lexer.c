@@ -216,8 +216,11 @@ scan_symbol (MrLexer *lexer, const char *start)
 
   const char *end = g_utf8_next_char (start);
   if (!strchr (single_symbols, *start))
-    mr_source_fail (lexer->source, start, "unexpected character %s",
-                    mr_text_show ((MrText){ start, end - start }, lexer->arena));
+    mr_source_fail (lexer->source, start, "unexpected character %s%s",
+                    mr_text_show ((MrText){ start, end - start }, lexer->arena),
+                    g_unichar_isspace (g_utf8_get_char (start))
+                        ? ", a no-break or other special space. Type a plain one."
+                        : "");
   return end;
 }
 

@@ -113,9 +113,10 @@ member (Parser *p, MrSyntax *found)
 
 /* Gives where the member ends. */
 static const char *
-add_member (MrClassSyntax *class, const MrSource *whole, const char *start, MrArena *arena)
+add_member (MrClassSyntax *class, const MrSource *whole, MrSourcePlace place, MrArena *arena)
 {
-  MrSource source = { .text = whole->text, .repaired = whole->repaired };
+  const char *start = place.at;
+  MrSource source = { .text = whole->text, .repaired = whole->repaired, .counted = place };
   Parser p = { .lexer = mr_lexer_start (&source, start, arena) };
   MrSyntax *found = begin (&p, MR_SYNTAX_BLOCK, NULL);
   MrModifiers own = modifiers (&p);
@@ -124,9 +125,14 @@ add_member (MrClassSyntax *class, const MrSource *whole, const char *start, MrAr
   member (&p, found);
 
   g_autoptr (GError) error = source.error;
+  const char *why = error ? mr_arena_printf (arena, "%s", error->message) : NULL;
+  if (why) {
+    MrBrokenMember broken = { { start, strcspn (start, "({=;}") }, why };
+
+    mr_arena_append (arena, class->broken, class->n_broken, broken);
+  }
   for (guint i = 0; i < found->n_parts; i++) {
-    MrMemberSyntax added = { found->parts[i], error ? mr_arena_printf (arena, "%s", error->message) : NULL,
-                             variables };
+    MrMemberSyntax added = { found->parts[i], why, variables, place };
 
     found->parts[i]->modifiers |= own;
     mr_arena_append (arena, class->members, class->n_members, added);
@@ -152,8 +158,10 @@ mr_parse_class (MrSource *source, MrArena *arena)
   while (!at_end (&p) && !at (&p, "{"))
     mr_lexer_next (&p.lexer);
   expect (&p, "{");
-  while (!at_end (&p) && !at (&p, "}"))
-    p.lexer = mr_lexer_start (source, add_member (&class, source, p.lexer.text.data, arena), arena);
+  for (MrSourcePlace place = { .at = source->text }; !at_end (&p) && !at (&p, "}");) {
+    place = mr_source_count (place, p.lexer.text.data);
+    p.lexer = mr_lexer_start (source, add_member (&class, source, place, arena), arena);
+  }
   if (!at (&p, "}"))
     unexpected (&p, "\"}\"");
   return class;

@@ -108,13 +108,21 @@ typedef struct {
   const MrSyntax *syntax;
   const char *error;           /* why it cannot be used, or NULL */
   const char **type_variables; /* ending in NULL */
+  MrSourcePlace start;
 } MrMemberSyntax;
+
+typedef struct {
+  MrText head; /* its text up to its parameters, value or body, which has its name */
+  const char *error;
+} MrBrokenMember;
 
 typedef struct {
   const char *name;
   const MrSyntax *imports; /* a block */
   MrMemberSyntax *members;
   guint n_members;
+  MrBrokenMember *broken; /* those with an error, of which some are not among the members */
+  guint n_broken;
 } MrClassSyntax;
 
 /* A file with one class. An error in a member is that member's alone. */

@@ -4,6 +4,15 @@
 
 enum { LONGEST_EXCERPT = 80 };
 
+MrSourcePlace
+mr_source_count (MrSourcePlace from, const char *at)
+{
+  for (const char *end; (end = memchr (from.at, '\n', at - from.at));)
+    from = (MrSourcePlace){ end + 1, from.lines + 1, 0 };
+  return (MrSourcePlace){ at, from.lines,
+                          from.characters + mr_text_length ((MrText){ from.at, at - from.at }) };
+}
+
 void
 mr_source_fail (MrSource *source, const char *at, const char *format, ...)
 {
@@ -15,24 +24,19 @@ mr_source_fail (MrSource *source, const char *at, const char *format, ...)
   g_autofree char *message = g_strdup_vprintf (format, args);
   va_end (args);
 
-  const char *line_start = source->text, *name = NULL;
+  MrSourcePlace place = source->counted.at && source->counted.at <= at
+                            ? source->counted
+                            : (MrSourcePlace){ .at = source->text };
+  const char *name = NULL;
   for (const MrSourcePart *part = source->parts; part && part->name && source->text + part->start <= at;
        part++) {
-    line_start = source->text + part->start;
+    place = (MrSourcePlace){ .at = source->text + part->start };
     name = part->name;
   }
-
-  guint line = 1;
-  for (const char *p = line_start; p < at; p++)
-    if (*p == '\n') {
-      line++;
-      line_start = p + 1;
-    }
-
-  gsize column = mr_text_length ((MrText){ line_start, at - line_start }) + 1;
-  g_set_error (&source->error, MR_ERROR, MR_ERROR_INVALID, "column %zu: %s", column, message);
-  if (strchr (source->text, '\n'))
-    g_prefix_error (&source->error, "line %u, ", line);
+  place = mr_source_count (place, MAX (at, place.at));
+  g_set_error (&source->error, MR_ERROR, MR_ERROR_INVALID, "column %zu: %s", place.characters + 1, message);
+  if (place.lines || strchr (source->text, '\n'))
+    g_prefix_error (&source->error, "line %u, ", place.lines + 1);
   if (name)
     g_prefix_error (&source->error, "%s, ", name);
 }
