@@ -9,11 +9,11 @@
 typedef struct {
   guint column;
   const MrExpr *hash;
-  const MrKeys *prefix; /* this part and those before it */
+  const MrKeys *key; /* of this part alone, if it has a level of its own */
 } Part;
 
 typedef struct {
-  MrKeyTable *prefixes; /* NULL in the last level */
+  MrKeyTable *prefixes; /* of a parent and a part; NULL in the last level */
   GArray *hashes;       /* of each entry */
   GArray *parents;      /* of each entry: the one a level up whose map it is in; empty in the first level */
 } Level;
@@ -77,8 +77,9 @@ mr_order_plan_bind (MrOrderPlan *plan, MrStep *step, const MrKeys *keys, GError 
       continue;
     if (!add_part (plan, step, column, mr_keys_have_column (primitives, column), error))
       return FALSE;
-    g_array_index (plan->parts, Part, plan->parts->len - 1).prefix =
-        mr_step_own (step, mr_keys_up_to (keys, column), (GDestroyNotify) mr_keys_free);
+    if (plan->order == MR_ORDER_NESTED_HASH_MAPS)
+      g_array_index (plan->parts, Part, plan->parts->len - 1).key =
+          mr_step_own (step, mr_keys_of_column (keys, column), (GDestroyNotify) mr_keys_free);
   }
   return TRUE;
 }
@@ -137,19 +138,35 @@ add_whole_keys (MrHashOrder *order, const MrColumn *columns, guint32 count, MrAr
   g_array_append_vals (order->levels[0].hashes, hashes, count);
 }
 
+/* A row's entry in the level before stands for all earlier parts. */
+static const MrText *
+encode_prefixes (const Part *part, const guint32 *parents, const MrColumn *columns, guint32 count,
+                 MrArena *arena)
+{
+  MrText *keys = mr_keys_encode (part->key, columns, mr_rows_all (count), arena);
+
+  for (guint32 row = 0; parents && row < count; row++) {
+    char *both = mr_arena_bytes (arena, sizeof *parents + keys[row].size);
+
+    memcpy (mempcpy (both, &parents[row], sizeof *parents), keys[row].data, keys[row].size);
+    keys[row] = (MrText){ both, sizeof *parents + keys[row].size };
+  }
+  return keys;
+}
+
 /* `parents` and the result are each row's entry in the level before and in this one. */
 static const guint32 *
 add_to_level (MrHashOrder *order, guint number, const guint32 *parents, const MrColumn *columns,
               guint32 count, MrArena *arena)
 {
   const Level *level = &order->levels[number];
-  const MrKeys *prefix = g_array_index (order->plan->parts, Part, number).prefix;
+  const Part *part = &g_array_index (order->plan->parts, Part, number);
   guint32 *hashes = mr_arena_array0 (arena, guint32, count),
           *entries = mr_arena_array (arena, guint32, count);
 
   mix_in (order->plan, number, columns, count, hashes, arena);
   if (level->prefixes)
-    mr_key_table_add (level->prefixes, mr_keys_encode (prefix, columns, mr_rows_all (count), arena), count,
+    mr_key_table_add (level->prefixes, encode_prefixes (part, parents, columns, count, arena), count,
                       entries);
   for (guint32 row = 0; row < count; row++) {
     if (level->prefixes && entries[row] < level->hashes->len)

@@ -51,6 +51,17 @@ void mr_scope_add_alias (MrScope *scope, guint slot, const char *name);
 /* Makes variables visible, behind those that were added before. */
 void mr_scope_add_variables (MrScope *scope, MrVariables *variables);
 
+/* The variables behind all those. A long job has many and most code uses none, so they are not listed. */
+typedef gboolean (*MrVariablesVisit) (MrVariables *variables, void *data);
+typedef void (*MrVariablesWalk) (const void *start, MrVariablesVisit visit, void *data);
+typedef struct {
+  MrVariablesWalk walk; /* visits the nearest first, until a visit gives TRUE */
+  const void *start;
+  GHashTable *census; /* has at least the name of each, or for those of a row its `name.` */
+} MrFarVariables;
+
+void mr_scope_set_far_variables (MrScope *scope, MrFarVariables far);
+
 /* What long-running code works for. Each gives FALSE to stop the code. */
 typedef struct MrHost MrHost;
 struct MrHost {

@@ -263,6 +263,13 @@ declare_locals (const char *code, MrVariables *locals)
   }
 }
 
+static gboolean
+add_variables (MrVariables *variables, void *scope)
+{
+  mr_scope_add_variables (scope, variables);
+  return FALSE;
+}
+
 /* A copy of the scope, with what the code itself adds to it. */
 static MrScope *
 widen (const MrCursor *cursor, MrVariables *locals)
@@ -285,7 +292,7 @@ widen (const MrCursor *cursor, MrVariables *locals)
   mr_scope_add_variables (scope, locals);
   if (code && code->variables)
     mr_scope_add_variables (scope, code->variables);
-  g_ptr_array_extend (scope->variables, cursor->scope->variables, NULL, NULL);
+  mr_scope_visit_variables (cursor->scope, add_variables, scope);
   return scope;
 }
 

@@ -37,13 +37,21 @@ mr_variables_add (MrVariables *variables, const char *name, MrJavaType type)
   *variable = (MrVariable){ g_strdup (name), type, mr_java_default (type), .owner = variables };
   g_ptr_array_add (variables->all, variable);
   g_hash_table_replace (variables->by_name, variable->name, variable);
+  if (variables->census)
+    g_hash_table_add (variables->census, g_strdup (name));
   return variable;
+}
+
+char *
+mr_variables_row_prefix (const char *name)
+{
+  return g_strdelimit (g_strconcat (name, ".", NULL), "-", '_');
 }
 
 void
 mr_variables_stand_for_row (MrVariables *variables, const char *name, const MrSchema *schema)
 {
-  variables->row = g_strdelimit (g_strconcat (name, ".", NULL), "-", '_');
+  variables->row = mr_variables_row_prefix (name);
   variables->schema = schema;
 }
 

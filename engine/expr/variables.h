@@ -24,8 +24,9 @@ typedef struct {
 struct MrVariables {
   GPtrArray *all;
   GHashTable *by_name;
-  gboolean borrowed; /* the code of another step uses one */
-  char *row;         /* `name.`, if they stand for a row */
+  GHashTable *census; /* a set that gets a copy of each name too, or NULL */
+  gboolean borrowed;  /* the code of another step uses one */
+  char *row;          /* `name.`, if they stand for a row */
   const MrSchema *schema;
   const MrColumn *columns; /* that have the row just now, or NULL */
   guint32 place;
@@ -36,6 +37,9 @@ void mr_variables_free (MrVariables *variables);
 
 /* A variable that is zero or null. It hides an earlier one of its name. */
 MrVariable *mr_variables_add (MrVariables *variables, const char *name, MrJavaType type);
+
+/* The `name.` that the variables of a row start with. */
+char *mr_variables_row_prefix (const char *name);
 
 /* Has each column be a variable called `name.column`, from when that is first looked for. The schema is
  * borrowed. */

@@ -258,7 +258,7 @@ connect (MrStep *step)
   if (!step->upstream)
     return FALSE;
   g_ptr_array_add (step->upstream->consumers, step);
-  step->row_name = step->common.as ? step->common.as : step->upstream->id;
+  mr_step_name_row (step, step->common.as ? step->common.as : step->upstream->id);
   return TRUE;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
   gboolean *needed;      /* for each column */
   guint64 given;         /* rows, in the current run */
   gboolean has_bad_rows; /* it is `reject`, or catches rows that would go there */
+  GHashTable *ports;     /* in the first of a step that has many: the port of each name */
 } MrOutlet;
 
 typedef struct {
@@ -255,8 +256,9 @@ struct MrRun {
   GPtrArray *catchers;        /* of MrStep */
   gboolean iterates;
   GHashTable *steps_by_id;
-  GPtrArray *subjobs; /* of MrSubjob, in the file order of their sources */
-  GArray *owned;      /* what mr_run_own() was given */
+  GHashTable *visible_names; /* the census of MrFarVariables */
+  GPtrArray *subjobs;        /* of MrSubjob, in the file order of their sources */
+  GArray *owned;             /* what mr_run_own() was given */
   GPtrArray *problems, *notes;
   GPtrArray *doubts; /* of MrRemark: problems, unless the job sets context variables as it runs */
   gboolean writes_state;
@@ -476,6 +478,7 @@ void mr_step_free (MrStep *step);
 GPtrArray *mr_outlets_new (void);
 GArray *mr_tallies_new (void);
 MrStep *mr_step_add_inlet (MrStep *step, const MrNode *node, const char *from, void *element);
+void mr_step_name_row (MrStep *step, const char *name);
 void mr_step_add_outlet (MrStep *step, const char *name, const MrSchema *schema);
 int mr_step_find_outlet (const MrStep *step, const char *name);
 

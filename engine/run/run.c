@@ -161,6 +161,7 @@ load (MrNode *job, const MrRunOptions *options, const MrJobCall *call, const MrR
   run->results = g_ptr_array_new ();
   run->catchers = g_ptr_array_new ();
   run->steps_by_id = g_hash_table_new (g_str_hash, g_str_equal);
+  run->visible_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   run->subjobs = g_ptr_array_new_with_free_func ((GDestroyNotify) mr_subjob_free);
   run->owned = g_array_new (FALSE, FALSE, sizeof (MrOwned));
   run->problems = g_ptr_array_new_with_free_func (remark_free);
@@ -263,6 +264,7 @@ mr_run_free (MrRun *run)
   g_free (run->last_failure);
   g_ptr_array_unref (run->subjobs);
   g_hash_table_unref (run->steps_by_id);
+  g_hash_table_unref (run->visible_names);
   g_ptr_array_unref (run->steps);
   g_ptr_array_unref (run->results);
   g_ptr_array_unref (run->catchers);

@@ -12,6 +12,7 @@ outlet_free (gpointer data)
   g_free (outlet->name);
   mr_schema_unref (outlet->schema);
   g_free (outlet->needed);
+  g_clear_pointer (&outlet->ports, g_hash_table_unref);
   g_free (outlet);
 }
 
@@ -312,9 +313,28 @@ mr_step_add_outlet (MrStep *step, const char *name, const MrSchema *schema)
   g_ptr_array_add (step->outlets, g_memdup2 (&outlet, sizeof outlet));
 }
 
+static int
+find_among_many (const MrStep *step, const char *name)
+{
+  MrOutlet *first = mr_step_outlet (step, 0);
+  g_autofree char *wanted = g_strdelimit (g_strdup (name), "-", '_');
+
+  if (!first->ports)
+    first->ports = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  /* No two outlets have one name, so the table's size says how many it has seen. */
+  for (guint port = g_hash_table_size (first->ports); port < step->outlets->len; port++)
+    g_hash_table_insert (first->ports, g_strdelimit (g_strdup (mr_step_outlet (step, port)->name), "-", '_'),
+                         GUINT_TO_POINTER (port + 1));
+  return GPOINTER_TO_INT (g_hash_table_lookup (first->ports, wanted)) - 1;
+}
+
 int
 mr_step_find_outlet (const MrStep *step, const char *name)
 {
+  enum { FEW = 32 };
+
+  if (step->outlets->len > FEW)
+    return find_among_many (step, name);
   for (guint port = 0; port < step->outlets->len; port++)
     if (mr_name_equal (mr_step_outlet (step, port)->name, name))
       return (int) port;

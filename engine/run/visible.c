@@ -10,10 +10,19 @@ new_variables (MrStep *step)
   return mr_step_own (step, mr_variables_new (), (GDestroyNotify) mr_variables_free);
 }
 
+void
+mr_step_name_row (MrStep *step, const char *name)
+{
+  step->row_name = name;
+  g_hash_table_add (step->run->visible_names, mr_variables_row_prefix (name));
+}
+
 MrVariables *
 mr_step_new_variables (MrStep *step)
 {
-  return step->variables = new_variables (step);
+  step->variables = new_variables (step);
+  step->variables->census = step->run->visible_names;
+  return step->variables;
 }
 
 static MrVariables *
@@ -26,68 +35,94 @@ row_variables (MrStep *step)
   return step->row_variables;
 }
 
-/* A row is gone once an inlet has taken it, but variables last. */
-static void
-add_forerunners (MrScope *scope, MrStep *step, gboolean with_rows)
+/* A row is gone once an inlet has taken it, but variables last. Gives whether a visit has ended the walk. */
+static gboolean
+walk_forerunners (MrStep *step, gboolean with_rows, MrVariablesVisit visit, void *data)
 {
   for (; step; step = step->upstream ? step->upstream : step->main_inlet) {
-    if (step->variables)
-      mr_scope_add_variables (scope, step->variables);
-    if (with_rows && step->upstream)
-      mr_scope_add_variables (scope, row_variables (step));
+    if ((step->variables && visit (step->variables, data))
+        || (with_rows && step->upstream && visit (row_variables (step), data)))
+      return TRUE;
     with_rows &= step->upstream != NULL;
   }
+  return FALSE;
 }
 
 static void
-add_turns (MrScope *scope, const MrStep *step)
+walk_turns (const void *step, MrVariablesVisit visit, void *data)
 {
-  const GPtrArray *models = step->flow ? mr_flow_source (step->flow)->models : NULL;
+  const MrFlow *flow = ((const MrStep *) step)->flow;
+  const GPtrArray *models = flow ? mr_flow_source (flow)->models : NULL;
 
   for (guint i = models ? models->len : 0; i-- > 0;)
-    if (((const MrStep *) models->pdata[i])->component == &mr_turn)
-      add_forerunners (scope, models->pdata[i], TRUE);
+    if (((const MrStep *) models->pdata[i])->component == &mr_turn
+        && walk_forerunners (models->pdata[i], TRUE, visit, data))
+      return;
+}
+
+static void
+walk_at_close (const void *start, MrVariablesVisit visit, void *data)
+{
+  const MrStep *step = start;
+
+  if (!walk_forerunners (step->upstream, FALSE, visit, data))
+    walk_turns (step, visit, data);
+}
+
+static void
+walk_at_row (const void *start, MrVariablesVisit visit, void *data)
+{
+  const MrStep *step = start;
+
+  if (!walk_forerunners (step->upstream ? step->upstream : step->main_inlet, step->upstream != NULL, visit,
+                         data))
+    walk_turns (step, visit, data);
+}
+
+static void
+walk_at_trigger (const void *start, MrVariablesVisit visit, void *data)
+{
+  const MrTrigger *trigger = start;
+
+  if (!walk_forerunners (trigger->step, trigger->on == MR_ON_EACH, visit, data))
+    walk_turns (trigger->step, visit, data);
+}
+
+static MrScope *
+new_scope (MrRun *run, MrVariablesWalk walk, const void *start)
+{
+  MrScope *scope = mr_scope_new (run->env);
+
+  mr_scope_set_far_variables (scope, (MrFarVariables){ walk, start, run->visible_names });
+  return scope;
 }
 
 MrScope *
 mr_step_outer_scope (const MrStep *step)
 {
-  MrScope *scope = mr_scope_new (step->run->env);
-
-  add_turns (scope, step);
-  return scope;
+  return new_scope (step->run, walk_turns, step);
 }
 
 MrScope *
 mr_step_closing_scope (const MrStep *step)
 {
-  MrScope *scope = mr_scope_new (step->run->env);
-
-  add_forerunners (scope, step->upstream, FALSE);
-  add_turns (scope, step);
-  return scope;
+  return new_scope (step->run, walk_at_close, step);
 }
 
 MrScope *
 mr_step_scope (const MrStep *step)
 {
-  MrScope *scope = mr_scope_new (step->run->env);
+  MrScope *scope = new_scope (step->run, walk_at_row, step);
 
   if (step->row_name)
     mr_scope_add_row (scope, step->row_name, step->input);
-  add_forerunners (scope, step->upstream ? step->upstream : step->main_inlet, step->upstream != NULL);
-  add_turns (scope, step);
   return scope;
 }
 
 MrScope *
 mr_trigger_scope (const MrTrigger *trigger)
 {
-  MrScope *scope = mr_scope_new (trigger->step->run->env);
-
-  add_forerunners (scope, trigger->step, trigger->on == MR_ON_EACH);
-  add_turns (scope, trigger->step);
-  return scope;
+  return new_scope (trigger->step->run, walk_at_trigger, trigger);
 }
 
 void

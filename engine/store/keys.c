@@ -232,12 +232,12 @@ mr_keys_parse (const char *list, const MrSchema *schema, gboolean ordering, MrKe
 }
 
 MrKeys *
-mr_keys_up_to (const MrKeys *keys, guint column)
+mr_keys_of_column (const MrKeys *keys, guint column)
 {
   MrKeys *some = mr_keys_new ();
 
   for (const MrKeyPart *part = keys->parts; keys->count && part < keys->parts + keys->count; part++)
-    if (part->path[0] <= column)
+    if (part->path[0] == column)
       add_part (some, part->path, part->depth, part->field, part->flags, NULL);
   return some;
 }

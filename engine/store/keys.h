@@ -36,8 +36,8 @@ gboolean mr_keys_add_named (MrKeys *keys, const char *name, const MrSchema *sche
 MrKeys *mr_keys_parse (const char *list, const MrSchema *schema, gboolean ordering, MrKeyFlags flags,
                        GError **error);
 
-/* The parts in column number `column` and those before it. */
-MrKeys *mr_keys_up_to (const MrKeys *keys, guint column);
+/* The parts in column number `column`. */
+MrKeys *mr_keys_of_column (const MrKeys *keys, guint column);
 
 /* Makes the keys of two inputs, which have as many parts, comparable with each other: an int then equals a
  * long or a decimal of the same value. Fails for a pair such as text and a number. */

@@ -358,11 +358,11 @@ add_keys (Aggregation *aggregation, MrTalendTable keys)
     if (!in || mr_talend_column (&aggregation->given, in->name))
       continue;
     mr_talend_extend (step, &aggregation->given, in, NULL, NULL);
-    by = mr_talend_join (step, by, ", ",
-                         mr_talend_is (in, "BigDecimal") ? spell (aggregation, "$ same-scale", in->name)
-                                                         : in->name);
+    mr_talend_append (step, &by, ", ",
+                      mr_talend_is (in, "BigDecimal") ? spell (aggregation, "$ same-scale", in->name)
+                                                      : in->name);
     if (mr_talend_is_primitive (in) && (is_real (in) || mr_talend_is (in, "Long")))
-      cast = mr_talend_join (step, cast, ", ", in->name);
+      mr_talend_append (step, &cast, ", ", in->name);
   }
   if (aggregation->is_sorted && by) {
     mr_talend_set (step->node, "by", mr_talend_join (step, by, ", ", MR_TALEND_RUN), NULL);

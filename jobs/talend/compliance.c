@@ -21,7 +21,7 @@ add_fault (Check *check, const char *condition, const char *fault)
   const char *java = condition ? mr_talend_printf (check->step, "(%s ? \"|%s\" : \"\")", condition, fault)
                                : mr_talend_printf (check->step, "\"|%s\"", fault);
 
-  check->faults = mr_talend_join (check->step, check->faults, " + ", java);
+  mr_talend_append (check->step, &check->faults, " + ", java);
 }
 
 /* `condition`, for a value that is there. */
@@ -257,9 +257,9 @@ mr_talend_translate_compliance (MrTalendStep *step)
     const char *name = mr_talend_printf (step, "%s_faults", check.column->name),
                *faults = add_variable (step, name, check.faults);
     mr_talend_extend (step, &variables, check.column, name, "String");
-    all = mr_talend_join (step, all, " + ",
-                          mr_talend_printf (step, "(%s.isEmpty() ? \"\" : \";%s:\" + %s.substring(1))",
-                                            faults, check.column->name, faults));
+    mr_talend_append (step, &all, " + ",
+                      mr_talend_printf (step, "(%s.isEmpty() ? \"\" : \";%s:\" + %s.substring(1))", faults,
+                                        check.column->name, faults));
   }
   add_variable (step, "faults", all ? all : "\"\"");
   mr_talend_extend (step, &variables, &(MrTalendColumn){ 0 }, "faults", "String");

@@ -41,7 +41,7 @@ translate_set_globals (MrTalendStep *step)
                *value = mr_talend_expression (step, mr_talend_cell (table, i, "VALUE"));
 
     if (key && value)
-      code = mr_talend_join (step, code, "\n", mr_talend_printf (step, "globalMap.put(%s, %s);", key, value));
+      mr_talend_append (step, &code, "\n", mr_talend_printf (step, "globalMap.put(%s, %s);", key, value));
     else
       mr_talend_problem (step, "variable %u has no %s", i + 1, key ? "value" : "key");
   }

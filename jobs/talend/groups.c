@@ -22,7 +22,7 @@ unique_key (MrTalendStep *step, const MrTalendSchema *schema)
     if (mr_talend_is (column, "BigDecimal") && same_scale)
       manner = " same-scale";
     if (g_str_equal (mr_talend_cell (keys, i, "KEY_ATTRIBUTE"), "true"))
-      by = mr_talend_join (step, by, ", ", mr_talend_printf (step, "%s%s", column->name, manner));
+      mr_talend_append (step, &by, ", ", mr_talend_printf (step, "%s%s", column->name, manner));
   }
   return by;
 }
@@ -245,7 +245,7 @@ read_pivot_keys (MrTalendStep *step, const MrTalendSchema *schema, const MrTalen
         mr_talend_needed_column (step, schema, mr_talend_cell (groups, row, "INPUT_COLUMN"));
 
     if (column && !mr_talend_column (keys, column->name))
-      by = mr_talend_join (step, by, ", ", mr_talend_extend (step, keys, column, NULL, NULL)->name);
+      mr_talend_append (step, &by, ", ", mr_talend_extend (step, keys, column, NULL, NULL)->name);
   }
   if (!mr_talend_column (keys, on->name))
     mr_talend_extend (step, keys, on, NULL, NULL);
@@ -279,7 +279,7 @@ tPivotToColumnsDelimited (MrTalendStep *step)
 
   const char *by = read_pivot_keys (step, schema, on, &given);
   for (guint i = 0; i < given.count; i++)
-    keys = mr_talend_join (step, keys, ", ", given.columns[i].name);
+    mr_talend_append (step, &keys, ", ", given.columns[i].name);
   mr_talend_set (mr_talend_add (step, "aggregate"), "by", keys, NULL);
 
   const MrTalendColumn cell = add_cell (step, input, of);

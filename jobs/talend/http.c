@@ -61,7 +61,7 @@ guard_values (MrTalendStep *step, const char *java)
       operand = mr_talend_printf (
           step, "(\"\" + %s).replace(\"?\", \"%%3F\").replace(\"#\", \"%%23\").replace(\"../\", \"..%%2F\")",
           operand);
-    guarded = mr_talend_join (step, guarded, " + ", operand);
+    mr_talend_append (step, &guarded, " + ", operand);
     before = text;
   }
   return guarded;

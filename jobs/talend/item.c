@@ -120,13 +120,17 @@ read_code (const MrNode *element, const char *name, MrArena *arena)
   return *code ? code : NULL;
 }
 
-static void
-index_columns (MrTalendSchema *schema, MrArena *arena)
+void
+mr_talend_index_column (MrTalendSchema *schema, guint place, MrArena *arena)
 {
-  schema->places = g_hash_table_new (g_str_hash, g_str_equal);
-  mr_arena_hold (arena, schema->places, (GDestroyNotify) g_hash_table_unref);
-  for (guint i = schema->count; i-- > 0;)
-    g_hash_table_insert (schema->places, (char *) schema->columns[i].name, GUINT_TO_POINTER (i));
+  char *name = (char *) schema->columns[place].name;
+
+  if (!schema->places) {
+    schema->places = g_hash_table_new (g_str_hash, g_str_equal);
+    mr_arena_hold (arena, schema->places, (GDestroyNotify) g_hash_table_unref);
+  }
+  if (!g_hash_table_contains (schema->places, name))
+    g_hash_table_insert (schema->places, name, GUINT_TO_POINTER (place + 1));
 }
 
 static MrTalendSchema *
@@ -152,7 +156,8 @@ read_schema (const MrNode *element, MrArena *arena)
                           .fallback = read_code (column, "defaultValue", arena) };
   }
   if (schema->count > MOST_SEARCHED)
-    index_columns (schema, arena);
+    for (guint i = 0; i < schema->count; i++)
+      mr_talend_index_column (schema, i, arena);
   return schema;
 }
 

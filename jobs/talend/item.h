@@ -24,8 +24,10 @@ typedef struct {
   const char *name, *connector;
   MrTalendColumn *columns;
   guint count;
-  GHashTable *places; /* of the columns as they were read, by name; or NULL */
+  GHashTable *places; /* of the first column of each name, from 1; or NULL. Copies of a schema share it. */
 } MrTalendSchema;
+
+void mr_talend_index_column (MrTalendSchema *schema, guint place, MrArena *arena);
 
 /* The values of `lineStyle`. */
 typedef enum {

@@ -111,10 +111,10 @@ spell_thresholds (MrTalendStep *step)
     char *color =
         g_strdelimit ((char *) mr_talend_printf (step, "%s", mr_talend_cell (table, i, "COLOR")), ";", '|');
 
-    text = mr_talend_join (step, text, "#",
-                           mr_talend_printf (step, "%s|%s|%s|%s", mr_talend_cell (table, i, "LABEL"),
-                                             mr_talend_cell (table, i, "BOTTOM"),
-                                             mr_talend_cell (table, i, "TOP"), color));
+    mr_talend_append (step, &text, "#",
+                      mr_talend_printf (step, "%s|%s|%s|%s", mr_talend_cell (table, i, "LABEL"),
+                                        mr_talend_cell (table, i, "BOTTOM"), mr_talend_cell (table, i, "TOP"),
+                                        color));
   }
   return text;
 }

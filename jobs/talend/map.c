@@ -113,8 +113,8 @@ set_reloading (MrTalendStep *step, MrNode *lookup, const MrNode *table)
     const char *value = mr_talend_expression (step, mr_talend_attribute (entry, "expression"));
 
     if (key)
-      before = mr_talend_join (
-          step, before, " ", mr_talend_printf (step, "globalMap.put(%s, %s);", key, value ? value : "null"));
+      mr_talend_append (step, &before, " ",
+                        mr_talend_printf (step, "globalMap.put(%s, %s);", key, value ? value : "null"));
   }
   mr_talend_set (lookup, "reload", g_str_equal (mode, "RELOAD") ? "always" : "new-keys", NULL);
   mr_talend_set (lookup, "before", before, NULL);

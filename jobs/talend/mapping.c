@@ -218,8 +218,8 @@ mr_talend_number_runs (MrTalendStep *step, const char *from, const MrTalendSchem
     mr_talend_set (last, "name", column->name, NULL);
     mr_talend_set (last, "type", mr_talend_type (step, column->type), NULL);
     mr_talend_set (last, "value", mr_talend_printf (step, "row.%s", column->name), NULL);
-    is_same = mr_talend_join (step, is_same, " && ",
-                              mr_talend_printf (step, "row.%s == Var.%s", column->name, column->name));
+    mr_talend_append (step, &is_same, " && ",
+                      mr_talend_printf (step, "row.%s == Var.%s", column->name, column->name));
   }
   mr_talend_set (run, "name", MR_TALEND_RUN, NULL);
   mr_talend_set (run, "type", "long", NULL);
@@ -264,6 +264,8 @@ mr_talend_extend (MrTalendStep *step, MrTalendSchema *schema, const MrTalendColu
   copy.name = name ? name : copy.name;
   copy.type = type ? type : copy.type;
   mr_arena_append (step->import->arena, schema->columns, schema->count, copy);
+  if (schema->places || schema->count == 1)
+    mr_talend_index_column (schema, schema->count - 1, step->import->arena);
   return &schema->columns[schema->count - 1];
 }
 
@@ -304,4 +306,41 @@ const char *
 mr_talend_join (MrTalendStep *step, const char *list, const char *separator, const char *item)
 {
   return list ? mr_talend_printf (step, "%s%s%s", list, separator, item) : item;
+}
+
+/* The text of a variable that has been appended to. */
+typedef struct {
+  char *text;
+  gsize size, room;
+} List;
+
+void
+mr_talend_append (MrTalendStep *step, const char **list, const char *separator, const char *item)
+{
+  MrArena *arena = step->import->arena;
+
+  if (!*list) {
+    *list = item;
+    return;
+  }
+  if (!step->import->lists) {
+    step->import->lists = g_hash_table_new (NULL, NULL);
+    mr_arena_hold (arena, step->import->lists, (GDestroyNotify) g_hash_table_unref);
+  }
+
+  List *known = g_hash_table_lookup (step->import->lists, list);
+  if (!known || known->text != *list) {
+    known = mr_arena_array0 (arena, List, 1);
+    known->size = strlen (*list);
+    g_hash_table_insert (step->import->lists, list, known);
+  }
+
+  gsize size = known->size + strlen (separator) + strlen (item);
+  if (size >= known->room) {
+    known->room = 2 * size + 1;
+    known->text = memcpy (mr_arena_bytes (arena, known->room), *list, known->size);
+  }
+  stpcpy (stpcpy (known->text + known->size, separator), item);
+  known->size = size;
+  *list = known->text;
 }

@@ -94,6 +94,10 @@ void mr_talend_count (MrTalendStep *step, MrNode *node, const char *key, const c
 /* `list`, `separator` and `item`; or `item` alone if `list` is NULL. */
 const char *mr_talend_join (MrTalendStep *step, const char *list, const char *separator, const char *item);
 
+/* Sets `*list` to that, in a time that does not grow with the list. A copy of its earlier value may change.
+ */
+void mr_talend_append (MrTalendStep *step, const char **list, const char *separator, const char *item);
+
 /* Translates the step as a tMap whose <nodeData> is `data`. */
 void mr_talend_translate_tables (MrTalendStep *step, const MrNode *data, gboolean dies);
 

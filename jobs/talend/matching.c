@@ -203,10 +203,10 @@ tAddCRCRow (MrTalendStep *step)
   const char **values = mr_talend_by_name (step, mr_talend_row_of (input), schema);
   for (guint i = 0; i + 1 < schema->count; i++)
     if (values[i] && g_str_equal (i < used.count ? mr_talend_cell (used, i, "USE_IN_CRC") : "", "true"))
-      text = mr_talend_join (step, text, " + ",
-                             mr_talend_is (&schema->columns[i], "BigDecimal") ? mr_talend_printf (
-                                 step, "(%s == null ? null : %s.stripTrailingZeros())", values[i], values[i])
-                                                                              : values[i]);
+      mr_talend_append (step, &text, " + ",
+                        mr_talend_is (&schema->columns[i], "BigDecimal") ? mr_talend_printf (
+                            step, "(%s == null ? null : %s.stripTrailingZeros())", values[i], values[i])
+                                                                         : values[i]);
   values[schema->count - 1] =
       mr_talend_printf (step, "Crc.%s((%s).getBytes())", mr_talend_get (step, "CRC_TYPE", "crc32"), text);
 

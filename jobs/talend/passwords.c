@@ -171,8 +171,7 @@ only_refers (MrTalendStep *step, const char *java)
   if (!strchr (java, '.') || g_str_has_prefix (java, "enc:"))
     return FALSE;
   for (guint i = 0; i < step->import->item->links->len; i++)
-    origins =
-        mr_talend_join (step, origins, " ", ((MrTalendLink *) step->import->item->links->pdata[i])->name);
+    mr_talend_append (step, &origins, " ", ((MrTalendLink *) step->import->item->links->pdata[i])->name);
   for (MrLexer lexer = mr_lexer_start (&source, java, arena); lexer.kind != MR_TOKEN_END;
        mr_lexer_next (&lexer)) {
     since_getter = is_word (&lexer, "get getProperty getenv", arena) ? 0 : since_getter + 1;
@@ -310,7 +309,7 @@ steps_that_need (MrTalendStep *job, const char *variable, const MrNode **first)
 
     if (g_strcmp0 (mr_node_get (node, "password-variable"), variable) == 0) {
       *first = ids ? *first : node;
-      ids = mr_talend_join (job, ids, ", ", mr_talend_attribute (node, "id"));
+      mr_talend_append (job, &ids, ", ", mr_talend_attribute (node, "id"));
     }
   }
   return ids;

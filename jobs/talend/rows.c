@@ -91,8 +91,8 @@ join_tests (MrTalendStep *step, const Condition *conditions, guint count, gboole
   if (count <= 1)
     return count ? conditions[0].test : "true";
   for (guint i = 0; i < count; i++)
-    all = mr_talend_join (step, all, needs_all ? " & " : " | ",
-                          mr_talend_printf (step, "(%s)", conditions[i].test));
+    mr_talend_append (step, &all, needs_all ? " & " : " | ",
+                      mr_talend_printf (step, "(%s)", conditions[i].test));
   return all;
 }
 
@@ -107,7 +107,7 @@ join_messages (MrTalendStep *step, const Condition *conditions, guint count, gbo
 
     if (!all_failed)
       part = mr_talend_printf (step, "((%s) ? \"\" : %s)", conditions[i].test, mr_talend_quote (step, part));
-    all = mr_talend_join (step, all, all_failed ? "" : " + ", part);
+    mr_talend_append (step, &all, all_failed ? "" : " + ", part);
   }
   return all_failed ? mr_talend_quote (step, all ? all + 1 : "")
                     : mr_talend_printf (step, "(%s).substring(1)", all);
@@ -293,8 +293,7 @@ tSortRow (MrTalendStep *step)
                    criterion.text ? criterion.text : mr_talend_printf (step, "%s.%s", input->name, name),
                    NULL);
     mr_talend_set (key, "order", criterion.descends ? "desc" : NULL, NULL);
-    by =
-        mr_talend_join (step, by, ", ", mr_talend_printf (step, criterion.descends ? "%s desc" : "%s", name));
+    mr_talend_append (step, &by, ", ", mr_talend_printf (step, criterion.descends ? "%s desc" : "%s", name));
     is_computed |= criterion.text != NULL;
     has_text |= mr_talend_is (criterion.column, "String");
   }

@@ -68,9 +68,11 @@ mr_talend_column (const MrTalendSchema *schema, const char *name)
 {
   guint place = schema && schema->places ? GPOINTER_TO_UINT (g_hash_table_lookup (schema->places, name)) : 0;
 
-  /* A translator may have changed its copy of the schema since. */
-  if (place && place < schema->count && strcmp (schema->columns[place].name, name) == 0)
-    return &schema->columns[place];
+  if (schema && schema->places && !place)
+    return NULL;
+  /* The place may be that in a copy of the schema. */
+  if (place && place <= schema->count && strcmp (schema->columns[place - 1].name, name) == 0)
+    return &schema->columns[place - 1];
   for (guint i = 0; schema && i < schema->count; i++)
     if (strcmp (schema->columns[i].name, name) == 0)
       return &schema->columns[i];

@@ -63,7 +63,7 @@ list_keys (MrTalendStep *step, MrTalendStep *origin)
     return NULL;
   for (guint i = 0; i < written->schema->count; i++)
     if (written->schema->columns[i].key && i < own->count)
-      keys = mr_talend_join (step, keys, ", ", own->columns[i].name);
+      mr_talend_append (step, &keys, ", ", own->columns[i].name);
     else if (written->schema->columns[i].key)
       mr_talend_problem (step, "it lacks the key column %s of %s", written->schema->columns[i].name,
                          origin->id);

@@ -22,6 +22,7 @@ struct MrTalendImport {
   MrNode *job; /* the result so far */
   MrArena *arena;
   GPtrArray *tables; /* the rows that mr_talend_table() has made */
+  GHashTable *lists; /* what mr_talend_append() knows of each variable, or NULL */
   GHashTable *named; /* what mr_talend_find_named() knows, or NULL */
 };
 

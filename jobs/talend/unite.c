@@ -141,9 +141,9 @@ put_back (MrTalendStep *step, const MrTalendSchema *carried)
   const char *code = NULL;
 
   for (guint i = 0; i < carried->count; i++)
-    code = mr_talend_join (step, code, " ",
-                           mr_talend_printf (step, "globalMap.put(%s, input_row.%s);",
-                                             carried->columns[i].fallback, carried->columns[i].name));
+    mr_talend_append (step, &code, " ",
+                      mr_talend_printf (step, "globalMap.put(%s, input_row.%s);",
+                                        carried->columns[i].fallback, carried->columns[i].name));
   mr_talend_set (node, "code", code, NULL);
   for (guint i = 0; i < own->count; i++)
     mr_talend_set (mr_node_add (node, "column"), "name", own->columns[i].name, NULL);

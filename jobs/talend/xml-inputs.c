@@ -243,7 +243,7 @@ with_any (MrTalendStep *step, const char *loop, const GPtrArray *queries)
   const char *any = NULL;
 
   for (guint i = 0; i < queries->len; i++)
-    any = mr_talend_join (step, any, " or ", queries->pdata[i]);
+    mr_talend_append (step, &any, " or ", queries->pdata[i]);
   return any ? mr_talend_printf (step, "%s[%s]", loop, any) : loop;
 }
 

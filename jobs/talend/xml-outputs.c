@@ -276,7 +276,7 @@ add_builder (MrTalendStep *step, gboolean marks_types, MrTalendSchema *given)
         mr_talend_needed_column (step, input->schema, mr_talend_cell (groups, i, "INPUT_COLUMN"));
 
     if (column && !mr_talend_column (given, column->name))
-      by = mr_talend_join (step, by, ", ", mr_talend_extend (step, given, column, NULL, NULL)->name);
+      mr_talend_append (step, &by, ", ", mr_talend_extend (step, given, column, NULL, NULL)->name);
   }
   for (guint i = 0; !by && i < input->schema->count; i++)
     mr_talend_extend (step, given, &input->schema->columns[i], NULL, NULL);

@@ -7,6 +7,8 @@ import struct
 from pathlib import Path
 
 from capped import MIB, decode, is_refused, job, needs_the_cap, numbered, run, succeeds, write, zeros
+from mapper import table
+from talend import Project
 from tap import in_folders, millrace, run_tests
 
 ROWS = '<generate-rows id="in" count="2000"><column name="k" value="1"/></generate-rows>'
@@ -91,6 +93,26 @@ def test_many_steps_that_gather_rows():
     needs_the_cap()
     source = '<generate-rows id="s0" count="9"><column name="a" value="1"/></generate-rows>'
     succeeds(job(source + numbered(1000, '<sort id="s{1}" from="s{0}" by="a"/>') + '<log-row from="s1000"/>'))
+
+
+def test_many_outputs_are_told_apart():
+    outputs = numbered(100, '<output name="o-{0}"><column name="v" value="{0}"/></output>')
+    steps = f'{ROWS}<map id="m" from="in">{outputs}</map><log-row from="m.o_77"/>'
+    write("job.xml", f'<job format="1" name="a">{steps}</job>')
+    assert millrace("run", "job.xml").stdout == b"77\n" * 2000
+    is_refused(job(steps.replace("o-99", "o_98")), 'two outputs are named "o_98"')
+
+
+def test_a_talend_job_with_many_keys():
+    needs_the_cap()
+    names = numbered(10_000, "c{0}", " ")
+    keys = table("OUTPUT_COLUMN INPUT_COLUMN", *((name, name) for name in names.split()))
+    with Project() as project:
+        item = project.job()
+        source = item.step("tFileInputDelimited", names, FILENAME='"in.csv"')
+        item.link(source, item.step("tAggregateRow", names, GROUPBYS=keys))
+        project.save()
+        succeeds(run("import", item.path, "-o", "job.xml", memory=256 * MIB))
 
 
 def test_a_job_with_a_crowded_tag():

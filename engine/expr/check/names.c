@@ -387,7 +387,7 @@ find_iterated (MrChecker *c, const MrSyntax *syntax)
 {
   const MrSyntax *owner = syntax->parts[0];
 
-  if (owner->kind != MR_SYNTAX_NAME || !c->scope->variables->len || names_variable (c, owner->name))
+  if (owner->kind != MR_SYNTAX_NAME || names_variable (c, owner->name))
     return NULL;
   return mr_scope_find_variable (c->scope, mr_arena_printf (c->scratch, "%s.%s", owner->name,
                                                             mr_scope_spell (syntax->name, c->scratch)));

@@ -72,14 +72,52 @@ mr_scope_add_variables (MrScope *scope, MrVariables *variables)
   g_ptr_array_add (scope->variables, variables);
 }
 
+void
+mr_scope_set_far_variables (MrScope *scope, MrFarVariables far)
+{
+  scope->far = far;
+}
+
+static gboolean
+visit_near (const MrScope *scope, MrVariablesVisit visit, void *data)
+{
+  for (guint i = 0; i < scope->variables->len; i++)
+    if (visit (scope->variables->pdata[i], data))
+      return TRUE;
+  return FALSE;
+}
+
+void
+mr_scope_visit_variables (const MrScope *scope, MrVariablesVisit visit, void *data)
+{
+  if (!visit_near (scope, visit, data) && scope->far.walk)
+    scope->far.walk (scope->far.start, visit, data);
+}
+
+typedef struct {
+  const char *name;
+  MrVariable *found;
+} Search;
+
+static gboolean
+search_variables (MrVariables *variables, void *data)
+{
+  Search *search = data;
+
+  return (search->found = mr_variables_find (variables, search->name)) != NULL;
+}
+
 MrVariable *
 mr_scope_find_variable (const MrScope *scope, const char *name)
 {
-  MrVariable *found = NULL;
+  Search search = { name, NULL };
+  g_autofree char *stem = g_strndup (name, strcspn (name, ".") + 1);
 
-  for (guint i = 0; i < scope->variables->len && !found; i++)
-    found = mr_variables_find (scope->variables->pdata[i], name);
-  return found;
+  if (scope->far.walk && g_hash_table_contains (scope->far.census, stem))
+    mr_scope_visit_variables (scope, search_variables, &search);
+  else
+    visit_near (scope, search_variables, &search);
+  return search.found;
 }
 
 void

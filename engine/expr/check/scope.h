@@ -26,6 +26,7 @@ struct MrScope {
   const MrEnv *env;
   GArray *rows;         /* of MrScopeRow, by slot */
   GPtrArray *variables; /* of MrVariables, the nearest first */
+  MrFarVariables far;
   guint tier;
   gboolean has_record;
   guint record_slot, record_column;
@@ -47,6 +48,9 @@ void mr_scope_search (const MrScope *scope, const MrSchema *schema, guint slot, 
 
 /* Looks in every row. */
 MrScopeMatch mr_scope_find (const MrScope *scope, const char *name);
+
+/* The nearest first, until a visit gives TRUE. */
+void mr_scope_visit_variables (const MrScope *scope, MrVariablesVisit visit, void *data);
 
 /* NULL if there is none. */
 MrVariable *mr_scope_find_variable (const MrScope *scope, const char *name);

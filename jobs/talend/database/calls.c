@@ -20,8 +20,8 @@ mr_talend_hand_over (MrTalendQuestion *question, const char *java, const char *t
 
   if (!mr_talend_input (step))
     return java;
-  question->before = mr_talend_join (step, question->before, " ",
-                                     mr_talend_printf (step, "globalMap.put(%s, %s);", key, java));
+  mr_talend_append (step, &question->before, " ",
+                    mr_talend_printf (step, "globalMap.put(%s, %s);", key, java));
   return mr_talend_printf (step, "(%s) globalMap.get(%s)", type, key);
 }
 
@@ -105,7 +105,7 @@ add_arguments (MrTalendStep *step, MrNode *node, MrTalendQuestion *question)
     if (value)
       mr_talend_set (mr_node_add (node, "parameter"), "value",
                      question ? mr_talend_hand_over (question, value, column->type) : value, NULL);
-    markers = mr_talend_join (step, markers, ", ", "?");
+    mr_talend_append (step, &markers, ", ", "?");
   }
   return markers ? markers : "";
 }

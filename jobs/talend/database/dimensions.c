@@ -36,10 +36,10 @@ set_list (const Dimension *d, const char *attribute, const char *box, const char
   for (guint i = 0; i < table.count; i++) {
     const char *current = mr_talend_cell (table, i, "CURRENT_VALUE");
 
-    list = mr_talend_join (d->step, list, ", ",
-                           *current ? mr_talend_printf (d->step, "%s:%s", taken (d, current),
-                                                        stored (d, mr_talend_cell (table, i, "PREV_VALUE")))
-                                    : taken (d, mr_talend_cell (table, i, "NAME")));
+    mr_talend_append (d->step, &list, ", ",
+                      *current ? mr_talend_printf (d->step, "%s:%s", taken (d, current),
+                                                   stored (d, mr_talend_cell (table, i, "PREV_VALUE")))
+                               : taken (d, mr_talend_cell (table, i, "NAME")));
   }
   mr_talend_set (d->node, attribute, list, NULL);
 }
@@ -170,7 +170,7 @@ add_columns (const Dimension *d, gboolean makes_table)
   }
   for (guint i = 0; i < d->input->count; i++)
     if (!g_hash_table_contains (d->used, d->input->columns[i].name))
-      left_out = mr_talend_join (step, left_out, ", ", d->input->columns[i].name);
+      mr_talend_append (step, &left_out, ", ", d->input->columns[i].name);
   mr_talend_set (d->node, "leave-out", left_out, NULL);
 }
 

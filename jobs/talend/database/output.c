@@ -148,9 +148,9 @@ add_column (Writer *writer, const char *name, const MrTalendColumn *column)
   mr_talend_set (node, "name", name, NULL);
   mr_talend_set (node, "write", inserts ? (updates ? NULL : "insert") : updates ? "update" : "never", NULL);
   if (is_key (writer, column))
-    writer->keys = mr_talend_join (step, writer->keys, ", ", column->name);
+    mr_talend_append (step, &writer->keys, ", ", column->name);
   if (column->key)
-    writer->primary_key = mr_talend_join (step, writer->primary_key, ", ", name);
+    mr_talend_append (step, &writer->primary_key, ", ", name);
   return node;
 }
 

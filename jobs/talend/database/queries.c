@@ -62,7 +62,7 @@ query_of (MrTalendStep *step)
   if (mr_talend_flag (step, "MANUAL_QUERY", !mr_talend_parameter (step->element, "CONDITION")))
     return mr_talend_memo (step, "QUERY");
   for (guint i = 0; i < schema->count; i++)
-    names = mr_talend_join (step, names, ", ", mr_talend_stored_name (step, &schema->columns[i]));
+    mr_talend_append (step, &names, ", ", mr_talend_stored_name (step, &schema->columns[i]));
   return mr_talend_printf (
       step, "%s + %s%s",
       mr_talend_quote (step, mr_talend_printf (step, "select %s from ", names ? names : "*")),
