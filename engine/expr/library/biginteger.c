@@ -163,10 +163,13 @@ why_not (char op, const MrBig *a, const MrBig *b)
     return "BigInteger: modulus not positive";
   if ((op == 'p' && count < 0) || (op == 's' && mpz_sgn (a) < 0))
     return op == 'p' ? "Negative exponent" : "Negative BigInteger";
-  if ((op == 'p' && (bits_of (a) - 1) * count > MOST_BITS) || (op == '<' && count > MOST_BITS)
-      || (op == '>' && count < -MOST_BITS))
-    return "the result is past the limit on digits";
-  return NULL;
+
+  /* The bits that the magnitude is sure to gain. */
+  gint64 growth = op == 'p'   ? ((gint64) mpz_sizeinbase (a, 2) - 1) * count
+                  : op == '<' ? count
+                  : op == '>' ? -count
+                              : 0;
+  return mpz_sgn (a) && growth > MOST_BITS ? "the result is past the limit on digits" : NULL;
 }
 
 static void
