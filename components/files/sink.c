@@ -82,6 +82,13 @@ encode (const MrSink *sink, const char *text, MrText *encoded, GError **error)
   return mr_text_encoder_encode (sink->encoder, mr_text_of (text), sink->arena, encoded, error);
 }
 
+/* The whole run writes to these, and no step ends them. */
+static gboolean
+is_console (const char *file)
+{
+  return g_strv_contains (MR_CHOICES ("-", "/dev/stdout", "/dev/stderr"), file);
+}
+
 static gboolean
 choose_compression (MrSink *sink, const char *file, GError **error)
 {
@@ -91,7 +98,7 @@ choose_compression (MrSink *sink, const char *file, GError **error)
                       : params->compression == MR_COMPRESSION_AUTO ? mr_compression_of_name (file)
                                                                    : (MrCompression) params->compression;
   if (sink->compression == MR_COMPRESSION_NONE
-      || !(is_split (sink) || params->append || params->drops_empty || strcmp (file, "-") == 0
+      || !(is_split (sink) || params->append || params->drops_empty || is_console (file)
            || mr_file_names_have_columns (sink->names)))
     return TRUE;
   if (params->zip_entry)
@@ -112,7 +119,7 @@ set_up (MrSink *sink, GError **error)
   if (is_split (sink) && params->append)
     return mr_fail (error, MR_ERROR_INVALID,
                     "append and split-rows do not go together: parts are written anew");
-  if (is_split (sink) && (strcmp (file, "-") == 0 || strcmp (file, "/dev/stdout") == 0))
+  if (is_split (sink) && is_console (file))
     return mr_fail (error, MR_ERROR_INVALID, "split-rows: standard output cannot be split; name a file");
   sink->names = mr_file_names_new (file, mr_step_input (sink->step), is_split (sink),
                                    mr_env_settings (mr_step_env (sink->step))->zone, error);
@@ -433,6 +440,9 @@ open_files (MrSink *sink, GError **error)
   g_auto (GStrv) stem = mr_file_names_stem (sink->names, NULL, 0);
   if (!check_new (sink, *stem, error) || !(sink->output = mr_step_open_output (sink->step, *stem, error)))
     return FALSE;
+  if (sink->compression != MR_COMPRESSION_NONE && mr_output_is_shared (sink->output))
+    return mr_fail (error, MR_ERROR_INVALID, "%s: another step writes to it too, so it cannot be compressed",
+                    *stem);
   if (sink->params->zip_entry)
     return mr_output_zip (sink->output, sink->params->zip_entry, error);
   if (sink->compression != MR_COMPRESSION_NONE)

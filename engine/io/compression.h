@@ -7,5 +7,10 @@
 /* What the end of a file's name promises: gzip, zstd or none. */
 MrCompression mr_compression_of_name (const char *path);
 
-/* Before any write, with gzip or zstd. Not for an output that appends. */
+/* Notes that one more step writes to a direct output. FALSE if it is compressed, since each step would begin
+ * and end the compressed data anew. */
+gboolean mr_output_share (MrOutput *output);
+gboolean mr_output_is_shared (const MrOutput *output);
+
+/* Before any write, with gzip or zstd. Not for an output that appends or is shared. */
 void mr_output_compress (MrOutput *output, MrCompression compression);

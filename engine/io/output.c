@@ -30,7 +30,7 @@ struct MrOutput {
   MrOnce once;
   MrZipper *zipper;     /* or NULL */
   MrDeflater *deflater; /* likewise */
-  gboolean owns_fd, prepared;
+  gboolean owns_fd, prepared, is_shared;
   dev_t device; /* of a direct output */
   ino_t inode;
   const MrCancel *cancel;
@@ -254,6 +254,18 @@ mr_compression_of_name (const char *path)
          : g_ascii_strcasecmp (extension, ".gz") == 0  ? MR_COMPRESSION_GZIP
          : g_ascii_strcasecmp (extension, ".zst") == 0 ? MR_COMPRESSION_ZSTD
                                                        : MR_COMPRESSION_NONE;
+}
+
+gboolean
+mr_output_share (MrOutput *output)
+{
+  return output->is_shared = !output->zipper && !output->deflater;
+}
+
+gboolean
+mr_output_is_shared (const MrOutput *output)
+{
+  return output->is_shared;
 }
 
 void

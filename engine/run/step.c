@@ -1,4 +1,5 @@
 /* What a component can ask of its step; see component.h. */
+#include "engine/io/compression.h"
 #include "engine/io/hidden.h"
 #include "engine/run/fill.h"
 #include "engine/run/step-paths.h"
@@ -469,7 +470,7 @@ mr_step_open_output (MrStep *step, const char *path, GError **error)
 
     if (!other->output || !mr_output_same (output, other->output))
       continue;
-    if (mr_output_is_direct (output))
+    if (mr_output_is_direct (output) && mr_output_share (other->output))
       return other->output;
     mr_fail_shared_file (error, path, other->step);
     return NULL;

@@ -346,4 +346,24 @@ END
   is none </dev/null
 }
 
+test_what_others_write_to_is_not_compressed() {
+  local packed file
+  rows a:1
+  mkfifo pipe
+  exec 3<>pipe
+  for packed in 'compression="gzip"' 'zip-entry="a.csv"'; do
+    for file in - /dev/stdout /dev/stderr; do
+      job <<<"$(reader)<file-output-delimited from='read' file='$file' $packed/>"
+      run 2 millrace run job.xml
+      has stderr 'is for one named file'
+    done
+    job <<<"$(reader)<file-output-delimited from='read' file='pipe' $packed/><file-output-json from='read' file='pipe'/>"
+    run 1 millrace run job.xml
+    has stderr 'pipe: ' ' too, '
+    job <<<"$(reader)<file-output-json from='read' file='pipe'/><file-output-delimited from='read' file='pipe' $packed/>"
+    run 1 millrace run job.xml
+    has stderr 'pipe: ' ' too, '
+  done
+}
+
 run_tests
