@@ -20,6 +20,7 @@ libmillrace_a_SOURCES += \
 	engine/data/flatten.c engine/data/flatten.h \
 	engine/data/hash-seed.c engine/data/hash-seed.h \
 	engine/data/java-map.c engine/data/java-map.h \
+	engine/data/letters.c engine/data/letters.h \
 	engine/data/locales.c engine/data/locales.h \
 	engine/data/numeral.c engine/data/numeral.h \
 	engine/data/properties.c engine/data/properties.h \

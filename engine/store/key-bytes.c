@@ -9,6 +9,7 @@
  *   nested    a 1, a 1 and the members' key for each entry, and then a 0
  *
  * A descending part has every bit flipped. */
+#include "engine/data/letters.h"
 #include "engine/store/key-parts.h"
 #include "engine/store/row-strings.h"
 
@@ -143,14 +144,6 @@ put_string (char *to, MrText text)
   return put_byte (to + text.size, TEXT_END);
 }
 
-/* As String.equalsIgnoreCase() has it. */
-static gunichar
-fold (gunichar letter)
-{
-  return letter < 0x80 ? (gunichar) g_ascii_tolower ((char) letter)
-                       : g_unichar_tolower (g_unichar_toupper (letter));
-}
-
 static MrText
 folded_bytes (MrText text, MrArena *arena)
 {
@@ -161,7 +154,7 @@ folded_bytes (MrText text, MrArena *arena)
     if ((guint8) *at < 0x80)
       *to++ = (char) (*at >= 'A' && *at <= 'Z' ? *at | 0x20 : *at);
     else
-      to += g_unichar_to_utf8 (fold (g_utf8_get_char (at)), to);
+      to += g_unichar_to_utf8 (mr_char_fold (g_utf8_get_char (at)), to);
   }
   to = put_string (start, (MrText){ start, (gsize) (to - start) });
   mr_arena_keep (arena, to);
@@ -257,7 +250,7 @@ append_ints (const MrKeyPart *part, MrStringCells cells, MrText *keys)
   else if (part->as_decimal)
     APPEND_EACH (1, put_narrow (to, column.ints[row], 0))
   else if (column.type == MR_TYPE_CHAR && part->flags & MR_KEY_IGNORE_CASE)
-    APPEND_EACH (1, put_whole (to, fold ((gunichar) column.ints[row])))
+    APPEND_EACH (1, put_whole (to, mr_char_fold ((gunichar) column.ints[row])))
   else
     APPEND_EACH (1, put_whole (to, column.ints[row]))
 }

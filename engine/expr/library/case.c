@@ -1,4 +1,5 @@
 /* Upper and lower case, and the classes of characters. None of it depends on a locale. */
+#include "engine/data/letters.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
 
@@ -22,14 +23,14 @@ add_capital (MrBuilder *builder, gunichar c)
     g_autofree char *capital = g_utf8_strup (bytes, g_unichar_to_utf8 (c, bytes));
     mr_builder_add (builder, mr_text_of (capital));
   } else {
-    mr_builder_add_char (builder, g_unichar_toupper (c));
+    mr_builder_add_char (builder, mr_char_to_upper (c));
   }
 }
 
 static gboolean
 has_case (gunichar c)
 {
-  return g_unichar_islower (c) || g_unichar_isupper (c) || g_unichar_istitle (c);
+  return mr_char_is_lower (c) || mr_char_is_upper (c) || g_unichar_istitle (c);
 }
 
 /* `rest` is what follows `c`. */
@@ -42,7 +43,7 @@ add_small (MrBuilder *builder, gunichar before, gunichar c, MrText rest)
            && !(rest.size && has_case (mr_utf8_next (&rest.data, rest.data + rest.size))))
     mr_builder_add_char (builder, FINAL_SIGMA);
   else
-    mr_builder_add_char (builder, g_unichar_tolower (c));
+    mr_builder_add_char (builder, mr_char_to_lower (c));
 }
 
 /* For the characters of up to two bytes, the small letter and the capital; 0 where it is not one of those. */
@@ -52,7 +53,7 @@ static void
 list_short_cases (void)
 {
   for (gunichar c = 1; c < FIRST_OF_THREE_BYTES; c++) {
-    const gunichar small = g_unichar_tolower (c), capital = g_unichar_toupper (c);
+    const gunichar small = mr_char_to_lower (c), capital = mr_char_to_upper (c);
 
     short_cases[FALSE][c] = small < FIRST_OF_THREE_BYTES && c != DOTTED_I && c != CAPITAL_SIGMA ? small : 0;
     short_cases[TRUE][c] = capital < FIRST_OF_THREE_BYTES && !has_long_capital (c) ? capital : 0;
@@ -168,12 +169,6 @@ mr_change_case (MrCall *call)
   }
 }
 
-static inline gunichar
-folded (gunichar c)
-{
-  return c < 0x80 ? c + (c - 'A' < 26 ? 'a' - 'A' : 0) : g_unichar_tolower (g_unichar_toupper (c));
-}
-
 int
 mr_compare_ignoring_case (MrText a, MrText b)
 {
@@ -182,8 +177,8 @@ mr_compare_ignoring_case (MrText a, MrText b)
   while (x < x_end && y < y_end) {
     gboolean ascii = ((*x | *y) & 0x80) == 0;
     int difference = ascii
-                         ? (int) folded (*x++) - (int) folded (*y++)
-                         : (int) folded (mr_utf8_next (&x, x_end)) - (int) folded (mr_utf8_next (&y, y_end));
+                         ? (int) mr_char_fold (*x++) - (int) mr_char_fold (*y++)
+                         : (int) mr_char_fold (mr_utf8_next (&x, x_end)) - (int) mr_char_fold (mr_utf8_next (&y, y_end));
 
     if (difference)
       return difference;
@@ -226,15 +221,15 @@ digit_in (gint64 value, gint64 radix)
 static gint64
 numeric_value (gunichar c)
 {
-  return c < 0x80 && g_ascii_isalpha (c) ? (gint64) folded (c) - 'a' + 10 : g_unichar_digit_value (c);
+  return c < 0x80 && g_ascii_isalpha (c) ? (gint64) mr_char_fold (c) - 'a' + 10 : g_unichar_digit_value (c);
 }
 
 MR_FUNCTION (equals_ignoring_case, flags,
              !MR_IS_NULL (1) && mr_compare_ignoring_case (MR_TEXT (0), MR_TEXT (1)) == 0)
 MR_FUNCTION (compare_ignoring_case, ints, mr_compare_ignoring_case (MR_TEXT (0), MR_TEXT (1)))
 MR_FUNCTION (char_is, flags, call->function->of_char (MR_INT (0)) != 0)
-MR_FUNCTION (char_to_upper, ints, (gint32) g_unichar_toupper (MR_INT (0)))
-MR_FUNCTION (char_to_lower, ints, (gint32) g_unichar_tolower (MR_INT (0)))
+MR_FUNCTION (char_to_upper, ints, (gint32) mr_char_to_upper (MR_INT (0)))
+MR_FUNCTION (char_to_lower, ints, (gint32) mr_char_to_lower (MR_INT (0)))
 MR_FUNCTION (char_value, ints, numeric_value (MR_INT (0)))
 MR_FUNCTION (char_digit, ints, digit_in (numeric_value (MR_INT (0)), MR_INT (1)))
 MR_FUNCTION (digit_char, ints,
@@ -256,8 +251,8 @@ const MrFunction mr_case_functions[] = {
   { "static boolean Character.isLetter(T c)", CLASSIFIES (g_unichar_isalpha) },
   { "static boolean Character.isAlphabetic(T c)", CLASSIFIES (is_alphabetic) },
   { "static boolean Character.isLetterOrDigit(T c)", CLASSIFIES (mr_char_is_letter_or_digit) },
-  { "static boolean Character.isUpperCase(T c)", CLASSIFIES (g_unichar_isupper) },
-  { "static boolean Character.isLowerCase(T c)", CLASSIFIES (g_unichar_islower) },
+  { "static boolean Character.isUpperCase(T c)", CLASSIFIES (mr_char_is_upper) },
+  { "static boolean Character.isLowerCase(T c)", CLASSIFIES (mr_char_is_lower) },
   { "static boolean Character.isWhitespace(T c)", CLASSIFIES (mr_char_is_whitespace) },
   { "static boolean Character.isSpaceChar(T c)", CLASSIFIES (is_separator) },
   { "static boolean Character.isISOControl(T c)", CLASSIFIES (g_unichar_iscntrl) },

@@ -1,5 +1,6 @@
 /* StringUtils and WordUtils: the common part of Apache Commons Lang's, and of Talend's class of the first
  * name. All take null. */
+#include "engine/data/letters.h"
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/library/values.h"
@@ -143,9 +144,9 @@ recased (MrCall *call, MrText text, gint64 how)
   while (at < end && (how == 's' || at == text.data)) {
     gunichar c = mr_utf8_next (&at, end);
 
-    mr_builder_add_char (&result, how == 'C' || (how == 's' && g_unichar_islower (c))
-                                      ? g_unichar_toupper (c)
-                                      : g_unichar_tolower (c));
+    mr_builder_add_char (&result, how == 'C' || (how == 's' && mr_char_is_lower (c))
+                                      ? mr_char_to_upper (c)
+                                      : mr_char_to_lower (c));
   }
   mr_builder_add (&result, (MrText){ at, end - at });
   return mr_call_finish (call, &result);
@@ -240,7 +241,7 @@ with_capital_words (MrCall *call, MrText text)
   for (const char *at = text.data, *end = at + text.size; at < end;) {
     gunichar c = mr_utf8_next (&at, end);
 
-    mr_builder_add_char (&result, starts_word ? g_unichar_totitle (c) : c);
+    mr_builder_add_char (&result, starts_word ? mr_char_to_title (c) : c);
     starts_word = mr_char_is_whitespace (c);
   }
   return mr_call_finish (call, &result);

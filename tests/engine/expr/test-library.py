@@ -206,6 +206,7 @@ TEXT_DOMAINS = {
 LONG_CASES = """
 $text.length() + " " + $text.hashCode() + " " + $text.substring($n, $text.length() - $n2)
 $text.toUpperCase() + $text.toLowerCase()
+String kinds = ""; for (char c : $text.toCharArray()) kinds += Character.isUpperCase(c) ? "U" : Character.isLowerCase(c) ? "l" : "-"; => kinds + $text.toUpperCase().equalsIgnoreCase($text)
 new String($text.getBytes($charset), $charset) + $text.getBytes($charset).length
 Base64.getEncoder().encodeToString(MessageDigest.getInstance($digest).digest($text.repeat(9).getBytes("UTF-8")))
 """
@@ -215,6 +216,7 @@ LONG_DOMAINS = {
         "xПричал и λιμάνι, 港口 und Fähre: ıſ Œuvre señal ไทย 한국어 x",
         "a😀😀😀😀😀😀😀😀😀😀😀😀😀😀b€€€€€€€€€€€€€€€€€€",
         "Straße İstanbul ΟΔΟΣ ΟΔΟΣ. ǆ Ⱥ ⱥ ẞ and some more to fill it",
+        "Ⅰ Ⅻ Ⅿ ⅰ ⅻ ⅿ ↀ Ⓐ Ⓩ ⓐ ⓩ ⓪ 1ª 2º kʰ xⁿ α\u0345",
     ),
     "n": values("int", "0 1 16 17 18 20"),
     "charset": strings("UTF-8", "ISO-8859-1", "windows-1251"),
