@@ -1,6 +1,7 @@
 /* Statements with parameters, which are bound as an array for each. Integers and decimals go as text, which
  * every driver converts exactly. */
 #include "drivers/odbc/odbc.h"
+#include "engine/data/utf8.h"
 
 enum {
   ARRAY_BYTES = 4 << 20,
@@ -201,7 +202,7 @@ check_value (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *va
 {
   MrText text = values->texts[row];
 
-  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && !mr_text_is_unicode (text))
+  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && mr_utf8_measure_bytewise (text) < text.size)
     return mr_sql_fail (error, MR_SQL_REFUSED, "a column of text cannot hold bytes that are not UTF-8", NULL);
   if (goes_as_text (parameter, values) && db->product->no_nul && memchr (text.data, '\0', text.size))
     return mr_sql_fail (error, MR_SQL_REFUSED, "the database cannot hold text with a NUL", NULL);

@@ -86,18 +86,6 @@ mr_text_trim (MrText text)
   return text;
 }
 
-/* Whether it is UTF-8 with no surrogate. Unlike GLib's test, this lets NUL pass. */
-static inline gboolean
-mr_text_is_unicode (MrText text)
-{
-  const char *at = text.data, *end = at + text.size;
-
-  while (!g_utf8_validate_len (at, end - at, &at))
-    if (*at++)
-      return FALSE;
-  return TRUE;
-}
-
 /* The UTF-16 unit of the \uXXXX at `at`, or -1. */
 static inline gint32
 mr_escaped_unit (const char *at, const char *end)
