@@ -246,13 +246,13 @@ static gboolean
 shake_hands (MrWire *wire, const MrCancel *cancel, GError **error)
 {
   SSL_set_fd (wire->tls, wire->fd);
-  for (gint64 end = mr_wire_now () + wire->settings->timeout; mr_wire_now () < end;) {
+  for (gint64 end = mr_millis () + wire->settings->timeout; mr_millis () < end;) {
     ERR_clear_error ();
 
     int result = SSL_connect (wire->tls);
     if (result == 1)
       return TRUE;
-    if (tls_outcome (wire, result, error) < 0 || !mr_wire_wait (wire, end - mr_wire_now (), cancel, error))
+    if (tls_outcome (wire, result, error) < 0 || !mr_wire_wait (wire, end - mr_millis (), cancel, error))
       return FALSE;
   }
   return mr_amqp_fail (error, MR_AMQP_LOST, "the broker does not answer in TLS");

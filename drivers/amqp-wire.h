@@ -20,10 +20,3 @@ gssize mr_wire_write (MrWire *wire, const void *data, gsize size, GError **error
 
 /* Waits until it is worth reading again, or repeating a write that gave 0; at most `millis`. */
 gboolean mr_wire_wait (MrWire *wire, gint64 millis, const MrCancel *cancel, GError **error);
-
-/* A steady clock, in milliseconds. */
-static inline gint64
-mr_wire_now (void)
-{
-  return g_get_monotonic_time () / 1000;
-}

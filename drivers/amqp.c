@@ -299,7 +299,7 @@ static void
 pump (Connection *self)
 {
   read_some (self);
-  pn_transport_tick (self->engine.transport, mr_wire_now ());
+  pn_transport_tick (self->engine.transport, mr_millis ());
   if (!self->closing)
     grant_credit (self);
   write_some (self);
@@ -311,10 +311,10 @@ typedef gboolean (*Goal) (Connection *self);
 static gboolean
 pump_until (Connection *self, Goal goal, gint64 millis, const MrCancel *cancel, GError **error)
 {
-  for (gint64 start = mr_wire_now ();;) {
+  for (gint64 start = mr_millis ();;) {
     pump (self);
 
-    gint64 left = millis - (mr_wire_now () - start);
+    gint64 left = millis - (mr_millis () - start);
     if (goal (self) || self->failure || (self->link_failure && !self->closing) || left <= 0)
       return TRUE;
     if (!mr_wire_wait (self->wire, MIN (left, KEEPER_MS), cancel, error))
@@ -335,7 +335,7 @@ keep_alive (void *connection)
   g_autoptr (Locked) self = lock (connection);
 
   while (!self->closing && !self->failure) {
-    gint64 due = mr_wire_now () + KEEPER_MS;
+    gint64 due = mr_millis () + KEEPER_MS;
 
     pthread_cond_timedwait (&self->wake, &self->lock, &(struct timespec){ due / 1000, due % 1000 * 1000000 });
     pump (self);

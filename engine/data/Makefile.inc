@@ -34,6 +34,7 @@ libmillrace_a_SOURCES += \
 	engine/data/type.c engine/data/type.h \
 	engine/data/utf8.c engine/data/utf8.h \
 	engine/data/value.c engine/data/value.h \
+	engine/data/words.h \
 	engine/data/zone.c engine/data/zone.h
 
 kernel_sources += engine/data/utf8-kernel.c engine/data/utf8-kernel.h

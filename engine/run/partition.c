@@ -222,18 +222,10 @@ mr_partition_plan (MrRun *run)
   add_problem (run, refusal);
 }
 
-static const char *
-path_of (const MrStep *step)
-{
-  const MrSetting *setting = mr_step_main_path (step);
-
-  return setting ? setting->string : NULL;
-}
-
 static gboolean
 reads_a_stream (const MrStep *step)
 {
-  return mr_step_is_reader (step) && path_of (step) && mr_input_is_pipe (path_of (step));
+  return mr_step_is_reader (step) && mr_step_path (step) && mr_input_is_pipe (mr_step_path (step));
 }
 
 /* A new file that matches the pattern would move the shares of the partitions that start later. */
@@ -258,12 +250,12 @@ would_read (const char *patterns, const char *path)
 static gboolean
 writes_an_input (const MrStep *sink)
 {
-  g_autofree char *path = path_of (sink) ? mr_step_name_part (sink, path_of (sink)) : NULL;
+  g_autofree char *path = mr_step_path (sink) ? mr_step_name_part (sink, mr_step_path (sink)) : NULL;
 
   for (guint i = 0; path && strcmp (path, "-") != 0 && i < sink->run->steps->len; i++) {
     const MrStep *step = sink->run->steps->pdata[i];
 
-    if (mr_step_is_reader (step) && path_of (step) && would_read (path_of (step), path))
+    if (mr_step_is_reader (step) && mr_step_path (step) && would_read (mr_step_path (step), path))
       return TRUE;
   }
   return FALSE;

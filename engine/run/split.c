@@ -50,20 +50,12 @@ mr_step_set_share (MrStep *step, guint number, guint count, GBytes *index)
 
 /* Sources */
 
-static const char *
-file_of (const MrStep *source)
-{
-  const MrSetting *setting = mr_step_main_path (source);
-
-  return setting ? setting->string : NULL;
-}
-
 const char *
 mr_source_why_whole (const MrStep *source)
 {
   if (!mr_step_is_reader (source) || !source->component->why_whole)
     return "its kind of input cannot be read in shares";
-  if (file_of (source) && mr_input_is_stream (file_of (source)))
+  if (mr_step_path (source) && mr_input_is_stream (mr_step_path (source)))
     return "standard input, a pipe or a URL cannot be read in shares";
   return source->component->why_whole (source);
 }
@@ -86,7 +78,7 @@ mr_source_measure (MrStep *source, guint64 *bytes, GError **error)
     return FALSE;
 
   /* Whether a missing file matters is for the step to say when it opens. */
-  g_auto (GStrv) paths = mr_input_expand (file_of (source), NULL);
+  g_auto (GStrv) paths = mr_input_expand (mr_step_path (source), NULL);
   for (char **path = paths; path && *path; path++) {
     struct stat status;
 

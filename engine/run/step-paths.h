@@ -19,5 +19,14 @@ gboolean mr_step_paths_check (MrStep *step, GError **error);
 /* The setting of `file`, or else of `folder`, or NULL. */
 const MrSetting *mr_step_main_path (const MrStep *step);
 
+/* Its value, or NULL. */
+static inline const char *
+mr_step_path (const MrStep *step)
+{
+  const MrSetting *setting = mr_step_main_path (step);
+
+  return setting ? setting->string : NULL;
+}
+
 /* The context variables' values now, for mr_template_lead(). */
 GHashTable *mr_run_context_values (const MrStep *step);

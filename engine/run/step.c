@@ -482,7 +482,7 @@ mr_step_open_output (MrStep *step, const char *path, GError **error)
 MrFileSet *
 mr_step_open_file_set (MrStep *step, const char *folder, GError **error)
 {
-  const char *name = mr_path_within (folder, mr_step_main_path (step)->string);
+  const char *name = mr_path_within (folder, mr_step_path (step));
   MrFileSet *set = mr_file_set_open (folder, name, step->run->options.cancel, error);
 
   if (set)

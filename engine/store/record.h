@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/data/text.h"
+#include "engine/data/words.h"
 
 typedef struct {
   MrText key;
@@ -18,21 +19,6 @@ enum {
   MR_RECORD_MOST_HEAD = 17,   /* bytes before the key */
   MR_RECORD_MOST_SEQUENCE = 8 /* bytes between key and payload */
 };
-
-static inline guint64
-mr_load_64 (const char *from)
-{
-  guint64 word;
-
-  memcpy (&word, from, sizeof word);
-  return word;
-}
-
-static inline void
-mr_store_64 (char *to, guint64 word)
-{
-  memcpy (to, &word, sizeof word);
-}
 
 /* The bytes that are left of a number without its leading zeros. */
 static inline guint

@@ -1,6 +1,7 @@
 #include "formats/json/read-kernel.h"
 
 #include "engine/data/simd-digits.h"
+#include "engine/data/words.h"
 
 enum { WINDOW = 32 };
 
@@ -89,28 +90,19 @@ scan_number (const char *at, gsize most_whole, gboolean scaled, Numeral *numeral
   return (*numeral->end | 0x20) != 'e';
 }
 
-static inline guint64
-load_word (const void *from)
-{
-  guint64 word;
-
-  memcpy (&word, from, sizeof word);
-  return word;
-}
-
 /* Eight digits, each 0 to 9 in a byte. Word 0 is the last. */
 MR_SPECIALISED guint64
 digits_of (Numeral numeral, gboolean scaled, gsize word)
 {
   static const guint8 ramp[2 * WINDOW] = { [WINDOW... 2 * WINDOW - 1] = 0x0F };
   gsize back = 8 * (word + 1);
-  guint64 digits = load_word (numeral.end - back);
+  guint64 digits = mr_load_64 (numeral.end - back);
 
   if (scaled) {
-    guint64 whole = load_word (numeral.end - numeral.point - back);
-    digits = whole ^ ((whole ^ digits) & load_word (ramp + WINDOW - back + numeral.fraction));
+    guint64 whole = mr_load_64 (numeral.end - numeral.point - back);
+    digits = whole ^ ((whole ^ digits) & mr_load_64 (ramp + WINDOW - back + numeral.fraction));
   }
-  return digits & load_word (ramp + WINDOW - back + numeral.count);
+  return digits & mr_load_64 (ramp + WINDOW - back + numeral.count);
 }
 
 static inline guint64

@@ -1,5 +1,6 @@
 #include "formats/positional/slicer.h"
 
+#include "engine/data/words.h"
 #include "engine/expr/utf16.h"
 
 enum { MOST_UTF8 = 4 };
@@ -70,15 +71,6 @@ mr_slicer_free (MrSlicer *slicer)
   g_array_unref (slicer->edges);
   g_free (slicer->cuts);
   g_free (slicer);
-}
-
-static inline guint64
-load_word (const char *at)
-{
-  guint64 word;
-
-  memcpy (&word, at, sizeof word);
-  return GUINT64_FROM_LE (word);
 }
 
 static inline gboolean
@@ -197,13 +189,13 @@ without_byte (MrText cell, MrAlignment alignment, guint8 byte)
   guint64 eight = byte * G_GUINT64_CONSTANT (0x0101010101010101);
 
   for (gsize run = 8; alignment != MR_ALIGN_LEFT && run == 8;) {
-    guint64 other = load_word (cell.data) ^ eight;
+    guint64 other = mr_load_little_64 (cell.data) ^ eight;
 
     run = MIN (other ? (gsize) __builtin_ctzll (other) / 8 : 8, cell.size);
     cell = (MrText){ cell.data + run, cell.size - run };
   }
   for (gsize run = 8; alignment != MR_ALIGN_RIGHT && run == 8; cell.size -= run) {
-    guint64 other = load_word (cell.data + cell.size - 8) ^ eight;
+    guint64 other = mr_load_little_64 (cell.data + cell.size - 8) ^ eight;
 
     run = MIN (other ? (gsize) __builtin_clzll (other) / 8 : 8, cell.size);
   }

@@ -23,14 +23,6 @@ mr_subjob_is_spread (const MrSubjob *subjob)
   return reads_files;
 }
 
-static const char *
-path_of (const MrStep *step)
-{
-  const MrSetting *setting = mr_step_main_path (step);
-
-  return setting ? setting->string : NULL;
-}
-
 gboolean
 mr_step_writes_file (const MrStep *step)
 {
@@ -81,7 +73,7 @@ why_not_inlet (const MrStep *inlet)
 static const char *
 why_not_reader (const MrStep *step)
 {
-  if (path_of (step) && mr_input_is_pipe (path_of (step)))
+  if (mr_step_path (step) && mr_input_is_pipe (mr_step_path (step)))
     return "standard input or a pipe cannot be read by a task";
   if (step->component->shares || mr_step_written (step, "connection"))
     return "it reads what only the driver has. Write that to a file first";
@@ -91,7 +83,7 @@ why_not_reader (const MrStep *step)
 static const char *
 why_not_file (const MrStep *step)
 {
-  const char *path = path_of (step);
+  const char *path = mr_step_path (step);
 
   if (mr_step_appends (step))
     return "a task that is tried again would append its rows twice. Write them to a folder of their own";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/simd.h"
+#include "engine/data/words.h"
 #include "formats/cobol/decode/kernels.h"
 
 #if MR_VECTOR_SIZE == 64
@@ -12,19 +13,10 @@
 #define MR_EACH_LANE(F) F (0), F (1)
 #endif
 
-static inline guint64
-mr_load_word (const guint8 *from)
-{
-  guint64 word;
-
-  memcpy (&word, from, sizeof word);
-  return GUINT64_FROM_LE (word);
-}
-
 /* Plain loads: the gather instructions are slower on most processors. */
 static inline MrU64s
 mr_gather (const MrBase *bases, gssize offset)
 {
-#define WORD(lane) mr_load_word (bases[lane] + offset)
+#define WORD(lane) mr_load_little_64 (bases[lane] + offset)
   return (MrU64s){ MR_EACH_LANE (WORD) };
 }

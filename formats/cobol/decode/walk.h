@@ -94,15 +94,6 @@ mr_span_shift (const MrItemSpan *span, const MrItem *item)
   return mr_area_of (item) ? 0 : span->growth;
 }
 
-/* Whether `item` is `outer` or inside it. */
-static inline gboolean
-mr_is_within (const MrItem *item, const MrItem *outer)
-{
-  while (item && item != outer)
-    item = item->parent;
-  return item != NULL;
-}
-
 static inline const MrItem *
 mr_record_of (const MrItem *item)
 {

@@ -153,3 +153,12 @@ mr_without_padding (MrText text)
 /* The field of an elementary item, with its type, length, scale and conditions. It takes no account of
  * `declared`. */
 MrField *mr_item_field (const MrItem *item, const char *name);
+
+/* Whether `item` is `outer` or inside it. */
+static inline gboolean
+mr_is_within (const MrItem *item, const MrItem *outer)
+{
+  while (item && item != outer)
+    item = item->parent;
+  return item != NULL;
+}

@@ -11,18 +11,10 @@ typedef struct {
   GHashTable *earlier; /* the items so far: an array for each folded name */
 } Linker;
 
-static gboolean
-holds (const MrItem *group, const MrItem *item)
-{
-  while (item && item != group)
-    item = item->parent;
-  return item != NULL;
-}
-
 static const MrItem *
 common_group (const MrItem *a, const MrItem *b)
 {
-  while (!holds (a, b))
+  while (!mr_is_within (b, a))
     a = a->parent;
   return a;
 }
@@ -40,7 +32,7 @@ find_earlier (const Linker *linker, const MrItem *item, const char *clause, cons
   for (guint i = namesakes ? namesakes->len : 0; i > 0; i--) {
     const MrItem *other = namesakes->pdata[i - 1];
 
-    if (*found && !holds (common_group (*found, item), other))
+    if (*found && !mr_is_within (other, common_group (*found, item)))
       break;
     if (!mr_item_answers_to (other, parts))
       continue;
@@ -59,7 +51,7 @@ find_earlier (const Linker *linker, const MrItem *item, const char *clause, cons
 static const MrItem *
 table_apart (const MrItem *item, const MrItem *user)
 {
-  for (; !holds (item, user); item = item->parent)
+  for (; !mr_is_within (user, item); item = item->parent)
     if (item->table)
       return item;
   return NULL;
