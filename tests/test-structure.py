@@ -50,8 +50,20 @@ def under(layer):
     return {layer}.union(*map(under, BASES[layer]))
 
 
+def folder_of(path):
+    """The folders of engine/expr are parts of a whole: its checker, interpreter and library call each other."""
+    return "engine/expr" if path.startswith("engine/expr/") else str(Path(path).parent)
+
+
 def module_of(path):
     return "/".join(Path(path).parent.parts[:2])
+
+
+def check_no_cycle(part_of):
+    parts = TopologicalSorter()
+    for path, headers in INCLUDES.items():
+        parts.add(part_of(path), *({part_of(header) for header in headers} - {part_of(path)}))
+    parts.prepare()
 
 
 def test_a_layer_includes_only_those_under_it():
@@ -66,11 +78,12 @@ def test_a_layer_includes_only_those_under_it():
 
 
 def test_no_modules_include_each_other():
-    """Such as components/rows and components/files. The folders inside one module are parts of a whole."""
-    modules = TopologicalSorter()
-    for path, headers in INCLUDES.items():
-        modules.add(module_of(path), *({module_of(header) for header in headers} - {module_of(path)}))
-    modules.prepare()
+    """Such as components/rows and components/files."""
+    check_no_cycle(module_of)
+
+
+def test_no_folders_include_each_other():
+    check_no_cycle(folder_of)
 
 
 def test_no_headers_include_each_other():

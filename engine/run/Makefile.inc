@@ -6,10 +6,10 @@ libmillrace_a_SOURCES += \
 	engine/run/bind.c \
 	engine/run/chain.c \
 	engine/run/child.c engine/run/child.h \
+	engine/run/cluster-hooks.h \
 	engine/run/cluster/assignment.c \
 	engine/run/cluster/bounds.c engine/run/cluster/bounds.h \
 	engine/run/cluster/cluster.h \
-	engine/run/cluster/hooks.h \
 	engine/run/cluster/parcels.c engine/run/cluster/parcels.h \
 	engine/run/cluster/pass.c engine/run/cluster/pass.h \
 	engine/run/cluster/post.c engine/run/cluster/post.h \

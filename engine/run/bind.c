@@ -1,6 +1,6 @@
 /* Gives each step its input's columns, and lets its component fix its outputs. Upstream comes first. */
 #include "engine/expr/code.h"
-#include "engine/run/cluster/hooks.h"
+#include "engine/run/cluster-hooks.h"
 #include "engine/run/fill.h"
 #include "engine/run/partition.h"
 #include "engine/run/rebind.h"

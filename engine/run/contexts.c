@@ -1,7 +1,7 @@
 /* Context variables: their declarations, and the values that a job starts with. */
 #include "engine/data/convert.h"
 #include "engine/data/real.h"
-#include "engine/run/cluster/hooks.h"
+#include "engine/run/cluster-hooks.h"
 #include "engine/run/fill.h"
 #include "engine/run/paths.h"
 #include "engine/run/setting.h"

@@ -1,6 +1,6 @@
 /* One run of a subjob: open, rows, finish, commit, close. A failure before the commit publishes nothing but
  * the rejects. */
-#include "engine/run/cluster/hooks.h"
+#include "engine/run/cluster-hooks.h"
 #include "engine/run/commit.h"
 #include "engine/run/event.h"
 #include "engine/run/fill.h"

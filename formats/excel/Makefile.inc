@@ -15,7 +15,7 @@ libmillrace_a_SOURCES += \
 	formats/excel/xls/draft.c \
 	formats/excel/xls/records.c formats/excel/xls/records.h \
 	formats/excel/xls/sheet-stream.c formats/excel/xls/sheet-stream.h \
-	formats/excel/xlsx/book.c formats/excel/xlsx/book.h \
+	formats/excel/xlsx/book.c \
 	formats/excel/xlsx/draft.c \
 	formats/excel/xlsx/encode.c formats/excel/xlsx/encode.h \
 	formats/excel/xlsx/items.c formats/excel/xlsx/items.h \

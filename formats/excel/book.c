@@ -2,9 +2,6 @@
 
 #include "engine/data/error.h"
 #include "engine/io/memory.h"
-#include "formats/excel/xls/book.h"
-#include "formats/excel/xls/compound.h"
-#include "formats/excel/xlsx/book.h"
 
 enum { SAMPLE_SIZE = 1024 };
 

@@ -109,6 +109,16 @@ mr_book_format (const MrBook *book, guint32 style)
 MrSheetCell *mr_book_cells (const MrBook *book, const MrSheetEntry *sheet, MrSheetRow row, MrArena *arena,
                             guint *count, GError **error);
 
+/* The classes. Each loader reads all but the sheets. */
+
+/* How an .xls file starts. */
+#define MR_COMPOUND_MAGIC "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"
+
+extern const MrBookClass mr_xls_class, mr_xlsx_class;
+
+gboolean mr_xls_load (MrBook *book, GError **error);
+gboolean mr_xlsx_load (MrBook *book, GError **error);
+
 /* For the classes */
 
 static inline MrSheetCellKind

@@ -2,7 +2,6 @@
 
 #include "engine/data/error.h"
 #include "engine/expr/utf16.h"
-#include "formats/excel/xls/book.h"
 
 #include <sys/stat.h>
 

@@ -7,6 +7,7 @@ libmillrace_a_SOURCES += \
 	jobs/talend/compliance.c jobs/talend/compliance.h \
 	jobs/talend/context.c \
 	jobs/talend/contexts.c \
+	jobs/talend/databases.h \
 	jobs/talend/control.c \
 	jobs/talend/conversions.c jobs/talend/conversions.h \
 	jobs/talend/excel.c \

@@ -1,6 +1,6 @@
 /* The job setting that loads the context from a file or a table, which stands for a subjob before every
  * tPrejob. */
-#include "jobs/talend/database/database.h"
+#include "jobs/talend/databases.h"
 #include "jobs/talend/subjobs.h"
 
 #define STEM "Implicit_Context_"

@@ -1,5 +1,5 @@
 /* Gives each step to its translator, in the order in which Talend's rows meet them. */
-#include "jobs/talend/database/database.h"
+#include "jobs/talend/databases.h"
 #include "jobs/talend/joblets.h"
 #include "jobs/talend/mapping.h"
 #include "jobs/talend/network.h"

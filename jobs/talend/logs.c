@@ -1,5 +1,6 @@
 /* The catchers and the meter, and the job settings that stand for catchers. */
-#include "jobs/talend/database/database.h"
+#include "jobs/talend/databases.h"
+#include "jobs/talend/mapping.h"
 #include "jobs/talend/subjobs.h"
 
 #define WHO                                                                                                  \

@@ -1,6 +1,6 @@
 #include "jobs/talend/order.h"
 
-#include "jobs/talend/database/database.h"
+#include "jobs/talend/databases.h"
 
 static const char cannot_start[] =
     "tAdvancedFileOutputXML tAggregateRow tAggregateSortedRow tBufferOutput tContextLoad tConvertType "

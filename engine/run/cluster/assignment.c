@@ -4,7 +4,7 @@
 
 #include "engine/io/file-ops.h"
 #include "engine/io/sys.h"
-#include "engine/run/cluster/hooks.h"
+#include "engine/run/cluster-hooks.h"
 #include "engine/run/cluster/post.h"
 #include "engine/run/cluster/snapshot.h"
 #include "engine/run/split.h"

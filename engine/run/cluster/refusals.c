@@ -1,6 +1,6 @@
 /* Which subjobs go to the cluster, and what in them would give another result there, or be done twice. */
 #include "engine/io/input.h"
-#include "engine/run/cluster/hooks.h"
+#include "engine/run/cluster-hooks.h"
 #include "engine/run/cluster/snapshot.h"
 #include "engine/run/split.h"
 #include "engine/run/step-paths.h"

@@ -12,8 +12,3 @@ typedef struct {
   gboolean has_extras;    /* macros or embedded objects, which are outside the stream */
   gboolean uncalculated;  /* its formulas have stand-ins for results */
 } MrXlsBook;
-
-extern const MrBookClass mr_xls_class;
-
-/* Reads all but the sheets. */
-gboolean mr_xls_load (MrBook *book, GError **error);

@@ -1,6 +1,7 @@
 #include "formats/excel/xls/compound.h"
 
 #include "engine/data/error.h"
+#include "formats/excel/book.h"
 #include "formats/zip/little.h"
 
 enum {

@@ -5,8 +5,6 @@
 #include "engine/io/output.h"
 #include "engine/io/seekable.h"
 
-#define MR_COMPOUND_MAGIC "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"
-
 typedef struct MrCompound MrCompound;
 
 /* The file outlives the result. */

@@ -1,5 +1,4 @@
-#include "formats/excel/xlsx/book.h"
-
+/* Reads .xlsx files. A sheet's `part` is the name of its entry. */
 #include "formats/excel/xlsx/items.h"
 #include "formats/excel/xlsx/package.h"
 #include "formats/excel/xlsx/row.h"

@@ -3,6 +3,7 @@
  * where they differ. */
 #pragma once
 
+#include "jobs/talend/databases.h"
 #include "jobs/talend/mapping.h"
 
 typedef struct {
@@ -21,23 +22,8 @@ typedef struct {
 /* Of a step that has one of the translators here. */
 const MrTalendProduct *mr_talend_product (const MrTalendStep *step);
 
-/* tDBInput for tMysqlInput, and so on; any other kind as it is. */
-const char *mr_talend_generic_kind (const char *kind, MrArena *arena);
-
 /* A column's type and constraints in CREATE TABLE. */
 const char *mr_talend_definition (MrTalendStep *step, const MrTalendColumn *column, gboolean is_key);
-
-/* properties.c: newer components keep their settings in one JSON text. Gives them those of the older ones. */
-#define MR_TALEND_WAS_JSON "wasJson" /* an attribute that their <node> then has */
-void mr_talend_expand_properties (MrNode *process);
-
-/* settings.c */
-
-/* Makes a <node> the Input or Output of the database in the job's settings, whose names end in `suffix`. */
-void mr_talend_copy_database (MrNode *node, const MrNode *settings, const char *suffix, const char *role);
-
-/* For such an Input: the query that loads the context. It is Java, as the arguments are. */
-char *mr_talend_context_query (const MrNode *node, const char *table, const char *condition);
 
 /* login.c */
 
@@ -106,6 +92,3 @@ const char *mr_talend_answer (const MrTalendQuestion *question, const MrTalendSc
   "SPECIFY_DATASOURCE_ALIAS USE_BATCH USE_BATCH_SIZE USE_CURSOR ENABLE_STREAM SET_QUERY_TIMEOUT "            \
   "DISABLE_CBC_PROTECTION ENABLE_MAPPING SHARE_IDENTITY_SETTING QUERY_BAND USE_TRANSACTION "                 \
   "USE_STRING_PROPERTIES PARALLELIZE "
-
-extern const MrTalendTranslator mr_talend_db_connections[], mr_talend_db_queries[], mr_talend_db_outputs[],
-    mr_talend_db_bulk[], mr_talend_db_calls[], mr_talend_db_dimensions[];

@@ -1,4 +1,4 @@
-/* Where the rest of engine/run hands over to a cluster. */
+/* Where engine/run hands over to a cluster. The files named are in cluster/. */
 #pragma once
 
 #include "engine/run/plan.h"
