@@ -202,7 +202,8 @@ check_value (const MrOdbc *db, const Parameter *parameter, const MrSqlValues *va
 {
   MrText text = values->texts[row];
 
-  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values) && mr_utf8_measure_bytewise (text) < text.size)
+  if (values->kind == MR_SQL_BYTES && goes_as_text (parameter, values)
+      && mr_utf8_measure_bytewise (text) < text.size)
     return mr_sql_fail (error, MR_SQL_REFUSED, "a column of text cannot hold bytes that are not UTF-8", NULL);
   if (goes_as_text (parameter, values) && db->product->no_nul && memchr (text.data, '\0', text.size))
     return mr_sql_fail (error, MR_SQL_REFUSED, "the database cannot hold text with a NUL", NULL);

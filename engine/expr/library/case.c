@@ -176,9 +176,9 @@ mr_compare_ignoring_case (MrText a, MrText b)
 
   while (x < x_end && y < y_end) {
     gboolean ascii = ((*x | *y) & 0x80) == 0;
-    int difference = ascii
-                         ? (int) mr_char_fold (*x++) - (int) mr_char_fold (*y++)
-                         : (int) mr_char_fold (mr_utf8_next (&x, x_end)) - (int) mr_char_fold (mr_utf8_next (&y, y_end));
+    int difference =
+        ascii ? (int) mr_char_fold (*x++) - (int) mr_char_fold (*y++)
+              : (int) mr_char_fold (mr_utf8_next (&x, x_end)) - (int) mr_char_fold (mr_utf8_next (&y, y_end));
 
     if (difference)
       return difference;

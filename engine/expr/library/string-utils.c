@@ -144,9 +144,8 @@ recased (MrCall *call, MrText text, gint64 how)
   while (at < end && (how == 's' || at == text.data)) {
     gunichar c = mr_utf8_next (&at, end);
 
-    mr_builder_add_char (&result, how == 'C' || (how == 's' && mr_char_is_lower (c))
-                                      ? mr_char_to_upper (c)
-                                      : mr_char_to_lower (c));
+    mr_builder_add_char (&result, how == 'C' || (how == 's' && mr_char_is_lower (c)) ? mr_char_to_upper (c)
+                                                                                     : mr_char_to_lower (c));
   }
   mr_builder_add (&result, (MrText){ at, end - at });
   return mr_call_finish (call, &result);

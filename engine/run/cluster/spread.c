@@ -4,8 +4,8 @@
  * Throughout, the rows of a flow are those of its first task, then those of its second, and so on, in the
  * order of a local run. Ranges keep that order by themselves. What is spread by key goes back to where its
  * row's number belongs, and the rows that look something up do not move at all. */
-#include "engine/run/cluster/bounds.h"
 #include "engine/run/cluster-hooks.h"
+#include "engine/run/cluster/bounds.h"
 #include "engine/run/cluster/pass.h"
 #include "engine/run/exchange.h"
 #include "engine/run/fill.h"
