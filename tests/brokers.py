@@ -23,7 +23,7 @@ import time
 from pathlib import Path
 
 import tap
-from servers import HOST, KEEPER, USER, free_port, scratch
+from servers import HOST, KEEPER, USER, reserve_port, scratch
 
 try:
     import pika
@@ -77,8 +77,8 @@ class Endpoint:
 
 class RabbitMQ(Endpoint):
     def __init__(self, folder):
-        super().__init__(folder, free_port(), secrets.token_hex(8))
-        self.tls_port = free_port()
+        super().__init__(folder, reserve_port(), secrets.token_hex(8))
+        self.tls_port = reserve_port()
         self._node = contextlib.ExitStack()
 
     def configure(self, heartbeat):
@@ -129,7 +129,7 @@ log.console = false
 
     def start(self):
         """Erlang's name server is started here, or else RabbitMQ would start one that outlives it."""
-        names, log = free_port(), self.folder / "log"
+        names, log = reserve_port(), self.folder / "log"
         environment = {
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
@@ -137,7 +137,7 @@ log.console = false
             "ERL_EPMD_ADDRESS": HOST,
             "ERL_EPMD_PORT": names,
             "RABBITMQ_NODENAME": "test@localhost",
-            "RABBITMQ_DIST_PORT": free_port(),
+            "RABBITMQ_DIST_PORT": reserve_port(),
             "RABBITMQ_CONF_ENV_FILE": self.folder / "none",
             "RABBITMQ_ADVANCED_CONFIG_FILE": self.folder / "none.config",
             "RABBITMQ_CONFIG_FILE": self.folder / "rabbitmq.conf",
@@ -228,8 +228,8 @@ class Mock(MessagingHandler):
             for name, messages in queues.items()
         }
         self.has_selectors, self.judge, self.links, self.n_connections = has_selectors, judge, [], 0
-        self.most_held, self._receivers = 0, []
-        self.endpoint = Endpoint(None, free_port(), None)
+        self.most_held, self.n_accepted, self._receivers = 0, 0, []
+        self.endpoint = Endpoint(None, reserve_port(), None)
         self.url = self.endpoint.url
         self._ready = threading.Event()
         self._thread = threading.Thread(target=lambda: Container(self).run(), daemon=True)
@@ -320,6 +320,7 @@ class Mock(MessagingHandler):
 
     def on_accepted(self, event):
         del event.link.held[event.delivery.tag]
+        self.n_accepted += 1
 
     def on_transport_closed(self, event):
         for link in [each for each in self._receivers if each.connection == event.connection]:

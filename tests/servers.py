@@ -48,9 +48,17 @@ wait "$server"
 """
 
 
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as listener:
-        return int(listener.getsockname()[1])
+_reserved: list[socket.socket] = []
+
+
+def reserve_port() -> int:
+    """One that the system gives to nobody else while this process lives. It refuses connections, except while a
+    server listens on it, as any may that sets SO_REUSEADDR."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((HOST, 0))
+    _reserved.append(holder)
+    return int(holder.getsockname()[1])
 
 
 def _output(command: Sequence[str | Path], text: str = "") -> str:
@@ -80,27 +88,25 @@ def scratch() -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _serve(folder: Path, command: Callable[[int], list[str | Path]], ready: str, stop: str) -> Iterator[int]:
-    """Gives the port once the log says `ready`. Someone else may take a port first, so it tries several."""
-    log = folder / "log"
-    for _ in range(3):
-        port = free_port()
-        with (
-            log.open("w") as output,
-            subprocess.Popen(
-                ["sh", "-c", KEEPER, "keeper", stop, *_as_plain_user(*command(port))],
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-                cwd=folder,
-                start_new_session=True,
-            ) as keeper,
-        ):
-            deadline = time.monotonic() + 120
-            while keeper.poll() is None and time.monotonic() < deadline:
-                if ready in log.read_text():
-                    yield port
-                    return
-                time.sleep(0.02)
+    """Gives the port once the log says `ready`."""
+    log, port = folder / "log", reserve_port()
+    with (
+        log.open("w") as output,
+        subprocess.Popen(
+            ["sh", "-c", KEEPER, "keeper", stop, *_as_plain_user(*command(port))],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            cwd=folder,
+            start_new_session=True,
+        ) as keeper,
+    ):
+        deadline = time.monotonic() + 120
+        while keeper.poll() is None and time.monotonic() < deadline:
+            if ready in log.read_text():
+                yield port
+                return
+            time.sleep(0.02)
     raise AssertionError(f"the server did not start:\n{log.read_text()}")
 
 

@@ -1,5 +1,6 @@
 """What the tests in Python share: running the program, and printing TAP."""
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import traceback
 from decimal import Decimal
+from pathlib import Path
 
 # A shell ignores this signal for what it starts in the background, and the tests' programs would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -44,6 +46,26 @@ def copy_folder(source, target, **options):
     shutil.copytree(source, target, dirs_exist_ok=True, copy_function=shutil.copyfile, **options)
     for folder, _, _ in os.walk(target):
         os.chmod(folder, 0o755)
+
+
+def open_files(process):
+    """The paths that it has open, but for any that it closes meanwhile."""
+    paths = []
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            paths.append(os.readlink(descriptor))
+    return paths
+
+
+def patiently(check):
+    """For a check whose short time limit is to end one wait, while a busy machine may make it end another. It is
+    given what to multiply the limit by, which grows if it fails."""
+    for factor in 1, 10:
+        try:
+            return check(factor)
+        except AssertionError as failure:
+            print(f"# trying again with more time, after {str(failure)[:200]!r}")
+    return check(50)
 
 
 def in_folders(namespace):

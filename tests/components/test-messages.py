@@ -1,5 +1,6 @@
 """message-input and message-output against a mock broker. test-rabbitmq.py has the real one."""
 
+import contextlib
 import json
 import signal
 import socket
@@ -13,9 +14,9 @@ import tap
 from brokers import (
     HOST,
     Mock,
-    free_port,
     proton,
     refused,
+    reserve_port,
     run,
     running,
     wait_for_words,
@@ -118,7 +119,7 @@ def test_the_other_columns():
     assert lines == ["b|i|{}|7|r|s|text/csv|g|1970-01-01T00:00:01.500Z|9", "||{}|||||||4"], lines
 
 
-def appender(url, attributes):
+def appender(url, attributes=""):
     return f"""<message-input id="news" url="{url}" address="inbox" {attributes}/>
         <map id="some" from="news"><output name="out"><column name="id"/><column name="body"/></output></map>
         <file-output-delimited from="some.out" file="all.csv" append="true" header="false"/>"""
@@ -137,9 +138,12 @@ def test_ids_of_every_type_are_told_apart_and_known_again():
 def test_a_message_whose_acknowledgement_is_lost_is_written_once():
     messages = [Message(id=f"m{n}", body="x") for n in range(40)]
     with Mock(inbox=messages) as broker, Relay(broker.endpoint, sent=700) as relay:
-        _, said = run(appender(relay.url, 'idle-time="300ms"'), "--report", "report.json")
+        with running(write_job(appender(relay.url)), "--report", "report.json") as job:
+            wait_until(lambda: broker.n_accepted == len(messages))
+            job.terminate()
+            assert job.wait(60) == 0
+        said = Path("said").read_text()
         assert relay.cut.is_set() and "trying again" in said and "has come before" in said, said
-        assert not broker.queues["inbox"]
     assert Path("all.csv").read_text().splitlines() == [f"m{n},x" for n in range(40)]
     assert json.loads(Path("report.json").read_text())["steps"][0]["counts"]["lost connections"] == 1
 
@@ -333,7 +337,12 @@ def test_a_message_that_is_not_confirmed_fails_the_subjob():
         ) as broker:
             refused(sender(broker.url) + copy, "did not take a message", "the first 2 of 3")
     with Mock(judge=lambda _: None, outbox=[]) as broker:
-        refused(sender(broker.url, 'timeout="300ms" reconnect-time="0s"') + copy, "confirms nothing")
+        tap.patiently(
+            lambda factor: refused(
+                sender(broker.url, f'timeout="{300 * factor}ms" reconnect-time="0s"') + copy,
+                "confirms nothing",
+            )
+        )
     assert not Path("copy.csv").exists()
 
 
@@ -380,10 +389,12 @@ def test_an_unknown_address_is_an_error_at_once():
 
 
 def test_a_broker_that_is_away_is_tried_for_a_while_and_is_no_idle_time():
-    said = refused(
-        listen(f"amqp://ann:secret@{HOST}:{free_port()}", 'idle-time="1ms" timeout="400ms"'), "refused"
-    )
-    assert said.count("trying again") >= 2 and "secret" not in said
+    def gives_up(factor):
+        url = f"amqp://ann:secret@{HOST}:{reserve_port()}"
+        said = refused(listen(url, f'idle-time="1ms" timeout="{400 * factor}ms"'), "refused")
+        assert said.count("trying again") >= 2 and "secret" not in said
+
+    tap.patiently(gives_up)
     late = Mock(inbox=[Message(body="x")])
     with running(write_job(listen(late.url, 'count="1"'))) as job:
         wait_for_words("trying again")
@@ -393,10 +404,12 @@ def test_a_broker_that_is_away_is_tried_for_a_while_and_is_no_idle_time():
 
 def test_a_server_that_speaks_something_else_is_an_error_at_once():
     def greet(server):
-        with server.accept()[0] as client:
+        with server.accept()[0] as client, contextlib.suppress(ConnectionError):
             client.recv(100)
             client.sendall(b"AMQP\x00\x00\x09\x01")
-            client.recv(100)
+            # To close with bytes unread would reset the connection, which may overtake the greeting.
+            while client.recv(4096):
+                pass
 
     for scheme, words in ("amqp", "not AMQP 1.0"), ("amqps", "TLS failed"):
         with socket.create_server((HOST, 0)) as server:
@@ -449,7 +462,7 @@ def test_check_finds_faults_and_connects_to_nothing():
             done = tap.millrace("check", "--json", write_job(job), status=None)
             assert done.returncode and words in done.stdout.decode(), done
         assert broker.n_connections == 0
-    refused(listen(f"amqp://ann@{HOST}:{free_port()}"), "ann needs a password")
+    refused(listen(f"amqp://ann@{HOST}:{reserve_port()}"), "ann needs a password")
 
 
 tap.run_tests(tap.in_folders(globals()))

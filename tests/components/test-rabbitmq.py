@@ -132,13 +132,15 @@ def test_queues_are_taken_as_they_are_and_messages_as_rabbitmq_publishes_them():
 def test_a_queue_that_is_deleted_and_made_again_is_found_and_idle_time_still_runs():
     broker.send("/queue/again", [Message(body="first")])
     say = '<warn from="news" message="got ${body}"/>'
-    with running(write_job(printer("/queue/again", 'count="2" timeout="500ms"') + say)) as job:
+    # The timeout is for finding the queue gone, but a busy machine may take as long to connect.
+    timeout = 'timeout="500ms" reconnect-time="60s"'
+    with running(write_job(printer("/queue/again", f'count="2" {timeout}') + say)) as job:
         wait_for_words("got first")
         with broker.native() as native:
             native.queue_delete("again")
         broker.send("/queue/again", [Message(body="second")])
         assert job.wait(60) == 0
-    assert run(printer("/queue/again", 'idle-time="1200ms" timeout="500ms"'))[0] == []
+    assert run(printer("/queue/again", f'idle-time="1200ms" {timeout}'))[0] == []
 
 
 def test_what_rabbitmq_would_pass_over_in_silence_is_an_error():
@@ -245,6 +247,11 @@ def test_every_row_arrives_once_through_kills_and_a_restart_of_the_broker():
         wait_until(lambda: n_done() >= goal or process.poll() is not None)
         assert process.poll() is None, Path("said").read_text()
 
+    def takes_the_rest():
+        tap.millrace("run", job, "--set", "news.idle-time=1s")
+        with broker.native() as native:
+            return native.queue_declare("storm", passive=True).method.message_count == 0
+
     # The messages come in portions, so that every kill finds work under way however fast the machine is.
     size = count // n_kills
     for start in range(0, count, size):
@@ -262,7 +269,7 @@ def test_every_row_arrives_once_through_kills_and_a_restart_of_the_broker():
 
     with running(job) as process:
         await_done(process, count)
-    tap.millrace("run", job, "--set", "news.idle-time=1s")
+    wait_until(takes_the_rest)
     assert "trying again" in Path("said").read_text() and "has come before" in Path("said").read_text()
     assert bodies("/queue/storm") == [] and bodies("/queue/lasts") == ["1", "2", "3"]
     assert n_done() == count and rows_in(*Path("each").glob("m*.csv")) == rows, f"seed {seed}"

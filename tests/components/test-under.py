@@ -140,8 +140,7 @@ def test_an_announced_file_is_read_only_once_it_is_closed():
     with Mock(files=[message]) as broker, open("inbox/half", "w") as half:
         print("1;2\n3", end="", file=half, flush=True)
         with running(write_job(each(broker, ANNOUNCED))) as process:
-            descriptors = Path(f"/proc/{process.pid}/fd")
-            wait_until(lambda: any(os.path.realpath(fd).endswith("/half") for fd in descriptors.iterdir()))
+            wait_until(lambda: any(path.endswith("/half") for path in tap.open_files(process)))
             print(";4", file=half)
             half.close()
             assert process.wait() == 0

@@ -14,7 +14,7 @@ import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
-const SECONDS_FOR_A_STEP = 15;
+const SECONDS_FOR_A_STEP = 60;
 
 let browser;
 

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import servers
-from tap import in_folders, run_tests
+from tap import in_folders, open_files, run_tests
 
 PATIENCE = 120
 OLD_ROWS = [["-2", "old"], ["-1", "older"]]
@@ -196,8 +196,7 @@ def a_signal_while_rows_are_locked(driver):
 def a_signal_during_an_endless_query(driver):
     endless = "with recursive n(i) as (select 1 union all select i from n) select count(*) as c from n"
     with driver.start(query(endless)) as process:
-        files = Path(f"/proc/{process.pid}/fd")
-        wait_until(lambda: str(driver.database.path) in map(os.path.realpath, files.iterdir()))
+        wait_until(lambda: str(driver.database.path) in open_files(process))
         process.terminate()
         driver.ends(process, ended_by(signal.SIGTERM))
     driver.is_untouched()

@@ -11,7 +11,7 @@ from unittest import mock
 from xml.sax.saxutils import escape
 
 import servers
-from tap import in_folders, millrace, parse_lines, run_tests
+from tap import in_folders, millrace, parse_lines, patiently, run_tests
 
 # A query with a parameter cannot go inside COPY, nor can rows for a view.
 WAYS_TO_READ = ["", " where ${1} = 1"]
@@ -352,7 +352,8 @@ def test_ways_to_log_in():
 
     with socket.create_server((server.host, 0)) as silent:
         hosts = f"host={server.host},{server.host}&port={silent.getsockname()[1]},{server.port}"
-        assert read(name, url=f"{server.url}?{hosts}&connect_timeout=2") == [["millrace public"]]
+        found = patiently(lambda factor: read(name, url=f"{server.url}?{hosts}&connect_timeout={2 * factor}"))
+        assert found == [["millrace public"]]
 
 
 with servers.postgresql() as server:

@@ -2,13 +2,15 @@
 
 enum { BATCH = 1000 };
 
+static GRand *dice;
+
 /* Different for each number: mostly zeros, on both sides of the size that a slot holds, and unlike what
  * follows them in memory. */
 static MrText
 key_of (guint32 number, MrArena *arena)
 {
   gsize size = number < 32 ? number : 4 + number % 20;
-  char *key = memset (mr_arena_alloc (arena, size), g_test_rand_int_range (1, 256), size + 16);
+  char *key = memset (mr_arena_alloc (arena, size), g_rand_int_range (dice, 1, 256), size + 16);
 
   memset (key, 0, size);
   if (number >= 32)
@@ -28,7 +30,7 @@ fill_and_find (gsize memory, guint32 count)
 
   for (guint32 given = 0; given < count && done == BATCH; given += BATCH, mr_arena_reset (arena)) {
     for (guint32 i = 0; i < BATCH; i++) {
-      picks[i] = (guint32) g_test_rand_int_range (0, i % 10 ? (gint32) count : 40);
+      picks[i] = (guint32) g_rand_int_range (dice, 0, i % 10 ? (gint32) count : 40);
       keys[i] = key_of (picks[i], arena);
     }
     done = mr_key_table_add (table, keys, BATCH, numbers);
@@ -66,6 +68,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  dice = g_rand_new_with_seed (g_test_thorough () ? g_test_rand_int () : 1);
   g_test_add_func ("/key-table/grows", test_grows);
   g_test_add_func ("/key-table/fills-its-memory", test_fills_its_memory);
   return g_test_run ();

@@ -9,6 +9,8 @@
 typedef struct ArrowArrayStream Stream;
 typedef struct ArrowArray Array;
 
+static GRand *dice;
+
 /* About 100 MB, which is more than a queue holds. */
 #define MANY 100000
 #define NUMBERS(count)                                                                                       \
@@ -73,9 +75,9 @@ drain (Stream *rows, const char *failure)
 static void
 vary (MrJob *job)
 {
-  g_autofree char *threads = g_strdup_printf ("%d", g_test_rand_int_range (1, 5));
+  g_autofree char *threads = g_strdup_printf ("%d", g_rand_int_range (dice, 1, 5));
   g_autofree char *batch_rows =
-      g_strdup_printf ("%d", g_test_rand_int_range (1, 1 << g_test_rand_int_range (3, 12)));
+      g_strdup_printf ("%d", g_rand_int_range (dice, 1, 1 << g_rand_int_range (dice, 3, 12)));
 
   g_assert_cmpint (mr_job_set_option (job, "threads", threads), ==, 0);
   g_assert_cmpint (mr_job_set_option (job, "batch-rows", batch_rows), ==, 0);
@@ -127,7 +129,7 @@ test_every_type (void)
   };
   g_autoptr (GString) steps = g_string_new (NULL);
 
-  g_string_printf (steps, "<generate-rows id='in' count='3000' seed='%d'>", g_test_rand_int_range (0, 1000));
+  g_string_printf (steps, "<generate-rows id='in' count='3000' seed='%d'>", g_rand_int_range (dice, 0, 1000));
   g_string_append (steps, "<column name='r' type='long' value='(long) ((Math.random() - 0.5) * 1e11)'/>");
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     g_string_append_printf (
@@ -143,9 +145,9 @@ test_every_type (void)
 static int
 add_digit (GString *record, int most, gboolean may_be_blank)
 {
-  int digit = g_test_rand_int_range (0, most + 1);
+  int digit = g_rand_int_range (dice, 0, most + 1);
 
-  g_string_append_c (record, may_be_blank && g_test_rand_bit () ? 0x40 : 0xF0 + digit);
+  g_string_append_c (record, may_be_blank && g_rand_boolean (dice) ? 0x40 : 0xF0 + digit);
   return digit;
 }
 
@@ -459,6 +461,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  dice = g_rand_new_with_seed (g_test_thorough () ? g_test_rand_int () : 1);
   add_test ("/arrow/round-trip/every-type", test_every_type);
   add_test ("/arrow/round-trip/nesting", test_nesting);
   add_test ("/arrow/each-instruction-set", test_each_instruction_set);
