@@ -50,6 +50,27 @@ designerTest("changes no byte but those that are edited", { "job.xml": ODD }, as
     .waitFor({ state: "detached" });
 });
 
+const SECRETS = `<job format="1">
+  <context name="db_password" default="sesame"/>
+  <context name="day" default="monday"/>
+  <ftp-exists id="a" url="ftp://ann:sesame@host" file="x"/>
+  <http-request url="http://host/?a=1&amp;token=sesame" user="ann" password='sesame'/>
+</job>`;
+
+designerTest("masks passwords in the text, and saves them", { "job.xml": SECRETS }, async (designer) => {
+  const { page } = designer;
+  await page.getByRole("tab", { name: "Both" }).click();
+  const masks = page.locator(".text-masked");
+  await masks.first().waitFor();
+  assert.deepEqual(await masks.allTextContents(), Array(4).fill("sesame"));
+  assert.doesNotMatch(await page.locator("body").innerText(), /sesame/);
+  await masks.last().click();
+  await masks.nth(3).waitFor({ state: "detached" });
+  await page.keyboard.press("End");
+  await page.keyboard.type(" ");
+  assert.equal(await saved(designer), SECRETS.replace("'/>", "'/> "));
+});
+
 designerTest(
   "picks up a change on disk, and never overwrites one unasked",
   { "job.xml": job("first") },

@@ -1,9 +1,7 @@
 import { attribute } from "../document/parse";
 import { useDesigner } from "../store/store";
 import { Select, TextInput } from "../ui/controls";
-import { maskPasswords } from "../ui/passwords";
-
-const SECRET = /pass|pwd|secret|token/i;
+import { maskPasswords, SECRET_NAME } from "../ui/passwords";
 
 function setContext(name: string, value: string): void {
   useDesigner.setState(({ contexts }) => ({
@@ -38,7 +36,7 @@ export function Contexts() {
         const name = attribute(variable, "name") ?? "";
         const inSet = variable.children.find((each) => attribute(each, "set") === chosen);
         const usual = inSet ? attribute(inSet, "value") : attribute(variable, "default");
-        const isSecret = SECRET.test(name);
+        const isSecret = SECRET_NAME.test(name);
         return (
           <label key={variable.path[0]}>
             <span className="clip mono" title={name}>

@@ -13,6 +13,7 @@ import { difference, indentUnit as indentUnitOf, type Splice } from "../document
 import { replaceText } from "../store/edits";
 import { select, useDesigner, type DesignerState } from "../store/store";
 import { codeLook } from "../ui/code";
+import { passwordMasks } from "./masks";
 import { applyShown, fromShown, shownText, toShown } from "./shown";
 
 const fromStore = Annotation.define<true>();
@@ -157,6 +158,7 @@ export function mountEditor(parent: HTMLElement, readOnly: boolean): () => void 
       search({ top: true }),
       xml(),
       selectedLines,
+      passwordMasks,
       codeLook,
     ],
   });
