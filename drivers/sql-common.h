@@ -80,15 +80,21 @@ mr_sql_option (const MrSqlLogin *login, const char *name)
   return NULL;
 }
 
-/* How many minutes the job's clocks are ahead of UTC, within what databases take for a session's zone. */
+/* The nearest that databases take for a session's zone. */
+static inline gint32
+mr_sql_usable_offset (gint32 minutes)
+{
+  return CLAMP (minutes, -12 * 60, 13 * 60);
+}
+
+/* How many minutes the job's clocks are ahead of UTC, as far as that is usable. */
 static inline gint32
 mr_sql_offset_now (const MrSqlLogin *login)
 {
   g_autoptr (GTimeZone) zone = g_time_zone_new_identifier (login->time_zone);
   gint interval = zone ? g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, time (NULL)) : 0;
-  gint32 minutes = zone ? g_time_zone_get_offset (zone, interval) / 60 : 0;
 
-  return CLAMP (minutes, -12 * 60, 13 * 60);
+  return mr_sql_usable_offset (zone ? g_time_zone_get_offset (zone, interval) / 60 : 0);
 }
 
 /* Whether it is an INSERT, UPDATE or the like, and so no call, which may have any number of results. */

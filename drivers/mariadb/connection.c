@@ -162,6 +162,16 @@ mr_maria_in_transaction (void *connection)
   return !db->is_lost && has_status (db, SERVER_STATUS_IN_TRANS);
 }
 
+static gboolean
+set_offset (MrMaria *db, gint32 offset, GError **error)
+{
+  char sql[MR_SQL_CLOCK_BYTES];
+
+  db->offset = offset;
+  stpcpy (mr_sql_put_offset (stpcpy (sql, "SET time_zone = '"), offset), "'");
+  return mr_maria_say (db, sql, error);
+}
+
 /* The session has an offset rather than a named zone, which few servers know, and in which an hour of
  * TIMESTAMP values each year could be neither read nor written. */
 static gboolean
@@ -170,19 +180,13 @@ follow_zone (MrMaria *db, GError **error)
   gint64 minute = g_get_real_time () / G_TIME_SPAN_MINUTE;
   gint32 offset =
       db->has_own_zone || minute == db->offset_minute ? db->offset : mr_sql_offset_now (db->login);
-  char sql[MR_SQL_CLOCK_BYTES];
 
   db->offset_minute = minute;
-  if (db->offset == offset)
-    return TRUE;
-  db->offset = offset;
-  stpcpy (mr_sql_put_offset (stpcpy (sql, "SET time_zone = '"), offset), "'");
-  return mr_maria_say (db, sql, error);
+  return db->offset == offset || set_offset (db, offset, error);
 }
 
-/* After SQL that may have set another. */
-static gboolean
-learn_zone (MrMaria *db, GError **error)
+gboolean
+mr_maria_learn_zone (MrMaria *db, GError **error)
 {
   g_autoptr (MYSQL_RES) answer =
       mr_maria_ask (db, "SELECT TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(), NOW())", error);
@@ -190,8 +194,8 @@ learn_zone (MrMaria *db, GError **error)
   gint32 offset = row && row[0] ? (gint32) g_ascii_strtoll (row[0], NULL, 10) : db->offset;
 
   db->has_own_zone |= offset != db->offset;
-  db->offset = offset;
-  return answer != NULL;
+  /* A named zone would have another offset for the values of another season. */
+  return answer && set_offset (db, mr_sql_usable_offset (offset), error);
 }
 
 gboolean
@@ -266,7 +270,7 @@ mr_maria_execute (void *connection, const char *script, guint64 *changed, GError
       || !mr_maria_find_warning (db, incomplete, &warning, error))
     return FALSE;
   if (!warning && strcasestr (script, "time_zone"))
-    return learn_zone (db, error);
+    return mr_maria_learn_zone (db, error);
   return !warning
          || mr_sql_fail (error, MR_SQL_FAILED,
                          "changes remain in a table whose engine, such as MyISAM or Aria, cannot roll back",

@@ -31,6 +31,8 @@ typedef struct {
 void mr_maria_attend (MrMaria *db);
 /* The same, and brings the session up to date for a statement. */
 gboolean mr_maria_enter (MrMaria *db, GError **error);
+/* After SQL that may have set another zone: keeps the session at the offset that this has now. */
+gboolean mr_maria_learn_zone (MrMaria *db, GError **error);
 int mr_maria_wait (my_socket socket, my_bool to_read, int timeout);
 /* Reports the last failure, which is that of `statement` if it has one. That may be NULL. */
 MrSqlErrorCode mr_maria_report (MrMaria *db, MYSQL_STMT *statement, GError **error);

@@ -19,9 +19,10 @@ enum {
 typedef struct {
   MrMaria *db;
   guint n_parameters;
-  MrSqlColumn *targets;        /* without their names; or NULL */
-  gboolean exact;              /* a value that the server changes refuses its row */
-  gboolean overlaps;           /* it can be sent before the one before has been answered */
+  MrSqlColumn *targets; /* without their names; or NULL */
+  gboolean exact;       /* a value that the server changes refuses its row */
+  gboolean overlaps;    /* it can be sent before the one before has been answered */
+  gboolean may_set_zone;
   char *table, *columns;       /* if it only inserts its parameters */
   MYSQL_STMT *handles[WIDTHS]; /* for 1, 2, 4 and more rows */
   MYSQL_BIND *binds;           /* for the widest of them */
@@ -396,13 +397,14 @@ mr_maria_run (void *self, const MrSqlValues *values, const guint32 *rows, guint3
   for (guint32 i = 0; i < count; i++)
     if (!check_row (statement, rows[i], error))
       return FALSE;
-  if (count == 1 && statement->exact && can_undo)
+  if (count == 1 && statement->exact && can_undo && !statement->may_set_zone)
     return run_or_undo (statement, rows, changed, each, error);
   if (count > 1 && statement->table && !each)
     return insert_rows (statement, rows, count, changed, error);
   if (count > 1 && statement->overlaps && can_undo)
     return run_overlapped (statement, rows, count, changed, each, error);
-  return run_singly (statement, rows, count, changed, each, error);
+  return run_singly (statement, rows, count, changed, each, error)
+         && (!statement->may_set_zone || mr_maria_learn_zone (statement->db, error));
 }
 
 void *
@@ -421,6 +423,7 @@ mr_maria_statement_new (void *connection, const MrSqlPlan *plan, GError **error)
     .targets = g_memdup2 (plan->targets, plan->n_parameters * sizeof *plan->targets),
     .exact = plan->exact,
     .overlaps = !db->is_compressed && mysql_stmt_field_count (handle) == 0 && mr_sql_changes_rows (plan->sql),
+    .may_set_zone = strcasestr (plan->sql, "time_zone") && !mr_sql_changes_rows (plan->sql),
     .table = plan->n_parameters ? g_strdup (plan->table) : NULL,
     .columns = g_strdup (plan->columns),
     .handles = { handle },

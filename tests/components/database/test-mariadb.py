@@ -1,5 +1,6 @@
 """What is particular to MariaDB: its types, its lax defaults, and the ways in which rows are sent."""
 
+import os
 import socket
 import threading
 
@@ -58,6 +59,18 @@ def test_a_timestamp_is_an_instant_and_now_is_the_jobs():
     same(run(*moved, read, show("read")).rows, [("2024-06-30T22:00:00Z",)])
     ahead = db.input("select timestampdiff(minute, utc_timestamp(), now()) as n")
     same(run(ahead, show("read"), time_zone="Asia/Kolkata").rows, [(330,)])
+
+
+def test_instants_are_exact_whatever_zone_the_jobs_sql_sets():
+    """The server's own zone has summer time."""
+    given = ["2024-01-01T00:00:00Z", "2024-07-01T00:00:00Z"]
+    for sql in "do 1", "set time_zone = system", """set time_zone = ${"+05:30"}""":
+        fresh("(id int, at timestamp null)")
+        moved = db.connection(auto_commit="true"), db.statement(sql, connection="db")
+        run(*moved, rows("id:int at:timestamp", *enumerate(given)), db.output(connection="db"))
+        db.has("select unix_timestamp(at) from t order by id", 1704067200, 1719792000)
+        read = db.input("select at from t order by id", connection="db")
+        same(run(*moved, read, show("read")).rows, [(each,) for each in given])
 
 
 def test_nothing_is_cut_though_the_server_is_lax():
@@ -198,6 +211,7 @@ def test_options_of_the_url():
 
 
 LAX = "sql-mode=NO_BACKSLASH_ESCAPES,EMPTY_STRING_IS_NULL character-set-server=latin1 default-storage-engine=MyISAM"
+os.environ["TZ"] = "America/New_York"  # for the server; a job's zone is its own
 with servers.mariadb(*LAX.split(), "max-allowed-packet=1M") as started:
     db = Database("mariadb", started)
     run_tests(in_folders(globals()))
