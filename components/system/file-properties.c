@@ -3,6 +3,7 @@
 #include "components/system/operand.h"
 #include "engine/io/checksum.h"
 #include "engine/io/sys.h"
+#include "engine/io/url.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -61,6 +62,8 @@ describe (MrStep *step, MrValue *values, MrArena *arena, GError **error)
 
   for (guint i = 0; i < N_COLUMNS; i++)
     values[i] = (MrValue){ .type = columns[i].type, .null = TRUE };
+  if (mr_is_web_url (params->file))
+    return mr_fail (error, MR_ERROR_INVALID, "file: this must be a local path, not a URL");
   if (stat (params->file, &status) != 0)
     return (params->allows_missing && (errno == ENOENT || errno == ENOTDIR))
            || mr_sys_fail (error, params->file, "look at it");

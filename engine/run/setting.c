@@ -113,7 +113,8 @@ check_no_url (const MrSetting *setting, const MrStep *step, const char *text, GE
                     && g_str_has_prefix (text + strlen (scheme), "://");
   g_autofree char *mapped = is_url ? mr_path_map (text, setting->run->options.path_maps) : NULL;
 
-  return !is_url || mapped || (mr_is_web_url (text) && mr_step_is_reader (step))
+  return !is_url || mapped
+         || (mr_is_web_url (text) && mr_step_is_reader (step) && g_str_equal (setting->param->name, "file"))
          || mr_fail (
              error, MR_ERROR_INVALID,
              "this must be a local path, not a URL of %s. Only a reader takes a URL, of HTTP; other files "

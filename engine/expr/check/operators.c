@@ -306,6 +306,19 @@ mr_check_instanceof (MrChecker *c, const MrSyntax *syntax)
                          mr_check_constant (c, MR_TYPE_INT, (MrValue){ .integer = type.kind }, syntax));
 }
 
+/* Messages quote just the `${...}` of a part, since the text around it may be a password. */
+static MrSyntax
+with_braces (const MrSyntax *template, const MrSyntax *part)
+{
+  const char *start = part->span.data, *end = strchr (start + part->span.size, '}');
+  MrSyntax hole = *part;
+
+  while (start > template->at && !g_str_has_prefix (start, "${"))
+    start--;
+  hole.span = end ? (MrText){ start, end + 1 - start } : part->span;
+  return hole;
+}
+
 MrTree *
 mr_check_template (MrChecker *c, const MrSyntax *syntax)
 {
@@ -319,7 +332,10 @@ mr_check_template (MrChecker *c, const MrSyntax *syntax)
     if (!mr_kind_is_value (part->type.kind))
       return mr_check_fail (c, syntax->parts[i], "%s has the type %s, which has no text",
                             mr_check_excerpt (c, part), mr_java_type_name (part->type));
-    mr_check_add (c, joined, mr_check_apply (c, &to_plain_string, string_type, 0, syntax, part, NULL));
+
+    const MrSyntax *inner = syntax->parts[i];
+    MrSyntax hole = inner->kind == MR_SYNTAX_LITERAL ? *inner : with_braces (syntax, inner);
+    mr_check_add (c, joined, mr_check_apply (c, &to_plain_string, string_type, 0, &hole, part, NULL));
   }
   return mr_check_fold (c, joined);
 }

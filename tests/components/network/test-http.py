@@ -337,7 +337,7 @@ def test_check_finds_mistakes():
     web = Web()
     url = web.url
     for step, words in [
-        (f'<file-input-delimited file="a" schema="{url}/s"/>', "only rows can come from a URL"),
+        (f'<file-input-delimited file="a" schema="{url}/s"/>', "must be a local path"),
         (request(url.replace("http", "ftp")), "must start with http"),
         ('<context name="api" default="example.com"/>' + request("${api}/a"), "not a URL"),
         (rows("a") + request("htp://example.com/${text}", 'from="rows"'), "must start with http"),
@@ -351,6 +351,20 @@ def test_check_finds_mistakes():
     late = f'<context name="api" default=""/><java>context.api = "{url}";</java>' + request("${api}/a")
     tap.millrace("check", job(late))
     assert not web.requests
+
+
+def test_no_mistake_shows_the_password():
+    url = Web().url.replace("://", f"://ann:{PASSWORD}@")
+    for step, words in [
+        (request(url + "/${unset}"), "url: ${unset}: unset is null"),
+        (request(url, f'password="{PASSWORD}${{ (unset) }}"'), "(unset) is null"),
+        (f'<file-properties file="{url}"/>', "must be a local path"),
+        (f'<file-list folder="{url}"/>', "must be a local path"),
+    ]:
+        message = tap.millrace(
+            "run", job('<context name="unset" type="int"/>' + step), status=None
+        ).stderr.decode()
+        assert words in message and PASSWORD not in message, message
 
 
 def test_a_url_is_not_taken_for_a_path():

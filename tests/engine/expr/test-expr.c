@@ -395,7 +395,7 @@ test_templates (void)
                       { "${folder}/${ limit + 1 }\"${\"}\"}$${folder}", "/data/3\"}${folder}" },
                       { "${new BigDecimal(\"1E+3\")} ${new Date(0L)}", "1000 1970-01-01T00:00:00Z" },
                       { "${row1.class}.csv", "A.csv|B.csv|10.csv" },
-                      { "out/${unset}", "!out/${unset}: unset is null" },
+                      { "out/${unset}", "!${unset}: unset is null" },
                       { "a${foldr}", "column 4: unknown name \"foldr\". Did you mean \"folder\"?" },
                       { "${folder", "column 9: expected \"}\" at the end" },
                       { "${HOME}", "column 3: HOME has the type struct, which has no text" }),
