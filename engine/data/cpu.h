@@ -5,6 +5,9 @@
 
 typedef enum { MR_SIMD_PORTABLE, MR_SIMD_AVX2, MR_SIMD_AVX512 } MrSimd;
 
+/* A word, or a vector's lane, that has this in all its bytes. */
+#define MR_EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (guint8) (byte))
+
 /* The values of MILLRACE_SIMD, in the order of MrSimd and ending in NULL. */
 extern const char *const mr_simd_names[];
 

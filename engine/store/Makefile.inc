@@ -1,9 +1,11 @@
 libmillrace_a_SOURCES += \
+	engine/store/codes.h \
 	engine/store/entry.h \
 	engine/store/index.c engine/store/index.h \
 	engine/store/key-bytes.c \
 	engine/store/key-parts.h \
 	engine/store/key-table.c engine/store/key-table.h \
+	engine/store/key-window.c engine/store/key-window.h \
 	engine/store/keys.c engine/store/keys.h \
 	engine/store/marks.c engine/store/marks.h \
 	engine/store/merge.c engine/store/merge.h \
@@ -20,3 +22,5 @@ libmillrace_a_SOURCES += \
 	engine/store/sorter.c engine/store/sorter.h \
 	engine/store/spill.c engine/store/spill.h \
 	engine/store/tape.c engine/store/tape.h
+
+kernel_sources += engine/store/code-kernels.c engine/store/code-kernels.h

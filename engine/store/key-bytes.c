@@ -16,7 +16,7 @@
 #include <math.h>
 
 enum {
-  WHOLE_ZERO = 0x80,
+  WHOLE_ZERO = MR_KEY_WHOLE_ZERO,
   /* Past 64 bits, a whole number is its count of digits and those digits. */
   WHOLE_FAR_BELOW = WHOLE_ZERO - 10,
   WHOLE_FAR_ABOVE = WHOLE_ZERO + 9,
@@ -322,7 +322,7 @@ mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows, MrAren
   MrText *strings = mr_strings_new (rows.count, arena);
   const MrText **made = mr_arena_array0 (arena, const MrText *, keys->count);
   MrColumn *values = mr_arena_array (arena, MrColumn, keys->count);
-  MrStringCells cells = { NULL, mr_rows_index (rows, arena), rows.count };
+  MrStringCells cells = { .rows = mr_rows_index (rows, arena), .count = rows.count };
 
   for (guint p = 0; p < keys->count; p++) {
     values[p] = mr_key_part_column (&keys->parts[p], columns, rows, arena);

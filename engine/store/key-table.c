@@ -1,10 +1,10 @@
 /* Open addressing with linear probing. A slot holds a short key itself, so finding one touches a single
- * cache line. The hash is seeded at random, which no result can show: numbers follow the order of arrival. */
+ * cache line. The hash is seeded at random, which no result can show: numbers follow the order of arrival.
+ * Keys that lie in the window (key-window.h) are there, and have no slot. */
 #include "engine/store/key-table.h"
 
 #include "engine/data/hash-seed.h"
-#include "engine/store/record.h"
-#include "engine/store/region.h"
+#include "engine/store/key-window.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -19,6 +19,7 @@ enum {
 };
 
 #define LONG_KEY 0x80000000U
+#define IN_WINDOW (LONG_KEY - 1)
 #define MOST_SLOTS ((gsize) 1 << 31)
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
   guint32 rank; /* 1 + the number; 0 if the slot is free */
 } Slot;
 
-/* A key as a slot would hold it. */
+/* A key as a slot would hold it, or else its place in the window, and IN_WINDOW. */
 typedef struct {
   guint64 low;
   guint32 high;
@@ -41,8 +42,10 @@ struct MrKeyTable {
   MrRegion region;
   Slot *slots;
   gsize n_slots, memory;
-  guint32 count, room; /* it must grow when they are equal */
+  guint32 filled, room; /* slots: it must grow when they are equal */
+  guint32 count;
   guint64 seed;
+  MrKeyWindow window;
 
   /* Long keys are copied to shelves, which never move. */
   GArray *shelves; /* of MrRegion */
@@ -74,6 +77,7 @@ mr_key_table_free (MrKeyTable *table)
   if (!table)
     return;
   mr_region_clear (&table->region);
+  mr_key_window_clear (&table->window);
   g_array_unref (table->shelves);
   g_free (table);
 }
@@ -93,7 +97,7 @@ mr_key_table_count (const MrKeyTable *table)
 gsize
 mr_key_table_size (const MrKeyTable *table)
 {
-  return table->n_slots * sizeof (Slot) + table->shelved;
+  return table->n_slots * sizeof (Slot) + table->shelved + mr_key_window_bytes (&table->window);
 }
 
 static gsize
@@ -111,12 +115,12 @@ hash_short (guint64 seed, guint64 low, guint32 high)
 }
 
 /* Read from the right place, this is a mask for the first bytes of a key. */
-static const guint8 window[2 * MOST_MASKED] = { [0 ... MOST_MASKED - 1] = 0xFF };
+static const guint8 masks[2 * MOST_MASKED] = { [0 ... MOST_MASKED - 1] = 0xFF };
 
 static inline const char *
 mask_for (gsize size)
 {
-  return (const char *) window + MOST_MASKED - size;
+  return (const char *) masks + MOST_MASKED - size;
 }
 
 static inline Probe
@@ -246,25 +250,50 @@ glance_long (const MrKeyTable *table, const MrText *keys, MrRows which, Probe *r
   }
 }
 
+/* Gives the keys that lie outside the window. */
+static MrRows
+glance_window (const MrKeyWindow window, const MrText *keys, guint32 count, Probe *restrict probes,
+               guint32 *restrict numbers, guint32 *restrict outside)
+{
+  guint32 n_outside = 0;
+
+  for (guint32 i = 0; i < count; i++) {
+    guint64 place = mr_key_window_place (&window, mr_key_as_number (mr_load_64 (keys[i].data), keys[i].size));
+
+    probes[i] = (Probe){ .low = place, .high = IN_WINDOW };
+    __builtin_prefetch (&window.ranks[place]);
+  }
+  for (guint32 i = 0; i < count; i++) {
+    numbers[i] = window.ranks[probes[i].low] - 1;
+    outside[n_outside] = i;
+    n_outside += probes[i].low == window.size;
+  }
+  return (MrRows){ outside, n_outside };
+}
+
 /* Numbers the keys that a glance finds, and lists the others in `rest`. Gives how many those are. */
 static guint32
 find_most (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *restrict probes,
            guint32 *restrict numbers, guint32 *restrict rest)
 {
   guint32 shorts[CHUNK], longs[CHUNK], n_short = 0, n_rest = 0;
+  MrRows hashed = mr_rows_all (count);
 
-  while (n_short < count && keys[n_short].size <= MOST_SHORT)
-    n_short++;
+  if (table->window.size)
+    hashed = glance_window (table->window, keys, count, probes, numbers, rest);
+  else
+    while (n_short < count && keys[n_short].size <= MOST_SHORT)
+      n_short++;
   if (n_short == count) {
     glance_short (table, keys, mr_rows_all (count), probes, numbers);
   } else {
     n_short = 0;
-    for (guint32 i = 0; i < count; i++) {
-      shorts[n_short] = longs[i - n_short] = i;
+    MR_EACH_ROW (i, hashed) {
+      shorts[n_short] = longs[i_i - n_short] = i;
       n_short += keys[i].size <= MOST_SHORT;
     }
     glance_short (table, keys, (MrRows){ shorts, n_short }, probes, numbers);
-    glance_long (table, keys, (MrRows){ longs, count - n_short }, probes, numbers);
+    glance_long (table, keys, (MrRows){ longs, hashed.count - n_short }, probes, numbers);
   }
   for (guint32 i = 0; i < count; i++) {
     rest[n_rest] = i;
@@ -278,14 +307,27 @@ find_most (const MrKeyTable *table, const MrText *keys, guint32 count, Probe *re
   return n_rest;
 }
 
-static void
-move_slots (const MrKeyTable *table, Slot *slots, gsize n_slots)
+static inline guint64
+number_in (Slot slot)
 {
+  return mr_key_as_number (slot.low, slot.high >> 24);
+}
+
+/* Moves the keys to so many new slots, or to the window if it has a place for them. */
+static void
+move_slots (MrKeyTable *table, MrRegion region, gsize n_slots)
+{
+  Slot *slots = (Slot *) region.data;
+
   for (gsize i = 0; i < table->n_slots; i++) {
     Slot slot = table->slots[i];
 
     if (!slot.rank)
       continue;
+    if (table->window.size && mr_key_window_take (&table->window, number_in (slot), slot.rank)) {
+      table->filled--;
+      continue;
+    }
 
     guint32 hash =
         slot.high & LONG_KEY ? slot.high - LONG_KEY : hash_short (table->seed, slot.low, slot.high);
@@ -294,6 +336,29 @@ move_slots (const MrKeyTable *table, Slot *slots, gsize n_slots)
       at = at + LINE < n_slots ? at + LINE : 0;
     *FIRST_IN_LINE (&slots[at], rank, 0) = slot;
   }
+  mr_region_clear (&table->region);
+  table->region = region;
+  table->slots = slots;
+  table->n_slots = n_slots;
+  table->room = (guint32) (n_slots * 7 / 10);
+}
+
+/* Only between chunks, since it outdates probes. */
+static void
+widen_window (MrKeyTable *table)
+{
+  gsize n_slots =
+      MAX (FIRST_SLOTS, 2 * (gsize) (table->filled - table->window.strays) + LINE) & -(gsize) LINE;
+  gsize size = n_slots * sizeof (Slot), spare = spare_memory (table);
+  MrRegion region;
+
+  if (size > spare || !mr_key_window_is_due (&table->window, spare - size) || n_slots > MOST_SLOTS
+      || !mr_region_init_dense (&region, size))
+    return;
+  if (mr_key_window_widen (&table->window))
+    move_slots (table, region, n_slots);
+  else
+    mr_region_clear (&region);
 }
 
 /* Makes room for more keys: by doubling, by a smaller step, or at last by filling the slots more tightly. */
@@ -302,23 +367,17 @@ grow (MrKeyTable *table)
 {
   /* Slots are of no use without memory for their long keys. */
   gsize useful =
-      table->memory / (sizeof (Slot) + (table->count ? table->shelved / table->count : sizeof (Slot)));
+      table->memory / (sizeof (Slot) + (table->filled ? table->shelved / table->filled : sizeof (Slot)));
   gsize wanted = MIN (CLAMP (2 * table->n_slots, FIRST_SLOTS, MOST_SLOTS), useful);
   gsize n_slots = MIN (wanted, spare_memory (table) / sizeof (Slot)) & -(gsize) LINE,
         size = n_slots * sizeof (Slot);
   MrRegion region;
 
-  if (n_slots > table->n_slots + table->n_slots / 4 && mr_region_init_dense (&region, size)) {
-    move_slots (table, (Slot *) region.data, n_slots);
-    mr_region_clear (&table->region);
-    table->region = region;
-    table->slots = (Slot *) region.data;
-    table->n_slots = n_slots;
-    table->room = (guint32) (n_slots * 7 / 10);
-  } else {
+  if (n_slots > table->n_slots + table->n_slots / 4 && mr_region_init_dense (&region, size))
+    move_slots (table, region, n_slots);
+  else
     table->room = (guint32) (table->n_slots * 8 / 10);
-  }
-  return table->count < table->room;
+  return table->filled < table->room;
 }
 
 static const char *
@@ -353,7 +412,7 @@ insert (MrKeyTable *table, Slot *slot, Probe probe, const MrText *key)
 {
   Slot filled = { .low = probe.low, .high = probe.high, .rank = table->count + 1 };
 
-  if (table->count == table->room) {
+  if (table->filled == table->room) {
     if (!grow (table))
       return NULL;
     slot = locate (table->slots, table->n_slots, probe, key);
@@ -364,6 +423,8 @@ insert (MrKeyTable *table, Slot *slot, Probe probe, const MrText *key)
       return NULL;
   }
   table->count++;
+  table->filled++;
+  mr_key_window_note_stray (&table->window, number_in (filled));
   *slot = filled;
   return slot;
 }
@@ -377,13 +438,25 @@ mr_key_table_add (MrKeyTable *table, const MrText *keys, guint32 count, guint32 
   if (!table->n_slots && !grow (table))
     return 0;
   for (guint32 start = 0; start < count; start += CHUNK) {
+    widen_window (table);
+
     guint32 n_rest =
         find_most (table, keys + start, MIN (CHUNK, count - start), probes, numbers + start, rest);
-
     for (guint32 k = 0; k < n_rest; k++) {
       guint32 i = start + rest[k];
-      Slot *slot = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i]);
 
+      if (probes[rest[k]].high == IN_WINDOW) {
+        guint32 *rank = &table->window.ranks[probes[rest[k]].low];
+
+        if (!*rank) {
+          *rank = ++table->count;
+          table->window.held++;
+        }
+        numbers[i] = *rank - 1;
+        continue;
+      }
+
+      Slot *slot = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i]);
       if (!slot->rank) {
         slot = insert (table, slot, probes[rest[k]], &keys[i]);
         if (!slot)
@@ -413,7 +486,8 @@ mr_key_table_find (const MrKeyTable *table, const MrText *keys, guint32 count, g
     for (guint32 k = 0; k < n_rest; k++) {
       guint32 i = start + rest[k];
 
-      numbers[i] = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i])->rank - 1;
+      if (probes[rest[k]].high != IN_WINDOW)
+        numbers[i] = locate (table->slots, table->n_slots, probes[rest[k]], &keys[i])->rank - 1;
     }
   }
 }

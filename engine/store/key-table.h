@@ -10,7 +10,7 @@
 typedef struct MrKeyTable MrKeyTable;
 
 /* It starts small, and never holds more than `memory`, also while it grows. A key of up to 11 bytes takes 20
- * to 45 bytes, and a longer one its own size and 4 more on top. */
+ * to 45 bytes, and a longer one its own size and 4 more on top. Whole numbers that lie close take less. */
 MrKeyTable *mr_key_table_new (gsize memory);
 void mr_key_table_free (MrKeyTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (MrKeyTable, mr_key_table_free)

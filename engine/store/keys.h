@@ -62,6 +62,18 @@ MrText *mr_keys_encode (const MrKeys *keys, const MrColumn *columns, MrRows rows
 /* `id = 7, name = "Ann"` for a message. */
 const char *mr_keys_show (const MrKeys *keys, const MrColumn *columns, guint32 row, MrArena *arena);
 
+enum { MR_KEY_WHOLE_ZERO = 0x80 }; /* the first byte of a whole number is this plus how many follow */
+
+/* The number from 1 to under 2^56 whose key has this size and these first 8 bytes, or 0 if there is none. */
+static inline guint64
+mr_key_as_number (guint64 word, gsize size)
+{
+  guint64 bytes = GUINT64_FROM_BE (word);
+  gboolean is_one = (size - 2 < 7) & ((bytes >> 48) - ((MR_KEY_WHOLE_ZERO + size - 1) << 8) - 1 < G_MAXUINT8);
+
+  return bytes << 8 >> (72 - 8 * size) % 64 & -(guint64) is_one;
+}
+
 static inline int
 mr_key_compare (MrText a, MrText b)
 {

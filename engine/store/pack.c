@@ -1,32 +1,23 @@
-/* A row is its values one after the other. Each starts with a *code*: a number of 1 to 8 bytes, whose lowest
- * set bit says how many. A code of 0 is a null. Otherwise:
+/* A row is its values one after the other. Each starts with a code (codes.h), which is 0 for a null.
+ * Otherwise:
  *
- *   whole     the code is the value, if that has under 55 bits; else 8 bytes follow
- *   decimal   the same, or 16 bytes or limbs follow; then the scale
+ *   whole     the code holds the value, if that is small; else 8 bytes follow
+ *   decimal   the code holds value and scale, if both are small; else 16 bytes or limbs follow, and the scale
  *   real      8 bytes follow
  *   text      the code is the size plus 1, and the bytes follow
  *   nested    as text that holds each entry's packed members, as text again
  *   object    as text that holds a byte for the value's own type, and then the value
  *
- * Both ways work on a column at a time, with a position in each row's string. */
+ * Both ways work on a band of rows and a column at a time, with a position in each row's string. */
 #include "engine/store/pack.h"
 
+#include "engine/store/code-kernels.h"
+#include "engine/store/codes.h"
 #include "engine/store/row-strings.h"
 
 #include <uv.h>
 
-enum {
-  CODE_NULL,
-  CODE_64,
-  CODE_128,
-  CODE_LIMBS,
-  CODE_SMALL, /* and all above it */
-};
-
-enum { SMALL_BITS = 55, MOST_CODE = 8, MOST_SCALE = 5, MOST_PLAIN = 9 };
-
-/* So few rows that their strings stay in the nearest cache from one column to the next. */
-enum { BAND_ROWS = 64 };
+enum { MOST_CODE = 8, MOST_PLAIN = 9, MOST_DECIMAL = 1 + sizeof (MrInt128) + 5 /* without limbs */ };
 
 typedef struct {
   uv_mutex_t lock;
@@ -82,40 +73,46 @@ mr_packer_release (const MrPacker *packer)
 /* Packing */
 
 static inline char *
-put_code (char *to, guint64 code)
-{
-#define SEVEN(n) n, n, n, n, n, n, n
-  /* By the highest bit of the code and its marker: the bytes beyond the first. */
-  static const guint8 extras[] = { 0,         SEVEN (0), SEVEN (1), SEVEN (2), SEVEN (3),
-                                   SEVEN (4), SEVEN (5), SEVEN (6), SEVEN (7) };
-#undef SEVEN
-  guint64 marked = code * 2 + 1;
-  gsize extra = extras[__builtin_clzll (marked) ^ 63];
-
-  mr_store_64 (to, GUINT64_TO_LE (marked << extra));
-  return to + extra + 1;
-}
-
-static inline char *
 put_raw (char *to, guint code, const void *data, gsize size)
 {
-  return (char *) memcpy (put_code (to, code), data, size) + size;
+  return (char *) memcpy (mr_code_put (to, code), data, size) + size;
 }
 
-static inline char *
+static inline guint64
+fold (gint64 value)
+{
+  return (guint64) value << 1 ^ (guint64) (value >> 63);
+}
+
+static char *
 put_int (char *to, gint64 value)
 {
-  guint64 folded = (guint64) value << 1 ^ (guint64) (value >> 63);
-
-  if (G_UNLIKELY (folded >> SMALL_BITS))
-    return put_raw (to, CODE_64, &value, sizeof value);
-  return put_code (to, folded + CODE_SMALL);
+  if (fold (value) >> MR_CODE_SMALL_BITS)
+    return put_raw (to, MR_CODE_64, &value, sizeof value);
+  return mr_code_put (to, fold (value) + MR_CODE_SMALL);
 }
 
-static inline char *
-put_text (char *to, MrText text)
+G_NO_INLINE static char *
+put_any_text (char *to, MrText text)
 {
-  return mr_copy_over (put_code (to, text.size + 1), text);
+  return mr_copy_over (mr_code_put (to, text.size + 1), text);
+}
+
+/* The code is 0 where `null` is 1, and the text then empty. */
+static inline char *
+put_text (char *to, MrText text, gsize null)
+{
+  if (G_UNLIKELY (text.size >= G_MAXUINT8 >> MR_CODE_SIZE_BITS))
+    return put_any_text (to, text);
+  *to = (char) ((text.size + 1 - null) << MR_CODE_SIZE_BITS);
+  mr_copy_step (to + 1, text.data);
+  return to + 1 + text.size;
+}
+
+static gboolean
+is_small_scale (gint32 scale)
+{
+  return (guint32) scale >> MR_CODE_SCALE_BITS == 0;
 }
 
 static gsize
@@ -128,14 +125,25 @@ static char *
 put_decimal (char *to, MrDecimal value)
 {
   if (value.n_limbs) {
-    to = put_int (put_code (to, CODE_LIMBS), value.n_limbs);
-    to = (char *) memcpy (to, value.limbs, limbs_size (value)) + limbs_size (value);
-  } else if (value.unscaled != (gint64) value.unscaled) {
-    to = put_raw (to, CODE_128, &value.unscaled, sizeof value.unscaled);
-  } else {
-    to = put_int (to, (gint64) value.unscaled);
+    to = put_int (mr_code_put (to, MR_CODE_LIMBS), value.n_limbs);
+    return put_int ((char *) memcpy (to, value.limbs, limbs_size (value)) + limbs_size (value), value.scale);
   }
-  return put_int (to, value.scale);
+
+  guint64 folded = fold ((gint64) value.unscaled);
+  if (value.unscaled != (gint64) value.unscaled || folded >> (MR_CODE_SMALL_BITS - MR_CODE_SCALE_BITS)
+      || !is_small_scale (value.scale))
+    return put_int (put_raw (to, MR_CODE_128, &value.unscaled, sizeof value.unscaled), value.scale);
+  return mr_code_put (to, (folded << MR_CODE_SCALE_BITS | (guint) value.scale) + MR_CODE_SMALL);
+}
+
+/* Whether the kernels can take a column's values, and with what tag. */
+static gboolean
+suits_kernels (const MrColumn *column, MrCodeTag *tag)
+{
+  gboolean decimal = column->type == MR_TYPE_DECIMAL;
+
+  *tag = decimal ? (MrCodeTag){ MR_CODE_SCALE_BITS, (guint) column->scale } : (MrCodeTag){ 0 };
+  return mr_column_storage (column) == MR_STORAGE_INT && (!decimal || is_small_scale (column->scale));
 }
 
 /* A struct or list as a column of text. */
@@ -156,7 +164,7 @@ pack_nested (const MrPacker *members, MrStringCells cells, MrArena *arena)
 
     char *start = mr_arena_reserve (arena, most), *to = start;
     for (guint32 n = 0; n < inner.counts[i]; n++)
-      to = put_text (to, *entries++);
+      to = put_any_text (to, *entries++);
     mr_arena_keep (arena, to);
     packed->texts[cells.rows[i]] = (MrText){ start, (gsize) (to - start) };
   }
@@ -168,9 +176,9 @@ pack_object (Kept *kept, MrValue value, MrArena *arena)
 {
   MrStorage storage = mr_type_storage (value.type);
   gsize size = storage == MR_STORAGE_TEXT      ? value.text.size
-               : storage == MR_STORAGE_DECIMAL ? sizeof (MrInt128) + limbs_size (value.decimal)
+               : storage == MR_STORAGE_DECIMAL ? limbs_size (value.decimal)
                                                : 0;
-  char *start = mr_arena_bytes (arena, 1 + MOST_PLAIN + MOST_SCALE + size), *to = start + 1;
+  char *start = mr_arena_bytes (arena, 1 + MOST_DECIMAL + MOST_CODE + size), *to = start + 1;
 
   *start = (char) value.type;
   if (storage == MR_STORAGE_TEXT)
@@ -217,56 +225,77 @@ allow_for (MrText *strings, MrStringCells cells)
     return MOST_PLAIN;
   for (guint32 i = 0; column->wide && i < cells.count; i++)
     if (!mr_column_is_null (column, cells.rows[i]))
-      strings[i].size += sizeof (MrInt128) + limbs_size (column->decimals[cells.rows[i]]);
-  return MOST_PLAIN + MOST_SCALE;
+      strings[i].size += limbs_size (column->decimals[cells.rows[i]]);
+  return MOST_DECIMAL;
+}
+
+static gboolean
+pack_small (MrStringCells cells, MrCodeTag tag, char **ends)
+{
+  const MrCodeKernels *kernels = MR_KERNELS (mr_code_kernels);
+  const gint64 *ints = cells.column->ints;
+  const guint8 *nulls = cells.column->nulls;
+  gint64 picked[MR_BAND_ROWS];
+  guint8 picked_nulls[MR_BAND_ROWS + sizeof (guint64)];
+
+  if (cells.in_a_row)
+    return kernels->put (ints + *cells.rows, nulls ? nulls + *cells.rows : NULL, cells.count, tag, ends);
+  for (guint32 i = 0; i < cells.count; i++)
+    picked[i] = ints[cells.rows[i]];
+  for (guint32 i = 0; nulls && i < cells.count; i++)
+    picked_nulls[i] = nulls[cells.rows[i]];
+  return kernels->put (picked, nulls ? picked_nulls : NULL, cells.count, tag, ends);
+}
+
+static void
+pack_texts (MrStringCells cells, char **ends)
+{
+  const MrText *texts = cells.column->texts;
+  const guint8 *nulls = cells.column->nulls;
+
+  if (!nulls) {
+#pragma GCC unroll 2
+    for (gsize i = 0; i < cells.count; i++)
+      ends[i] = put_text (ends[i], texts[cells.rows[i]], 0);
+    return;
+  }
+  for (gsize i = 0; i < cells.count; i++) {
+    const MrText *either[] = { &texts[cells.rows[i]], &mr_text_empty };
+
+    /* Nulls are hard to foretell, and a compiler would make a branch of a conditional. */
+    ends[i] = put_text (ends[i], *either[nulls[cells.rows[i]]], nulls[cells.rows[i]]);
+  }
 }
 
 /* Appends to each string what `PUT` writes at `to` for `row`. */
 #define PACK_EACH(PUT)                                                                                       \
   for (gsize i = 0; i < cells.count; i++) {                                                                  \
-    gsize row = cells.rows[i];                                                                               \
+    guint32 row = cells.rows[i];                                                                             \
     char *to = ends[i];                                                                                      \
                                                                                                              \
-    ends[i] = nulls && nulls[row] ? put_code (to, CODE_NULL) : (PUT);                                        \
+    ends[i] = mr_column_is_null (&column, row) ? mr_code_put (to, MR_CODE_NULL) : (PUT);                     \
   }
 
-/* Inlined with and without `nulls`, so that a column without any has no test for them. */
-G_ALWAYS_INLINE static inline void
-pack_ints (MrStringCells cells, const guint8 *nulls, char **ends)
-{
-  const MrColumn column = *cells.column;
-
-  if (column.type == MR_TYPE_DECIMAL)
-    PACK_EACH (put_int (put_int (to, column.ints[row]), column.scale))
-  else
-    PACK_EACH (put_int (to, column.ints[row]))
-}
-
-G_ALWAYS_INLINE static inline void
-pack_cells (MrStringCells cells, const guint8 *nulls, char **ends)
-{
-  const MrColumn column = *cells.column;
-  MrStorage storage = mr_column_storage (&column);
-
-  if (storage == MR_STORAGE_INT)
-    pack_ints (cells, nulls, ends);
-  else if (storage == MR_STORAGE_TEXT)
-    PACK_EACH (put_text (to, column.texts[row]))
-  else if (storage == MR_STORAGE_FLAG)
-    PACK_EACH (put_code (to, 1U + column.flags[row]))
-  else if (storage == MR_STORAGE_REAL)
-    PACK_EACH (put_raw (to, CODE_64, &column.reals[row], sizeof (double)))
-  else
-    PACK_EACH (put_decimal (to, column.decimals[row]))
-}
-
 G_NO_INLINE static void
-pack_column (MrStringCells cells, char **ends)
+pack_band (const MrColumn *from, const MrStringCells *band, char **ends)
 {
-  if (cells.column->nulls)
-    pack_cells (cells, cells.column->nulls, ends);
+  const MrColumn column = *from;
+  const MrStringCells cells = { from, band->rows, band->count, band->in_a_row };
+  MrStorage storage = mr_column_storage (&column);
+  MrCodeTag tag;
+
+  if (suits_kernels (&column, &tag) && pack_small (cells, tag, ends))
+    return;
+  if (storage == MR_STORAGE_TEXT)
+    pack_texts (cells, ends);
+  else if (column.type == MR_TYPE_DECIMAL)
+    PACK_EACH (put_decimal (to, mr_column_decimal (&column, row)))
+  else if (storage == MR_STORAGE_INT)
+    PACK_EACH (put_int (to, column.ints[row]))
+  else if (storage == MR_STORAGE_FLAG)
+    PACK_EACH (mr_code_put (to, 1U + column.flags[row]))
   else
-    pack_cells (cells, NULL, ends);
+    PACK_EACH (put_raw (to, MR_CODE_64, &column.reals[row], sizeof (double)))
 }
 
 MrText *
@@ -279,7 +308,7 @@ mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *
   gsize more = 0;
 
   for (guint c = 0; c < packer->schema->count; c++) {
-    MrStringCells cells = { &columns[c], index, rows.count };
+    MrStringCells cells = { &columns[c], index, rows.count, !rows.index };
 
     if (!packer->needed[c])
       continue;
@@ -291,14 +320,15 @@ mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *
     flat[n_flat++] = cells.column;
   }
   mr_strings_place (strings, rows.count, more, arena);
-  for (guint32 first = 0; first < rows.count; first += BAND_ROWS) {
-    guint32 count = MIN (BAND_ROWS, rows.count - first);
-    char *ends[BAND_ROWS];
+  for (guint32 first = 0; first < rows.count; first += MR_BAND_ROWS) {
+    guint32 count = MIN (MR_BAND_ROWS, rows.count - first);
+    const MrStringCells band = { NULL, index + first, count, !rows.index };
+    char *ends[MR_BAND_ROWS];
 
     for (guint32 i = 0; i < count; i++)
       ends[i] = mr_string_end (&strings[first + i]);
     for (guint c = 0; c < n_flat; c++)
-      pack_column ((MrStringCells){ flat[c], index + first, count }, ends);
+      pack_band (flat[c], &band, ends);
     for (guint32 i = 0; i < count; i++)
       mr_string_end_at (&strings[first + i], ends[i]);
   }
@@ -307,16 +337,6 @@ mr_pack (const MrPacker *packer, const MrColumn *columns, MrRows rows, MrArena *
 
 /* Unpacking */
 
-static inline guint64
-get_code (const char **at)
-{
-  guint64 word = GUINT64_FROM_LE (mr_load_64 (*at));
-  guint size = (guint) __builtin_ctzll (word) + 1;
-
-  *at += size;
-  return word << (64 - 8 * size) >> (64 - 7 * size);
-}
-
 static inline void
 get_raw (const char **at, void *data, gsize size)
 {
@@ -324,14 +344,19 @@ get_raw (const char **at, void *data, gsize size)
   *at += size;
 }
 
+static inline gint64
+unfold (guint64 folded)
+{
+  return (gint64) (folded >> 1 ^ -(folded & 1));
+}
+
 /* Of a null, some number. */
 static inline gint64
 get_int (const char **at, guint64 code)
 {
-  guint64 folded = code - CODE_SMALL;
-  gint64 value = (gint64) (folded >> 1 ^ -(folded & 1));
+  gint64 value = unfold (code - MR_CODE_SMALL);
 
-  if (G_UNLIKELY (code == CODE_64))
+  if (code == MR_CODE_64)
     get_raw (at, &value, sizeof value);
   return value;
 }
@@ -339,7 +364,7 @@ get_int (const char **at, guint64 code)
 static inline MrText
 get_text (const char **at, guint64 code)
 {
-  MrText text = { *at, code - (code != CODE_NULL) };
+  MrText text = { *at, code - (code != MR_CODE_NULL) };
 
   *at += text.size;
   return text;
@@ -350,18 +375,19 @@ get_decimal (const char **at, guint64 code, MrArena *arena)
 {
   MrDecimal value = { 0 };
 
-  if (code == CODE_LIMBS) {
-    value.n_limbs = (gint32) get_int (at, get_code (at));
+  if (code >= MR_CODE_SMALL)
+    return mr_decimal_of (unfold ((code - MR_CODE_SMALL) >> MR_CODE_SCALE_BITS),
+                          (gint32) ((code - MR_CODE_SMALL) % (1 << MR_CODE_SCALE_BITS)));
+  if (code == MR_CODE_LIMBS) {
+    value.n_limbs = (gint32) get_int (at, mr_code_get (at));
 
     guint64 *limbs = mr_arena_alloc (arena, limbs_size (value));
     get_raw (at, limbs, limbs_size (value));
     value.limbs = limbs;
-  } else if (code == CODE_128) {
-    get_raw (at, &value.unscaled, sizeof value.unscaled);
   } else {
-    value.unscaled = get_int (at, code);
+    get_raw (at, &value.unscaled, sizeof value.unscaled);
   }
-  value.scale = (gint32) get_int (at, get_code (at));
+  value.scale = (gint32) get_int (at, mr_code_get (at));
   return value;
 }
 
@@ -369,36 +395,25 @@ get_decimal (const char **at, guint64 code, MrArena *arena)
 #define UNPACK_EACH(GET)                                                                                     \
   for (gsize i = 0, row = first; i < count; i++, row++) {                                                    \
     const char *at = positions[i];                                                                           \
-    guint64 code = get_code (&at);                                                                           \
+    guint64 code = mr_code_get (&at);                                                                        \
                                                                                                              \
-    column.nulls[row] = code == CODE_NULL;                                                                   \
+    column.nulls[row] = code == MR_CODE_NULL;                                                                \
     GET;                                                                                                     \
     positions[i] = at;                                                                                       \
   }
 
 /* The column stays narrow while its values have the scale of the first. Gives the end of the value. */
-G_NO_INLINE static const char *
-unpack_any_decimal (MrColumn *column, guint32 row, const char *at, guint64 code, MrArena *arena)
+static const char *
+unpack_decimal (MrColumn *column, guint32 row, const char *at, guint64 code, MrArena *arena)
 {
-  MrValue value = { .type = MR_TYPE_DECIMAL, .decimal = get_decimal (&at, code, arena) };
+  if (code == MR_CODE_NULL)
+    return at;
 
-  if (!column->wide && !memchr (column->nulls, FALSE, row))
+  MrValue value = { .type = MR_TYPE_DECIMAL, .decimal = get_decimal (&at, code, arena) };
+  if (!column->wide && value.decimal.scale != column->scale && !memchr (column->nulls, FALSE, row))
     column->scale = value.decimal.scale;
   mr_column_set (column, row, &value, arena);
   return at;
-}
-
-static inline const char *
-unpack_decimal (MrColumn *column, guint32 row, const char *at, guint64 code, MrArena *arena)
-{
-  const char *after = at;
-
-  if (code == CODE_NULL)
-    return at;
-  if (G_UNLIKELY (code < CODE_SMALL || column->wide || get_int (&after, get_code (&after)) != column->scale))
-    return unpack_any_decimal (column, row, at, code, arena);
-  column->ints[row] = get_int (&at, code);
-  return after;
 }
 
 G_NO_INLINE static void
@@ -406,7 +421,11 @@ unpack_band (MrColumn *into, gsize first, gsize count, const char **positions, M
 {
   const MrColumn column = *into;
   MrStorage storage = mr_type_storage (column.type);
+  MrCodeTag tag;
 
+  if (suits_kernels (&column, &tag)
+      && MR_KERNELS (mr_code_kernels)->get (positions, count, tag, column.ints + first, column.nulls + first))
+    return;
   if (storage == MR_STORAGE_INT)
     UNPACK_EACH (column.ints[row] = get_int (&at, code))
   else if (storage == MR_STORAGE_TEXT)
@@ -428,7 +447,7 @@ unpack_nested (const MrPacker *members, MrType type, MrColumn packed, MrArena *a
   for (guint32 i = 0; i < packed.length; i++) {
     starts[i] = total;
     for (const char *at = packed.texts[i].data; at < mr_string_end (&packed.texts[i]); total++)
-      get_text (&at, get_code (&at));
+      get_text (&at, mr_code_get (&at));
   }
   starts[packed.length] = total;
 
@@ -437,7 +456,7 @@ unpack_nested (const MrPacker *members, MrType type, MrColumn packed, MrArena *a
     const char *at = packed.texts[i].data;
 
     for (guint32 n = starts[i]; n < starts[i + 1]; n++)
-      entries[n] = get_text (&at, get_code (&at));
+      entries[n] = get_text (&at, mr_code_get (&at));
   }
   return (MrColumn){ .type = type,
                      .length = packed.length,
@@ -461,7 +480,7 @@ unpack_objects (MrColumn packed, MrArena *arena)
     if (mr_type_storage (value.type) == MR_STORAGE_TEXT)
       value.text = (MrText){ at, packed.texts[row].size - 1 };
     else if (value.type == MR_TYPE_DECIMAL)
-      value.decimal = get_decimal (&at, get_code (&at), arena);
+      value.decimal = get_decimal (&at, mr_code_get (&at), arena);
     else
       get_raw (&at, &value.integer, sizeof value.integer);
     column.objects[row] = value;
@@ -489,9 +508,9 @@ mr_unpack (const MrPacker *packer, const MrText *packed, guint32 count, MrArena 
   for (guint c = 0; c < schema->count; c++)
     if (packer->needed[c])
       columns[c] = flat_column (schema->fields[c], count, arena);
-  for (guint32 first = 0; first < count; first += BAND_ROWS) {
-    guint32 size = MIN (BAND_ROWS, count - first);
-    const char *positions[BAND_ROWS];
+  for (guint32 first = 0; first < count; first += MR_BAND_ROWS) {
+    guint32 size = MIN (MR_BAND_ROWS, count - first);
+    const char *positions[MR_BAND_ROWS];
 
     for (guint32 i = 0; i < size; i++)
       positions[i] = packed[first + i].data;

@@ -20,11 +20,12 @@ enum {
   MR_RECORD_MOST_SEQUENCE = 8 /* bytes between key and payload */
 };
 
-/* The bytes that are left of a number without its leading zeros. */
+/* The bytes that are left of a number without its leading zeros. They are counted from the other end, since
+ * what every x86 has for counting from the top is slow on AMD's. */
 static inline guint
 mr_significant_bytes (guint64 number)
 {
-  return number ? (guint) (71 - __builtin_clzll (number)) / 8 : 0;
+  return number ? 8 - (guint) __builtin_ctzll (GUINT64_SWAP_LE_BE (number)) / 8 : 0;
 }
 
 static inline gboolean
@@ -87,10 +88,15 @@ static inline char *
 mr_copy_over (char *to, MrText text)
 {
   mr_copy_step (to, text.data);
-  if (text.size > MR_COPY_STEP) {
-    mr_copy_step (to + MR_COPY_STEP, text.data + MR_COPY_STEP);
-    if (text.size > 2 * MR_COPY_STEP)
-      memcpy (to, text.data, text.size);
+  if (text.size > 4 * MR_COPY_STEP) {
+    memcpy (to, text.data, text.size);
+  } else if (text.size > MR_COPY_STEP) {
+    /* Steps that overlap, since a branch on how many are needed could not be foretold. */
+    gsize last = text.size - MR_COPY_STEP;
+
+    mr_copy_step (to + MIN (MR_COPY_STEP, last), text.data + MIN (MR_COPY_STEP, last));
+    mr_copy_step (to + MIN (2 * MR_COPY_STEP, last), text.data + MIN (2 * MR_COPY_STEP, last));
+    mr_copy_step (to + last, text.data + last);
   }
   return to + text.size;
 }

@@ -11,6 +11,7 @@ typedef struct {
   const MrColumn *column;
   const guint32 *rows;
   guint32 count;
+  gboolean in_a_row; /* the rows are known to follow one another */
 } MrStringCells;
 
 static inline MrText *

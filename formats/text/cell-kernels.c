@@ -4,8 +4,6 @@
 
 #include "engine/data/simd-digits.h"
 
-#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (guint8) (byte))
-
 enum { TILE = 64 };
 
 typedef struct {
@@ -57,7 +55,7 @@ isolate_digits (MrU64s *word, MrU64s size, int words)
   for (int k = 0; k < words; k++) {
     MrU64s before = 8 * (guint64) (k + 1) - size;
     MrU64s first = (MrU64s) (before < 8) >> 63 << (before << 3 & 63);
-    MrU64s digits = (word[k] ^ EACH_BYTE ('0')) & (-first | (MrU64s) ((MrI64s) before < 0));
+    MrU64s digits = (word[k] ^ MR_EACH_BYTE ('0')) & (-first | (MrU64s) ((MrI64s) before < 0));
     MrU64s sign = (MrU64s) ((MrU8s) digits == ('-' ^ '0')) & ((first << 8) - first);
 
     word[k] = digits & ~sign;
@@ -79,7 +77,7 @@ close_point (MrU64s *word, char point, int words, MrU64s *places)
     MrU64s moved = k + 1 < words ? word[k] << 8 | word[k + 1] >> 56 : word[k] << 8;
 
     word[k] = (word[k] & ~moving) | (moved & moving);
-    after += ~moving & EACH_BYTE (1);
+    after += ~moving & MR_EACH_BYTE (1);
     seen |= here;
   }
   *places = mr_sum_bytes (after) & seen;

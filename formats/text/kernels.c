@@ -2,8 +2,6 @@
 
 #include "engine/data/simd-digits.h"
 
-#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
-
 /* Numbers are written right-aligned into words of eight characters. */
 G_STATIC_ASSERT (MR_NUMBER_SLOT == 8 * (MR_MOST_WORDS + 1));
 
@@ -34,7 +32,7 @@ shape_of (int words, int scale)
     shape.whole[k] = scale ? ~from_position (point) : 0;
     shape.fraction[k] = scale ? from_position (point + 1) : G_MAXUINT64;
     shape.shown[k] = from_position (scale ? point - 1 : point);
-    shape.zeros[k] = EACH_BYTE ('0') ^ (~(shape.whole[k] | shape.fraction[k]) & EACH_BYTE ('0' ^ '.'));
+    shape.zeros[k] = MR_EACH_BYTE ('0') ^ (~(shape.whole[k] | shape.fraction[k]) & MR_EACH_BYTE ('0' ^ '.'));
   }
   return shape;
 }
@@ -52,13 +50,13 @@ spell (MrU64s *word, MrU64s negative, const Shape *shape, int words, gboolean ha
     MrU64s nonzero = (MrU64s) ((MrI8s) word[k] > 0) | shape->shown[k];
     shown[k] = nonzero | -nonzero | begun;
     begun = (MrU64s) ((MrI64s) shown[k] < 0);
-    ones += shown[k] & EACH_BYTE (1);
+    ones += shown[k] & MR_EACH_BYTE (1);
   }
   shown[words] = begun;
 #pragma GCC unroll 3
   for (int k = 0; k < words; k++) {
     MrU64s sign = (shown[k] >> 8 | shown[k + 1] << 56) & ~shown[k] & negative;
-    word[k] = (word[k] | shape->zeros[k]) ^ (sign & EACH_BYTE ('0' ^ '-'));
+    word[k] = (word[k] | shape->zeros[k]) ^ (sign & MR_EACH_BYTE ('0' ^ '-'));
   }
   return mr_sum_bytes (ones) - negative;
 }

@@ -11,8 +11,6 @@
 /* The cache lines that a tile's rows are at stay in the first-level cache from one item to the next. */
 enum { MR_TILE = 256, MR_BASES_STEP = 8 };
 
-#define MR_EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
-
 typedef const guint8 *MrBase;
 
 typedef struct {

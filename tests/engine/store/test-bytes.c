@@ -1,6 +1,8 @@
 /* Keys against plain comparison, and packed rows against the values that they were made of. */
 #include "engine/data/convert.h"
 #include "engine/data/dice.h"
+#include "engine/store/code-kernels.h"
+#include "engine/store/codes.h"
 #include "engine/store/keys.h"
 #include "engine/store/pack.h"
 
@@ -17,8 +19,8 @@ typedef struct {
 
 static const Kind kinds[] = {
   { MR_TYPE_LONG,
-    "0|1|-1|2|-2|61|62|127|128|255|256|-255|-256|-257|65535|65536|18014398509481983|18014398509481984|"
-    "-18014398509481984|-18014398509481985|9223372036854775807|-9223372036854775808" },
+    "0|1|-1|2|-2|61|62|127|128|255|256|-255|-256|-257|65535|65536|576460752303423487|576460752303423488|"
+    "-576460752303423488|-576460752303423489|9223372036854775807|-9223372036854775808" },
   { MR_TYPE_BOOLEAN, "true|false" },
   { MR_TYPE_CHAR, "a|A|b|é" },
   { MR_TYPE_DATE, "1970-01-01|1969-12-31|0001-01-01|2024-02-29|9999-12-31" },
@@ -36,6 +38,11 @@ static const Kind kinds[] = {
     "b|b|\x01|a\x01|é|É|\xef\xbf\xbd|\xf0\x9f\x98\x80|\xf4\x8f\xbf\xbf|0123456789abcdef|0123456789abcdefg|"
     "a text of more than sixty-four bytes, which is more than two steps of a copy" },
   { MR_TYPE_BYTES, "|00|0000|00FF|0001|01|FF|FF00|FFFF" },
+  { MR_TYPE_DECIMAL, "0.000|-0.001|1.500|18014398509481.983|-18014398509481.984" },
+  { MR_TYPE_DECIMAL, "18014398509481.984|-18014398509481.985|1E-31|1E-32" },
+  { MR_TYPE_STRING,
+    "thirty bytes are the most here|thirty-one have a longer code: a|"
+    "a text of ninety-seven bytes, which is the least that takes all of the four steps of a longer copy" },
 };
 
 /* The kind's values in turn, and then at random, with nulls. */
@@ -204,8 +211,9 @@ assert_identical (const MrColumn *column, guint32 row, const MrColumn *original,
                                   mr_value_format (&wanted, &(MrSpelling){ 0 }, arena)));
 }
 
+/* `data` is the step between the later rows. */
 static void
-test_packed_rows_come_back (void)
+test_packed_rows_come_back (gconstpointer data)
 {
   g_autoptr (MrArena) arena = mr_arena_new ();
   g_autoptr (MrSchema) schema = mr_schema_new ();
@@ -219,18 +227,66 @@ test_packed_rows_come_back (void)
     columns[i] = make_column (&kinds[i - 1], arena);
     needed[i] = TRUE;
   }
-  for (guint32 row = 0; row < N_ROWS; row += row < N_ROWS / 2 ? 1 : 3)
+  for (guint32 row = 0; row < N_ROWS; row += row < N_ROWS / 2 ? 1 : GPOINTER_TO_UINT (data))
     index[count++] = row;
 
   g_autoptr (MrPacker) packer = mr_packer_new (schema, needed);
-  const MrColumn *back =
-      mr_unpack (packer, mr_pack (packer, columns, (MrRows){ index, count }, arena), count, arena);
+  const MrRows rows = { count < N_ROWS ? index : NULL, count };
+  const MrColumn *back = mr_unpack (packer, mr_pack (packer, columns, rows, arena), count, arena);
   g_assert_null (back[0].data);
   for (guint i = 1; i < G_N_ELEMENTS (columns); i++) {
     g_assert_cmpint (back[i].wide, ==, columns[i].wide);
     for (guint32 row = 0; row < count; row++)
       assert_identical (&back[i], row, &columns[i], index[row], arena);
   }
+}
+
+static void
+check_kernels (const MrCodeKernels *kernels, guint32 count, MrCodeTag tag, gboolean with_nulls)
+{
+  guint8 nulls[MR_BAND_ROWS + 8] = { 0 }, nulls_back[MR_BAND_ROWS + 8];
+  gint64 values[MR_BAND_ROWS] = { 0 }, back[MR_BAND_ROWS];
+  char rows[MR_BAND_ROWS][8], *ends[MR_BAND_ROWS] = { 0 };
+  const char *positions[MR_BAND_ROWS] = { 0 };
+
+  for (guint32 i = 0; i < count; i++) {
+    nulls[i] = with_nulls && mr_dice_next (&dice) % 4 == 0;
+    values[i] = (gint64) mr_dice_next (&dice)
+                >> (nulls[i] ? 0 : 4 + tag.bits + mr_dice_next (&dice) % (60 - tag.bits));
+    positions[i] = ends[i] = rows[i];
+  }
+  g_assert_true (kernels->put (values, with_nulls ? nulls : NULL, count, tag, ends));
+  g_assert_true (kernels->get (positions, count, tag, back, nulls_back));
+  for (guint32 i = 0; i < count; i++) {
+    guint64 folded = values[i] < 0 ? ~(guint64) values[i] * 2 + 1 : (guint64) values[i] * 2;
+    char wanted[8],
+        *end = mr_code_put (wanted, nulls[i] ? 0 : (folded << tag.bits) + tag.value + MR_CODE_SMALL);
+
+    g_assert_cmpmem (rows[i], ends[i] - rows[i], wanted, end - wanted);
+    g_assert_true (positions[i] == ends[i] && nulls_back[i] == nulls[i]
+                   && (nulls[i] || back[i] == values[i]));
+    positions[i] = ends[i] = rows[i];
+  }
+
+  /* One value that is not for them, and they move nothing. */
+  guint32 odd = (guint32) (mr_dice_next (&dice) % count);
+  values[odd] = G_GINT64_CONSTANT (1) << (MR_CODE_SMALL_BITS - 1 - tag.bits);
+  nulls[odd] = FALSE;
+  mr_code_put (rows[odd], tag.bits && with_nulls ? MR_CODE_SMALL + (tag.value ^ 1) : MR_CODE_128);
+  g_assert_false (kernels->put (values, nulls, count, tag, ends));
+  g_assert_false (kernels->get (positions, count, tag, back, nulls_back));
+  for (guint32 i = 0; i < count; i++)
+    g_assert_true (positions[i] == rows[i] && ends[i] == rows[i]);
+}
+
+static void
+test_kernels_agree_with_plain_codes (void)
+{
+  for (MrSimd level = MR_SIMD_PORTABLE; level <= mr_simd_level (); level++)
+    for (guint32 turn = 0; turn < 4 * MR_BAND_ROWS; turn++)
+      check_kernels (MR_KERNELS_AT (mr_code_kernels, level), turn / 4 + 1,
+                     turn & 1 ? (MrCodeTag){ MR_CODE_SCALE_BITS, turn / 2 % 32 } : (MrCodeTag){ 0 },
+                     turn & 2);
 }
 
 /* A list of structs, with nulls and empty lists, whose members lie in another order. */
@@ -284,7 +340,9 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/numbers-of-two-inputs", test_numbers_of_two_inputs);
   g_test_add_func ("/keys/ignoring-case", test_ignoring_case);
   g_test_add_func ("/keys/refusals", test_objects_and_unlike_types_are_refused);
-  g_test_add_func ("/pack/flat", test_packed_rows_come_back);
+  g_test_add_data_func ("/pack/all-rows", GUINT_TO_POINTER (1), test_packed_rows_come_back);
+  g_test_add_data_func ("/pack/some-rows", GUINT_TO_POINTER (3), test_packed_rows_come_back);
+  g_test_add_func ("/pack/kernels", test_kernels_agree_with_plain_codes);
   g_test_add_func ("/pack/nested", test_nested_rows_come_back);
   return g_test_run ();
 }
