@@ -7,7 +7,8 @@
 
 enum {
   SMALLEST_REGION = 64 << 10,
-  FOUND_AT_ONCE = 128,
+  FOUND_AT_ONCE = 1024,
+  AHEAD = 16,
   SHORT_PAYLOAD = 48, /* with a short key before it, this lies within two cache lines */
   MOVED_AT_ONCE = 1024,
   RELEASED_AT_ONCE = 2 << 20,
@@ -245,12 +246,12 @@ match_at (const MrIndex *index, guint64 place)
   return (MrMatch){ mr_record_read (entry + index->link).payload, index->link ? mr_load_64 (entry) : 0 };
 }
 
-/* A loop for each step from key to payload, so that many reads of memory are under way at once. */
+/* Each step from key to payload is asked for some keys ahead, so that many reads of memory are under way. */
 static void
 find_chunk (const MrIndex *index, const MrText *keys, guint32 count, MrMatch *matches, MrArena *arena)
 {
   guint32 numbers[FOUND_AT_ONCE], hits[FOUND_AT_ONCE], n_hits = 0;
-  guint64 places[FOUND_AT_ONCE];
+  const guint64 *heads = heads_of (index);
 
   mr_key_table_find (index->table, keys, count, numbers);
   for (guint32 i = 0; i < count; i++) {
@@ -258,15 +259,19 @@ find_chunk (const MrIndex *index, const MrText *keys, guint32 count, MrMatch *ma
     hits[n_hits] = i;
     n_hits += numbers[i] != MR_NO_ROW;
   }
-  for (guint32 k = 0; k < n_hits; k++)
-    places[k] = heads_of (index)[numbers[hits[k]]];
-  for (guint32 k = 0; k < n_hits; k++) {
-    __builtin_prefetch (entry_at (index, places[k]));
-    __builtin_prefetch (entry_at (index, places[k]) + MR_ALIGN - 1);
-  }
-  for (guint32 k = 0; k < n_hits; k++) {
-    MrMatch match = match_at (index, places[k]);
+  for (guint32 k = -2 * AHEAD; k != n_hits; k++) {
+    if (k + 2 * AHEAD < n_hits)
+      __builtin_prefetch (&heads[numbers[hits[k + 2 * AHEAD]]]);
+    if (k + AHEAD < n_hits) {
+      const char *entry = entry_at (index, heads[numbers[hits[k + AHEAD]]]);
 
+      __builtin_prefetch (entry);
+      __builtin_prefetch (entry + MR_ALIGN - 1);
+    }
+    if (k >= n_hits)
+      continue;
+
+    MrMatch match = match_at (index, heads[numbers[hits[k]]]);
     /* The payloads will be gone through several times, which is faster if they lie together. */
     if (match.payload.size <= SHORT_PAYLOAD)
       match.payload.data =

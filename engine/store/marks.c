@@ -1,5 +1,5 @@
-/* A hash table leads to an entry, and that to its record and its mark. Each is a wait for memory, so a band
- * of records takes each of these steps together. */
+/* A hash table leads to a mark, which until it is set says where its record is. Each is a wait for memory, so
+ * a band of records takes each of these steps together. */
 #include "engine/store/marks.h"
 
 #include "engine/data/hash-seed.h"
@@ -76,6 +76,7 @@ index_band (MrMarks *marks, guint32 first, guint32 count)
         marks, key.size > sizeof entries->prefix ? mr_record_key (mr_entry_start (base, entries[i])) : key,
         entries[i].prefix);
     __builtin_prefetch (first_slot (marks, hashes[i]), 1);
+    marks->marks[first + i] = entries[i].place >> 1;
   }
   for (guint32 i = 0; i < count; i++) {
     guint32 *slot = first_slot (marks, hashes[i]), *last = slot + MOST_PROBES - 1;
@@ -141,14 +142,23 @@ likely_number (const MrMarks *marks, guint64 hash)
   return *slot ? (*slot & marks->number_mask) - 1 : 0;
 }
 
-static inline gboolean
-mark (MrMarks *marks, guint32 number, const MrRecord *record)
+/* Enough of an entry to find its record by. */
+static inline MrSortEntry
+entry_of (guint64 unset)
 {
-  MrRecord held = mr_record_read (mr_entry_start (marks->sorted.base, marks->sorted.entries[number]));
-  guint64 none = 0;
+  return (MrSortEntry){ .place = unset << 1 };
+}
 
+/* `seen` is what the mark held a while ago. */
+static inline gboolean
+mark (MrMarks *marks, guint32 number, guint64 seen, const MrRecord *record)
+{
+  if (seen & MR_MARKED)
+    return FALSE;
+
+  MrRecord held = mr_record_read (mr_entry_start (marks->sorted.base, entry_of (seen)));
   return mr_text_equal (held.payload, record->payload) && mr_text_equal (held.key, record->key)
-         && __atomic_compare_exchange_n (&marks->marks[number], &none, record->sequence + 1, FALSE,
+         && __atomic_compare_exchange_n (&marks->marks[number], &seen, MR_MARKED | record->sequence, FALSE,
                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
@@ -156,8 +166,7 @@ mark (MrMarks *marks, guint32 number, const MrRecord *record)
 static MrRecord *
 sift_band (MrMarks *marks, const MrRecord *records, guint32 count, MrRecord *kept)
 {
-  const MrSortEntry *entries = marks->sorted.entries;
-  guint64 hashes[BAND];
+  guint64 hashes[BAND], seen[BAND];
   guint32 numbers[BAND];
 
   for (guint32 i = 0; i < count; i++) {
@@ -166,16 +175,17 @@ sift_band (MrMarks *marks, const MrRecord *records, guint32 count, MrRecord *kep
   }
   for (guint32 i = 0; i < count; i++) {
     numbers[i] = likely_number (marks, hashes[i]);
-    __builtin_prefetch (&entries[numbers[i]]);
+    __builtin_prefetch (&marks->marks[numbers[i]], 1);
   }
   for (guint32 i = 0; i < count + MR_ENTRY_LOOKAHEAD; i++) {
     if (i < count) {
-      mr_entry_prefetch (marks->sorted.base, entries[numbers[i]]);
-      __builtin_prefetch (&marks->marks[numbers[i]], 1);
+      seen[i] = __atomic_load_n (&marks->marks[numbers[i]], __ATOMIC_RELAXED);
+      if (!(seen[i] & MR_MARKED))
+        mr_entry_prefetch (marks->sorted.base, entry_of (seen[i]));
     }
 
     guint32 due = i - MR_ENTRY_LOOKAHEAD;
-    if (due < count && !mark (marks, numbers[due], &records[due]))
+    if (due < count && !mark (marks, numbers[due], seen[due], &records[due]))
       *kept++ = records[due];
   }
   return kept;

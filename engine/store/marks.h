@@ -15,5 +15,8 @@ void mr_marks_free (MrMarks *marks);
  * records with one key, only the first is marked, and only once. From any threads. */
 guint32 mr_marks_sift (MrMarks *marks, MrRecord *records, guint32 count);
 
-/* Afterwards: for each sorted record 0, or 1 more than the sequence number of the one that marked it. */
+#define MR_MARKED (G_GUINT64_CONSTANT (1) << 63)
+
+/* Afterwards: a word for each sorted record. If it has MR_MARKED, the rest is the marker's sequence number.
+ */
 const guint64 *mr_marks_all (const MrMarks *marks);

@@ -156,14 +156,14 @@ take_mark (MrPairing *pairing, guint number, MrPair *pair)
   guint64 mark = *pairing->sides[number].mark++;
   Side *other = &pairing->sides[!number];
 
-  if (mark && G_UNLIKELY (pair->sides[!number])) {
+  if (mark & MR_MARKED && G_UNLIKELY (pair->sides[!number])) {
     MrRecord marker = mr_record_read (pair->sides[number]);
 
-    marker.sequence = mark - 1;
+    marker.sequence = mark - MR_MARKED;
     if (!other->twins.first.key.data)
       note_twin (pairing, other, mr_record_read (pair->sides[!number]));
     note_twin (pairing, other, marker);
-  } else if (mark) {
+  } else if (mark & MR_MARKED) {
     pair->sides[!number] = pair->sides[number];
   }
 }
