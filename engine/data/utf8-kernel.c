@@ -2,6 +2,8 @@
 
 #include "engine/data/simd.h"
 
+enum { RUN = 4 * MR_VECTOR_SIZE }; /* bytes that are passed over together if all are ASCII */
+
 /* Judges each byte by the three before it. */
 static inline guint64
 misfits (const char *at)
@@ -33,6 +35,18 @@ is_utf8 (MrText text)
   guint64 bad = misfits_at_edge (text, 0);
   gsize at = MR_VECTOR_SIZE;
 
+  for (; at + RUN <= text.size && !bad; at += RUN) {
+    MrU64s all = mr_load (text.data + at - 1);
+
+#pragma GCC unroll 4
+    for (gsize i = 0; i < RUN; i += MR_VECTOR_SIZE)
+      all |= mr_load (text.data + at + i);
+    if (!mr_bits ((MrU8s) all))
+      continue;
+#pragma GCC unroll 4
+    for (gsize i = 0; i < RUN; i += MR_VECTOR_SIZE)
+      bad |= misfits (text.data + at + i);
+  }
   for (; at + MR_VECTOR_SIZE <= text.size && !bad; at += MR_VECTOR_SIZE)
     if (mr_bits ((MrU8s) mr_load (text.data + at)) | (text.data[at - 1] & 0x80))
       bad |= misfits (text.data + at);

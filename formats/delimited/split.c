@@ -1,5 +1,6 @@
 #include "formats/delimited/split.h"
 
+#include "engine/data/cpu.h"
 #include "engine/data/error.h"
 #include "formats/text/cell-reader.h"
 
@@ -66,6 +67,19 @@ escapes (const MrDialect *dialect, const char *at, const char *end)
              || at[1] == *dialect->separator.data || at[1] == '\n' || at[1] == '\r');
 }
 
+static inline char
+first_byte (MrText mark)
+{
+  return (char) (mark.size ? *mark.data : 0);
+}
+
+/* Its lowest bit that is set lies in the first byte that is zero. */
+static inline guint64
+zero_bytes (guint64 word)
+{
+  return (word - MR_EACH_BYTE (1)) & ~word & MR_EACH_BYTE (0x80);
+}
+
 static inline const char *
 pass_spaces (const Walk *walk, const char *at)
 {
@@ -74,10 +88,28 @@ pass_spaces (const Walk *walk, const char *at)
   return at;
 }
 
+/* Passes over bytes that are none of the three, a word at a time. It may stop early. */
+static inline const char *
+pass_others (const char *at, const char *end, char a, char b, char c)
+{
+  for (guint64 word; end - at >= (gssize) sizeof word; at += sizeof word) {
+    memcpy (&word, at, sizeof word);
+
+    guint64 found = zero_bytes (word ^ MR_EACH_BYTE (a)) | zero_bytes (word ^ MR_EACH_BYTE (b))
+                    | zero_bytes (word ^ MR_EACH_BYTE (c));
+    if (found)
+      return at + __builtin_ctzll (found) / 8;
+  }
+  return at;
+}
+
 static inline const char *
 pass_plain (const Walk *walk, const char *at, gboolean *coded)
 {
-  for (; !ends_cell (walk, at); at++)
+  char separator = first_byte (walk->dialect->separator), line_end = first_byte (walk->line_end);
+
+  for (; !ends_cell (walk, at = pass_others (at, walk->end, separator, line_end, walk->dialect->escape));
+       at++)
     if (escapes (walk->dialect, at, walk->end)) {
       *coded = TRUE;
       at++;
@@ -91,7 +123,7 @@ pass_quoted (const Walk *walk, const char *at, gboolean *coded)
 {
   char quote = walk->dialect->quote;
 
-  for (; at < walk->end; at++) {
+  for (; (at = pass_others (at, walk->end, quote, quote, walk->dialect->escape)) < walk->end; at++) {
     if (*at == quote ? at + 1 < walk->end && at[1] == quote : escapes (walk->dialect, at, walk->end)) {
       *coded = TRUE;
       at++;

@@ -34,8 +34,9 @@ concatenate_short (const Part *parts, guint n_parts, guint32 row, char *out)
                     || (guint8) text.data[0] == 0xED))
       return NULL;
 
-    MrChunk chunks[2] = { mr_chunk_load (text.data), mr_chunk_load (text.data + sizeof (MrChunk)) };
-    memcpy (out, chunks, sizeof chunks);
+    MrChunk low = mr_chunk_load (text.data), high = mr_chunk_load (text.data + sizeof low);
+    memcpy (out, &low, sizeof low);
+    memcpy (out + sizeof low, &high, sizeof high);
     out += text.size;
   }
   return out;
