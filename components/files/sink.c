@@ -440,13 +440,10 @@ open_files (MrSink *sink, GError **error)
   g_auto (GStrv) stem = mr_file_names_stem (sink->names, NULL, 0);
   if (!check_new (sink, *stem, error) || !(sink->output = mr_step_open_output (sink->step, *stem, error)))
     return FALSE;
-  if (sink->compression != MR_COMPRESSION_NONE && mr_output_is_shared (sink->output))
-    return mr_fail (error, MR_ERROR_INVALID, "%s: another step writes to it too, so it cannot be compressed",
-                    *stem);
   if (sink->params->zip_entry)
     return mr_output_zip (sink->output, sink->params->zip_entry, error);
-  if (sink->compression != MR_COMPRESSION_NONE)
-    mr_output_compress (sink->output, sink->compression);
+  if (!mr_output_compress (sink->output, sink->compression, error))
+    return FALSE;
   return !appends_to (sink, sink->output) || sink->params->line_end != MR_UNSET || sink->params->row_separator
          || mr_output_append (sink->output, (MrJoint){ adopt_line_end, sink, REACH }, error);
 }

@@ -2,6 +2,7 @@
  * blocks, or to see that a header and a trailer stand where they must. */
 #include "components/mainframe/column-params.h"
 #include "components/mainframe/framing-params.h"
+#include "engine/io/compression.h"
 #include "engine/run/split.h"
 #include "formats/cobol/decode/measure.h"
 #include "formats/cobol/encode/encoder.h"
@@ -12,6 +13,7 @@ enum { MOST_BATCH_BYTES = 4 << 20 };
 
 typedef struct {
   char *file;
+  int is_plain;
   char *type_column;
   gboolean keep_fillers, by_position;
   GPtrArray *fields; /* of MrFieldElement */
@@ -282,6 +284,8 @@ output_open (MrStep *step, GError **error)
   state->writer = frame_writer_new (params, error);
   state->output = state->writer ? mr_step_open_output (step, params->file, error) : NULL;
   return state->output
+         && (params->is_plain
+             || mr_output_compress (state->output, mr_compression_of_name (params->file), error))
          && (!mr_step_writes_header (step) || put (state, mr_frame_writer_start (state->writer), error));
 }
 
@@ -320,6 +324,10 @@ static const MrParam output_params[] = {
     MR_PATH (OutputParams, file),
     .required = TRUE,
     .doc = "The file to write, or - for standard output." },
+  { .name = "compression",
+    MR_CHOICE (OutputParams, is_plain, MR_CHOICES ("auto", "none")),
+    .fallback = "auto",
+    .doc = "With `auto`, a name that ends in .gz or .zst has it compressed so." },
   { MR_INCLUDE (OutputParams, layout, mr_layout_params), .early = TRUE },
   { MR_INCLUDE (OutputParams, framing, mr_framing_output_params), .early = TRUE },
   { MR_INCLUDE (OutputParams, records, mr_record_params), .early = TRUE },

@@ -238,9 +238,19 @@ store_zipped (void *output, MrText bytes, GError **error)
   return store (output, bytes.data, bytes.size, error);
 }
 
+static gboolean
+check_unshared (const MrOutput *output, GError **error)
+{
+  return !output->is_shared
+         || mr_fail (error, MR_ERROR_INVALID, "%s: another step writes to it too, so it cannot be compressed",
+                     output->file.name);
+}
+
 gboolean
 mr_output_zip (MrOutput *output, const char *entry, GError **error)
 {
+  if (!check_unshared (output, error))
+    return FALSE;
   output->zipper = mr_zipper_new (output->file.name, entry, store_zipped, output, error);
   return output->zipper != NULL;
 }
@@ -263,15 +273,14 @@ mr_output_share (MrOutput *output)
 }
 
 gboolean
-mr_output_is_shared (const MrOutput *output)
+mr_output_compress (MrOutput *output, MrCompression compression, GError **error)
 {
-  return output->is_shared;
-}
-
-void
-mr_output_compress (MrOutput *output, MrCompression compression)
-{
+  if (compression == MR_COMPRESSION_NONE)
+    return TRUE;
+  if (!check_unshared (output, error))
+    return FALSE;
   output->deflater = mr_deflater_new (compression, store_zipped, output);
+  return TRUE;
 }
 
 gboolean

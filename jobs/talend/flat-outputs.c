@@ -16,7 +16,7 @@ mr_talend_set_separators (MrTalendStep *step)
 }
 
 void
-mr_talend_set_text_output (MrTalendStep *step, MrNode *node)
+mr_talend_set_plain_output (MrTalendStep *step, MrNode *node)
 {
   mr_talend_set_path (step, node, "file", "FILENAME");
 
@@ -34,7 +34,7 @@ mr_talend_add_file_writer (MrTalendStep *step, const char *component)
   mr_talend_set_separators (step);
 
   MrNode *node = mr_talend_add_writer (step, component);
-  mr_talend_set_text_output (step, node);
+  mr_talend_set_plain_output (step, node);
   mr_talend_set_encoding (step, node, "ISO-8859-15");
   mr_talend_set (node, "bad-characters", mr_node_get (node, "encoding") ? "replace" : NULL, NULL);
   return node;
@@ -169,7 +169,7 @@ translate_properties (MrTalendStep *step)
   MrNode *node = mr_talend_add (step, "file-output-properties");
 
   mr_talend_pass_on (step);
-  mr_talend_set_text_output (step, node);
+  mr_talend_set_plain_output (step, node);
   mr_talend_set (node, "append", mr_talend_flag (step, "APPEND", FALSE) ? "true" : NULL, NULL);
   if (g_str_equal (mr_talend_get (step, "FILE_FORMAT", ""), "INI_FORMAT"))
     mr_talend_problem (step, "writing INI files is not supported");

@@ -219,7 +219,7 @@ add_table_writer (MrTalendStep *step, MrNode *table)
                  "\"");
   if (is_csv && g_str_equal (mr_talend_first_char (step, "ESCAPE_CHAR", "\"\\\"\""), "\\"))
     mr_talend_set (table, "escape", "\\", NULL);
-  mr_talend_set_text_output (step, writer);
+  mr_talend_set_plain_output (step, writer);
   mr_talend_set_encoding (step, writer, "ISO-8859-15");
   mr_talend_set (writer, "bad-characters", mr_node_get (writer, "encoding") ? "replace" : NULL, NULL);
   mr_talend_set (writer, "header", "false", NULL);

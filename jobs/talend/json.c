@@ -206,7 +206,7 @@ tFileOutputJSON (MrTalendStep *step)
   if (input)
     mr_talend_pass_on (step);
   mr_talend_set (node, "from", from, NULL);
-  mr_talend_set_text_output (step, node);
+  mr_talend_set_plain_output (step, node);
   mr_talend_set (node, "format", is_array ? "array" : "document", NULL);
   mr_talend_set (node, "line-breaks", "false", NULL);
   mr_talend_set (node, "escape-slashes", "true", NULL);

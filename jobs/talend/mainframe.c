@@ -429,7 +429,7 @@ tFileOutputEBCDIC (MrTalendStep *step)
   const char *from = links->len > 1 ? merge (step, links) : ((const MrTalendLink *) links->pdata[0])->from;
   MrNode *node = mr_talend_add (step, "file-output-ebcdic");
   mr_talend_set (node, "from", from, NULL);
-  mr_talend_set_path (step, node, "file", "FILENAME");
+  mr_talend_set_plain_output (step, node);
   set_code_page (step, has_xc2j);
   mr_talend_set (node, "by-position", "true", NULL);
   mr_talend_set (node, "more-places", "floor", NULL);

@@ -145,8 +145,8 @@ MrNode *mr_talend_add_helper (MrTalendStep *step, const char *component, const c
  * patterns, or rounds decimals. */
 MrNode *mr_talend_add_writer (MrTalendStep *step, const char *component);
 
-/* Gives a writer of text its `file`, which Talend does not compress whatever it is called. */
-void mr_talend_set_text_output (MrTalendStep *step, MrNode *node);
+/* Gives a writer its `file`, which Talend does not compress whatever it is called. */
+void mr_talend_set_plain_output (MrTalendStep *step, MrNode *node);
 
 /* As mr_talend_add_writer(), for a writer of text that has FILENAME, ENCODING and perhaps ADVANCED_SEPARATOR.
  */

@@ -35,6 +35,17 @@ test_each_coding() {
     <<<'{"f":0,"e":"0","b":2,"p":null,"z":1,"t":"A"}'
 }
 
+test_a_name_that_promises_compression_is_kept_to() {
+  copybook '01 R' '05 T PIC X(2)'
+  echo '{"T":"AB"}' >in.jsonl
+  encode -o out.dat.gz --record-format blocked <in.jsonl
+  gunzip <out.dat.gz | cmp - <(encode --record-format blocked <in.jsonl)
+  encode -o out.dat.zst <in.jsonl
+  zstd -dq <out.dat.zst | cmp - <(unhex 'C1 C2')
+  encode -o plain.gz --compression none <in.jsonl
+  cmp plain.gz <(unhex 'C1 C2')
+}
+
 test_nothing_is_cut_rounded_lost_or_made_up() {
   copybook '01 R' '05 NAME PIC X(2)' '05 N PIC 9V9' '05 B PIC S9(4) COMP'
   refuses <<'END'
