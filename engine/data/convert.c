@@ -159,12 +159,28 @@ mr_value_format (const MrValue *value, const MrSpelling *spelling, MrArena *aren
   }
 }
 
+static void
+format_reals (const MrColumn *column, MrRows rows, MrArena *arena, MrText *cells)
+{
+  double *values = mr_arena_array (arena, double, rows.count);
+
+  MR_EACH_ROW (row, rows)
+    values[row_i] = mr_column_is_null (column, row) ? 0 : column->reals[row];
+  mr_reals_format (values, rows.count, column->type == MR_TYPE_FLOAT, arena, cells);
+  for (guint32 i = 0; column->nulls && i < rows.count; i++)
+    cells[i].size &= (gsize) column->nulls[mr_rows_at (rows, i)] - 1;
+}
+
 void
 mr_column_format (const MrColumn *column, MrRows rows, const MrSpelling *spelling, MrArena *arena,
                   MrText *cells)
 {
   if (column->type == MR_TYPE_DATE || column->type == MR_TYPE_TIMESTAMP) {
     mr_datetime_format_column (column, rows, spelling, FALSE, arena, cells);
+    return;
+  }
+  if (mr_column_storage (column) == MR_STORAGE_REAL) {
+    format_reals (column, rows, arena, cells);
     return;
   }
   MR_EACH_ROW (row, rows) {

@@ -6,6 +6,7 @@
 #include "engine/data/decimal-gmp.h"
 #include "engine/data/digits.h"
 #include "engine/data/numeral.h"
+#include "engine/data/words.h"
 
 #include <float.h>
 #include <locale.h>
@@ -63,12 +64,21 @@ typedef struct {
 static inline Binary
 take_apart (double value, gboolean single)
 {
-  int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, least = (single ? FLT_MIN_EXP : DBL_MIN_EXP) - bits, top;
-  double fraction = frexp (fabs (value), &top);
-  int exponent = MAX (top - bits, least);
+  int bits = single ? FLT_MANT_DIG : DBL_MANT_DIG, least = (single ? FLT_MIN_EXP : DBL_MIN_EXP) - bits;
+  guint64 word = single ? (union {
+                            float real;
+                            guint32 word;
+                          }){ fabsf ((float) value) }
+                              .word
+                        : (union {
+                            double real;
+                            guint64 word;
+                          }){ fabs (value) }
+                              .word;
+  guint64 biased = word >> (bits - 1), fraction = word - (biased << (bits - 1)), normal = biased != 0;
 
-  return (Binary){ (guint64) (gint64) (fraction * (double) (1LL << (top - exponent))), exponent,
-                   fraction == 0.5 && exponent > least };
+  return (Binary){ fraction | normal << (bits - 1), least + (int) (biased - normal),
+                   !fraction && biased > 1 };
 }
 
 /* The value is the result x 10^`*power`. All quantities are in quarters. */
@@ -176,26 +186,85 @@ layout (double value, gboolean single, int *exponent)
   return shown;
 }
 
+/* A number is written in three steps, each of which must wait for the one before. So many numbers take each
+ * step together. */
+typedef struct {
+  guint64 digits;
+  int scale, exponent;
+  char *start, *point; /* once written: where the first digit and the point belong */
+} Draft;
+
+static inline Draft
+draft_of (double value, gboolean single)
+{
+  int exponent = 0;
+  MrDecimal shown = isfinite (value) ? layout (value, single, &exponent) : mr_decimal_of (0, 0);
+
+  return (Draft){ (guint64) shown.unscaled, shown.scale, .exponent = exponent };
+}
+
+/* All digits stand together, one place to the right of the start. */
+static inline char *
+put_draft (char *out, double value, Draft *draft)
+{
+  *out = '-';
+  out += signbit (value) && !isnan (value);
+  if (!isfinite (value))
+    return g_stpcpy (out, isnan (value) ? "NaN" : "Infinity");
+
+  char *end = mr_put_digits (out + 1, draft->digits, draft->scale + 1);
+  draft->start = out;
+  draft->point = end - draft->scale - 1;
+  if (!draft->exponent)
+    return end;
+  *end = 'E';
+  return mr_put_whole (end + 1, draft->exponent);
+}
+
+/* At most seven digits go before it. */
+static inline void
+put_point (const Draft *draft)
+{
+  if (!draft->start)
+    return;
+
+  guint64 word = mr_load_64 (draft->start), kept = G_MAXUINT64 << 8 * (draft->point - draft->start);
+  mr_store_64 (draft->start, (word & kept) | (word >> 8 & ~kept));
+  *draft->point = '.';
+}
+
 char *
 mr_put_real (char *out, double value, gboolean single)
 {
-  if (isnan (value))
-    return g_stpcpy (out, "NaN");
-  if (signbit (value))
-    *out++ = '-';
-  if (isinf (value))
-    return g_stpcpy (out, "Infinity");
+  Draft draft = draft_of (value, single);
+  char *end = put_draft (out, value, &draft);
 
-  int exponent;
-  MrDecimal shown = layout (value, single, &exponent);
-  char *end = mr_put_digits (out + 1, (guint64) shown.unscaled, shown.scale + 1);
-  for (; out < end - shown.scale - 1; out++)
-    out[0] = out[1];
-  *out = '.';
-  if (!exponent)
-    return end;
-  *end = 'E';
-  return mr_put_whole (end + 1, exponent);
+  put_point (&draft);
+  return end;
+}
+
+void
+mr_reals_format (const double *values, guint32 count, gboolean single, MrArena *arena, MrText *texts)
+{
+  enum { RUN = 64 };
+  Draft drafts[RUN];
+
+  for (guint32 first = 0; first < count; first += RUN) {
+    guint32 n = MIN (RUN, count - first);
+    char *out = mr_arena_reserve (arena, (gsize) n * MR_REAL_SIZE);
+
+    for (guint32 i = 0; i < n; i++)
+      drafts[i] = draft_of (values[first + i], single);
+    for (guint32 i = 0; i < n; i++) {
+      char *end = put_draft (out, values[first + i], &drafts[i]);
+
+      texts[first + i] = (MrText){ out, (gsize) (end - out) };
+      out = end;
+    }
+    for (guint32 i = 0; i < n; i++)
+      put_point (&drafts[i]);
+    mr_arena_keep (arena, out);
+  }
 }
 
 MrDecimal

@@ -11,6 +11,9 @@ enum { MR_REAL_SIZE = 24 };
  */
 char *mr_put_real (char *out, double value, gboolean single);
 
+/* The same for `count` values, in a way that is faster for many. */
+void mr_reals_format (const double *values, guint32 count, gboolean single, MrArena *arena, MrText *texts);
+
 /* Reads what mr_put_real() writes and any decimal numeral, to the nearest number, which may be infinite. */
 gboolean mr_real_parse (MrText text, gboolean single, double *result);
 

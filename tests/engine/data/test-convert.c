@@ -264,6 +264,31 @@ test_shortest (void)
 }
 
 static void
+test_reals_by_column (void)
+{
+  static const double samples[] = {
+    0,    -0.0,      1,   -1.5,     9999999.5, 1e7,       -1234567.125,
+    1e-3, -0.000999, NAN, INFINITY, -INFINITY, 0.1 + 0.2, -2.2250738585072014E-308
+  };
+  enum { COUNT = 150 };
+  g_autoptr (MrArena) arena = mr_arena_new ();
+  MrColumn column = mr_column_new (MR_TYPE_DOUBLE, COUNT, arena);
+  MrText cells[COUNT];
+
+  for (guint32 row = 0; row < COUNT; row++)
+    column.reals[row] = samples[row % G_N_ELEMENTS (samples)];
+  for (guint32 row = 0; row < COUNT; row += 11)
+    mr_column_set_null (&column, row, arena);
+  mr_column_format (&column, mr_rows_all (COUNT), &(MrSpelling){ 0 }, arena, cells);
+  for (guint32 row = 0; row < COUNT; row++) {
+    MrValue value = mr_column_get (&column, row);
+    MrText alone = value.null ? mr_text_empty : mr_value_format (&value, &(MrSpelling){ 0 }, arena);
+
+    g_assert_cmpmem (cells[row].data, cells[row].size, alone.data, alone.size);
+  }
+}
+
+static void
 test_fit (void)
 {
   static const struct {
@@ -318,6 +343,7 @@ main (int argc, char **argv)
   g_test_add_func ("/convert/calendar", test_calendar);
   g_test_add_func ("/convert/format-column", test_format_column);
   g_test_add_func ("/convert/shortest", test_shortest);
+  g_test_add_func ("/convert/reals-by-column", test_reals_by_column);
   g_test_add_func ("/convert/fit", test_fit);
   return g_test_run ();
 }
