@@ -342,6 +342,17 @@ END
   has stderr '100 / (n - 2500): division by zero'
 }
 
+test_an_optional_runs_by_column() {
+  job <<END
+$(numbers 4)
+<map id="m" from="gen"><output name="out"><column name="v"
+  value='Optional.ofNullable(n == 2 ? null : n).filter(k -> k != 3).map(k -> "#" + 12 / (k - 2) / (k - 3)).orElse("-" + n)'/></output></map>
+<log-row from="m"/>
+END
+  run_alike 0
+  printf '%s\n' '#6' -2 -3 '#6' | is stdout
+}
+
 test_a_static_field_counts_rows_in_order() {
   routine
   job <<END

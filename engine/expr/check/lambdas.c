@@ -212,7 +212,7 @@ apply (MrChecker *c, const MrSyntax *function, const MrSyntax *const *values, gu
 MrTree *
 mr_check_applied (MrChecker *c, const MrSyntax *application)
 {
-  MrTree *block = mr_check_by_row (c, MR_TREE_BLOCK, application);
+  MrTree *block = mr_check_tree (c, MR_TREE_BLOCK, MR_VOID, application);
   const MrSyntax **values = mr_arena_array (c->scratch, const MrSyntax *, application->n_parts);
 
   for (guint i = 0; i < application->n_parts; i++)

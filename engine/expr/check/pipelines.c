@@ -38,7 +38,7 @@ typedef struct {
 /* What becomes of each element. */
 typedef struct {
   const char *element, *code;
-  const char *is_full;
+  const char *is_full; /* or NULL, if it takes all */
 } Drain;
 
 static const Stage *
@@ -137,6 +137,8 @@ elements_of (Pipeline *p, const MrSyntax *source)
 static const char *
 loop (Pipeline *p, const char *head, Drain drain)
 {
+  if (!drain.is_full)
+    return JAVA ("for (%s) { %s }", head, drain.code);
   return JAVA ("if (!(%s)) for (%s) { %s if (%s) break; }", drain.is_full, head, drain.code, drain.is_full);
 }
 
@@ -167,9 +169,11 @@ pour_through (Pipeline *p, const MrSyntax *stream, const Stage *stage, Drain dra
                                  new_name (p) };
   const char *start =
       stage->passes ? JAVA ("%s %s = %s;", stage->passes, drain.element, stage->value) : stage->guard;
+  const char *is_full = stage->is_full ? spell (p, stage->is_full, values) : NULL;
   const Drain earlier = { element, JAVA ("%s { %s }", spell (p, start, values), drain.code),
-                          stage->is_full ? JAVA ("%s || %s", drain.is_full, spell (p, stage->is_full, values))
-                                         : drain.is_full };
+                          is_full && drain.is_full ? JAVA ("%s || %s", drain.is_full, is_full)
+                          : is_full                ? is_full
+                                                   : drain.is_full };
 
   return JAVA ("%s %s", spell (p, stage->before, values), pour (p, stream->parts[0], earlier));
 }
@@ -201,8 +205,8 @@ pour (Pipeline *p, const MrSyntax *stream, Drain drain)
                drain);
 }
 
-/* An end that takes the elements one by one, as $x, and may stop early by setting $done. $0 is its argument.
- */
+/* An end, or a collector, that takes the elements one by one, as $x, and may stop early by setting $done. Its
+ * arguments count from $0. */
 typedef struct {
   const char *name;
   guint n_arguments;
@@ -213,11 +217,21 @@ typedef struct {
   "Object $found = null;", "$found = $E($x); $done = true;",                                                 \
       "return $done ? Optional.of($found) : Optional.empty();"
 
-static const Outlet listing = { "", 0, "var $all = new ArrayList();", "$all.add($E($x));", "return $all;" };
+#define JOINS(arguments) "var $j = new StringJoiner(" arguments ");", "$j.add((String) $x);", "return $j.toString();"
+#define COUNTS "long $count = 0;", "$count++;", "return $count;"
+
+static const Outlet listing = { "", 0, "List $all = new ArrayList();", "$all.add($E($x));", "return $all;" };
 static const Outlet outlets[] = {
   { "forEach", 1, "", "$0($x);", "" },
   { "forEachOrdered", 1, "", "$0($x);", "" },
-  { "count", 0, "long $count = 0;", "$count++;", "return $count;" },
+  { "count", 0, COUNTS },
+  { "counting", 0, COUNTS },
+  { "toSet", 0, "Set $s = new HashSet();", "$s.add($E($x));", "return $s;" },
+  { "joining", 0, JOINS ("\"\"") },
+  { "joining", 1, JOINS ("$0") },
+  { "joining", 3, JOINS ("$0, $1, $2") },
+  { "summingInt", 1, "int $sum = 0;", "$sum += $0($x);", "return $sum;" },
+  { "summingLong", 1, "long $sum = 0;", "$sum += $0($x);", "return $sum;" },
   { "anyMatch", 1, "", "$done = $0($x);", "return $done;" },
   { "allMatch", 1, "", "$done = !$0($x);", "return !$done;" },
   { "noneMatch", 1, "", "$done = $0($x);", "return !$done;" },
@@ -230,9 +244,10 @@ check_outlet (MrChecker *c, const MrSyntax *stream, const Outlet *outlet, const 
 {
   Pipeline *p = &(Pipeline){ .checker = c };
 
-  hole (p, outlet->n_arguments ? where->parts[1] : where);
+  for (guint i = 1; i <= outlet->n_arguments; i++)
+    hole (p, where->parts[i]);
 
-  const char *code = pour (p, stream, (Drain){ "$x", outlet->each, "$done" });
+  const char *code = pour (p, stream, (Drain){ "$x", outlet->each, strstr (outlet->each, "$done") ? "$done" : NULL });
   return mr_check_sketch (
       c, where, JAVA ("{ boolean $done = false; %s %s %s }", outlet->before, code, outlet->after), p->holes);
 }
@@ -254,20 +269,11 @@ typedef struct {
 #define AVERAGE                                                                                              \
   "{ var $all = $0; long $sum = 0; for (long $x : $all) $sum += $x;"                                         \
   "  return Optional.ofNullable($all.isEmpty() ? null : Double.valueOf((double) $sum / $all.size())); }"
-#define JOIN(arguments)                                                                                      \
-  "{ var $j = new StringJoiner(" arguments "); for (String $x : $0) $j.add($x); return $j.toString(); }"
-#define MAP(each) "{ var $m = new HashMap(); for (var $x : $0) { var $k = $E($1($x)); " each " } return $m; }"
+#define MAP(each) "{ Map $m = new HashMap(); for (var $x : $0) { var $k = $E($1($x)); " each " } return $m; }"
 #define PUT_FIRST "var $v = $V($2($x)); Objects.requireNonNull($v); if ($m.putIfAbsent($k, $v) != null) "
 
 static const Summary summaries[] = {
   { "toList", 0, .java = "$0" },
-  { "toSet", 0, .java = "{ var $s = new HashSet(); for (var $x : $0) $s.add($E($x)); return $s; }" },
-  { "joining", 0, .java = JOIN ("\"\"") },
-  { "joining", 1, .java = JOIN ("$1") },
-  { "joining", 3, .java = JOIN ("$1, $2, $3") },
-  { "counting", 0, .java = "(long) $0.size()" },
-  { "summingInt", 1, .java = "{ int $sum = 0; for (var $x : $0) $sum += $1($x); return $sum; }" },
-  { "summingLong", 1, .java = "{ long $sum = 0; for (var $x : $0) $sum += $1($x); return $sum; }" },
   { "toMap", 2, .java = MAP (PUT_FIRST "throw new IllegalStateException(\"Duplicate key \" + $k);") },
   { "toMap", 3, .java = MAP (PUT_FIRST "{ var $new = $v; $v = $m.get($k); $m.put($k, $3($v, $new)); }") },
   { "groupingBy", 1,
@@ -335,16 +341,78 @@ summarise (MrChecker *c, MrTree *all, const MrSyntax *end)
                         end->name ? end->name : "collect");
 }
 
+/* An Optional that lives within one expression is just a value that may be null, and so runs by column. */
+
+static gboolean
+is_optional (const MrSyntax *syntax)
+{
+  while (is_called (syntax, "map", 1) || is_called (syntax, "filter", 1))
+    syntax = syntax->parts[0];
+  return is_static (syntax, "Optional", "ofNullable") && syntax->n_parts == 2;
+}
+
+static MrTree *
+keep_as (MrChecker *c, MrTree *block, MrTree *value, MrJavaType type, const MrSyntax *where)
+{
+  type.primitive = FALSE;
+  type.kind = type.kind == MR_KIND_NULL ? MR_TYPE_OBJECT : type.kind;
+  return mr_check_keep (c, block, mr_check_assignable (c, value, type, MR_CAST_CHECKED, where), where);
+}
+
+static MrTree *
+keep_optional (MrChecker *c, MrTree *block, const MrSyntax *syntax)
+{
+  MrTree *value;
+
+  if (g_str_equal (syntax->name, "ofNullable")) {
+    value = mr_check (c, syntax->parts[1]);
+  } else {
+    const MrSyntax *holes[] = { mr_check_as_syntax (c, keep_optional (c, block, syntax->parts[0]), syntax),
+                                syntax->parts[1] };
+
+    value = mr_check_sketch (c, syntax,
+                             g_str_equal (syntax->name, "map") ? "$0 == null ? null : $1($0)"
+                                                               : "$0 != null && $1($0) ? $0 : null",
+                             holes);
+  }
+  return keep_as (c, block, value, value->type, syntax);
+}
+
+static MrTree *
+check_or_else (MrChecker *c, const MrSyntax *syntax)
+{
+  MrTree *block = mr_check_tree (c, MR_TREE_BLOCK, MR_VOID, syntax);
+  MrTree *value = keep_optional (c, block, syntax->parts[0]);
+  /* An object's class may be narrower here than in Java, and the other value of neither. */
+  gboolean is_plain = value->holder != MR_TYPE_OBJECT && value->type.kind != MR_KIND_STRINGS;
+  MrTree *other = mr_check (c, syntax->parts[1]);
+  const MrSyntax *holes[] = {
+    mr_check_as_syntax (c, value, syntax),
+    mr_check_as_syntax (c, is_plain ? keep_as (c, block, other, value->type, syntax) : other, syntax)
+  };
+  MrTree *result = mr_check_sketch (
+      c, syntax,
+      is_plain ? "$0 != null ? $0 : $1" : "{ var $o = Optional.ofNullable($0); return $o.orElse($1); }", holes);
+
+  mr_check_add (c, block, result);
+  block->type = result->type;
+  block->holder = result->holder;
+  return block;
+}
+
 MrTree *
 mr_check_pipeline (MrChecker *c, const MrSyntax *syntax)
 {
+  if (is_called (syntax, "orElse", 1) && is_optional (syntax->parts[0]))
+    return check_or_else (c, syntax);
   if (is_stream (syntax))
     return check_outlet (c, syntax, &listing, syntax);
   if (!is_stream (syntax->parts[0]))
     return NULL;
+
+  const MrSyntax *end = is_called (syntax, "collect", 1) ? syntax->parts[1] : syntax;
   for (gsize i = 0; i < G_N_ELEMENTS (outlets); i++)
-    if (is_called (syntax, outlets[i].name, outlets[i].n_arguments))
-      return check_outlet (c, syntax->parts[0], &outlets[i], syntax);
-  return summarise (c, check_outlet (c, syntax->parts[0], &listing, syntax),
-                    is_called (syntax, "collect", 1) ? syntax->parts[1] : syntax);
+    if (is_called (end, outlets[i].name, outlets[i].n_arguments))
+      return check_outlet (c, syntax->parts[0], &outlets[i], end);
+  return summarise (c, check_outlet (c, syntax->parts[0], &listing, syntax), end);
 }

@@ -19,8 +19,11 @@ mr_call_allocate (MrCall *call)
 static void
 add_fault (MrCall *call, const char *reason)
 {
-  reason = mr_arena_printf (call->arena, "%s: %s", mr_source_excerpt (call->source, call->arena), reason);
-  mr_faults_add (call->faults, call->arena, (MrFault){ .row = call->row, .reason = reason });
+  const char *where = mr_source_excerpt (call->source, call->arena);
+  char *whole = mr_arena_bytes (call->arena, strlen (where) + strlen (reason) + sizeof ": ");
+
+  stpcpy (stpcpy (stpcpy (whole, where), ": "), reason);
+  mr_faults_add (call->faults, call->arena, (MrFault){ .row = call->row, .reason = whole });
 }
 
 int

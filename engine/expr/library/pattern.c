@@ -230,6 +230,7 @@ quoted_replacement (MrCall *call, MrText text)
 typedef struct {
   MrObject object;
   MrCell text, delimiters;
+  guint64 first_bytes[4]; /* a bit for each that a delimiter starts with */
   gboolean gives_delimiters;
   gsize from;
 } Tokenizer;
@@ -244,40 +245,57 @@ tokenizer_clear (MrObject *object)
 static const MrClass tokenizer_class = { "java.util", "StringTokenizer", .size = sizeof (Tokenizer),
                                          .clear = tokenizer_clear };
 
+static void
+set_delimiters (MrCall *call, Tokenizer *self, MrText delimiters)
+{
+  mr_cell_set (call, &self->object, &self->delimiters, mr_text_value (delimiters));
+  memset (self->first_bytes, 0, sizeof self->first_bytes);
+  for (gsize i = 0; i < delimiters.size; i += (guint8) g_utf8_skip[(guint8) delimiters.data[i]])
+    self->first_bytes[(guint8) delimiters.data[i] / 64] |= 1ULL << (guint8) delimiters.data[i] % 64;
+}
+
 static MrValue
 created_tokenizer (MrCall *call)
 {
   Tokenizer *self = mr_object_new (call, &tokenizer_class);
 
   mr_cell_set (call, &self->object, &self->text, MR_VALUE (0));
-  mr_cell_set (call, &self->object, &self->delimiters,
-               mr_text_value (MR_TEXT_OR (1, mr_text_of (" \t\n\r\f"))));
+  set_delimiters (call, self, MR_TEXT_OR (1, mr_text_of (" \t\n\r\f")));
   self->gives_delimiters = MR_FLAG_OR (2, FALSE);
   return mr_object_value (self);
+}
+
+/* Never in the middle of a character. */
+static inline gboolean
+delimits (const Tokenizer *self, const char *at)
+{
+  const guint8 first = *at;
+
+  if (!(self->first_bytes[first / 64] >> first % 64 & 1))
+    return FALSE;
+  if (first < 0x80)
+    return TRUE;
+
+  const MrText all = mr_cell_peek (&self->delimiters).text;
+  return memmem (all.data, all.size, at, g_utf8_next_char (at) - at) != NULL;
 }
 
 /* The token at or after `*from`, which moves past it. It is empty if there is none. */
 static MrText
 token_at (const Tokenizer *self, gsize *from)
 {
-  MrText text = mr_cell_peek (&self->text).text, delimiters = mr_cell_peek (&self->delimiters).text;
-  MrText token = { text.data + *from, 0 };
+  const MrText text = mr_cell_peek (&self->text).text;
+  const char *start = text.data + *from, *end = text.data + text.size;
 
-  while (*from < text.size) {
-    gsize size = (guint8) g_utf8_skip[(guint8) text.data[*from]];
-    gboolean delimits = memmem (delimiters.data, delimiters.size, text.data + *from, size) != NULL;
+  while (start < end && !self->gives_delimiters && delimits (self, start))
+    start = g_utf8_next_char (start);
 
-    if (delimits && token.size)
-      break;
-    *from += size;
-    if (delimits && !self->gives_delimiters)
-      token.data += size;
-    else
-      token.size += size;
-    if (delimits && self->gives_delimiters)
-      break;
-  }
-  return token;
+  const char *at = start;
+  while (at < end && !delimits (self, at))
+    at++;
+  at = at == start && at < end ? g_utf8_next_char (at) : at;
+  *from = at - text.data;
+  return (MrText){ start, at - start };
 }
 
 /* The variant is the most to count. */
@@ -295,7 +313,7 @@ static MrText
 next_token_of (MrCall *call, Tokenizer *self)
 {
   if (call->n_args > 1)
-    mr_cell_set (call, &self->object, &self->delimiters, MR_VALUE (1));
+    set_delimiters (call, self, MR_TEXT (1));
 
   MrText token = token_at (self, &self->from);
   if (!token.size)

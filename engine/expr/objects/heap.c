@@ -96,7 +96,8 @@ mr_object_allocate (MrCall *call, MrKind kind)
 {
   static const MrObjectOps ops = { object_free, object_format };
   gsize size = mr_kind_description (kind)->size;
-  MrObject *object = g_malloc0 (size);
+  /* calloc() would pass by the thread's cache of small blocks. */
+  MrObject *object = memset (g_malloc (size), 0, size);
 
   *object = (MrObject){ .refs = 1, .kind = kind, .ops = &ops, .heap = mr_env_heap (call->frame->env) };
   has_room (call, object->heap, size);

@@ -55,7 +55,8 @@ mr_source_excerpt (MrText span, MrArena *arena)
         next++;
       *out++ = ' ';
     } else {
-      out = mempcpy (out, at, next - at);
+      while (at < next)
+        *out++ = *at++;
     }
     at = next;
   }

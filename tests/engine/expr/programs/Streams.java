@@ -97,6 +97,11 @@ public class Streams {
   static void optionals() {
     for (String text : new String[] {null, " a ", " "}) {
       System.out.println(Optional.ofNullable(text).map(String::trim).filter(t -> !t.isEmpty()).orElseGet(() -> "-").length());
+      System.out.println(Optional.ofNullable(text).map(String::trim).filter(t -> !t.isEmpty()).map(t -> t.length()).orElse(-1));
+      System.out.println(Optional.ofNullable(text).map(t -> t.length() > 2 ? null : t).orElse(null));
+      System.out.println(Optional.ofNullable(text).map(t -> Stream.of(t).collect(Collectors.toList())).orElse(Collections.emptyList()));
+      System.out.println(Optional.ofNullable(text).map(t -> t.split("a")).orElse(new String[3]).length);
+      System.out.println(Optional.ofNullable((Object) text).orElse(1.5) + " " + Optional.ofNullable(null).orElse("none"));
       Optional.ofNullable(text).ifPresent(t -> System.out.println(t.length()));
       try {
         System.out.println(Optional.ofNullable(text).orElseThrow(() -> new Exception("none")));
