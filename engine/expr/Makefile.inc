@@ -94,6 +94,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/values.c engine/expr/library/values.h \
 	engine/expr/library/xml.h \
 	engine/expr/objects/array.c engine/expr/objects/array.h \
+	engine/expr/objects/blocks.c engine/expr/objects/blocks.h \
 	engine/expr/objects/cell.c engine/expr/objects/cell.h \
 	engine/expr/objects/class.c engine/expr/objects/class.h \
 	engine/expr/objects/exception.c engine/expr/objects/exception.h \

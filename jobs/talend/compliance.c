@@ -61,12 +61,17 @@ has_type (const Check *check)
   const char *text = text_of (check);
 
   /* So many characters always fit. */
-  const int few = mr_talend_is (wanted, "Byte") ? 2 : mr_talend_is (wanted, "Short") ? 4 : mr_talend_is (wanted, "Integer") ? 9 : 18;
+  const int few = mr_talend_is (wanted, "Byte")      ? 2
+                  : mr_talend_is (wanted, "Short")   ? 4
+                  : mr_talend_is (wanted, "Integer") ? 9
+                                                     : 18;
 
   if (mr_talend_mentions ("Byte Short Integer Long", wanted->type))
-    return mr_talend_printf (
-        check->step, "(%s && (%s.length() <= %d || new BigDecimal(%s) >= %s.MIN_VALUE && new BigDecimal(%s) <= %s.MAX_VALUE))",
-        matches (check, "[+-]?\\d{1,99}"), text, few, text, wanted->type, text, wanted->type);
+    return mr_talend_printf (check->step,
+                             "(%s && (%s.length() <= %d || new BigDecimal(%s) >= %s.MIN_VALUE && new "
+                             "BigDecimal(%s) <= %s.MAX_VALUE))",
+                             matches (check, "[+-]?\\d{1,99}"), text, few, text, wanted->type, text,
+                             wanted->type);
   if (mr_talend_mentions ("Float Double", wanted->type))
     return matches (check, "\\s*([+-]?(NaN|Infinity)|" DIGITS "[fFdD]?)\\s*");
   if (mr_talend_is (wanted, "Character"))

@@ -217,7 +217,8 @@ typedef struct {
   "Object $found = null;", "$found = $E($x); $done = true;",                                                 \
       "return $done ? Optional.of($found) : Optional.empty();"
 
-#define JOINS(arguments) "var $j = new StringJoiner(" arguments ");", "$j.add((String) $x);", "return $j.toString();"
+#define JOINS(arguments)                                                                                     \
+  "var $j = new StringJoiner(" arguments ");", "$j.add((String) $x);", "return $j.toString();"
 #define COUNTS "long $count = 0;", "$count++;", "return $count;"
 
 static const Outlet listing = { "", 0, "List $all = new ArrayList();", "$all.add($E($x));", "return $all;" };
@@ -247,7 +248,8 @@ check_outlet (MrChecker *c, const MrSyntax *stream, const Outlet *outlet, const 
   for (guint i = 1; i <= outlet->n_arguments; i++)
     hole (p, where->parts[i]);
 
-  const char *code = pour (p, stream, (Drain){ "$x", outlet->each, strstr (outlet->each, "$done") ? "$done" : NULL });
+  const char *code =
+      pour (p, stream, (Drain){ "$x", outlet->each, strstr (outlet->each, "$done") ? "$done" : NULL });
   return mr_check_sketch (
       c, where, JAVA ("{ boolean $done = false; %s %s %s }", outlet->before, code, outlet->after), p->holes);
 }
@@ -390,9 +392,10 @@ check_or_else (MrChecker *c, const MrSyntax *syntax)
     mr_check_as_syntax (c, value, syntax),
     mr_check_as_syntax (c, is_plain ? keep_as (c, block, other, value->type, syntax) : other, syntax)
   };
-  MrTree *result = mr_check_sketch (
-      c, syntax,
-      is_plain ? "$0 != null ? $0 : $1" : "{ var $o = Optional.ofNullable($0); return $o.orElse($1); }", holes);
+  MrTree *result = mr_check_sketch (c, syntax,
+                                    is_plain ? "$0 != null ? $0 : $1"
+                                             : "{ var $o = Optional.ofNullable($0); return $o.orElse($1); }",
+                                    holes);
 
   mr_check_add (c, block, result);
   block->type = result->type;

@@ -1,6 +1,7 @@
 /* Lists, queues and stacks, which are all one growing array. */
 #include "engine/expr/collections/collection.h"
 #include "engine/expr/library/table.h"
+#include "engine/expr/objects/blocks.h"
 #include "engine/expr/objects/heap.h"
 
 enum { FIRST_CAPACITY = 8 };
@@ -14,7 +15,7 @@ mr_list_clear (MrObject *object)
     mr_cell_clear (&list->cells[i]);
   if (list->array)
     mr_object_unref (&list->array->object);
-  g_free (list->block);
+  mr_block_free (list->block, list->capacity * sizeof (MrCell));
 }
 
 static gboolean
@@ -95,10 +96,11 @@ make_room (MrCall *call, MrList *list, gboolean at_front)
                          ((gssize) capacity - (gssize) list->capacity) * (gssize) sizeof (MrCell)))
     return FALSE;
 
-  MrCell *block = g_new (MrCell, capacity), *cells = block + (at_front ? (capacity - list->length) / 2 : 0);
+  MrCell *block = mr_block_new (capacity * sizeof *block),
+         *cells = block + (at_front ? (capacity - list->length) / 2 : 0);
   if (list->length)
     memcpy (cells, list->cells, list->length * sizeof *cells);
-  g_free (list->block);
+  mr_block_free (list->block, list->capacity * sizeof (MrCell));
   list->block = block;
   list->cells = cells;
   list->capacity = capacity;

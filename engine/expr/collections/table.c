@@ -1,6 +1,7 @@
 /* The inside of a map: buckets that grow just as those of Java's HashMap or Hashtable do, or a balanced tree.
  */
 #include "engine/expr/collections/collection.h"
+#include "engine/expr/objects/blocks.h"
 
 enum { USUAL_BUCKETS = 16, MOST_PLANNED = 1 << 30, LONGEST_CHAIN = 8, FEWEST_WITH_LONG_CHAINS = 64 };
 /* With its place in a tree, and what the allocator adds. */
@@ -11,7 +12,7 @@ entry_free (MrMapEntry *entry)
 {
   mr_cell_clear (&entry->key);
   mr_cell_clear (&entry->value);
-  g_free (entry);
+  mr_block_free (entry, sizeof *entry);
 }
 
 void
@@ -23,7 +24,7 @@ mr_map_clear (MrObject *object)
     after = entry->after;
     entry_free (entry);
   }
-  g_free (map->buckets);
+  mr_block_free (map->buckets, map->n_buckets * sizeof (MrMapEntry *));
   g_clear_pointer (&map->tree, g_tree_unref);
 }
 
@@ -117,13 +118,13 @@ resize (MrCall *call, MrMap *map, gsize n_buckets)
 
   const MrMap old = *map;
   gboolean reverses = map->order == MR_ORDER_OF_REMAINDERS;
-  map->buckets = g_new0 (MrMapEntry *, n_buckets);
+  map->buckets = mr_block_new0 (n_buckets * sizeof (MrMapEntry *));
   map->n_buckets = n_buckets;
   for (MrMapEntry *entry = reverses ? mr_map_after (&old, NULL) : old.last, *next; entry; entry = next) {
     next = reverses ? mr_map_after (&old, entry) : entry->before;
     prepend_to_bucket (map, entry);
   }
-  g_free (old.buckets);
+  mr_block_free (old.buckets, old.n_buckets * sizeof (MrMapEntry *));
   return TRUE;
 }
 
@@ -212,10 +213,10 @@ mr_map_enter (MrCall *call, MrMap *map, MrValue key)
   if ((!is_sorted && !map->buckets && !resize (call, map, map->n_buckets ? map->n_buckets : USUAL_BUCKETS))
       || !mr_object_charge (call, &map->object, ENTRY_SIZE))
     return NULL;
-  entry = g_new0 (MrMapEntry, 1);
+  entry = mr_block_new0 (sizeof *entry);
   entry->hash = hash;
   if (!mr_cell_set (call, &map->object, &entry->key, key)) {
-    g_free (entry);
+    mr_block_free (entry, sizeof *entry);
     return NULL;
   }
   (is_sorted                              ? add_sorted

@@ -1,5 +1,7 @@
 #include "engine/expr/objects/cell.h"
 
+#include "engine/expr/objects/blocks.h"
+
 /* The bytes that a value needs outside its cell. */
 static gsize
 size_apart (const MrValue *value)
@@ -41,7 +43,7 @@ mr_cell_set (MrCall *call, MrObject *owner, MrCell *cell, MrValue value)
   if (size != cell->size && !mr_object_charge (call, owner, (gssize) size - cell->size))
     return FALSE;
   if (size)
-    made.data = g_malloc (size);
+    made.data = mr_block_new (size);
   if (value.null)
     made.type = 0;
   else if (value.type == MR_TYPE_OBJECT)
@@ -61,7 +63,7 @@ void
 mr_cell_clear (MrCell *cell)
 {
   if (cell->size)
-    g_free (cell->data);
+    mr_block_free (cell->data, cell->size);
   else if (cell->type == MR_TYPE_OBJECT)
     mr_object_unref (cell->object);
   *cell = (MrCell){ 0 };

@@ -6,7 +6,7 @@
 MrHeap *mr_heap_new (gsize limit);
 void mr_heap_release (MrHeap *heap);
 
-/* The bytes that its objects hold. */
+/* The bytes that its objects hold. Up to 1 MiB of what other threads have made may be missing. */
 gsize mr_heap_size (const MrHeap *heap);
 
 /* As mr_object_new(), by kind. */

@@ -63,7 +63,7 @@ read_string (Reader *r)
   for (;;) {
     const char *plain = r->at;
 
-    while (r->at < r->end && *r->at != quote && !strchr ("\\\n\r", *r->at))
+    while (r->at < r->end && *r->at != quote && *r->at && *r->at != '\\' && *r->at != '\n' && *r->at != '\r')
       r->at++;
     mr_builder_add (&text, mr_text_copy ((MrText){ plain, r->at - plain }, r->call->arena));
     if (r->at == r->end || (*r->at != quote && *r->at != '\\'))
