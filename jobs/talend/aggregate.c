@@ -46,7 +46,10 @@ add_measure (Aggregation *aggregation, const Operation *operation, const char *f
   mr_talend_set (node, "name", name, NULL);
   mr_talend_set (node, "type", mr_talend_type (step, type), "string");
   mr_talend_set (node, "function", function, NULL);
-  if (value)
+  /* A cast to a class keeps a null as it is. */
+  if (value && g_str_has_prefix (value, "(BigDecimal) "))
+    mr_talend_set (node, "value", value, NULL);
+  else if (value)
     mr_talend_set (node, "value", mr_talend_unless_null (step, operation->java, operation->in, value), NULL);
   else if (operation->skips_nulls || !g_str_equal (function, "count"))
     mr_talend_set (node, "of", operation->in->name, NULL);

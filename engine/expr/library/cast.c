@@ -161,6 +161,17 @@ MR_VALUE_FUNCTION (cast_by_row,
                    mr_cast_value (call, MR_VALUE (0), call->result.type, call->function->variant))
 MR_FUNCTION (whole_to_double, reals, (double) MR_INT (0))
 
+static void
+double_to_decimal (MrCall *call)
+{
+  MrDecimal *results = mr_call_allocate (call);
+
+  MR_EACH_CALL (call)
+    results[call->row] = isfinite (MR_REAL (0))
+                             ? mr_real_to_decimal (MR_REAL (0), FALSE)
+                             : mr_cast_value (call, MR_VALUE (0), MR_TYPE_DECIMAL, MR_CAST_CHECKED).decimal;
+}
+
 /* Whether the argument's array is the result's as it is. */
 static gboolean
 needs_no_work (MrCall *call, MrType from, MrType to)
@@ -189,6 +200,8 @@ mr_cast (MrCall *call)
   } else if (to == MR_TYPE_DOUBLE && mr_kind_is_integral (from)
              && (from != MR_TYPE_LONG || call->function->variant != MR_CAST_EXACT)) {
     whole_to_double (call);
+  } else if (from == MR_TYPE_DOUBLE && to == MR_TYPE_DECIMAL) {
+    double_to_decimal (call);
   } else {
     cast_by_row (call);
   }
