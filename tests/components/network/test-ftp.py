@@ -183,7 +183,7 @@ def test_a_cut_shows_where_no_size_is_known():
         (None, 'if-exists="replace" site="RDW"'),
     ):
         server = Ftp(ftp_RETR=abort).put({"a": "all of it"})
-        refused(f'<ftp-get {server.login} file="a" to="." {how}/>')
+        refused(f'<ftp-get {server.login} file="a" to="." {how}/>', farewell or "/~/a: ")
         assert Path("a").read_text() == "old", farewell
 
 
