@@ -75,6 +75,7 @@ libmillrace_a_SOURCES += \
 	engine/expr/library/random.c \
 	engine/expr/library/regex-syntax.c engine/expr/library/regex-syntax.h \
 	engine/expr/library/regex.c engine/expr/library/regex.h \
+	engine/expr/library/stopping.h \
 	engine/expr/library/string-utils.c \
 	engine/expr/library/string.c \
 	engine/expr/library/system.c \

@@ -1,6 +1,13 @@
 #include "engine/expr/utf16.h"
 
-enum { FIRST_PAIRED = 0x10000, HIGH = 0xD800, LOW = 0xDC00, SURROGATE_SIZE = 3, FIRST_CAPACITY = 64 };
+enum {
+  FIRST_PAIRED = 0x10000,
+  HIGH = 0xD800,
+  LOW = 0xDC00,
+  SURROGATE_SIZE = 3,
+  FIRST_CAPACITY = 64,
+  SHORT_RUN = 64
+};
 
 /* A walk over UTF-16 units. */
 typedef struct {
@@ -169,12 +176,20 @@ void
 mr_builder_repeat (MrBuilder *builder, MrText text, gint64 times)
 {
   builder->too_long |= text.size && times > (gint64) (MR_MOST_TEXT / text.size);
-  if (text.size == 1 && times > 1 && !builder->too_long) {
-    char run[64];
+  if (text.size == 1 && times > 1 && times <= SHORT_RUN) {
+    char run[SHORT_RUN];
 
-    memset (run, *text.data, sizeof run);
-    for (; times > 0; times -= (gint64) sizeof run)
-      append (builder, run, MIN ((gsize) times, sizeof run));
+    append (builder, memset (run, *text.data, sizeof run), times);
+    return;
+  }
+  /* The copies so far are doubled, unless one might join the one before it in a surrogate pair. */
+  if (times > 1 && text.size && !(text.size >= SURROGATE_SIZE && mr_is_surrogate (text.data, TRUE))) {
+    const gsize start = builder->size, whole = text.size * times;
+
+    append (builder, text.data, text.size);
+    for (gsize done; !builder->too_long && (done = builder->size - start) < whole;)
+      append (builder, builder->data + start, MIN (done, whole - done));
+    return;
   }
   for (; times > 0 && text.size && !builder->too_long; times--)
     mr_builder_add (builder, text);

@@ -1,5 +1,6 @@
 #include "engine/expr/library/function.h"
 
+#include "engine/expr/library/stopping.h"
 #include "engine/expr/syntax/source.h"
 
 void *
@@ -61,6 +62,8 @@ mr_call_finish (MrCall *call, MrBuilder *builder)
   if (builder->too_long)
     mr_call_throw (call, "OutOfMemoryError", "the result is past the limit of %d MiB for a string",
                    MR_MOST_TEXT >> 20);
+  else if (builder->size >= MR_LONG_TEXT)
+    mr_call_may_go_on (call);
   return mr_builder_finish (builder);
 }
 

@@ -1,5 +1,6 @@
 /* The methods that every value has, for collections and for calls on an Object. */
 #include "engine/expr/library/operators.h"
+#include "engine/expr/library/stopping.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/class.h"
 
@@ -14,9 +15,7 @@ enter (MrCall *call)
 {
   if (++call->nesting == MOST_NESTING)
     mr_call_throw (call, "StackOverflowError", "objects are nested more than %d deep", MOST_NESTING);
-  else if (!mr_call_has_failed (call) && !mr_cancel_check (mr_env_settings (call->frame->env)->cancel, NULL))
-    mr_call_fail (call, "the code was stopped");
-  return !mr_call_has_failed (call);
+  return mr_call_may_go_on (call);
 }
 
 static void

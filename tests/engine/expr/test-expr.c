@@ -259,6 +259,8 @@ test_faults (void)
             "-1" },
           { "price.setScale(2000000000)",
             "!price.setScale(2000000000): the result is past the limit of 10000 digits for a decimal" },
+          { "\"-\".concat(\"abc\".repeat(7)) + \"x\".repeat(65).length()", "-abcabcabcabcabcabcabc65" },
+          { "\"\\uDE00-\\uD83D\".repeat(3).contains(\"-\\uD83D\\uDE00-\\uD83D\\uDE00-\")", "true" },
           { "\"ab\".repeat(2000000000)",
             "!\"ab\".repeat(2000000000): the result is past the limit of 64 MiB for a string" },
           { "\"a\".repeat(40).concat(\"!b\").matches(\"(a|aa)+b\")",

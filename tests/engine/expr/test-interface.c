@@ -211,6 +211,22 @@ test_size (void)
   g_assert_cmpstr (too_long->message, ==, "the code is past the limit of 1 MiB");
 }
 
+static void
+test_long_text_is_stopped (void)
+{
+  static const char *const sources[] = { "\"ab\".repeat(1 << 20).length()",
+                                         "TalendString.getAsciiRandomString(60000000).length()" };
+  g_autoptr (MrCancel) cancel = mr_cancel_new (NULL);
+  g_autoptr (Rig) rig = rig_new (&(MrEnvSettings){ .cancel = cancel }, 1);
+
+  mr_cancel_set (cancel);
+  for (gsize i = 0; i < G_N_ELEMENTS (sources); i++) {
+    g_autoptr (MrExpr) expr = compile (rig->scope, sources[i]);
+
+    g_assert_true (g_str_has_suffix (rig_run (rig, expr)->fault, "the code was stopped"));
+  }
+}
+
 /* However long the chain, the arena ends up holding little more than the result. */
 static void
 test_long_sum (void)
@@ -375,6 +391,7 @@ main (int argc, char **argv)
   g_test_add_func ("/expr/effects", test_effects);
   g_test_add_func ("/expr/depth", test_depth);
   g_test_add_func ("/expr/size", test_size);
+  g_test_add_func ("/expr/long-text-is-stopped", test_long_text_is_stopped);
   g_test_add_func ("/expr/long-sum", test_long_sum);
   g_test_add_func ("/expr/jumbles", test_jumbles);
   g_test_add_func ("/expr/manual", test_manual);

@@ -1,6 +1,7 @@
 /* StringHandling, TalendString and Relational. Most give null for null, and some for empty text too. */
 #include "engine/data/convert.h"
 #include "engine/expr/collections/collection.h"
+#include "engine/expr/library/stopping.h"
 #include "engine/expr/library/table.h"
 #include "engine/expr/objects/heap.h"
 
@@ -243,8 +244,8 @@ random_text (MrCall *call, gint64 length)
   static const char alphabet[] = G_CSET_DIGITS G_CSET_A_2_Z G_CSET_a_2_z;
   MrBuilder text = { .arena = call->arena, .too_long = length > MR_MOST_TEXT };
 
-  for (gint64 i = 0; i < length && !text.too_long; i++)
-    mr_builder_add (&text, (MrText){ alphabet + mr_call_random_bits (call) % (sizeof alphabet - 1), 1 });
+  for (gint64 i = 1; i <= length && !text.too_long && (i % MR_LONG_TEXT || mr_call_may_go_on (call)); i++)
+    mr_builder_add_char (&text, alphabet[mr_call_random_bits (call) % (sizeof alphabet - 1)]);
   return mr_call_finish (call, &text);
 }
 
