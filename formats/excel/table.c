@@ -229,7 +229,7 @@ find_header (const Search *search, MrSheetTable *table, GError **error)
 {
   const MrSchema *schema = search->query->schema;
   guint first, count = span (search, &first);
-  const Row *best = NULL;
+  const Row *best = search->rows;
   MrNameMatch best_match = { 0 };
 
   for (const Row *row = search->rows;
@@ -238,7 +238,7 @@ find_header (const Search *search, MrSheetTable *table, GError **error)
 
     if (!match.missing)
       return accept_header (search, row, match, first, table, error);
-    if (!best || match.found > best_match.found) {
+    if (row == search->rows || match.found > best_match.found) {
       best = row;
       best_match = match;
     }
